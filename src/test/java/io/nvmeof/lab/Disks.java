@@ -1,0 +1,65 @@
+package io.nvmeof.lab;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Storage in the guest for the target to export, and mount points for what the host gets. */
+public final class Disks {
+    /** A storage root of the service, on tmpfs. The other is {@code /dev}. */
+    public static final String VOLUMES = "/run/lab/volumes";
+
+    private final Guest guest;
+    private final AtomicInteger lastNumber = new AtomicInteger();
+
+    Disks(Guest guest) {
+        this.guest = guest;
+    }
+
+    /** A null_blk device that keeps its data in memory and takes discards. */
+    public String memoryDevice(int sizeMib, int blockSize) {
+        return nullBlk("size=" + sizeMib, "blocksize=" + blockSize, "memory_backed=1", "discard=1");
+    }
+
+    /** A null_blk device with the given configfs attributes, each as {@code name=value}. */
+    public String nullBlk(String... attributes) {
+        String name = "lab" + lastNumber.incrementAndGet();
+        guest.run("""
+                cd /sys/kernel/config/nullb
+                mkdir %1$s
+                for attribute in %2$s power=1; do echo "${attribute#*=}" >%1$s/"${attribute%%%%=*}"; done
+                """, name, List.of(attributes));
+        return "/dev/" + name;
+    }
+
+    /** A file of random bytes under {@link #VOLUMES}. */
+    public String randomFile(String name, int sizeMib) {
+        String path = VOLUMES + "/" + name;
+        guest.run("head -c %sM /dev/urandom >%s", sizeMib, path);
+        return path;
+    }
+
+    /** Mounts a file system on a new folder, which it returns. */
+    public String mount(String device) {
+        String folder = "/run/lab/mounts/" + lastNumber.incrementAndGet();
+        guest.run("mkdir -p %2$s; mount %1$s %2$s", device, folder);
+        return folder;
+    }
+
+    void prepare() {
+        guest.run("modprobe null_blk nr_devices=0; mkdir -p %s", VOLUMES);
+    }
+
+    void unmountAll() {
+        guest.run("awk '$2 ~ \"^/run/lab/\" {print $2}' /proc/mounts | tac | xargs -r umount --lazy");
+    }
+
+    void removeAll() {
+        guest.run("""
+                shopt -s nullglob
+                if [ -e /dev/mapper/control ]; then dmsetup remove_all; fi
+                if [ -e /dev/loop-control ]; then losetup --detach-all; fi
+                for device in /sys/kernel/config/nullb/*/; do rmdir "$device"; done
+                find %s -mindepth 1 -delete
+                """, VOLUMES);
+    }
+}

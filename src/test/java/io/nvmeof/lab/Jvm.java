@@ -1,0 +1,27 @@
+package io.nvmeof.lab;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** How a JVM in the guest is tuned. It is always the JDK that runs the harness. */
+public enum Jvm {
+    /** For tests: an emulated processor makes every cycle of start-up and of compiling dear. */
+    QUICK_START("-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions"
+            + " -XX:-BytecodeVerificationRemote"),
+    /** For benchmarks: no option at all, as a user runs it. */
+    DEFAULTS("");
+
+    private final String options;
+
+    Jvm(String options) {
+        this.options = options;
+    }
+
+    List<String> command() {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return Stream.concat(Stream.of(java), Arrays.stream(options.split(" ")).filter(word -> !word.isEmpty()))
+                .toList();
+    }
+}

@@ -1,0 +1,116 @@
+package io.nvmeof.lab;
+
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A guest and all that can be driven in it. A test gets one from {@link GuestTest}; a program calls {@link #boot} from
+ * the project's folder. Every script, its output and the guest's console are kept under {@code target/lab}.
+ */
+public final class Lab implements AutoCloseable {
+    private static final DateTimeFormatter FOLDER_NAME =
+            DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
+
+    private final Guest guest;
+    private final List<Service> services;
+    private final Fabrics fabrics;
+    private final Host host;
+    private final Disks disks;
+
+    private Lab(Guest guest) {
+        this.guest = guest;
+        this.services = IntStream.range(0, Service.SLOTS)
+                .mapToObj(slot -> new Service(guest, slot))
+                .toList();
+        this.fabrics = new Fabrics(guest);
+        this.host = new Host(guest);
+        this.disks = new Disks(guest);
+    }
+
+    /** Boots a guest with no RDMA device and no service. It waits its turn if another guest runs on this machine. */
+    public static Lab boot() {
+        Path folder = Path.of("target/lab", FOLDER_NAME.format(Instant.now())).toAbsolutePath();
+        List<Integer> ports = IntStream.range(0, Service.SLOTS)
+                .boxed()
+                .flatMap(slot -> Service.ports(slot).stream())
+                .toList();
+        Lab lab = new Lab(Guest.boot(folder, ports));
+        try {
+            lab.guest.run("echo on >/proc/sys/kernel/printk_devkmsg");
+            lab.fabrics.prepare();
+            lab.host.prepare();
+            lab.disks.prepare();
+            return lab;
+        } catch (RuntimeException | AssertionError e) {
+            lab.close();
+            throw e;
+        }
+    }
+
+    public Guest guest() {
+        return guest;
+    }
+
+    /** The first instance, which tests share. */
+    public Service service() {
+        return service(0);
+    }
+
+    /** Instance 0, 1 or 2, each with its own ports, token and state folder. */
+    public Service service(int slot) {
+        return services.get(slot);
+    }
+
+    public Fabrics fabrics() {
+        return fabrics;
+    }
+
+    public Host host() {
+        return host;
+    }
+
+    public Disks disks() {
+        return disks;
+    }
+
+    public Fio fio() {
+        return new Fio(guest);
+    }
+
+    /** Takes away every job, mount, connection, configuration, device and volume. The shared service stays up. */
+    public void reset() {
+        guest.runningJobs().stream()
+                .filter(job -> services.stream().noneMatch(service -> service.owns(job)))
+                .forEach(Job::close);
+        services.stream().filter(Service::isRunning).forEach(Service::resume);
+        disks.unmountAll();
+        host.disconnectAll();
+        services.forEach(Service::reset);
+        fabrics.removeAll();
+        disks.removeAll();
+    }
+
+    /** Saves the kernel's and the services' logs, and returns their folder. */
+    public Path saveLogs(String name) {
+        Path folder = guest.folder().resolve("failures").resolve(name);
+        for (int slot = 0; slot < services.size(); slot++) {
+            String log = services.get(slot).logOfAllRuns();
+            if (!log.isEmpty()) {
+                LocalFiles.write(folder.resolve("service-" + slot + ".log"), log);
+            }
+        }
+        if (guest.isUp()) {
+            LocalFiles.write(folder.resolve("dmesg.txt"), guest.attempt("dmesg").out());
+        }
+        return folder;
+    }
+
+    @Override
+    public void close() {
+        guest.close();
+    }
+}

@@ -1,0 +1,85 @@
+package io.nvmeof.lab;
+
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** A running QEMU, started through {@code lab/guest-run}, with the channel to its agent and its forwarded ports. */
+record Machine(Process launcher, SocketChannel channel, Map<Integer, Integer> localPorts, Path folder) {
+    /** Returns once QEMU runs, which is after any other guest on this machine has stopped. */
+    static Machine launch(Path folder, List<Integer> guestPorts) throws IOException, InterruptedException {
+        Files.createDirectories(folder);
+        Map<Integer, Integer> localPorts = new TreeMap<>();
+        Iterator<Integer> free = FreePorts.find(guestPorts.size()).iterator();
+        guestPorts.forEach(port -> localPorts.put(port, free.next()));
+
+        // The channel gives root in the guest, so it lies in a folder that only this user can enter.
+        Path socket = Files.createTempDirectory("nvmeof-lab").resolve("channel");
+        try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            server.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
+            Process launcher = launcher(folder, socket, localPorts).start();
+            SocketChannel channel;
+            while ((channel = server.accept()) == null) {
+                if (launcher.waitFor(100, TimeUnit.MILLISECONDS)) {
+                    throw new IOException("The guest did not start:\n" + LocalFiles.read(console(folder)));
+                }
+            }
+            return new Machine(launcher, channel, localPorts, folder);
+        } finally {
+            Files.deleteIfExists(socket);
+            Files.delete(socket.getParent());
+        }
+    }
+
+    private static ProcessBuilder launcher(Path folder, Path socket, Map<Integer, Integer> localPorts) {
+        ProcessBuilder builder = new ProcessBuilder("lab/guest-run", "lab/agent")
+                .redirectErrorStream(true)
+                .redirectOutput(console(folder).toFile());
+        Map<String, String> settings = builder.environment();
+        settings.put("LAB_OUT", folder.toString());
+        settings.put("LAB_CHANNEL", socket.toString());
+        settings.put("LAB_TIMEOUT", "0");
+        settings.put(
+                "LAB_FORWARD",
+                localPorts.entrySet().stream()
+                        .map(pair -> pair.getValue() + ":" + pair.getKey())
+                        .collect(Collectors.joining(" ")));
+        return builder;
+    }
+
+    private static Path console(Path folder) {
+        return folder.resolve("console.log");
+    }
+
+    String console() {
+        return LocalFiles.read(console(folder));
+    }
+
+    void stop() {
+        try {
+            channel.close();
+            if (!launcher.waitFor(10, TimeUnit.SECONDS)) {
+                kill();
+            }
+        } catch (IOException e) {
+            kill();
+        } catch (InterruptedException e) {
+            kill();
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void kill() {
+        launcher.descendants().forEach(ProcessHandle::destroyForcibly);
+    }
+}

@@ -1,0 +1,18 @@
+package io.nvmeof.lab;
+
+/** Two Soft-RoCE devices joined by a veth pair: the target's can go while the host keeps its own. */
+public record Wire(Link target, Link host) {
+    /** Drops every packet from the host to the target. */
+    public void cut() {
+        host.guest().run("tc qdisc add dev %s root netem loss 100%%", host.netdev());
+    }
+
+    public void mend() {
+        host.guest().run("tc qdisc delete dev %s root", host.netdev());
+    }
+
+    /** A connection from the host's end to the target's. */
+    public Connect connect(String nqn) {
+        return Connect.to(target.address(), nqn).with("--host-traddr=" + host.address());
+    }
+}
