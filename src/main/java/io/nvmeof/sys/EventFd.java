@@ -1,0 +1,55 @@
+package io.nvmeof.sys;
+
+import java.lang.foreign.Arena;
+import java.lang.invoke.MethodHandle;
+import java.lang.foreign.ValueLayout;
+import static io.nvmeof.bindings.LibcH.EFD_CLOEXEC;
+import static io.nvmeof.bindings.LibcH.EFD_NONBLOCK;
+import static io.nvmeof.bindings.LibcH.eventfd$address;
+import static io.nvmeof.bindings.LibcH.eventfd$descriptor;
+import static io.nvmeof.bindings.LibcH.read$address;
+import static io.nvmeof.bindings.LibcH.read$descriptor;
+import static io.nvmeof.bindings.LibcH.write$address;
+import static io.nvmeof.bindings.LibcH.write$descriptor;
+
+/** Wakes a thread that waits on {@link #fd()}. Neither call allocates. */
+public final class EventFd implements AutoCloseable {
+    private static final NativeFunction EVENTFD = NativeFunction.of("eventfd", eventfd$address(), eventfd$descriptor());
+    private static final MethodHandle READ = NativeFunction.handle(read$descriptor()).bindTo(read$address());
+    private static final MethodHandle WRITE = NativeFunction.handle(write$descriptor()).bindTo(write$address());
+    private static final long ONE = Arena.global().allocateFrom(ValueLayout.JAVA_LONG, 1).address();
+    private static final long IGNORED = Arena.global().allocate(ValueLayout.JAVA_LONG).address();
+
+    private final int fd;
+
+    public EventFd() throws NativeException {
+        fd = (int) EVENTFD.callChecked(0, EFD_CLOEXEC() | EFD_NONBLOCK());
+    }
+
+    public int fd() {
+        return fd;
+    }
+
+    /** Any thread, until {@link #close()}. */
+    public void signal() {
+        transfer(WRITE, ONE);
+    }
+
+    public void clear() {
+        transfer(READ, IGNORED);
+    }
+
+    private void transfer(MethodHandle call, long address) {
+        try {
+            // It fails only if the counter is already where we want it.
+            long _ = (long) call.invokeExact(fd, address, (long) Long.BYTES);
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+
+    @Override
+    public void close() {
+        Libc.close(fd);
+    }
+}

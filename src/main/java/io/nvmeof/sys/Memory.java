@@ -1,0 +1,93 @@
+package io.nvmeof.sys;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+/**
+ * Native memory by address, in the machine's byte order. One segment of global scope spans the address space, so an
+ * access costs no allocation and no liveness check. Nothing protects a caller who passes a wrong address.
+ */
+public final class Memory {
+    public static final int PAGE_BYTES = 4096;
+
+    private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+    private static final VarHandle ORDERED_INT = JAVA_INT.varHandle().withInvokeExactBehavior();
+
+    private Memory() {}
+
+    public static byte getByte(long address) {
+        return ALL.get(JAVA_BYTE, address);
+    }
+
+    public static short getShort(long address) {
+        return ALL.get(JAVA_SHORT_UNALIGNED, address);
+    }
+
+    public static int getInt(long address) {
+        return ALL.get(JAVA_INT_UNALIGNED, address);
+    }
+
+    public static long getLong(long address) {
+        return ALL.get(JAVA_LONG_UNALIGNED, address);
+    }
+
+    public static void putByte(long address, byte value) {
+        ALL.set(JAVA_BYTE, address, value);
+    }
+
+    public static void putShort(long address, short value) {
+        ALL.set(JAVA_SHORT_UNALIGNED, address, value);
+    }
+
+    public static void putInt(long address, int value) {
+        ALL.set(JAVA_INT_UNALIGNED, address, value);
+    }
+
+    public static void putLong(long address, long value) {
+        ALL.set(JAVA_LONG_UNALIGNED, address, value);
+    }
+
+    static int getIntAcquire(long address) {
+        return (int) ORDERED_INT.getAcquire(ALL, address);
+    }
+
+    static void putIntRelease(long address, int value) {
+        ORDERED_INT.setRelease(ALL, address, value);
+    }
+
+    public static void copy(long from, long to, long bytes) {
+        MemorySegment.copy(ALL, from, ALL, to, bytes);
+    }
+
+    public static void zero(long address, long bytes) {
+        slice(address, bytes).fill((byte) 0);
+    }
+
+    public static boolean equal(long first, long second, long bytes) {
+        return MemorySegment.mismatch(ALL, first, first + bytes, ALL, second, second + bytes) < 0;
+    }
+
+    public static byte[] getBytes(long address, int bytes) {
+        return slice(address, bytes).toArray(JAVA_BYTE);
+    }
+
+    /** Reads a string that ends in a zero byte. */
+    public static String getString(long address) {
+        return ALL.getString(address);
+    }
+
+    /** A view with bounds checks, for code off the I/O path. */
+    public static MemorySegment slice(long address, long bytes) {
+        return ALL.asSlice(address, bytes);
+    }
+
+    public static long roundUpToPage(long bytes) {
+        return Math.ceilDiv(bytes, PAGE_BYTES) * PAGE_BYTES;
+    }
+}
