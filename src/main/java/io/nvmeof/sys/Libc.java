@@ -1,5 +1,7 @@
 package io.nvmeof.sys;
 
+import static io.nvmeof.bindings.LibcH.MAP_NORESERVE;
+
 import java.lang.foreign.Arena;
 import java.util.Collections;
 import java.lang.foreign.FunctionDescriptor;
@@ -77,6 +79,12 @@ public final class Libc {
     /** Zeroed, page-aligned memory, which takes no room until it is touched or registered. */
     public static long mapAnonymous(long bytes) throws NativeException {
         return MMAP.callChecked(0, bytes, PROT_READ() | PROT_WRITE(), MAP_PRIVATE() | MAP_ANONYMOUS(), -1, 0);
+    }
+
+    /** Like {@link #mapAnonymous}, and not counted against the machine's memory until it is touched. */
+    public static long mapSparse(long bytes) throws NativeException {
+        int flags = MAP_PRIVATE() | MAP_ANONYMOUS() | MAP_NORESERVE();
+        return MMAP.callChecked(0, bytes, PROT_READ() | PROT_WRITE(), flags, -1, 0);
     }
 
     static long mapShared(int fd, long offset, long bytes) throws NativeException {

@@ -1,5 +1,7 @@
 package io.nvmeof.sys;
 
+import java.lang.foreign.Arena;
+
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
@@ -18,6 +20,8 @@ public final class Memory {
 
     private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
     private static final VarHandle ORDERED_INT = JAVA_INT.varHandle().withInvokeExactBehavior();
+
+    private static final long ZERO_PAGE = Arena.global().allocate(PAGE_BYTES, PAGE_BYTES).address();
 
     private Memory() {}
 
@@ -66,7 +70,10 @@ public final class Memory {
     }
 
     public static void zero(long address, long bytes) {
-        slice(address, bytes).fill((byte) 0);
+        // A copy from a page that stays in the cache is faster than MemorySegment.fill, and needs no slice.
+        for (long done = 0; done < bytes; done += PAGE_BYTES) {
+            copy(ZERO_PAGE, address + done, Math.min(PAGE_BYTES, bytes - done));
+        }
     }
 
     public static boolean equal(long first, long second, long bytes) {

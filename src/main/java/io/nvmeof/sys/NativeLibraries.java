@@ -1,5 +1,7 @@
 package io.nvmeof.sys;
 
+import io.nvmeof.bindings.LibcH;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
 
@@ -15,6 +17,14 @@ public final class NativeLibraries {
         }
         require("libibverbs.so.1", "libibverbs1 and ibverbs-providers", "libibverbs");
         require("librdmacm.so.1", "librdmacm1", "librdmacm");
+        allowFreeingAfterDeviceLoss();
+    }
+
+    /** Unless this is set before its first use, libibverbs keeps the memory of an object whose device has been reset. */
+    private static void allowFreeingAfterDeviceLoss() {
+        try (Arena arena = Arena.ofConfined()) {
+            LibcH.setenv(arena.allocateFrom("RDMAV_ALLOW_DISASSOC_DESTROY"), arena.allocateFrom("1"), 0);
+        }
     }
 
     static void require(String soname, String debianPackages, String redHatPackage) {

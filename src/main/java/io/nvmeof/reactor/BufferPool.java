@@ -1,0 +1,100 @@
+package io.nvmeof.reactor;
+
+import java.util.Arrays;
+import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+import io.nvmeof.sys.Libc;
+import io.nvmeof.sys.NativeException;
+
+/**
+ * One mapping, cut into buffers of four sizes. A buffer is contiguous, so one SGE and one system call move it, and
+ * fixed sizes cannot fragment. One reactor uses a pool; other threads may read its figures, a little out of date.
+ */
+public final class BufferPool {
+    public static final int MAX_BUFFER_BYTES = 1 << 20;
+    public static final long MIN_SHARED_BYTES = 4L << 20;
+
+    private static final int[] BUFFER_BYTES = {4 << 10, 32 << 10, 128 << 10, MAX_BUFFER_BYTES};
+    private static final int[] EIGHTHS_OF_SHARED_POOL = {1, 1, 2, 4};
+
+    private final long address;
+    private final long bytes;
+    private final SizeClass[] classes = new SizeClass[BUFFER_BYTES.length];
+
+    /**
+     * @param endOfTurn runs a task later on the owning thread
+     * @param counts how many buffers there are of 4 KiB, 32 KiB, 128 KiB and 1 MiB
+     */
+    public BufferPool(Executor endOfTurn, int... counts) throws NativeException {
+        bytes = IntStream.range(0, classes.length).mapToLong(i -> (long) counts[i] * BUFFER_BYTES[i]).sum();
+        address = Libc.mapAnonymous(bytes);
+        long next = address;
+        for (int i = 0; i < classes.length; i++) {
+            classes[i] = new SizeClass(endOfTurn, next, BUFFER_BYTES[i], counts[i]);
+            next += (long) counts[i] * BUFFER_BYTES[i];
+        }
+    }
+
+    static BufferPool shared(Executor endOfTurn, long bytes) throws NativeException {
+        int[] counts = new int[BUFFER_BYTES.length];
+        Arrays.setAll(counts, i -> Math.toIntExact(bytes / 8 * EIGHTHS_OF_SHARED_POOL[i] / BUFFER_BYTES[i]));
+        return new BufferPool(endOfTurn, counts);
+    }
+
+    /**
+     * An account for one of several users. It gets a buffer only while it holds fewer of that size than are left, so
+     * however many users hang, some buffers remain for the others.
+     */
+    public Account openSharedAccount() {
+        return new Account(true);
+    }
+
+    /** An account that may take every buffer. */
+    public Account openSoleAccount() {
+        return new Account(false);
+    }
+
+    /** What one user of the pool holds and waits for. */
+    public final class Account {
+        private final SizeClass.Share[] shares = new SizeClass.Share[classes.length];
+
+        private Account(boolean limited) {
+            Arrays.setAll(shares, i -> classes[i].newShare(limited));
+        }
+
+        SizeClass.Share shareFor(int wantedBytes) {
+            int index = 0;
+            while (BUFFER_BYTES[index] < wantedBytes) {
+                index++;
+            }
+            return shares[index];
+        }
+    }
+
+    public long address() {
+        return address;
+    }
+
+    public long capacityBytes() {
+        return bytes;
+    }
+
+    public long usedBytes() {
+        return Arrays.stream(classes).mapToLong(SizeClass::usedBytes).sum();
+    }
+
+    /** How many commands wait for a buffer now. */
+    public int waiting() {
+        return Arrays.stream(classes).mapToInt(SizeClass::waiting).sum();
+    }
+
+    /** How many commands have ever had to wait. */
+    public long waits() {
+        return Arrays.stream(classes).mapToLong(SizeClass::waits).sum();
+    }
+
+    /** Call it only when neither an adapter nor the kernel can still reach a buffer. */
+    public void unmap() {
+        Libc.unmap(address, bytes);
+    }
+}

@@ -1,0 +1,54 @@
+package io.nvmeof.storage;
+
+import io.nvmeof.sys.Errno;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import io.nvmeof.sys.NativeException;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.nio.charset.StandardCharsets;
+
+/** Reads what sysfs says of a block device. */
+final class BlockDevices {
+    private static final Path BY_NUMBER = Path.of("/sys/dev/block");
+    private static final List<String> IDENTITY_FILES = List.of("dm/uuid", "md/uuid", "wwid", "device/wwid");
+
+    private BlockDevices() {}
+
+    /** @param deviceNumber {@code major:minor} */
+    static StoreTraits traits(String deviceNumber) throws NativeException {
+        Path entry = BY_NUMBER.resolve(deviceNumber);
+        Optional<String> partition = read(entry.resolve("partition"));
+        Path disk = partition.isPresent() ? entry.resolve("..") : entry;
+        int logicalBlockBytes = queueLimit(disk, "logical_block_size");
+        if (logicalBlockBytes == 0) {
+            throw new NativeException("sysfs has no entry for block device " + deviceNumber, Errno.ENODEV);
+        }
+        Optional<String> identity = IDENTITY_FILES.stream()
+                .flatMap(name -> read(disk.resolve(name)).stream())
+                .findFirst()
+                .map(name -> name + partition.map(number -> "-part" + number).orElse(""));
+        return new StoreTraits(
+                logicalBlockBytes,
+                queueLimit(disk, "physical_block_size"),
+                queueLimit(disk, "optimal_io_size"),
+                queueLimit(disk, "discard_granularity"),
+                false,
+                identity);
+    }
+
+    private static int queueLimit(Path disk, String name) {
+        return read(disk.resolve("queue").resolve(name))
+                .map(text -> Math.clamp(Long.parseLong(text), 0, Integer.MAX_VALUE))
+                .orElse(0);
+    }
+
+    private static Optional<String> read(Path attribute) {
+        try {
+            return Optional.of(Files.readString(attribute, StandardCharsets.ISO_8859_1).strip()).filter(text -> !text.isEmpty());
+        } catch (IOException absent) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.nvmeof.storage;
+
+import io.nvmeof.sys.NativeException;
+
+/** Bytes that reactors read and write. The caller keeps requests inside the store and aligned to its block size. */
+public interface BlockStore extends AutoCloseable {
+    /** The size when the store was opened or last grown. */
+    long sizeBytes();
+
+    StoreTraits traits();
+
+    /**
+     * On the request's reactor. The request completes there too, perhaps before this returns. Until then its buffer
+     * belongs to the store.
+     */
+    void submit(StorageRequest request);
+
+    /**
+     * Makes the store at least this large, durably, and takes notice of growth from outside. It may block, so no reactor
+     * calls it.
+     *
+     * @param preallocate whether a file reserves disk space for what is added
+     */
+    void grow(long bytes, boolean preallocate) throws NativeException;
+
+    /** Whether a sync has failed. Writes may then be lost, so every later flush fails until the store is opened again. */
+    default boolean syncFailed() {
+        return false;
+    }
+
+    /** Call it once no request is in flight, and not on a reactor. */
+    @Override
+    void close();
+}

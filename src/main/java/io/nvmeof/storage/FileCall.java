@@ -1,0 +1,98 @@
+package io.nvmeof.storage;
+
+import java.lang.foreign.Arena;
+import io.nvmeof.sys.IoUring;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeFile;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** The system call that a request is making on a file or device, and the way back to its reactor. */
+final class FileCall implements Runnable {
+    enum Kind {
+        READ,
+        WRITE,
+        DURABLE_WRITE,
+        WRITE_ZEROS,
+        DATA_SYNC,
+        ZERO_RANGE,
+        PUNCH_HOLE,
+        DEVICE_DISCARD,
+        /** No call of its own: the request waits for a sync that several share. */
+        SHARED_SYNC
+    }
+
+    private static final int ZEROS_BYTES = 1 << 20;
+    private static final long ZEROS = Arena.global().allocate(ZEROS_BYTES, Memory.PAGE_BYTES).address();
+
+    final StorageRequest request;
+    Kind kind = Kind.READ;
+    private @Nullable FileStore store;
+    private int result;
+
+    /** The next request that waits for the same sync. */
+    @Nullable FileCall nextInSync;
+
+    FileCall(StorageRequest request) {
+        this.request = request;
+    }
+
+    void begin(FileStore on, Kind call) {
+        store = on;
+        kind = call;
+    }
+
+    FileStore store() {
+        return requireNonNull(store);
+    }
+
+    void prepareOn(IoUring ring, int tag) {
+        int fd = store().file().fd();
+        switch (kind) {
+            case READ -> ring.prepareRead(tag, fd, request.offset, request.address, (int) request.bytes);
+            case WRITE, DURABLE_WRITE ->
+                ring.prepareWrite(tag, fd, request.offset, request.address, (int) request.bytes, kind == Kind.DURABLE_WRITE);
+            case WRITE_ZEROS -> ring.prepareWrite(tag, fd, request.offset, ZEROS, zerosBytes(), false);
+            case DATA_SYNC -> ring.prepareDataSync(tag, fd);
+            case ZERO_RANGE -> ring.prepareFallocate(tag, fd, NativeFile.ZERO_RANGE, request.offset, request.bytes);
+            case PUNCH_HOLE -> ring.prepareFallocate(tag, fd, NativeFile.PUNCH_HOLE, request.offset, request.bytes);
+            case DEVICE_DISCARD, SHARED_SYNC -> throw new IllegalStateException(kind + " is not for io_uring");
+        }
+    }
+
+    /** Not on a reactor. */
+    void performBlocking() {
+        NativeFile file = store().file();
+        finishFromAnyThread(
+                switch (kind) {
+                    case READ -> file.read(request.offset, request.address, (int) request.bytes);
+                    case WRITE, DURABLE_WRITE ->
+                        file.write(request.offset, request.address, (int) request.bytes, kind == Kind.DURABLE_WRITE);
+                    case WRITE_ZEROS -> file.write(request.offset, ZEROS, zerosBytes(), false);
+                    case DATA_SYNC -> file.dataSync();
+                    case ZERO_RANGE -> file.fallocate(NativeFile.ZERO_RANGE, request.offset, request.bytes);
+                    case PUNCH_HOLE -> file.fallocate(NativeFile.PUNCH_HOLE, request.offset, request.bytes);
+                    case DEVICE_DISCARD -> file.discard(request.offset, request.bytes);
+                    case SHARED_SYNC -> throw new IllegalStateException("A shared sync makes no call");
+                });
+    }
+
+    private int zerosBytes() {
+        return (int) Math.min(request.bytes, ZEROS_BYTES);
+    }
+
+    /** On the request's reactor. */
+    void finish(int outcome) {
+        store().onResult(this, outcome);
+    }
+
+    void finishFromAnyThread(int outcome) {
+        result = outcome;
+        request.reactor.execute(this);
+    }
+
+    @Override
+    public void run() {
+        finish(result);
+    }
+}

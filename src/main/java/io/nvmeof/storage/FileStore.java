@@ -1,0 +1,167 @@
+package io.nvmeof.storage;
+
+import io.nvmeof.sys.Errno;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.List;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFile;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+import io.nvmeof.storage.FileCall.Kind;
+
+/** A file or a block device: turns each request into system calls, and follows them up until it is done. */
+final class FileStore implements BlockStore {
+    private static final int MAX_THREADS = 32;
+    private static final int THREAD_IDLE_SECONDS = 10;
+
+    private final NativeFile file;
+    private final boolean device;
+    private final boolean direct;
+    private final StoreTraits traits;
+    private final List<IoEngine> engines;
+    private final SharedSync sync = new SharedSync(this);
+    private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
+            MAX_THREADS,
+            MAX_THREADS,
+            THREAD_IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            Thread.ofPlatform().name("storage").daemon().factory());
+
+    private volatile long sizeBytes;
+
+    /** @param engines by reactor */
+    FileStore(NativeFile file, boolean device, boolean direct, StoreTraits traits, List<IoEngine> engines)
+            throws NativeException {
+        this.file = file;
+        this.device = device;
+        this.direct = direct;
+        this.traits = traits;
+        this.engines = engines;
+        file.prepareForTransfers(direct);
+        sizeBytes = file.sizeBytes();
+        threads.allowCoreThreadTimeOut(true);
+    }
+
+    NativeFile file() {
+        return file;
+    }
+
+    Executor threads() {
+        return threads;
+    }
+
+    @Override
+    public long sizeBytes() {
+        return sizeBytes;
+    }
+
+    @Override
+    public StoreTraits traits() {
+        return traits;
+    }
+
+    @Override
+    public boolean syncFailed() {
+        return sync.failed();
+    }
+
+    @Override
+    public void submit(StorageRequest request) {
+        start(
+                request.call,
+                switch (request.operation) {
+                    case READ -> Kind.READ;
+                    // Through the page cache, a durable write could swallow the error of another's lost page.
+                    case WRITE -> request.durable && direct ? Kind.DURABLE_WRITE : Kind.WRITE;
+                    case FLUSH -> Kind.SHARED_SYNC;
+                    case ZERO -> Kind.ZERO_RANGE;
+                    case ZERO_AND_DISCARD -> Kind.PUNCH_HOLE;
+                    case DISCARD -> device ? Kind.DEVICE_DISCARD : Kind.PUNCH_HOLE;
+                });
+    }
+
+    void start(FileCall call, Kind kind) {
+        call.begin(this, kind);
+        switch (kind) {
+            case SHARED_SYNC -> sync.join(call);
+            // io_uring has no discard before Linux 6.12.
+            case DEVICE_DISCARD -> IoEngine.THREADS.start(call);
+            default -> engines.get(call.request.reactor.index()).start(call);
+        }
+    }
+
+    /** @param result a count of bytes or a negated error number */
+    void onResult(FileCall call, int result) {
+        if (call.kind != Kind.SHARED_SYNC && (result == -Errno.EAGAIN || result == -Errno.EINTR)) {
+            start(call, call.kind);
+            return;
+        }
+        switch (call.kind) {
+            case READ, WRITE, DURABLE_WRITE, WRITE_ZEROS -> onTransferred(call, result);
+            case ZERO_RANGE, PUNCH_HOLE, DEVICE_DISCARD -> onRangeChanged(call, result);
+            case DATA_SYNC -> sync.onSynced(call, result);
+            case SHARED_SYNC -> call.request.complete(-result);
+        }
+    }
+
+    private void onTransferred(FileCall call, int result) {
+        StorageRequest request = call.request;
+        if (result <= 0) {
+            // No bytes and no error means the end of the file, which has shrunk under us.
+            request.complete(result == 0 ? Errno.EIO : -result);
+            return;
+        }
+        request.advance(result);
+        if (request.bytes > 0) {
+            start(call, call.kind);
+        } else {
+            succeed(call);
+        }
+    }
+
+    private void onRangeChanged(FileCall call, int result) {
+        if (result == 0) {
+            succeed(call);
+        } else if (result != -Errno.EOPNOTSUPP) {
+            call.request.complete(-result);
+        } else if (call.request.operation == StorageRequest.Operation.DISCARD) {
+            call.request.complete(0);
+        } else {
+            start(call, device && call.kind == Kind.PUNCH_HOLE ? Kind.ZERO_RANGE : Kind.WRITE_ZEROS);
+        }
+    }
+
+    private void succeed(FileCall call) {
+        if (call.request.durable && call.kind != Kind.DURABLE_WRITE) {
+            start(call, Kind.SHARED_SYNC);
+        } else {
+            call.request.complete(0);
+        }
+    }
+
+    @Override
+    public synchronized void grow(long bytes, boolean preallocate) throws NativeException {
+        long present = file.sizeBytes();
+        if (bytes > present) {
+            if (device) {
+                throw new NativeException("the device holds only " + present + " bytes", Errno.ENOSPC);
+            }
+            if (preallocate) {
+                file.preallocate(present, bytes - present);
+            } else {
+                file.resize(bytes);
+            }
+            sync.syncBlocking();
+        }
+        sizeBytes = Math.max(sizeBytes, Math.max(present, bytes));
+    }
+
+    @Override
+    public void close() {
+        threads.shutdown();
+        file.close();
+    }
+}

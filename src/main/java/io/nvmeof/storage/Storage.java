@@ -1,0 +1,140 @@
+package io.nvmeof.storage;
+
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.Collections;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import java.util.List;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFile;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.reactor.Reactors;
+
+/**
+ * Opens stores. Opening may block, so no reactor does it. A file or device that another process holds fails with
+ * EBUSY; a killed process holds its own until its last write has ended, so at start that is worth a few retries.
+ */
+public final class Storage implements AutoCloseable {
+    /** Who else may use a file or device. */
+    public enum Access {
+        EXCLUSIVE,
+        READ_ONLY,
+        /** Written by others too, such as a second target that serves the same disk. */
+        SHARED
+    }
+
+    private final Reactors reactors;
+    private final List<IoEngine> engines;
+
+    private Storage(Reactors reactors, List<IoEngine> engines) {
+        this.reactors = reactors;
+        this.engines = engines;
+    }
+
+    /** Uses io_uring, or threads where the kernel refuses it. The reactors must be running. */
+    public static Storage start(Reactors reactors, EventSink events) {
+        var engines = new IoEngine[reactors.all().size()];
+        var refusal = new AtomicReference<@Nullable String>();
+        reactors.onEach(reactor -> {
+                    try {
+                        engines[reactor.index()] = new UringEngine(reactor);
+                    } catch (NativeException refused) {
+                        engines[reactor.index()] = IoEngine.THREADS;
+                        refusal.set(refused.getMessage());
+                    }
+                })
+                .join();
+        if (refusal.get() != null) {
+            events.emit(new Event(
+                    EventType.STORAGE_FALLBACK,
+                    "storage",
+                    "io_uring is not available (" + refusal.get() + "), so files and devices run on a thread pool, which is "
+                            + "slower; a seccomp profile or kernel.io_uring_disabled is the usual cause"));
+        }
+        return new Storage(reactors, List.of(engines));
+    }
+
+    /** Never uses io_uring. */
+    public static Storage onThreads(Reactors reactors) {
+        return new Storage(reactors, Collections.nCopies(reactors.all().size(), IoEngine.THREADS));
+    }
+
+    public boolean usesIoUring() {
+        return engines.stream().allMatch(UringEngine.class::isInstance);
+    }
+
+    /**
+     * Opens a file that exists. It bypasses the page cache if the file system can do that for blocks of this size.
+     *
+     * @param realPath a path with no link in it
+     */
+    public BlockStore openFile(Path realPath, Access access, int blockBytes) throws NativeException {
+        NativeFile file = NativeFile.open(realPath, access != Access.READ_ONLY, false);
+        try {
+            NativeFile.Facts facts = file.facts();
+            if (!facts.regular()) {
+                throw new NativeException("not a regular file", Errno.EINVAL);
+            }
+            lock(file, access);
+            boolean direct = facts.directAlignmentBytes() > 0 && facts.directAlignmentBytes() <= blockBytes;
+            return new FileStore(file, false, direct, StoreTraits.PAGED, engines);
+        } catch (NativeException | RuntimeException failure) {
+            file.close();
+            throw failure;
+        }
+    }
+
+    /** @param realPath a path with no link in it */
+    public BlockStore openDevice(Path realPath, Access access) throws NativeException {
+        NativeFile file = NativeFile.open(realPath, access != Access.READ_ONLY, access != Access.SHARED);
+        try {
+            NativeFile.Facts facts = file.facts();
+            if (!facts.blockDevice()) {
+                throw new NativeException("not a block device", Errno.EINVAL);
+            }
+            return new FileStore(file, true, true, BlockDevices.traits(facts.deviceNumber()), engines);
+        } catch (NativeException | RuntimeException failure) {
+            file.close();
+            throw failure;
+        }
+    }
+
+    private static void lock(NativeFile file, Access access) throws NativeException {
+        try {
+            file.tryLock(access == Access.EXCLUSIVE);
+        } catch (NativeException failure) {
+            throw failure.errno() == Errno.EAGAIN
+                    ? new NativeException("the file is locked by another process or namespace", Errno.EBUSY)
+                    : failure;
+        }
+    }
+
+    public static BlockStore openMemory(long bytes) throws NativeException {
+        var store = new MemoryStore();
+        try {
+            store.grow(bytes, false);
+        } catch (NativeException failure) {
+            store.close();
+            throw failure;
+        }
+        return store;
+    }
+
+    public static BlockStore openNull(long bytes) {
+        return new NullStore(bytes);
+    }
+
+    /** Call it before the reactors stop. It does not wait for them. */
+    @Override
+    public void close() {
+        for (Reactor reactor : reactors.all()) {
+            if (engines.get(reactor.index()) instanceof UringEngine engine) {
+                reactor.execute(engine::close);
+            }
+        }
+    }
+}

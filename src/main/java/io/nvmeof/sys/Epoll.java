@@ -1,0 +1,65 @@
+package io.nvmeof.sys;
+
+import java.lang.foreign.Arena;
+import java.lang.invoke.MethodHandle;
+import static io.nvmeof.bindings.LibcH.EPOLLIN;
+import static io.nvmeof.bindings.LibcH.EPOLL_CLOEXEC;
+import static io.nvmeof.bindings.LibcH.EPOLL_CTL_ADD;
+import static io.nvmeof.bindings.LibcH.EPOLL_CTL_DEL;
+import static io.nvmeof.bindings.LibcH.epoll_create1$address;
+import static io.nvmeof.bindings.LibcH.epoll_create1$descriptor;
+import static io.nvmeof.bindings.LibcH.epoll_ctl$address;
+import static io.nvmeof.bindings.LibcH.epoll_ctl$descriptor;
+import static io.nvmeof.bindings.LibcH.epoll_event__data;
+import static io.nvmeof.bindings.LibcH.epoll_event__events;
+import static io.nvmeof.bindings.LibcH.epoll_wait$address;
+import static io.nvmeof.bindings.LibcH.epoll_wait$descriptor;
+import static io.nvmeof.bindings.LibcH.sizeof__epoll_event;
+
+/** Waits for descriptors to become readable. One thread uses it, and waiting does not allocate. */
+public final class Epoll implements AutoCloseable {
+    private static final int MAX_EVENTS = 16;
+    private static final NativeFunction CREATE =
+            NativeFunction.of("epoll_create1", epoll_create1$address(), epoll_create1$descriptor());
+    private static final NativeFunction CONTROL =
+            NativeFunction.of("epoll_ctl", epoll_ctl$address(), epoll_ctl$descriptor());
+    private static final MethodHandle WAIT = NativeFunction.handle(epoll_wait$descriptor()).bindTo(epoll_wait$address());
+
+    private final Arena arena = Arena.ofShared();
+    private final long events = arena.allocate((long) sizeof__epoll_event() * MAX_EVENTS, Long.BYTES).address();
+    private final long change = arena.allocate(sizeof__epoll_event(), Long.BYTES).address();
+    private final int fd;
+
+    public Epoll() throws NativeException {
+        fd = (int) CREATE.callChecked(EPOLL_CLOEXEC());
+    }
+
+    public void add(int watched) throws NativeException {
+        Memory.putInt(change + epoll_event__events(), EPOLLIN());
+        Memory.putLong(change + epoll_event__data(), watched);
+        CONTROL.callChecked(fd, EPOLL_CTL_ADD(), watched, change);
+    }
+
+    public void remove(int watched) {
+        CONTROL.call(fd, EPOLL_CTL_DEL(), watched, change);
+    }
+
+    /** Returns how many descriptors are ready: none after a time-out or a signal. */
+    public int await(int timeoutMillis) {
+        try {
+            return Math.max(0, (int) WAIT.invokeExact(fd, events, MAX_EVENTS, timeoutMillis));
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+
+    public int readyFd(int index) {
+        return (int) Memory.getLong(events + (long) index * sizeof__epoll_event() + epoll_event__data());
+    }
+
+    @Override
+    public void close() {
+        Libc.close(fd);
+        arena.close();
+    }
+}

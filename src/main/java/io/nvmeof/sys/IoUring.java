@@ -1,0 +1,228 @@
+package io.nvmeof.sys;
+
+import java.lang.foreign.Arena;
+import io.nvmeof.bindings.LibcH;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
+import java.lang.foreign.ValueLayout;
+import static io.nvmeof.bindings.UringH.IORING_ENTER_GETEVENTS;
+import static io.nvmeof.bindings.UringH.IORING_FEAT_FAST_POLL;
+import static io.nvmeof.bindings.UringH.IORING_FSYNC_DATASYNC;
+import static io.nvmeof.bindings.UringH.IORING_OFF_SQES;
+import static io.nvmeof.bindings.UringH.IORING_OFF_SQ_RING;
+import static io.nvmeof.bindings.UringH.IORING_OP_FALLOCATE;
+import static io.nvmeof.bindings.UringH.IORING_OP_FSYNC;
+import static io.nvmeof.bindings.UringH.IORING_OP_READ;
+import static io.nvmeof.bindings.UringH.IORING_OP_READ_FIXED;
+import static io.nvmeof.bindings.UringH.IORING_OP_WRITE;
+import static io.nvmeof.bindings.UringH.IORING_OP_WRITE_FIXED;
+import static io.nvmeof.bindings.UringH.IORING_REGISTER_BUFFERS;
+import static io.nvmeof.bindings.UringH.IORING_REGISTER_IOWQ_MAX_WORKERS;
+import static io.nvmeof.bindings.UringH.IORING_SETUP_CQSIZE;
+import static io.nvmeof.bindings.UringH.IORING_SQ_CQ_OVERFLOW;
+import static io.nvmeof.bindings.LibcH.RWF_DSYNC;
+import static io.nvmeof.bindings.UringH.SYS_io_uring_enter;
+import static io.nvmeof.bindings.UringH.SYS_io_uring_register;
+import static io.nvmeof.bindings.UringH.SYS_io_uring_setup;
+import static io.nvmeof.bindings.UringH.io_uring_cqe__res;
+import static io.nvmeof.bindings.UringH.io_uring_cqe__user_data;
+import static io.nvmeof.bindings.UringH.io_uring_params__cq_cqes;
+import static io.nvmeof.bindings.UringH.io_uring_params__cq_entries;
+import static io.nvmeof.bindings.UringH.io_uring_params__cq_head;
+import static io.nvmeof.bindings.UringH.io_uring_params__cq_tail;
+import static io.nvmeof.bindings.UringH.io_uring_params__features;
+import static io.nvmeof.bindings.UringH.io_uring_params__flags;
+import static io.nvmeof.bindings.UringH.io_uring_params__sq_array;
+import static io.nvmeof.bindings.UringH.io_uring_params__sq_entries;
+import static io.nvmeof.bindings.UringH.io_uring_params__sq_flags;
+import static io.nvmeof.bindings.UringH.io_uring_params__sq_head;
+import static io.nvmeof.bindings.UringH.io_uring_params__sq_tail;
+import static io.nvmeof.bindings.UringH.io_uring_sqe__addr;
+import static io.nvmeof.bindings.UringH.io_uring_sqe__fd;
+import static io.nvmeof.bindings.UringH.io_uring_sqe__len;
+import static io.nvmeof.bindings.UringH.io_uring_sqe__off;
+import static io.nvmeof.bindings.UringH.io_uring_sqe__opcode;
+import static io.nvmeof.bindings.UringH.io_uring_sqe__rw_flags;
+import static io.nvmeof.bindings.UringH.io_uring_sqe__user_data;
+import static io.nvmeof.bindings.LibcH.iovec__iov_base;
+import static io.nvmeof.bindings.LibcH.iovec__iov_len;
+import static io.nvmeof.bindings.UringH.sizeof__io_uring_cqe;
+import static io.nvmeof.bindings.UringH.sizeof__io_uring_params;
+import static io.nvmeof.bindings.UringH.sizeof__io_uring_sqe;
+import static io.nvmeof.bindings.LibcH.sizeof__iovec;
+
+/** One io_uring, used by one thread. Preparing, submitting and reaping do not allocate. */
+public final class IoUring implements AutoCloseable {
+    /** Takes a result, which is a count of bytes or a negated error number. */
+    @FunctionalInterface
+    public interface CompletionHandler {
+        void completed(int tag, int result);
+    }
+
+    private static final int COMPLETIONS_PER_SUBMISSION_SLOT = 8;
+    private static final int MAX_KERNEL_WORKERS = 1024;
+    private static final MethodHandle SYSCALL = NativeFunction.handle(
+                    Libc.SYSCALL_DESCRIPTOR, Linker.Option.firstVariadicArg(1))
+            .bindTo(LibcH.syscall.address());
+
+    private final int fd;
+    private final int submissionSlots;
+    private final int completionMask;
+    private final long rings;
+    private final long ringsBytes;
+    private final long entries;
+    private final long submissionHead;
+    private final long submissionTail;
+    private final long submissionFlags;
+    private final long completionHead;
+    private final long completionTail;
+    private final long completions;
+
+    private int tail;
+    private long registeredStart;
+    private long registeredEnd;
+
+    public IoUring(int slots) throws NativeException {
+        try (Arena arena = Arena.ofConfined()) {
+            long params = arena.allocate(sizeof__io_uring_params(), Long.BYTES).address();
+            Memory.putInt(params + io_uring_params__flags(), IORING_SETUP_CQSIZE());
+            Memory.putInt(params + io_uring_params__cq_entries(), slots * COMPLETIONS_PER_SUBMISSION_SLOT);
+            fd = (int) Libc.syscallChecked("io_uring_setup", SYS_io_uring_setup(), slots, params);
+            submissionSlots = Memory.getInt(params + io_uring_params__sq_entries());
+            completionMask = Memory.getInt(params + io_uring_params__cq_entries()) - 1;
+            int indexArray = Memory.getInt(params + io_uring_params__sq_array());
+            ringsBytes = indexArray + (long) submissionSlots * Integer.BYTES;
+            long mapped = 0;
+            try {
+                // This feature came last of those that we need: one mapping, no dropped completions, fallocate.
+                if ((Memory.getInt(params + io_uring_params__features()) & IORING_FEAT_FAST_POLL()) == 0) {
+                    throw new NativeException("io_uring needs Linux 5.7 or later", Errno.ENOSYS);
+                }
+                mapped = Libc.mapShared(fd, IORING_OFF_SQ_RING(), ringsBytes);
+                entries = Libc.mapShared(fd, IORING_OFF_SQES(), entriesBytes());
+            } catch (NativeException failure) {
+                if (mapped != 0) {
+                    Libc.unmap(mapped, ringsBytes);
+                }
+                Libc.close(fd);
+                throw failure;
+            }
+            rings = mapped;
+            submissionHead = rings + Memory.getInt(params + io_uring_params__sq_head());
+            submissionTail = rings + Memory.getInt(params + io_uring_params__sq_tail());
+            submissionFlags = rings + Memory.getInt(params + io_uring_params__sq_flags());
+            completionHead = rings + Memory.getInt(params + io_uring_params__cq_head());
+            completionTail = rings + Memory.getInt(params + io_uring_params__cq_tail());
+            completions = rings + Memory.getInt(params + io_uring_params__cq_cqes());
+            for (int slot = 0; slot < submissionSlots; slot++) {
+                Memory.putInt(rings + indexArray + (long) slot * Integer.BYTES, slot);
+            }
+
+            // By default a ring has four workers a CPU, which one hung disk would take from all the others.
+            long limits = arena.allocateFrom(ValueLayout.JAVA_INT, MAX_KERNEL_WORKERS, 0).address();
+            Libc.syscall(SYS_io_uring_register(), fd, IORING_REGISTER_IOWQ_MAX_WORKERS(), limits, 2);
+        }
+    }
+
+    private long entriesBytes() {
+        return (long) submissionSlots * sizeof__io_uring_sqe();
+    }
+
+    /** Readable while there are completions to reap. */
+    public int fd() {
+        return fd;
+    }
+
+    /** Spares the kernel from pinning this memory for each transfer. If it refuses, transfers work as before. */
+    public void tryRegisterBuffer(long address, long bytes) {
+        try (Arena arena = Arena.ofConfined()) {
+            long vector = arena.allocate(sizeof__iovec(), Long.BYTES).address();
+            Memory.putLong(vector + iovec__iov_base(), address);
+            Memory.putLong(vector + iovec__iov_len(), bytes);
+            if (Libc.syscall(SYS_io_uring_register(), fd, IORING_REGISTER_BUFFERS(), vector, 1) == 0) {
+                registeredStart = address;
+                registeredEnd = address + bytes;
+            }
+        }
+    }
+
+    /** Whether one more operation can be prepared before the next {@link #submit()}. */
+    public boolean hasRoom() {
+        return unsubmitted() < submissionSlots;
+    }
+
+    public int unsubmitted() {
+        return tail - Memory.getIntAcquire(submissionHead);
+    }
+
+    public void prepareRead(int tag, int file, long offset, long address, int bytes) {
+        prepare(tag, isRegistered(address) ? IORING_OP_READ_FIXED() : IORING_OP_READ(), file, offset, address, bytes, 0);
+    }
+
+    public void prepareWrite(int tag, int file, long offset, long address, int bytes, boolean durable) {
+        int opcode = isRegistered(address) ? IORING_OP_WRITE_FIXED() : IORING_OP_WRITE();
+        prepare(tag, opcode, file, offset, address, bytes, durable ? RWF_DSYNC() : 0);
+    }
+
+    public void prepareDataSync(int tag, int file) {
+        prepare(tag, IORING_OP_FSYNC(), file, 0, 0, 0, IORING_FSYNC_DATASYNC());
+    }
+
+    public void prepareFallocate(int tag, int file, int mode, long offset, long bytes) {
+        // The kernel takes the length from the address field, and the mode from the length field.
+        prepare(tag, IORING_OP_FALLOCATE(), file, offset, bytes, mode, 0);
+    }
+
+    private boolean isRegistered(long address) {
+        return address >= registeredStart && address < registeredEnd;
+    }
+
+    /** Sets every field that any of our operations uses; the rest stay zero. */
+    private void prepare(int tag, int opcode, int file, long offset, long address, int length, int flags) {
+        long entry = entries + (long) (tail++ & (submissionSlots - 1)) * sizeof__io_uring_sqe();
+        Memory.putByte(entry + io_uring_sqe__opcode(), (byte) opcode);
+        Memory.putInt(entry + io_uring_sqe__fd(), file);
+        Memory.putLong(entry + io_uring_sqe__off(), offset);
+        Memory.putLong(entry + io_uring_sqe__addr(), address);
+        Memory.putInt(entry + io_uring_sqe__len(), length);
+        Memory.putInt(entry + io_uring_sqe__rw_flags(), flags);
+        Memory.putLong(entry + io_uring_sqe__user_data(), tag);
+    }
+
+    /** Makes no system call unless there is something to do. What the kernel does not take now waits for the next call. */
+    public void submit() {
+        int count = unsubmitted();
+        boolean overflowed = (Memory.getIntAcquire(submissionFlags) & IORING_SQ_CQ_OVERFLOW()) != 0;
+        if (count == 0 && !overflowed) {
+            return;
+        }
+        Memory.putIntRelease(submissionTail, tail);
+        long flags = overflowed ? IORING_ENTER_GETEVENTS() : 0;
+        try {
+            long _ = (long) SYSCALL.invokeExact((long) SYS_io_uring_enter(), (long) fd, (long) count, 0L, flags, 0L, 0L);
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+
+    /** Returns how many completions it passed on. */
+    public int reap(CompletionHandler handler) {
+        int head = Memory.getInt(completionHead);
+        int count = Memory.getIntAcquire(completionTail) - head;
+        for (int i = 0; i < count; i++) {
+            long entry = completions + (long) (head & completionMask) * sizeof__io_uring_cqe();
+            int tag = (int) Memory.getLong(entry + io_uring_cqe__user_data());
+            int result = Memory.getInt(entry + io_uring_cqe__res());
+            Memory.putIntRelease(completionHead, ++head);
+            handler.completed(tag, result);
+        }
+        return count;
+    }
+
+    @Override
+    public void close() {
+        Libc.unmap(entries, entriesBytes());
+        Libc.unmap(rings, ringsBytes);
+        Libc.close(fd);
+    }
+}

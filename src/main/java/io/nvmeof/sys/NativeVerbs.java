@@ -1,0 +1,258 @@
+package io.nvmeof.sys;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.foreign.ValueLayout;
+import io.nvmeof.bindings.VerbsH;
+import static io.nvmeof.bindings.VerbsH.IBV_ACCESS_LOCAL_WRITE;
+import static io.nvmeof.bindings.VerbsH.IBV_ACCESS_REMOTE_WRITE;
+import static io.nvmeof.bindings.VerbsH.IBV_DEVICE_MEM_MGT_EXTENSIONS;
+import static io.nvmeof.bindings.VerbsH.IBV_QPT_RC;
+import static io.nvmeof.bindings.VerbsH.IBV_TRANSPORT_IWARP;
+import static io.nvmeof.bindings.VerbsH.ibv_ack_cq_events$address;
+import static io.nvmeof.bindings.VerbsH.ibv_ack_cq_events$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_alloc_pd$address;
+import static io.nvmeof.bindings.VerbsH.ibv_alloc_pd$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_comp_channel__fd;
+import static io.nvmeof.bindings.VerbsH.ibv_context__device;
+import static io.nvmeof.bindings.VerbsH.ibv_context__poll_cq;
+import static io.nvmeof.bindings.VerbsH.ibv_context__post_recv;
+import static io.nvmeof.bindings.VerbsH.ibv_context__post_send;
+import static io.nvmeof.bindings.VerbsH.ibv_context__req_notify_cq;
+import static io.nvmeof.bindings.VerbsH.ibv_cq__context;
+import static io.nvmeof.bindings.VerbsH.ibv_create_comp_channel$address;
+import static io.nvmeof.bindings.VerbsH.ibv_create_comp_channel$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_create_cq$address;
+import static io.nvmeof.bindings.VerbsH.ibv_create_cq$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_dealloc_pd$address;
+import static io.nvmeof.bindings.VerbsH.ibv_dealloc_pd$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_dereg_mr$address;
+import static io.nvmeof.bindings.VerbsH.ibv_dereg_mr$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_destroy_comp_channel$address;
+import static io.nvmeof.bindings.VerbsH.ibv_destroy_comp_channel$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_destroy_cq$address;
+import static io.nvmeof.bindings.VerbsH.ibv_destroy_cq$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_device__transport_type;
+import static io.nvmeof.bindings.VerbsH.ibv_device_attr__device_cap_flags;
+import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_cqe;
+import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_qp_init_rd_atom;
+import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_qp_wr;
+import static io.nvmeof.bindings.VerbsH.ibv_get_cq_event$address;
+import static io.nvmeof.bindings.VerbsH.ibv_get_cq_event$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_mr__lkey;
+import static io.nvmeof.bindings.VerbsH.ibv_qp__context;
+import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_inline_data;
+import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_recv_sge;
+import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_recv_wr;
+import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_send_sge;
+import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_send_wr;
+import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__qp_type;
+import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__recv_cq;
+import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__send_cq;
+import static io.nvmeof.bindings.VerbsH.ibv_query_device$address;
+import static io.nvmeof.bindings.VerbsH.ibv_query_device$descriptor;
+import static io.nvmeof.bindings.VerbsH.ibv_reg_mr$address;
+import static io.nvmeof.bindings.VerbsH.ibv_reg_mr$descriptor;
+import static io.nvmeof.bindings.RdmaQpH.rdma_cm_id__qp;
+import static io.nvmeof.bindings.RdmaQpH.rdma_create_qp$address;
+import static io.nvmeof.bindings.RdmaQpH.rdma_create_qp$descriptor;
+import static io.nvmeof.bindings.RdmaQpH.rdma_destroy_qp$address;
+import static io.nvmeof.bindings.RdmaQpH.rdma_destroy_qp$descriptor;
+import static io.nvmeof.bindings.VerbsH.sizeof__ibv_device_attr;
+import static io.nvmeof.bindings.VerbsH.sizeof__ibv_qp_init_attr;
+
+/** {@link Verbs} on libibverbs. */
+public final class NativeVerbs implements Verbs {
+    private static final NativeFunction QUERY_DEVICE = NativeFunction.of("ibv_query_device", ibv_query_device$address(), ibv_query_device$descriptor());
+    private static final NativeFunction ALLOC_PD = NativeFunction.of("ibv_alloc_pd", ibv_alloc_pd$address(), ibv_alloc_pd$descriptor());
+    private static final NativeFunction DEALLOC_PD = NativeFunction.of("ibv_dealloc_pd", ibv_dealloc_pd$address(), ibv_dealloc_pd$descriptor());
+    private static final NativeFunction REG_MR = NativeFunction.of("ibv_reg_mr", ibv_reg_mr$address(), ibv_reg_mr$descriptor());
+    private static final NativeFunction DEREG_MR = NativeFunction.of("ibv_dereg_mr", ibv_dereg_mr$address(), ibv_dereg_mr$descriptor());
+    private static final NativeFunction CREATE_CHANNEL = NativeFunction.of("ibv_create_comp_channel", ibv_create_comp_channel$address(), ibv_create_comp_channel$descriptor());
+    private static final NativeFunction DESTROY_CHANNEL = NativeFunction.of("ibv_destroy_comp_channel", ibv_destroy_comp_channel$address(), ibv_destroy_comp_channel$descriptor());
+    private static final NativeFunction CREATE_CQ = NativeFunction.of("ibv_create_cq", ibv_create_cq$address(), ibv_create_cq$descriptor());
+    private static final NativeFunction ACK_CQ_EVENTS = NativeFunction.of("ibv_ack_cq_events", ibv_ack_cq_events$address(), ibv_ack_cq_events$descriptor());
+    private static final NativeFunction DESTROY_CQ = NativeFunction.of("ibv_destroy_cq", ibv_destroy_cq$address(), ibv_destroy_cq$descriptor());
+    private static final NativeFunction CREATE_QP = NativeFunction.of("rdma_create_qp", rdma_create_qp$address(), rdma_create_qp$descriptor());
+    private static final NativeFunction DESTROY_QP = NativeFunction.of("rdma_destroy_qp", rdma_destroy_qp$address(), rdma_destroy_qp$descriptor());
+
+    private static final MethodHandle GET_CQ_EVENT =
+            NativeFunction.handle(ibv_get_cq_event$descriptor()).bindTo(ibv_get_cq_event$address());
+
+    // The provider's own functions, which C reaches through inline functions. None is linked as critical: soft devices
+    // make system calls in them, and every provider may spin on a lock.
+    private static final MethodHandle POST = providerCall(VerbsH.C_POINTER, VerbsH.C_POINTER, VerbsH.C_POINTER);
+    private static final MethodHandle POLL_CQ = providerCall(VerbsH.C_POINTER, VerbsH.C_INT, VerbsH.C_POINTER);
+    private static final MethodHandle REQ_NOTIFY_CQ = providerCall(VerbsH.C_POINTER, VerbsH.C_INT);
+
+    /** Providers write here on failure. Nothing reads it, because a failed post ends the connection. */
+    private static final long BAD_REQUEST = Arena.global().allocate(ValueLayout.JAVA_LONG).address();
+
+    private static MethodHandle providerCall(MemoryLayout... arguments) {
+        return NativeFunction.handle(FunctionDescriptor.of(VerbsH.C_INT, arguments));
+    }
+
+    @Override
+    public DeviceLimits queryDevice(long context) throws NativeException {
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = arena.allocate(sizeof__ibv_device_attr(), Long.BYTES).address();
+            QUERY_DEVICE.callForStatus(context, attributes);
+            long device = Memory.getLong(context + ibv_context__device());
+            return new DeviceLimits(
+                    Memory.getInt(device + ibv_device__transport_type()) == IBV_TRANSPORT_IWARP(),
+                    (Memory.getInt(attributes + ibv_device_attr__device_cap_flags()) & IBV_DEVICE_MEM_MGT_EXTENSIONS()) != 0,
+                    Memory.getInt(attributes + ibv_device_attr__max_qp_wr()),
+                    Memory.getInt(attributes + ibv_device_attr__max_cqe()),
+                    Memory.getInt(attributes + ibv_device_attr__max_qp_init_rd_atom()));
+        }
+    }
+
+    @Override
+    public long allocateProtectionDomain(long context) throws NativeException {
+        return ALLOC_PD.callForPointer(context);
+    }
+
+    @Override
+    public void freeProtectionDomain(long domain) {
+        DEALLOC_PD.call(domain);
+    }
+
+    @Override
+    public MemoryRegion register(long domain, long address, long bytes, boolean remoteWrite) throws NativeException {
+        int access = IBV_ACCESS_LOCAL_WRITE() | (remoteWrite ? IBV_ACCESS_REMOTE_WRITE() : 0);
+        try {
+            long region = REG_MR.callForPointer(domain, address, bytes, access);
+            return new MemoryRegion(region, Memory.getInt(region + ibv_mr__lkey()));
+        } catch (NativeException failure) {
+            throw explainLockedMemory(failure, bytes);
+        }
+    }
+
+    private static NativeException explainLockedMemory(NativeException failure, long bytes) {
+        long limit = Libc.lockedMemoryLimit();
+        if (limit < 0 || (failure.errno() != Errno.ENOMEM && failure.errno() != Errno.EPERM)) {
+            return failure;
+        }
+        return new NativeException(
+                ("cannot lock %d KiB more for RDMA, as the memlock limit is %d KiB: raise it (ulimit -l unlimited, or "
+                                + "LimitMEMLOCK=infinity in systemd), or run as root with the IPC_LOCK capability")
+                        .formatted(bytes >> 10, limit >> 10),
+                failure.errno());
+    }
+
+    @Override
+    public void deregister(MemoryRegion region) {
+        DEREG_MR.call(region.handle());
+    }
+
+    @Override
+    public CompletionChannel createChannel(long context) throws NativeException {
+        long handle = CREATE_CHANNEL.callForPointer(context);
+        var channel = new CompletionChannel(handle, Memory.getInt(handle + ibv_comp_channel__fd()));
+        try {
+            Libc.setNonBlocking(channel.fd());
+        } catch (NativeException failure) {
+            destroyChannel(channel);
+            throw failure;
+        }
+        return channel;
+    }
+
+    @Override
+    public void destroyChannel(CompletionChannel channel) {
+        DESTROY_CHANNEL.call(channel.handle());
+    }
+
+    @Override
+    public long createCompletionQueue(long context, int entries, CompletionChannel channel) throws NativeException {
+        return CREATE_CQ.callForPointer(context, entries, 0, channel.handle(), 0);
+    }
+
+    @Override
+    public void destroyCompletionQueue(long completionQueue, int eventsTaken) {
+        // Acknowledging takes a mutex, so it is done once, here. Without it the destroy would wait for ever.
+        ACK_CQ_EVENTS.call(completionQueue, eventsTaken);
+        DESTROY_CQ.call(completionQueue);
+    }
+
+    @Override
+    public CreatedQueuePair createQueuePair(
+            long cmId, long domain, long completionQueue, int sendDepth, int receiveDepth, int inlineBytes)
+            throws NativeException {
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = arena.allocate(sizeof__ibv_qp_init_attr(), Long.BYTES).address();
+            Memory.putLong(attributes + ibv_qp_init_attr__send_cq(), completionQueue);
+            Memory.putLong(attributes + ibv_qp_init_attr__recv_cq(), completionQueue);
+            Memory.putInt(attributes + ibv_qp_init_attr__max_send_wr(), sendDepth);
+            Memory.putInt(attributes + ibv_qp_init_attr__max_recv_wr(), receiveDepth);
+            Memory.putInt(attributes + ibv_qp_init_attr__max_send_sge(), 1);
+            Memory.putInt(attributes + ibv_qp_init_attr__max_recv_sge(), 2);
+            Memory.putInt(attributes + ibv_qp_init_attr__max_inline_data(), inlineBytes);
+            Memory.putInt(attributes + ibv_qp_init_attr__qp_type(), IBV_QPT_RC());
+            CREATE_QP.callForStatus(cmId, domain, attributes);
+            return new CreatedQueuePair(
+                    Memory.getLong(cmId + rdma_cm_id__qp()), Memory.getInt(attributes + ibv_qp_init_attr__max_inline_data()));
+        }
+    }
+
+    @Override
+    public void destroyQueuePair(long cmId) {
+        DESTROY_QP.call(cmId);
+    }
+
+    @Override
+    public int postSend(long queuePair, long firstRequest) {
+        return post(ibv_context__post_send(), queuePair, firstRequest);
+    }
+
+    @Override
+    public int postReceive(long queuePair, long firstRequest) {
+        return post(ibv_context__post_recv(), queuePair, firstRequest);
+    }
+
+    private static int post(int operation, long queuePair, long firstRequest) {
+        try {
+            return (int) POST.invokeExact(provider(queuePair + ibv_qp__context(), operation), queuePair, firstRequest, BAD_REQUEST);
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+
+    @Override
+    public int poll(long completionQueue, int maxCompletions, long completions) {
+        try {
+            MemorySegment function = provider(completionQueue + ibv_cq__context(), ibv_context__poll_cq());
+            return (int) POLL_CQ.invokeExact(function, completionQueue, maxCompletions, completions);
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+
+    @Override
+    public void arm(long completionQueue) {
+        try {
+            MemorySegment function = provider(completionQueue + ibv_cq__context(), ibv_context__req_notify_cq());
+            // It fails only on a device that is gone, which the device tracker hears of.
+            int _ = (int) REQ_NOTIFY_CQ.invokeExact(function, completionQueue, 0);
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+
+    private static MemorySegment provider(long contextField, int operation) {
+        return FunctionPointers.segment(Memory.getLong(Memory.getLong(contextField) + operation));
+    }
+
+    @Override
+    public long takeEvent(CompletionChannel channel, long scratch) {
+        try {
+            int result = (int) GET_CQ_EVENT.invokeExact(channel.handle(), scratch, scratch + Long.BYTES);
+            return result == 0 ? Memory.getLong(scratch) : 0;
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+}

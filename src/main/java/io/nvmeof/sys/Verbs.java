@@ -1,0 +1,65 @@
+package io.nvmeof.sys;
+
+/**
+ * The verbs that the data path uses. Objects are their C pointers, and work requests and completions lie in native
+ * memory in the layouts of {@link WorkRequests}. A call that frees reports nothing: once a device is gone such calls
+ * fail, and the caller must go on freeing all the same.
+ */
+public interface Verbs {
+    record DeviceLimits(
+            boolean iwarp, boolean remoteInvalidation, int maxWorkRequests, int maxCompletions, int maxOutstandingReads) {}
+
+    record MemoryRegion(long handle, int localKey) {}
+
+    record CompletionChannel(long handle, int fd) {}
+
+    record CreatedQueuePair(long handle, int maxInlineBytes) {}
+
+    DeviceLimits queryDevice(long context) throws NativeException;
+
+    long allocateProtectionDomain(long context) throws NativeException;
+
+    void freeProtectionDomain(long domain);
+
+    MemoryRegion register(long domain, long address, long bytes, boolean remoteWrite) throws NativeException;
+
+    void deregister(MemoryRegion region);
+
+    /** The channel's descriptor does not block. */
+    CompletionChannel createChannel(long context) throws NativeException;
+
+    void destroyChannel(CompletionChannel channel);
+
+    long createCompletionQueue(long context, int entries, CompletionChannel channel) throws NativeException;
+
+    /** @param eventsTaken how often {@link #takeEvent} returned this queue, modulo 2^32 */
+    void destroyCompletionQueue(long completionQueue, int eventsTaken);
+
+    /** Creates a reliable queue pair on a connection manager's id. Sends take one SGE and receives two. */
+    CreatedQueuePair createQueuePair(
+            long cmId, long domain, long completionQueue, int sendDepth, int receiveDepth, int inlineBytes)
+            throws NativeException;
+
+    void destroyQueuePair(long cmId);
+
+    // The rest is the I/O path, and does not allocate.
+
+    /** Posts a chain of work requests. Returns 0 or an error number. */
+    int postSend(long queuePair, long firstRequest);
+
+    /** Posts a chain of receives. Returns 0 or an error number. */
+    int postReceive(long queuePair, long firstRequest);
+
+    /** Returns how many completions it wrote, or a negative number on failure. */
+    int poll(long completionQueue, int maxCompletions, long completions);
+
+    /** Asks for one event on the queue's channel at its next completion. */
+    void arm(long completionQueue);
+
+    /**
+     * Returns the completion queue that has fired, or 0.
+     *
+     * @param scratch 16 bytes that belong to the calling thread
+     */
+    long takeEvent(CompletionChannel channel, long scratch);
+}
