@@ -149,6 +149,15 @@ public class LibcH extends LibcH$shared {
     public static int EROFS() {
         return EROFS;
     }
+    private static final int EPIPE = (int)32L;
+    /**
+     * {@snippet lang=c :
+     * #define EPIPE 32
+     * }
+     */
+    public static int EPIPE() {
+        return EPIPE;
+    }
     private static final int ENOSYS = (int)38L;
     /**
      * {@snippet lang=c :
@@ -229,6 +238,15 @@ public class LibcH extends LibcH$shared {
      */
     public static int EISCONN() {
         return EISCONN;
+    }
+    private static final int ENOTCONN = (int)107L;
+    /**
+     * {@snippet lang=c :
+     * #define ENOTCONN 107
+     * }
+     */
+    public static int ENOTCONN() {
+        return ENOTCONN;
     }
     private static final int ETIMEDOUT = (int)110L;
     /**

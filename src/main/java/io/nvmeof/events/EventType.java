@@ -6,12 +6,25 @@ import java.util.Locale;
 public enum EventType {
     DEVICE_ADDED(false),
     DEVICE_REMOVED(true),
+    /** A device is there, but cannot be opened or set up. */
+    DEVICE_UNUSABLE(true),
+    DEVICE_USABLE(false),
+    PORT_UP(false),
+    PORT_DOWN(true),
     LISTENER_LISTENING(false),
     LISTENER_WAITING(true),
     LISTENER_REMOVED(false),
+    LISTENER_CHILD_ADDED(false),
+    LISTENER_CHILD_REMOVED(false),
+    PROBE_LISTENING(false),
+    PROBE_WAITING(true),
 
     /** We turned a host away, in the connection manager or at its Connect command. */
     CONNECT_REFUSED(true),
+    /** A host left before its connection was established. */
+    CONNECT_ABANDONED(true),
+    /** A call failed on our side while a connection was set up. */
+    CONNECT_FAILED(true),
     CONTROLLER_CONNECTED(false),
     CONTROLLER_DISCONNECTED(false),
     STORAGE_ERROR(true),

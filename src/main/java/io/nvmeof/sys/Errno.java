@@ -30,6 +30,8 @@ public final class Errno {
     public static final int ENOBUFS = LibcH.ENOBUFS();
     public static final int EMFILE = LibcH.EMFILE();
     public static final int EISCONN = LibcH.EISCONN();
+    public static final int EPIPE = LibcH.EPIPE();
+    public static final int ENOTCONN = LibcH.ENOTCONN();
 
     private Errno() {}
 

@@ -1,0 +1,102 @@
+package io.nvmeof.fabric;
+
+import io.nvmeof.sys.Clock;
+import java.time.Duration;
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import java.util.concurrent.Executor;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import io.nvmeof.sys.NativeException;
+import org.jspecify.annotations.Nullable;
+import io.nvmeof.rdma.Transport;
+
+/** Gives the data path its share of each device, tries again where that fails, and takes it back at removal. */
+final class Attachments implements DeviceClient {
+    private static final Duration LONGEST_RETRY_WAIT = Duration.ofSeconds(5);
+
+    private record Failure(String reason, Backoff retry) {}
+
+    private final Transport transport;
+    private final Executor cmThread;
+    private final Clock clock;
+    private final EventSink events;
+    private final Map<RdmaDevice, Transport.Device> attached = new HashMap<>();
+    private final Map<RdmaDevice, Failure> failures = new LinkedHashMap<>();
+
+    Attachments(Transport transport, Executor cmThread, Clock clock, EventSink events) {
+        this.transport = transport;
+        this.cmThread = cmThread;
+        this.clock = clock;
+        this.events = events;
+    }
+
+    Transport.@Nullable Device of(RdmaDevice device) {
+        return attached.get(device);
+    }
+
+    /** Why the device can take no connection, or null if it can. */
+    @Nullable
+    String problem(RdmaDevice device) {
+        if (!device.isPresent()) {
+            return device.removalReason();
+        }
+        Failure failure = failures.get(device);
+        return failure == null ? null : failure.reason();
+    }
+
+    @Override
+    public void added(RdmaDevice device) {
+        attach(device);
+    }
+
+    private void attach(RdmaDevice device) {
+        Failure earlier = failures.remove(device);
+        try {
+            attached.put(device, transport.attach(device.context(), device.name()));
+            if (earlier != null) {
+                events.emit(new Event(
+                        EventType.DEVICE_USABLE, device.name(), "RDMA device " + device.name() + " is set up"));
+            }
+        } catch (NativeException e) {
+            String reason = "RDMA device " + device.name() + " cannot be set up: " + e.getMessage();
+            Backoff retry = earlier == null ? new Backoff(clock, LONGEST_RETRY_WAIT) : earlier.retry();
+            retry.failed();
+            failures.put(device, new Failure(reason, retry));
+            if (earlier == null || !earlier.reason().equals(reason)) {
+                events.emit(new Event(EventType.DEVICE_UNUSABLE, device.name(), reason));
+            }
+        }
+    }
+
+    void retryIfDue() {
+        new LinkedHashMap<>(failures).forEach((device, failure) -> {
+            if (failure.retry().isDue()) {
+                attach(device);
+            }
+        });
+    }
+
+    long nanosUntilDue() {
+        return failures.values().stream()
+                .mapToLong(failure -> failure.retry().nanosUntilDue())
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    @Override
+    public void removed(RdmaDevice device, Runnable done) {
+        failures.remove(device);
+        Transport.Device share = attached.remove(device);
+        if (share == null) {
+            done.run();
+            return;
+        }
+        share.stop(() -> cmThread.execute(() -> {
+            share.destroy();
+            done.run();
+        }));
+    }
+}

@@ -1,0 +1,90 @@
+package io.nvmeof.fabric;
+
+import io.nvmeof.sys.ConnectionManager;
+import java.util.function.Consumer;
+import java.util.concurrent.Executor;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.rdma.Transport;
+
+/** The id and queue pair of one NVMe queue, from the queue pair's creation until both are destroyed. */
+final class Connection {
+    private enum State {
+        CREATED,
+        ACCEPTED,
+        ESTABLISHED,
+        CLOSING
+    }
+
+    private final ConnectionManager cm;
+    private final Executor cmThread;
+    private final long id;
+    private final Origin origin;
+    private final Transport.QueuePair queue;
+    private final Consumer<Connection> onDestroyed;
+    private State state = State.CREATED;
+
+    Connection(
+            ConnectionManager cm,
+            Executor cmThread,
+            long id,
+            Origin origin,
+            Transport.QueuePair queue,
+            Consumer<Connection> onDestroyed) {
+        this.cm = cm;
+        this.cmThread = cmThread;
+        this.id = id;
+        this.origin = origin;
+        this.queue = queue;
+        this.onDestroyed = onDestroyed;
+    }
+
+    long id() {
+        return id;
+    }
+
+    Origin origin() {
+        return origin;
+    }
+
+    void accept(PendingRequest pending) throws NativeException {
+        pending.accept(queue.acceptParameters());
+        state = State.ACCEPTED;
+    }
+
+    boolean awaitsHost() {
+        return state == State.ACCEPTED;
+    }
+
+    void established() {
+        if (awaitsHost()) {
+            state = State.ESTABLISHED;
+        }
+    }
+
+    /** The first capsule overtook the handshake's last message, which may have been lost. */
+    void dataArrived() {
+        if (awaitsHost()) {
+            cm.notifyEstablished(id);
+        }
+    }
+
+    /**
+     * Frees everything, and waits for neither the host nor the device, as either may be gone. The first reason counts.
+     */
+    void close(String reason) {
+        if (state == State.CLOSING) {
+            return;
+        }
+        if (state != State.CREATED) {
+            cm.disconnect(id);
+        }
+        state = State.CLOSING;
+        queue.stop(reason, () -> cmThread.execute(this::destroy));
+    }
+
+    private void destroy() {
+        queue.destroy();
+        cm.destroyId(id);
+        onDestroyed.accept(this);
+    }
+}

@@ -1,0 +1,13 @@
+package io.nvmeof.fabric;
+
+import java.util.List;
+import java.util.Optional;
+
+/** An immutable snapshot of the fabric. Listeners and devices are sorted by name. */
+public record FabricStatus(List<ListenerStatus> listeners, List<DeviceStatus> devices, List<LostDevice> lostDevices) {
+    static final FabricStatus EMPTY = new FabricStatus(List.of(), List.of(), List.of());
+
+    public Optional<ListenerStatus> listener(String name) {
+        return listeners.stream().filter(listener -> listener.name().equals(name)).findFirst();
+    }
+}

@@ -1,0 +1,75 @@
+package io.nvmeof.fabric;
+
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import io.nvmeof.sys.LocalAddress;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+import java.net.UnknownHostException;
+
+/**
+ * A listener's IP address. The zone stays a name, because its interface may come late or return with another index.
+ *
+ * @param zone an interface's name or index, or empty
+ */
+record ListenAddress(InetAddress ip, String zone) {
+    static ListenAddress parse(String text) {
+        int percent = text.indexOf('%');
+        return percent < 0
+                ? new ListenAddress(InetAddress.ofLiteral(text), "")
+                : new ListenAddress(InetAddress.ofLiteral(text.substring(0, percent)), text.substring(percent + 1));
+    }
+
+    boolean isWildcard() {
+        return ip.isAnyLocalAddress();
+    }
+
+    boolean needsZone() {
+        return ip instanceof Inet6Address && ip.isLinkLocalAddress();
+    }
+
+    /** The indexes of the interfaces that have this address. */
+    SortedSet<Integer> interfacesIn(List<LocalAddress> addresses) {
+        SortedSet<Integer> indexes = new TreeSet<>();
+        for (LocalAddress local : addresses) {
+            if (local.address().equals(ip) && isInZone(local)) {
+                indexes.add(local.interfaceIndex());
+            }
+        }
+        return indexes;
+    }
+
+    private boolean isInZone(LocalAddress local) {
+        return zone.isEmpty()
+                || zone.equals(local.interfaceName())
+                || zone.equals(Integer.toString(local.interfaceIndex()));
+    }
+
+    /** @param interfaces from {@link #interfacesIn}; not empty if the address {@linkplain #needsZone needs a zone} */
+    InetSocketAddress socketAddress(int port, SortedSet<Integer> interfaces) {
+        if (!needsZone()) {
+            return new InetSocketAddress(ip, port);
+        }
+        try {
+            return new InetSocketAddress(Inet6Address.getByAddress(null, ip.getAddress(), interfaces.first()), port);
+        } catch (UnknownHostException e) {
+            throw new AssertionError("an IPv6 address has 16 bytes", e);
+        }
+    }
+
+    String withPort(int port) {
+        return (ip instanceof Inet6Address ? "[" + this + "]" : toString()) + ":" + port;
+    }
+
+    static String describe(InetSocketAddress address) {
+        return new ListenAddress(address.getAddress(), "").withPort(address.getPort());
+    }
+
+    @Override
+    public String toString() {
+        return zone.isEmpty() ? ip.getHostAddress() : ip.getHostAddress() + "%" + zone;
+    }
+}

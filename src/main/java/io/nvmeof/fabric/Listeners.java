@@ -1,0 +1,95 @@
+package io.nvmeof.fabric;
+
+import io.nvmeof.sys.CmEvent;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.function.Function;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+
+/** The configured listeners, kept in step with the configuration and with the devices. */
+final class Listeners implements DeviceClient {
+    private final Function<ListenerSpec, Listener> factory;
+    private final Connections connections;
+    private final Map<String, Listener> byName = new TreeMap<>();
+
+    Listeners(Function<ListenerSpec, Listener> factory, Connections connections) {
+        this.factory = factory;
+        this.connections = connections;
+    }
+
+    Collection<Listener> all() {
+        return byName.values();
+    }
+
+    /** Only frees ids. The next {@link #reconcile} binds, so that listeners can swap their addresses in one step. */
+    void apply(List<ListenerSpec> specs) {
+        Map<String, ListenerSpec> wanted = specs.stream().collect(Collectors.toMap(ListenerSpec::name, spec -> spec));
+        for (Listener listener : List.copyOf(all())) {
+            ListenerSpec spec = wanted.get(listener.name());
+            if (spec == null) {
+                remove(listener, "listener " + listener.name() + " was removed");
+            } else if (!listener.hasAddressOf(spec)) {
+                remove(listener, "listener " + listener.name() + " was given another address");
+            }
+        }
+        for (ListenerSpec spec : specs) {
+            byName.computeIfAbsent(spec.name(), name -> factory.apply(spec)).setProbePort(spec.probePort());
+        }
+        bindings().forEach(Binding::retryNow);
+    }
+
+    void removeAll(String reason) {
+        List.copyOf(all()).forEach(listener -> remove(listener, reason));
+    }
+
+    private void remove(Listener listener, String reason) {
+        byName.remove(listener.name());
+        listener.close(reason);
+        connections.closeAllOf(listener, reason);
+    }
+
+    void reconcile() {
+        all().forEach(Listener::reconcile);
+    }
+
+    long nanosUntilDue() {
+        return bindings().mapToLong(Binding::nanosUntilDue).min().orElse(Long.MAX_VALUE);
+    }
+
+    Optional<Listener> owning(long id) {
+        return all().stream()
+                .filter(listener -> listener.bindings().stream().anyMatch(binding -> binding.hasId(id)))
+                .findFirst();
+    }
+
+    void onEvent(CmEvent event) {
+        bindings().filter(binding -> binding.hasId(event.id())).findFirst().ifPresent(owner -> owner.onEvent(event));
+    }
+
+    @Override
+    public void added(RdmaDevice device) {
+        bindings().forEach(Binding::retryNow);
+    }
+
+    @Override
+    public void removed(RdmaDevice device, Runnable done) {
+        bindings().forEach(binding -> binding.deviceRemoved(device));
+        done.run();
+    }
+
+    @Override
+    public void scanned(boolean changed) {
+        bindings().forEach(Binding::followAddress);
+        if (changed) {
+            bindings().forEach(Binding::retryNow);
+        }
+    }
+
+    private Stream<Binding> bindings() {
+        return all().stream().flatMap(listener -> listener.bindings().stream());
+    }
+}

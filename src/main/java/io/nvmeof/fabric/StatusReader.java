@@ -1,0 +1,62 @@
+package io.nvmeof.fabric;
+
+import java.util.Comparator;
+import io.nvmeof.sys.DeviceDescription;
+import java.net.InetAddress;
+
+/** Makes the snapshot that other threads read. */
+record StatusReader(DeviceTracker tracker, Attachments attachments, Listeners listeners, Connections connections) {
+    FabricStatus read() {
+        return new FabricStatus(
+                listeners.all().stream()
+                        .map(listener -> listener.status(connections.countOf(listener)))
+                        .toList(),
+                tracker.devices().stream()
+                        .map(this::statusOf)
+                        .sorted(Comparator.comparing(DeviceStatus::name))
+                        .toList(),
+                tracker.lostDevices());
+    }
+
+    private DeviceStatus statusOf(RdmaDevice device) {
+        DeviceDescription description = device.description();
+        DeviceStatus.State state = stateOf(device);
+        return new DeviceStatus(
+                description.name(),
+                description.guid(),
+                FabricCounters.label(description.protocol()),
+                state,
+                state == DeviceStatus.State.DOWN
+                        ? "RDMA device " + device.name() + " has no link"
+                        : attachments.problem(device),
+                description.ports().stream().map(StatusReader::statusOf).toList(),
+                description.addresses().stream().map(InetAddress::getHostAddress).toList(),
+                listeners.all().stream()
+                        .filter(listener -> listener.children().contains(device))
+                        .map(Listener::name)
+                        .toList(),
+                connections.countOn(device));
+    }
+
+    private DeviceStatus.State stateOf(RdmaDevice device) {
+        return switch (device.phase()) {
+            case REMOVING -> DeviceStatus.State.REMOVING;
+            case ABANDONED -> DeviceStatus.State.FAILED;
+            case PRESENT -> {
+                if (attachments.problem(device) != null) {
+                    yield DeviceStatus.State.UNUSABLE;
+                }
+                yield device.hasActivePort() ? DeviceStatus.State.ACTIVE : DeviceStatus.State.DOWN;
+            }
+        };
+    }
+
+    private static DeviceStatus.Port statusOf(DeviceDescription.Port port) {
+        return new DeviceStatus.Port(
+                port.number(),
+                port.active() ? "active" : "down",
+                port.ethernet() ? "ethernet" : "infiniband",
+                port.mtu(),
+                port.gids());
+    }
+}

@@ -1,0 +1,39 @@
+package io.nvmeof.sys;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The machine's RDMA devices and addresses, and news of changes to them. One thread uses it. */
+public interface DeviceSource {
+    /** @param devices those that this process can open; any other is not ours */
+    record Scan(List<DeviceDescription> devices, List<LocalAddress> addresses) {}
+
+    /** A kernel socket that hints at when to scan. */
+    interface ChangeFeed {
+        int fd();
+
+        /** Reads all that waits, and says whether any of it may concern a device or an address. */
+        boolean drain();
+
+        void close();
+    }
+
+    /** Opens the feeds that this process may have, which can be none. */
+    List<ChangeFeed> openFeeds();
+
+    /** Each context in the result stays valid until it is {@linkplain #release released}. */
+    Scan scan() throws NativeException;
+
+    /**
+     * Lets go of a context on which nothing of ours is left. If the last scan did not list it, this closes the device,
+     * which the kernel's removal of it waits for.
+     */
+    void release(long context);
+
+    /** Whether the kernel offers a device of this name or GUID, be it ours to open or not. */
+    boolean isVisible(String name, String guid);
+
+    /** Returns null if no event waits, and fails if the kernel has cut the context off from its device. */
+    @Nullable
+    AsyncEvent nextAsyncEvent(long context) throws NativeException;
+}
