@@ -99,16 +99,16 @@ final class Binding {
             return tracker.whyNoDevice();
         }
         interfaces = address.interfacesIn(tracker.addresses());
-        if (address.needsZone() && interfaces.isEmpty()) {
+        if (interfaces.isEmpty() && !address.isWildcard()) {
             return absent();
         }
-        long candidate = NO_ID;
         try {
             channel.ensureOpen();
         } catch (NativeException e) {
             return "the RDMA connection manager cannot be opened (" + e.getMessage()
                     + "); load the rdma_ucm module, and give the process /dev/infiniband/rdma_cm";
         }
+        long candidate = NO_ID;
         try {
             candidate = cm.bind(service, address.socketAddress(port, interfaces));
             RdmaDevice home = tracker.find(cm.context(candidate));
@@ -208,10 +208,6 @@ final class Binding {
             return;
         }
         SortedSet<Integer> current = address.interfacesIn(tracker.addresses());
-        if (interfaces.isEmpty()) {
-            // The address came between the scan and the bind.
-            interfaces = current;
-        }
         if (!current.isEmpty() && !current.equals(interfaces)) {
             drop("address " + address + " moved to another network interface");
         } else if (current.isEmpty() || !device.description().addresses().contains(address.ip())) {

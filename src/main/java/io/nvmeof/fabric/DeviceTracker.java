@@ -160,9 +160,10 @@ public final class DeviceTracker {
         if (stopping) {
             return;
         }
+        boolean hinted = scanWanted;
         scanWanted = false;
         try {
-            DeviceSource.Scan scan = source.scan();
+            DeviceSource.Scan scan = source.scan(hinted);
             scanFailure = null;
             adopt(scan);
         } catch (NativeException e) {

@@ -8,6 +8,7 @@ import io.nvmeof.sys.LocalAddress;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
+import io.smallrye.common.net.Inet;
 import java.net.UnknownHostException;
 
 /**
@@ -70,6 +71,6 @@ record ListenAddress(InetAddress ip, String zone) {
 
     @Override
     public String toString() {
-        return zone.isEmpty() ? ip.getHostAddress() : ip.getHostAddress() + "%" + zone;
+        return Inet.toOptimalString(ip) + (zone.isEmpty() ? "" : "%" + zone);
     }
 }

@@ -27,8 +27,8 @@ final class Listener {
 
     private @Nullable Binding probe;
     private boolean wasBound;
-    private @Nullable Condition reported;
-    private @Nullable Condition reportedProbe;
+    private @Nullable State reported;
+    private @Nullable State reportedProbe;
     private List<RdmaDevice> reportedChildren = List.of();
 
     Listener(
@@ -88,11 +88,14 @@ final class Listener {
             }
             wasBound = true;
         }
+        report();
         if (probe != null) {
+            if (reportedProbe != null) {
+                reportProbe(probe);
+            }
             probe.bindIfDue();
             reportProbe(probe);
         }
-        report();
     }
 
     void close(String reason) {
@@ -142,10 +145,10 @@ final class Listener {
 
     private void report() {
         Condition condition = condition();
-        if (isNews(reported, condition)) {
+        if (condition.state() != reported) {
             announce(condition, main, EventType.LISTENER_LISTENING, EventType.LISTENER_WAITING);
         }
-        reported = condition;
+        reported = condition.state();
         if (address.isWildcard()) {
             List<RdmaDevice> children = children();
             announceEach(reportedChildren, children, EventType.LISTENER_CHILD_REMOVED, "no longer listens on ");
@@ -156,15 +159,10 @@ final class Listener {
 
     private void reportProbe(Binding binding) {
         Condition condition = probeCondition(binding);
-        if (isNews(reportedProbe, condition)) {
+        if (condition.state() != reportedProbe) {
             announce(condition, binding, EventType.PROBE_LISTENING, EventType.PROBE_WAITING);
         }
-        reportedProbe = condition;
-    }
-
-    /** What hampers a listener that listens is a device's news, and the device has told it. */
-    private static boolean isNews(@Nullable Condition before, Condition now) {
-        return before == null || before.state() != now.state() || (now.state() == State.WAITING && !now.equals(before));
+        reportedProbe = condition.state();
     }
 
     private void announce(Condition condition, Binding binding, EventType listening, EventType waiting) {

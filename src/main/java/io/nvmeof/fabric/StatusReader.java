@@ -2,7 +2,7 @@ package io.nvmeof.fabric;
 
 import java.util.Comparator;
 import io.nvmeof.sys.DeviceDescription;
-import java.net.InetAddress;
+import io.smallrye.common.net.Inet;
 
 /** Makes the snapshot that other threads read. */
 record StatusReader(DeviceTracker tracker, Attachments attachments, Listeners listeners, Connections connections) {
@@ -30,7 +30,7 @@ record StatusReader(DeviceTracker tracker, Attachments attachments, Listeners li
                         ? "RDMA device " + device.name() + " has no link"
                         : attachments.problem(device),
                 description.ports().stream().map(StatusReader::statusOf).toList(),
-                description.addresses().stream().map(InetAddress::getHostAddress).toList(),
+                description.addresses().stream().map(Inet::toOptimalString).toList(),
                 listeners.all().stream()
                         .filter(listener -> listener.children().contains(device))
                         .map(Listener::name)

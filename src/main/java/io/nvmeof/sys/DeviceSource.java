@@ -21,8 +21,12 @@ public interface DeviceSource {
     /** Opens the feeds that this process may have, which can be none. */
     List<ChangeFeed> openFeeds();
 
-    /** Each context in the result stays valid until it is {@linkplain #release released}. */
-    Scan scan() throws NativeException;
+    /**
+     * Each context in the result stays valid until it is {@linkplain #release released}.
+     *
+     * @param hinted whether there was news of a change; if not, a known device's ports may be given as they last were
+     */
+    Scan scan(boolean hinted) throws NativeException;
 
     /**
      * Lets go of a context on which nothing of ours is left. If the last scan did not list it, this closes the device,

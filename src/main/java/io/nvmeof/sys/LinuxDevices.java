@@ -1,5 +1,7 @@
 package io.nvmeof.sys;
 
+import java.util.HashMap;
+
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,8 @@ public final class LinuxDevices implements DeviceSource {
             DevicesH.IBV_EVENT_DEVICE_FATAL(), AsyncEvent.Kind.DEVICE_FATAL);
 
     private final DeviceContexts contexts = new DeviceContexts();
+    private final Map<Long, DeviceDescription> described = new HashMap<>();
+    private List<LocalAddress> describedWith = List.of();
 
     @Override
     public List<ChangeFeed> openFeeds() {
@@ -48,12 +52,21 @@ public final class LinuxDevices implements DeviceSource {
     }
 
     @Override
-    public Scan scan() throws NativeException {
+    public Scan scan(boolean hinted) throws NativeException {
         List<LocalAddress> addresses = localAddresses();
+        // A port query can go to the firmware, and on an interface of unknown speed it writes to the kernel's log.
+        if (hinted || !addresses.equals(describedWith)) {
+            described.clear();
+            describedWith = addresses;
+        }
         List<DeviceDescription> devices = new ArrayList<>();
         for (long context : contexts.list()) {
-            DeviceDescription device = DeviceQueries.describe(context, addresses, RdmaSysfs.SYSTEM);
-            Libc.setNonBlocking(device.asyncFd());
+            DeviceDescription device = described.get(context);
+            if (device == null || device.ports().isEmpty()) {
+                device = DeviceQueries.describe(context, addresses, RdmaSysfs.SYSTEM);
+                Libc.setNonBlocking(device.asyncFd());
+                described.put(context, device);
+            }
             devices.add(device);
         }
         return new Scan(devices, addresses);
@@ -74,6 +87,7 @@ public final class LinuxDevices implements DeviceSource {
 
     @Override
     public void release(long context) {
+        described.remove(context);
         contexts.release(context);
     }
 

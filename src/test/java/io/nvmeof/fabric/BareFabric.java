@@ -1,0 +1,62 @@
+package io.nvmeof.fabric;
+
+import java.util.stream.Collectors;
+import io.nvmeof.events.EventSink;
+import java.util.List;
+import io.nvmeof.rdma.QueueRefusedException;
+import io.nvmeof.rdma.QueueRequest;
+import io.nvmeof.nvme.RdmaRejectStatus;
+import java.util.stream.Stream;
+import io.nvmeof.rdma.Transport;
+
+/**
+ * Runs the real fabric with no service around it and no data path, which starts in a fraction of the time. It listens
+ * on {@code 0.0.0.0} and {@code ::}, and prints a line whenever the status changes.
+ */
+final class BareFabric {
+    private BareFabric() {}
+
+    public static void main(String[] arguments) throws InterruptedException {
+        EventSink events = System.err::println;
+        var loop = new CmEventLoop((context, name) -> new IdleDevice(), new DeviceTracker(events), events);
+        loop.start();
+        loop.apply(List.of(new ListenerSpec("v4", "0.0.0.0", 4421, null), new ListenerSpec("v6", "::", 4421, null)))
+                .join();
+        String printed = "";
+        while (loop.failure().isEmpty()) {
+            String line = describe(loop.status());
+            if (!line.equals(printed)) {
+                System.out.println(line);
+                printed = line;
+            }
+            Thread.sleep(100);
+        }
+    }
+
+    private static String describe(FabricStatus status) {
+        return Stream.of(
+                        status.listeners().stream()
+                                .map(listener -> listener.name() + " " + listener.state().label() + " "
+                                        + listener.children()),
+                        Stream.of("devices " + status.devices().stream().map(DeviceStatus::name).toList()),
+                        status.lostDevices().stream().map(LostDevice::reason))
+                .flatMap(parts -> parts)
+                .collect(Collectors.joining("; "));
+    }
+
+    private static final class IdleDevice implements Transport.Device {
+        @Override
+        public Transport.QueuePair createQueue(QueueRequest request, Transport.CloseRequests closeRequests)
+                throws QueueRefusedException {
+            throw new QueueRefusedException(RdmaRejectStatus.NO_RESOURCES, "there is no data path");
+        }
+
+        @Override
+        public void stop(Runnable onStopped) {
+            onStopped.run();
+        }
+
+        @Override
+        public void destroy() {}
+    }
+}
