@@ -18,8 +18,10 @@ NESTED(rdma_cm_event, conn, param.conn);
 SIZE(rdma_conn_param);
 FIELD(rdma_conn_param, private_data);
 FIELD(rdma_conn_param, private_data_len);
+FIELD(rdma_conn_param, responder_resources);
 FIELD(rdma_conn_param, initiator_depth);
 FIELD(rdma_conn_param, rnr_retry_count);
+FIELD(rdma_conn_param, qp_num);
 
 SIZE(sockaddr_storage);
 FIELD(sockaddr_in, sin_port);

@@ -1159,6 +1159,15 @@ public class RdmaCmH extends RdmaCmH$shared {
     public static int rdma_conn_param__private_data_len() {
         return rdma_conn_param__private_data_len;
     }
+    private static final int rdma_conn_param__responder_resources = (int)9L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.rdma_conn_param__responder_resources = 9
+     * }
+     */
+    public static int rdma_conn_param__responder_resources() {
+        return rdma_conn_param__responder_resources;
+    }
     private static final int rdma_conn_param__initiator_depth = (int)10L;
     /**
      * {@snippet lang=c :
@@ -1176,6 +1185,15 @@ public class RdmaCmH extends RdmaCmH$shared {
      */
     public static int rdma_conn_param__rnr_retry_count() {
         return rdma_conn_param__rnr_retry_count;
+    }
+    private static final int rdma_conn_param__qp_num = (int)16L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.rdma_conn_param__qp_num = 16
+     * }
+     */
+    public static int rdma_conn_param__qp_num() {
+        return rdma_conn_param__qp_num;
     }
     private static final int sizeof__sockaddr_storage = (int)128L;
     /**

@@ -43,10 +43,6 @@ final class PendingRequest implements AutoCloseable {
         }
     }
 
-    boolean isAnswered() {
-        return answered;
-    }
-
     /** Leaves it to the caller to destroy the id, which must outlive the queue pair on it. The answer is still owed. */
     long takeId() {
         ownsId = false;

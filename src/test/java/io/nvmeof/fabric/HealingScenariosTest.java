@@ -1,0 +1,220 @@
+package io.nvmeof.fabric;
+
+import org.junit.jupiter.api.AfterEach;
+import io.nvmeof.sys.AsyncEvent;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventType;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.fabric.SimulatedKernel.Id;
+import io.nvmeof.fabric.SimulatedKernel.Nic;
+import io.nvmeof.fabric.SimulatedKernel.Removal;
+import io.nvmeof.sys.ConnectionManager.Service;
+
+/** Faults that soft devices cannot produce, one at a time, with what the operator is told of each. */
+class HealingScenariosTest {
+    private static final InetAddress ADDRESS = InetAddress.ofLiteral("192.0.2.1");
+    private static final ListenerSpec BOUND = new ListenerSpec("main", "192.0.2.1", 4420, null);
+
+    private final SimulatedFabric fabric = new SimulatedFabric(new Random(1), true);
+    private final SimulatedKernel kernel = fabric.kernel;
+    private final Nic nic = kernel.nics.getFirst();
+
+    @BeforeEach
+    void listen() {
+        kernel.addDevice(nic);
+        kernel.placeAddress(ADDRESS, nic);
+        fabric.loop.open();
+        apply(BOUND);
+        fabric.events.clear();
+    }
+
+    @AfterEach
+    void nothingIsLeft() {
+        fabric.stop();
+    }
+
+    @Test
+    void aDisassociatedDeviceIsFreedAndItsSuccessorServes() {
+        Id connection = connect();
+        SimulatedTransport.Queue queue = connection.queue;
+        SimulatedKernel.Device old = nic.device;
+
+        kernel.removeDevice(nic, Removal.DISASSOCIATE);
+        fabric.settle();
+
+        assertThat(kernel.ids).isEmpty();
+        assertThat(old.held).isFalse();
+        assertThat(queue.stopReason).startsWith("RDMA device roce0 ");
+        assertThat(listener().reason()).isEqualTo("RDMA device roce0 was removed and has not returned");
+
+        kernel.addDevice(nic);
+        fabric.settle();
+
+        assertThat(connect().accepted).isTrue();
+        assertThat(fabric.loop.status().lostDevices()).isEmpty();
+        assertThat(fabric.loop.counters().rebinds()).isOne();
+        assertThat(eventTypes())
+                .containsExactly(
+                        EventType.DEVICE_REMOVED,
+                        EventType.LISTENER_WAITING,
+                        EventType.DEVICE_ADDED,
+                        EventType.LISTENER_LISTENING);
+    }
+
+    @Test
+    void aDeviceThatFailsButStaysIsShownAndNotUsed() {
+        kernel.failDevice(nic);
+        fabric.settle();
+
+        assertThat(device().state()).isEqualTo(DeviceStatus.State.FAILED);
+        assertThat(device().reason()).isEqualTo("RDMA device roce0 reported a fatal error");
+        assertThat(listener().state()).isEqualTo(ListenerStatus.State.WAITING);
+        assertThat(listener().reason()).isEqualTo(device().reason());
+    }
+
+    @Test
+    void aLostCompletionQueueCostsTheDevicesConnectionsAndNoMore() {
+        Id before = connect();
+
+        kernel.overflowCompletionQueue(nic);
+        fabric.settle();
+
+        assertThat(kernel.ids).doesNotContain(before);
+        assertThat(connect().accepted).isTrue();
+    }
+
+    @Test
+    void aDeviceThatCannotBeSetUpSaysWhyAndIsTriedAgain() {
+        fabric.transport.attachFailure = "raise the memlock limit";
+        kernel.removeDevice(nic, Removal.CM_FIRST);
+        kernel.addDevice(nic);
+        fabric.settle();
+
+        assertThat(device().state()).isEqualTo(DeviceStatus.State.UNUSABLE);
+        assertThat(listener().state()).isEqualTo(ListenerStatus.State.WAITING);
+        assertThat(listener().reason()).isEqualTo("RDMA device roce0 cannot be set up: raise the memlock limit");
+        assertThat(connect().rejected).isTrue();
+        assertThat(eventTypes()).containsOnlyOnce(EventType.DEVICE_UNUSABLE);
+
+        fabric.transport.attachFailure = null;
+        fabric.settle();
+
+        assertThat(listener().state()).isEqualTo(ListenerStatus.State.LISTENING);
+        assertThat(connect().accepted).isTrue();
+    }
+
+    @Test
+    void dataBeforeTheHandshakeEndsEstablishesTheConnection() {
+        Id connection = connect();
+
+        kernel.raise(nic.device, AsyncEvent.Kind.COMMUNICATION_ESTABLISHED, connection.queue.handle());
+        fabric.settle();
+
+        assertThat(connection.notified).isTrue();
+        assertThat(fabric.loop.counters().cmEvents()).containsEntry("established", 1L);
+    }
+
+    @Test
+    void anExceptionInARequestCostsThatRequestAlone() {
+        Id other = connect();
+        fabric.transport.throwsNext = true;
+
+        assertThat(connect().rejected).isTrue();
+
+        assertThat(eventTypes()).containsExactly(EventType.INTERNAL_ERROR);
+        assertThat(fabric.loop.counters().setupFailures()).isOne();
+        assertThat(kernel.connections()).containsExactly(other);
+        assertThat(connect().accepted).isTrue();
+    }
+
+    @Test
+    void aFailedCallOfOursIsNotBlamedOnTheHost() {
+        Id request = kernel.request(Service.CONNECTED, ADDRESS, 4420);
+        kernel.sabotage = () -> request.queue != null && !request.rejected;
+        fabric.settle();
+
+        assertThat(eventTypes()).containsExactly(EventType.CONNECT_FAILED);
+        assertThat(fabric.loop.counters().rejects()).containsEntry("no_resources", 1L);
+        assertThat(fabric.loop.counters().abandoned().values()).containsOnly(0L);
+        assertThat(kernel.ids).doesNotContain(request);
+    }
+
+    @Test
+    void aScanThatFailsDropsNothing() {
+        Id connection = connect();
+
+        kernel.sabotage = () -> true;
+        fabric.settle();
+
+        assertThat(fabric.events).isEmpty();
+        assertThat(kernel.connections()).containsExactly(connection);
+    }
+
+    @Test
+    void connectionsOutliveAChangeOfProbePort() {
+        Id connection = connect();
+
+        apply(new ListenerSpec("main", "192.0.2.1", 4420, 7174));
+
+        assertThat(kernel.connections()).containsExactly(connection);
+        assertThat(kernel.ids).contains(connection.listener);
+        assertThat(eventTypes()).containsExactly(EventType.PROBE_LISTENING);
+    }
+
+    @Test
+    void anIdleLoopWakesOnlyToScan() {
+        int before = fabric.devices.scans;
+        long start = kernel.nanos;
+
+        for (int turn = 0; turn < 10; turn++) {
+            fabric.turn();
+        }
+
+        assertThat(Duration.ofNanos(kernel.nanos - start)).isEqualTo(DeviceTracker.SCAN_INTERVAL.multipliedBy(10));
+        assertThat(fabric.devices.scans - before).isEqualTo(10);
+    }
+
+    @Test
+    void aPortThatIsTakenIsTriedWithBackOffAndBoundOnceFree() {
+        kernel.portsOfOthers.add(4421);
+        apply(new ListenerSpec("main", "192.0.2.1", 4421, null));
+        assertThat(listener().reason()).isEqualTo("192.0.2.1:4421 is in use by another listener or process");
+
+        kernel.portsOfOthers.clear();
+        fabric.runFor(Duration.ofSeconds(1));
+
+        assertThat(listener().state()).isEqualTo(ListenerStatus.State.LISTENING);
+    }
+
+    private void apply(ListenerSpec spec) {
+        CompletableFuture<Void> change = fabric.loop.apply(List.of(spec));
+        fabric.settle();
+        assertThat(change).isCompleted();
+    }
+
+    private Id connect() {
+        Id request = kernel.request(Service.CONNECTED, ADDRESS, 4420);
+        fabric.settle();
+        return request;
+    }
+
+    private ListenerStatus listener() {
+        return fabric.loop.status().listener("main").orElseThrow();
+    }
+
+    private DeviceStatus device() {
+        return fabric.loop.status().devices().getFirst();
+    }
+
+    private List<EventType> eventTypes() {
+        return fabric.events.stream().map(Event::type).toList();
+    }
+}

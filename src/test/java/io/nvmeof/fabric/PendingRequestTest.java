@@ -1,0 +1,50 @@
+package io.nvmeof.fabric;
+
+import io.nvmeof.rdma.AcceptParameters;
+import org.junit.jupiter.api.BeforeEach;
+import java.nio.ByteBuffer;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.nvme.RdmaRejectStatus;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nvmeof.sys.ConnectionManager.Service;
+
+class PendingRequestTest {
+    private final SimulatedKernel kernel = new SimulatedKernel();
+    private final SimulatedCm cm = new SimulatedCm(kernel);
+    private SimulatedKernel.Id request;
+
+    @BeforeEach
+    void readARequest() throws NativeException {
+        InetAddress address = InetAddress.ofLiteral("192.0.2.1");
+        kernel.addDevice(kernel.nics.getFirst());
+        kernel.placeAddress(address, kernel.nics.getFirst());
+        cm.openChannel();
+        cm.listen(cm.bind(Service.DATAGRAM, new InetSocketAddress(address, 7174)));
+        request = kernel.request(Service.DATAGRAM, address, 7174);
+        cm.nextEvent();
+    }
+
+    @Test
+    void closingItUnansweredRejectsItAndFreesItsId() {
+        new PendingRequest(cm, request.address).close();
+
+        assertThat(request.rejected).isTrue();
+        assertThat(kernel.ids).doesNotContain(request);
+    }
+
+    @Test
+    void aSecondAnswerNeverReachesTheKernel() throws NativeException {
+        try (var pending = new PendingRequest(cm, request.address)) {
+            pending.accept(new AcceptParameters(ByteBuffer.allocate(0), 0, 0));
+
+            assertThatThrownBy(() -> pending.reject(RdmaRejectStatus.NO_RESOURCES))
+                    .isInstanceOf(IllegalStateException.class);
+        }
+        assertThat(request.rejected).isFalse();
+    }
+}
