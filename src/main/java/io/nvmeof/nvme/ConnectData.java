@@ -1,0 +1,36 @@
+package io.nvmeof.nvme;
+
+import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+
+import java.nio.charset.CharacterCodingException;
+
+/** The data of a Connect command. An NQN is empty if the host's is missing, too long or not UTF-8. */
+public record ConnectData(UUID hostId, int controllerId, String subsystemNqn, String hostNqn) {
+    public static final int BYTES = 1024;
+    public static final int MAX_NQN_BYTES = 223;
+    public static final int ANY_CONTROLLER = 0xffff;
+    public static final String DISCOVERY_NQN = "nqn.2014-08.org.nvmexpress.discovery";
+
+    public static final int HOSTID = 0;
+    public static final int CNTLID = 16;
+    public static final int SUBNQN = 256;
+    public static final int HOSTNQN = 512;
+
+    public static ConnectData parse(Struct data) {
+        return new ConnectData(data.uuid(HOSTID), data.u16(CNTLID), nqn(data, SUBNQN), nqn(data, HOSTNQN));
+    }
+
+    private static String nqn(Struct data, int offset) {
+        byte[] field = data.bytes(offset, MAX_NQN_BYTES + 1);
+        int length = IntStream.range(0, field.length).filter(i -> field[i] == 0).findFirst().orElse(0);
+        try {
+            // Strictly, or two different names could decode to one that is allowed.
+            return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(field, 0, length)).toString();
+        } catch (CharacterCodingException malformed) {
+            return "";
+        }
+    }
+}

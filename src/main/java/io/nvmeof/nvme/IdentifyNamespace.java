@@ -1,0 +1,34 @@
+package io.nvmeof.nvme;
+
+/** Byte offsets in the Identify Namespace structure, by the specification's names, and the bits that we set. */
+public final class IdentifyNamespace {
+    public static final int NSZE = 0;
+    public static final int NCAP = 8;
+    public static final int NUSE = 16;
+    public static final int NSFEAT = 24;
+    public static final int NMIC = 30;
+    public static final int DLFEAT = 33;
+    public static final int NVMCAP = 48;
+    public static final int NPWG = 64;
+    public static final int NPWA = 66;
+    public static final int NPDG = 68;
+    public static final int NPDA = 70;
+    public static final int NOWS = 72;
+    public static final int NSATTR = 99;
+    public static final int NGUID = 104;
+    public static final int EUI64 = 120;
+    public static final int LBAF0_LBADS = 130;
+
+    public static final int NSFEAT_PREFERRED_SIZES = 1 << 4;
+    public static final int NMIC_SHARED = 1;
+    public static final int DLFEAT_READS_ZEROS = 1;
+    public static final int DLFEAT_WRITE_ZEROES_DEALLOCATES = 1 << 3;
+    public static final int NSATTR_WRITE_PROTECTED = 1;
+
+    // The types of a namespace identification descriptor.
+    public static final int DESCRIPTOR_EUI64 = 1;
+    public static final int DESCRIPTOR_NGUID = 2;
+    public static final int DESCRIPTOR_UUID = 3;
+
+    private IdentifyNamespace() {}
+}

@@ -1,0 +1,44 @@
+package io.nvmeof.nvme;
+
+/**
+ * The status field of a completion, without its phase bit. Those that a retry cannot cure carry Do Not Retry. It must
+ * never go on a passing condition: a Linux host that gets it for a reconnect deletes the disk.
+ */
+public final class Status {
+    public static final int SUCCESS = 0;
+    public static final int DO_NOT_RETRY = 0x4000;
+    /** Asks the host to wait for the controller's first retry delay. */
+    public static final int RETRY_DELAY = 0x0800;
+
+    public static final int INTERNAL_ERROR = 0x006;
+    public static final int ABORT_REQUESTED = 0x007;
+    public static final int ABORTED_QUEUE_DELETED = 0x008;
+    public static final int NAMESPACE_NOT_READY = 0x082;
+    public static final int CONNECT_CONTROLLER_BUSY = 0x181;
+    public static final int WRITE_FAULT = 0x280;
+    public static final int UNRECOVERED_READ_ERROR = 0x281;
+
+    public static final int INVALID_OPCODE = 0x001 | DO_NOT_RETRY;
+    public static final int INVALID_FIELD = 0x002 | DO_NOT_RETRY;
+    public static final int INVALID_NAMESPACE = 0x00b | DO_NOT_RETRY;
+    public static final int COMMAND_SEQUENCE_ERROR = 0x00c | DO_NOT_RETRY;
+    public static final int DATA_SGL_LENGTH_INVALID = 0x00f | DO_NOT_RETRY;
+    public static final int SGL_DESCRIPTOR_TYPE_INVALID = 0x011 | DO_NOT_RETRY;
+    public static final int SGL_OFFSET_INVALID = 0x016 | DO_NOT_RETRY;
+    public static final int NAMESPACE_WRITE_PROTECTED = 0x020 | DO_NOT_RETRY;
+    public static final int LBA_OUT_OF_RANGE = 0x080 | DO_NOT_RETRY;
+    public static final int CAPACITY_EXCEEDED = 0x081 | DO_NOT_RETRY;
+    public static final int ASYNC_EVENT_LIMIT_EXCEEDED = 0x105 | DO_NOT_RETRY;
+    public static final int INVALID_LOG_PAGE = 0x109 | DO_NOT_RETRY;
+    public static final int FEATURE_NOT_SAVEABLE = 0x10d | DO_NOT_RETRY;
+    public static final int FEATURE_NOT_CHANGEABLE = 0x10e | DO_NOT_RETRY;
+    public static final int CONNECT_INCOMPATIBLE_FORMAT = 0x180 | DO_NOT_RETRY;
+    public static final int CONNECT_INVALID_PARAMETERS = 0x182 | DO_NOT_RETRY;
+    public static final int CONNECT_INVALID_HOST = 0x184 | DO_NOT_RETRY;
+
+    private Status() {}
+
+    public static int retryable(int status) {
+        return status & ~DO_NOT_RETRY;
+    }
+}

@@ -1,0 +1,51 @@
+package io.nvmeof.rdma;
+
+import io.nvmeof.nvme.Command;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.target.TargetLimits;
+import io.nvmeof.sys.WorkRequests;
+
+/** One receive. It stays with its command until the response goes, as storage may be writing from its data. */
+final class Capsule {
+    private final long work;
+    private final long command;
+    private final long data;
+
+    private int dataBytes;
+    private long receivedNanos;
+
+    Capsule(QueueResources resources, long queueTag, int index) {
+        work = resources.memory().receiveWork(index);
+        command = resources.memory().command(index);
+        data = resources.memory().capsuleData(index);
+        long id = WorkId.of(queueTag, WorkId.RECEIVE, index);
+        WorkRequests.initReceive(work, id, command, Command.BYTES, data, TargetLimits.IN_CAPSULE_BYTES, resources.memoryKey());
+    }
+
+    void received(int bytes, long nanos) {
+        dataBytes = bytes - Command.BYTES;
+        receivedNanos = nanos;
+    }
+
+    void copyCommandTo(Command target) {
+        for (int word = 0; word < Command.WORDS; word++) {
+            target.setWord(word, Memory.getLong(command + (long) word * Long.BYTES));
+        }
+    }
+
+    long work() {
+        return work;
+    }
+
+    long data() {
+        return data;
+    }
+
+    int dataBytes() {
+        return dataBytes;
+    }
+
+    long receivedNanos() {
+        return receivedNanos;
+    }
+}

@@ -1,0 +1,59 @@
+package io.nvmeof.rdma;
+
+import io.nvmeof.nvme.RdmaPrivateData;
+import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.nvme.Struct;
+import io.nvmeof.target.TargetLimits;
+import io.nvmeof.sys.Verbs;
+
+/**
+ * The sizes that a host and the device agree on for one queue.
+ *
+ * @param entries how many commands the host may have outstanding, each with a receive of its own
+ */
+record QueueShape(int queueId, int entries, int outstandingReads) {
+    private static final int WORK_REQUESTS_PER_COMMAND = 2;
+
+    static QueueShape negotiate(QueueRequest request, Verbs.DeviceLimits device) throws QueueRefusedException {
+        Struct data = new Struct(request.privateData());
+        require(
+                data.size() >= RdmaPrivateData.BYTES,
+                RdmaRejectStatus.INVALID_PRIVATE_DATA_LENGTH,
+                "the request has " + data.size() + " bytes of private data, so it is not from an NVMe host");
+        RdmaPrivateData host = RdmaPrivateData.parse(data);
+        require(host.recordFormat() == 0, RdmaRejectStatus.INVALID_RECORD_FORMAT, "the request has an unknown format");
+        require(
+                host.queueId() <= TargetLimits.MAX_IO_QUEUES,
+                RdmaRejectStatus.INVALID_QUEUE_ID,
+                "a controller has at most " + TargetLimits.MAX_IO_QUEUES + " I/O queues");
+        var shape = new QueueShape(
+                host.queueId(), host.sendQueueEntries(), Math.min(request.initiatorDepth(), device.maxOutstandingReads()));
+        require(
+                shape.entries >= 2 && shape.entries <= TargetLimits.MAX_QUEUE_ENTRIES && shape.sendDepth() <= device.maxWorkRequests(),
+                RdmaRejectStatus.INVALID_HOST_SEND_QUEUE_SIZE,
+                "the host's send queue must hold 2 to " + TargetLimits.MAX_QUEUE_ENTRIES + " commands, not " + shape.entries);
+        require(host.receiveQueueEntries() > 0, RdmaRejectStatus.INVALID_HOST_RECEIVE_QUEUE_SIZE, "the host's receive queue is empty");
+        require(shape.outstandingReads > 0, RdmaRejectStatus.INVALID_IRD, "the host allows no RDMA READ");
+        return shape;
+    }
+
+    private static void require(boolean condition, RdmaRejectStatus status, String reason) throws QueueRefusedException {
+        if (!condition) {
+            throw new QueueRefusedException(status, reason);
+        }
+    }
+
+    /** More than the entries, because a host's next command can come before our response to its last has completed. */
+    int requests() {
+        return entries + entries / 4 + 1;
+    }
+
+    int sendDepth() {
+        return requests() * WORK_REQUESTS_PER_COMMAND;
+    }
+
+    /** A disconnect flushes all work, signalled or not, and a completion queue that overflows is lost to every queue. */
+    int completions() {
+        return entries + sendDepth();
+    }
+}

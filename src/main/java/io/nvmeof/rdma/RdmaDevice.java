@@ -1,0 +1,105 @@
+package io.nvmeof.rdma;
+
+import java.util.ArrayList;
+import io.nvmeof.reactor.BufferPool;
+import java.util.List;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.sys.Verbs;
+
+/** What the queues on one device share. It lives on the connection manager's thread. */
+final class RdmaDevice implements Transport.Device {
+    private final RdmaTransport transport;
+    private final long context;
+    private final String name;
+    private final Verbs.DeviceLimits limits;
+    private final List<CompletionPoller> pollers = new ArrayList<>();
+    private final Cleanup cleanup = new Cleanup();
+
+    /** Not on iWARP, where each queue has a protection domain and buffers of its own. */
+    private long sharedDomain;
+
+    private final int[] poolKeys;
+
+    RdmaDevice(RdmaTransport transport, long context, String name) throws NativeException {
+        this.transport = transport;
+        this.context = context;
+        this.name = name;
+        List<Reactor> reactors = transport.reactors().all();
+        limits = transport.verbs().queryDevice(context);
+        poolKeys = new int[reactors.size()];
+        try {
+            if (!limits.iwarp()) {
+                sharedDomain = allocateDomain(cleanup);
+                for (Reactor reactor : reactors) {
+                    BufferPool pool = reactor.pool();
+                    poolKeys[reactor.index()] = register(cleanup, sharedDomain, pool.address(), pool.capacityBytes(), false);
+                }
+            }
+            for (Reactor reactor : reactors) {
+                var poller = new CompletionPoller(transport, reactor, context, limits);
+                cleanup.add(poller::destroy);
+                poller.addCompletionQueue();
+                pollers.add(poller);
+            }
+        } catch (NativeException | RuntimeException failure) {
+            cleanup.run();
+            throw failure;
+        }
+        reactors.forEach(reactor -> reactor.execute(pollers.get(reactor.index())::start));
+    }
+
+    long allocateDomain(Cleanup owner) throws NativeException {
+        long domain = transport.verbs().allocateProtectionDomain(context);
+        owner.add(() -> transport.verbs().freeProtectionDomain(domain));
+        return domain;
+    }
+
+    /** Returns the local key. */
+    int register(Cleanup owner, long domain, long address, long bytes, boolean remoteWrite) throws NativeException {
+        Verbs.MemoryRegion region = transport.verbs().register(domain, address, bytes, remoteWrite);
+        owner.add(() -> transport.verbs().deregister(region));
+        return region.localKey();
+    }
+
+    @Override
+    public Transport.QueuePair createQueue(QueueRequest request, Transport.CloseRequests closeRequests)
+            throws QueueRefusedException, NativeException {
+        return new QueueHandle(this, request, QueueShape.negotiate(request, limits), closeRequests);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Neither step can fail.
+    public void stop(Runnable onStopped) {
+        transport.reactors().onEach(reactor -> pollers.get(reactor.index()).stop()).thenRun(onStopped);
+    }
+
+    @Override
+    public void destroy() {
+        cleanup.run();
+    }
+
+    RdmaTransport transport() {
+        return transport;
+    }
+
+    String name() {
+        return name;
+    }
+
+    Verbs.DeviceLimits limits() {
+        return limits;
+    }
+
+    long sharedDomain() {
+        return sharedDomain;
+    }
+
+    int poolKey(Reactor reactor) {
+        return poolKeys[reactor.index()];
+    }
+
+    CompletionPoller poller(Reactor reactor) {
+        return pollers.get(reactor.index());
+    }
+}

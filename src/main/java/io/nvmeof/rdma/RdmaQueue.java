@@ -1,0 +1,234 @@
+package io.nvmeof.rdma;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import io.nvmeof.nvme.Command;
+import java.time.Duration;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import org.jspecify.annotations.Nullable;
+import io.nvmeof.target.NvmeQueue;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.target.Route;
+import io.nvmeof.sys.WorkRequests;
+
+/**
+ * A queue pair on its reactor: hands capsules to requests, and completions to whom they concern. It is made on the
+ * connection manager's thread, and from {@link #start} on only the reactor uses it.
+ */
+final class RdmaQueue implements NvmeQueue.Connection {
+    /** A host that takes none of our work for this long has stopped reading, and must not keep its buffers. */
+    private static final Duration STALL_DEADLINE = Duration.ofSeconds(30);
+
+    private final Reactor reactor;
+    private final QueueTable.Place place;
+    private final QueueResources resources;
+    private final Transport.CloseRequests closeRequests;
+    private final NvmeQueue nvme;
+    private final WorkBatch batch;
+    private final Capsule[] capsules;
+    private final RdmaRequest[] requests;
+    private final ArrayDeque<RdmaRequest> free;
+    private final ArrayDeque<Capsule> waitingCapsules;
+    /** In the order of their responses. */
+    private final ArrayDeque<RdmaRequest> responding;
+
+    private final Runnable post = this::post;
+    private final Runnable tick = this::tick;
+
+    private boolean open = true;
+    private boolean postScheduled;
+    private int readsOutstanding;
+    private boolean sendsProgressed;
+    private long lastProgressNanos;
+    private @Nullable Runnable freeMemory;
+
+    RdmaQueue(
+            RdmaTransport transport,
+            Reactor reactor,
+            QueueTable.Place place,
+            Route route,
+            QueueShape shape,
+            QueueResources resources,
+            Transport.CloseRequests closeRequests) {
+        this.reactor = reactor;
+        this.place = place;
+        this.resources = resources;
+        this.closeRequests = closeRequests;
+        nvme = new NvmeQueue(transport.target(), reactor, route, shape.queueId(), shape.entries(), this);
+        batch = new WorkBatch(transport.verbs(), resources.queuePair().handle());
+        capsules = new Capsule[shape.entries()];
+        Arrays.setAll(capsules, index -> new Capsule(resources, place.tag(), index));
+        requests = new RdmaRequest[shape.requests()];
+        Arrays.setAll(requests, index -> new RdmaRequest(this, nvme, resources, place.tag(), index));
+        free = new ArrayDeque<>(Arrays.asList(requests));
+        waitingCapsules = new ArrayDeque<>(capsules.length);
+        responding = new ArrayDeque<>(requests.length);
+    }
+
+    /** Before the accept, because the first capsule can come at once. */
+    void postAllReceives() throws NativeException {
+        for (Capsule capsule : capsules) {
+            batch.addReceive(capsule.work());
+        }
+        int errno = batch.post();
+        if (errno != 0) {
+            throw Errno.failure("ibv_post_recv", errno);
+        }
+    }
+
+    long tag() {
+        return place.tag();
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    void start() {
+        reactor.addTicker(tick);
+    }
+
+    void onCompletion(long completion) {
+        if (!open) {
+            return;
+        }
+        try {
+            if (WorkRequests.succeeded(completion)) {
+                dispatch(WorkRequests.completionId(completion), completion);
+            } else if (WorkRequests.wasFlushed(completion)) {
+                nvme.close("the connection was closed");
+            } else {
+                nvme.close("an RDMA operation failed: " + WorkRequests.describeStatus(completion));
+            }
+        } catch (RuntimeException unexpected) {
+            reactor.reportUnexpected(unexpected);
+            nvme.close("an internal error");
+        }
+    }
+
+    private void dispatch(long id, long completion) {
+        int index = WorkId.index(id);
+        switch (WorkId.kind(id)) {
+            case WorkId.RECEIVE -> onCapsule(capsules[index], WorkRequests.receivedBytes(completion));
+            case WorkId.READ -> {
+                sendsProgressed = true;
+                readsOutstanding--;
+                requests[index].onHostDataRead();
+            }
+            case WorkId.RESPONSE -> onResponsesSent(requests[index]);
+            // A WRITE: the response behind it tells the same.
+            default -> {}
+        }
+    }
+
+    private void onCapsule(Capsule capsule, int bytes) {
+        if (bytes < Command.BYTES) {
+            nvme.close("the host sent a capsule of only " + bytes + " bytes");
+            return;
+        }
+        capsule.received(bytes, reactor.nowNanos());
+        waitingCapsules.add(capsule);
+        beginWaitingCapsules();
+    }
+
+    private void beginWaitingCapsules() {
+        while (open && !waitingCapsules.isEmpty() && !free.isEmpty()) {
+            free.pop().begin(waitingCapsules.remove());
+        }
+    }
+
+    private void onResponsesSent(RdmaRequest last) {
+        sendsProgressed = true;
+        RdmaRequest sent;
+        do {
+            sent = responding.remove();
+            sent.onResponseSent();
+            free.push(sent);
+        } while (!sent.equals(last));
+        beginWaitingCapsules();
+    }
+
+    void sendRead(long work) {
+        readsOutstanding++;
+        sendData(work);
+    }
+
+    void sendData(long work) {
+        batch.addSend(work);
+        schedulePost();
+    }
+
+    void sendResponse(RdmaRequest request, Capsule finished, long work) {
+        batch.addReceive(finished.work());
+        batch.addResponse(work);
+        responding.add(request);
+        schedulePost();
+    }
+
+    private void schedulePost() {
+        if (!postScheduled) {
+            postScheduled = true;
+            reactor.defer(post);
+        }
+    }
+
+    private void post() {
+        postScheduled = false;
+        int errno = open ? batch.post() : 0;
+        if (errno != 0) {
+            nvme.close("the adapter refused work: " + Errno.describe(errno));
+        }
+    }
+
+    private void tick() {
+        nvme.tick();
+        if (sendsProgressed || lastProgressNanos == 0 || (responding.isEmpty() && readsOutstanding == 0)) {
+            sendsProgressed = false;
+            lastProgressNanos = reactor.nowNanos();
+        } else if (reactor.nowNanos() - lastProgressNanos > STALL_DEADLINE.toNanos()) {
+            nvme.close("the host took no data for " + STALL_DEADLINE.toSeconds() + " s");
+        }
+    }
+
+    @Override
+    public void connected() {
+        place.leaveHalfOpen();
+    }
+
+    @Override
+    public void disconnect(String reason) {
+        if (open) {
+            open = false;
+            closeRequests.close(reason);
+        }
+    }
+
+    /** After this the queue pair is never touched again. Nothing waits for a flush: a dead device gives none. */
+    void stop(String reason) {
+        open = false;
+        reactor.removeTicker(tick);
+        nvme.close(reason);
+    }
+
+    /** The queue pair is destroyed, so only storage can still reach our buffers. */
+    void reclaim(Runnable onAllReturned) {
+        freeMemory = onAllReturned;
+        reclaimIdleRequests();
+    }
+
+    /** A command has ended on a queue that is no longer open. */
+    void reclaimIdleRequests() {
+        if (freeMemory == null) {
+            return;
+        }
+        boolean allReturned = true;
+        for (RdmaRequest request : requests) {
+            allReturned &= request.tryReclaim();
+        }
+        if (allReturned) {
+            freeMemory.run();
+            freeMemory = null;
+        }
+    }
+}
