@@ -36,7 +36,7 @@ public final class Host {
     }
 
     public Job startConnect(Connect how) {
-        return guest.start("nvme connect --output-format=json --nqn=%s %s", how.nqn(), how.arguments());
+        return guest.start("nvme connect --output-format=normal --nqn=%s %s", how.nqn(), how.arguments());
     }
 
     /** The records of the discovery log. */
