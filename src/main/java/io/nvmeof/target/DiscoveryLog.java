@@ -1,0 +1,74 @@
+package io.nvmeof.target;
+
+import io.nvmeof.nvme.DiscoveryEntry;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.nvme.Struct;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The discovery log, which shows a host only what it may use. */
+final class DiscoveryLog {
+    private record Port(int id, String listener, InetSocketAddress address) {}
+
+    private DiscoveryLog() {}
+
+    /** Returns a status. Only the entries in the piece that the host reads are encoded. */
+    static int read(Catalog catalog, Controller asking, long offset, Struct out) {
+        List<DiscoveryEntry> entries = entries(catalog, asking);
+        if (offset > (entries.size() + 1L) * DiscoveryEntry.BYTES) {
+            return Status.INVALID_FIELD;
+        }
+        out.overlay(-offset, DiscoveryEntry.header(catalog.discoveryGeneration(), entries.size()));
+        for (int i = (int) Math.max(0, offset / DiscoveryEntry.BYTES - 1); i < entries.size(); i++) {
+            long position = (i + 1L) * DiscoveryEntry.BYTES - offset;
+            if (position >= out.size()) {
+                break;
+            }
+            out.overlay(position, entries.get(i).encode());
+        }
+        return Status.SUCCESS;
+    }
+
+    static List<DiscoveryEntry> entries(Catalog catalog, Controller asking) {
+        List<Port> ports = ports(catalog, asking.route());
+        var entries = new ArrayList<DiscoveryEntry>();
+        for (Subsystem subsystem : catalog.subsystems()) {
+            if (subsystem.allows(asking.hostNqn())) {
+                for (Port port : ports) {
+                    if (subsystem.isServedOn(port.listener())) {
+                        entries.add(new DiscoveryEntry(
+                                DiscoveryEntry.Kind.SUBSYSTEM, subsystem.nqn(), port.id(), port.address()));
+                    }
+                }
+            }
+        }
+        return entries;
+    }
+
+    /**
+     * The host's own listener comes first, as it is known to be reachable. A wildcard stands for the address that the
+     * host reached, and is left out if it is of the other family.
+     */
+    private static List<Port> ports(Catalog catalog, Route route) {
+        InetAddress reached = route.local().getAddress();
+        var ports = new ArrayList<Port>();
+        int id = 0;
+        for (Portal portal : catalog.portals()) {
+            id++;
+            InetAddress bound = portal.address().getAddress();
+            boolean own = portal.name().equals(route.listener());
+            if (own
+                    || !bound.isAnyLocalAddress()
+                    || (bound instanceof Inet4Address) == (reached instanceof Inet4Address)) {
+                var address = new InetSocketAddress(
+                        bound.isAnyLocalAddress() ? reached : bound,
+                        portal.address().getPort());
+                ports.add(own ? 0 : ports.size(), new Port(id, portal.name(), address));
+            }
+        }
+        return ports;
+    }
+}

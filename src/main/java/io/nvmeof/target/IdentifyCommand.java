@@ -1,0 +1,75 @@
+package io.nvmeof.target;
+
+import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.nvme.Struct;
+
+/** Identify: chooses the structure that the host asks for. */
+final class IdentifyCommand implements Handler {
+    private static final int BYTES = 4096;
+
+    @Override
+    public int prepare(Request request) {
+        return request.expect(Request.Direction.TO_HOST, BYTES);
+    }
+
+    @Override
+    public void execute(Request request) {
+        request.complete(identify(
+                request.controller(), request.command(), request.queue().target(), request.output()));
+    }
+
+    private static int identify(Controller controller, Command command, Target target, Struct out) {
+        int structure = command.bits(10, 0, 8);
+        if (structure == Opcodes.Identify.CONTROLLER) {
+            ControllerIdentity.describe(controller, target.version(), out);
+            return Status.SUCCESS;
+        }
+        boolean otherCommandSet = command.bits(11, 24, 8) != 0;
+        if (controller.isDiscovery() || otherCommandSet) {
+            return Status.INVALID_FIELD;
+        }
+        int id = command.namespaceId();
+        boolean validId = id >= 1 && id <= TargetLimits.MAX_NAMESPACE_ID;
+        Namespace namespace = controller.subsystem().namespaces().find(id);
+        return switch (structure) {
+            case Opcodes.Identify.COMMAND_SET_CONTROLLER -> {
+                ControllerIdentity.describeNvmCommandSet(out);
+                yield Status.SUCCESS;
+            }
+            case Opcodes.Identify.ACTIVE_NAMESPACES -> listNamespaces(controller, id, out);
+            case Opcodes.Identify.NAMESPACE -> {
+                // An id that is valid but not in use reads as zeros.
+                if (namespace != null) {
+                    NamespaceIdentity.describe(namespace, out);
+                }
+                yield validId ? Status.SUCCESS : Status.INVALID_NAMESPACE;
+            }
+            // All that it describes is protection information, of which we have none.
+            case Opcodes.Identify.COMMAND_SET_NAMESPACE -> validId ? Status.SUCCESS : Status.INVALID_NAMESPACE;
+            case Opcodes.Identify.NAMESPACE_DESCRIPTORS -> {
+                if (namespace == null) {
+                    yield Status.INVALID_NAMESPACE;
+                }
+                NamespaceIdentity.listIdentifiers(namespace.spec(), out);
+                yield Status.SUCCESS;
+            }
+            default -> Status.INVALID_FIELD;
+        };
+    }
+
+    private static int listNamespaces(Controller controller, int after, Struct out) {
+        if (after == Command.ALL_NAMESPACES || after == Command.ALL_NAMESPACES - 1) {
+            return Status.INVALID_NAMESPACE;
+        }
+        int offset = 0;
+        for (Namespace namespace : controller.subsystem().namespaces().all()) {
+            if (Integer.compareUnsigned(namespace.id(), after) > 0 && offset < BYTES) {
+                out.u32(offset, namespace.id());
+                offset += Integer.BYTES;
+            }
+        }
+        return Status.SUCCESS;
+    }
+}

@@ -1,0 +1,147 @@
+package io.nvmeof.target;
+
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.storage.BlockStore;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A disk as hosts see it. It outlives its store: without one it stays listed, and answers with a status that hosts
+ * retry. The control plane calls the public methods, one thread at a time.
+ */
+public final class Namespace {
+    private final Target target;
+    private final NamespaceSpec spec;
+    private final int blockShift;
+    private final AtomicReferenceArray<@Nullable NamespaceLane> lanes;
+    private final WriteFences fences = new WriteFences(this);
+
+    private volatile @Nullable BlockStore store;
+    private volatile long blocks;
+    private volatile boolean retired;
+
+    Namespace(Target target, NamespaceSpec spec) {
+        this.target = target;
+        this.spec = spec;
+        blockShift = Integer.numberOfTrailingZeros(spec.blockBytes());
+        blocks = spec.knownSizeBytes() >> blockShift;
+        lanes = new AtomicReferenceArray<>(target.reactors().all().size());
+    }
+
+    public NamespaceSpec spec() {
+        return spec;
+    }
+
+    public int id() {
+        return spec.id();
+    }
+
+    public long sizeBytes() {
+        return blocks << blockShift;
+    }
+
+    /** Starts to serve from a store, which the caller still owns. There must be none attached. */
+    public void attach(BlockStore opened) {
+        blocks = opened.sizeBytes() >> blockShift;
+        store = opened;
+        // Also if the size is the same: a host that met the namespace while it was unavailable has read nothing of it.
+        target.announceChange(this);
+    }
+
+    /** Tells hosts if the store has grown. */
+    public void refreshSize() {
+        BlockStore attached = store;
+        if (attached != null && attached.sizeBytes() >> blockShift != blocks) {
+            blocks = attached.sizeBytes() >> blockShift;
+            target.announceChange(this);
+        }
+    }
+
+    /** Makes it unavailable at once. The store may be closed when the future completes, which a hung disk prevents. */
+    public CompletableFuture<Void> detach() {
+        store = null;
+        return quiesce();
+    }
+
+    /** Like {@link #detach()}, for a namespace that has left its subsystem for good. */
+    public CompletableFuture<Void> retire() {
+        retired = true;
+        return detach();
+    }
+
+    /** Any thread. The sum over all reactors. */
+    public IoCounters counters() {
+        var sum = new IoCounters();
+        forEachLane(lane -> sum.add(lane.counters()));
+        return sum;
+    }
+
+    /** Completes once every command that has reached the store by now has left it. */
+    CompletableFuture<Void> quiesce() {
+        return quiesce(_ -> true);
+    }
+
+    /** The same for chosen commands only. */
+    CompletableFuture<Void> quiesce(Predicate<NamespaceLane.Visit> chosen) {
+        return target.reactors().awaitEach((reactor, done) -> {
+            NamespaceLane lane = lanes.get(reactor.index());
+            if (lane == null) {
+                done.run();
+            } else {
+                lane.afterInFlight(chosen, done);
+            }
+        });
+    }
+
+    /** On that reactor. A lane is made at its first use, so a namespace that nobody uses costs little. */
+    NamespaceLane lane(Reactor reactor) {
+        NamespaceLane lane = lanes.getPlain(reactor.index());
+        if (lane == null) {
+            lane = new NamespaceLane(this, reactor);
+            lanes.set(reactor.index(), lane);
+        }
+        return lane;
+    }
+
+    void forEachLane(Consumer<NamespaceLane> action) {
+        for (int i = 0; i < lanes.length(); i++) {
+            NamespaceLane lane = lanes.get(i);
+            if (lane != null) {
+                action.accept(lane);
+            }
+        }
+    }
+
+    Target target() {
+        return target;
+    }
+
+    @Nullable
+    BlockStore store() {
+        return store;
+    }
+
+    boolean isRetired() {
+        return retired;
+    }
+
+    WriteFences fences() {
+        return fences;
+    }
+
+    int blockShift() {
+        return blockShift;
+    }
+
+    long blocks() {
+        return blocks;
+    }
+
+    /** @param first unsigned */
+    boolean contains(long first, long count) {
+        return first >= 0 && first <= blocks - count;
+    }
+}

@@ -1,0 +1,201 @@
+package io.nvmeof.target;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.nvme.Status;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.storage.StorageRequest;
+import io.nvmeof.sys.Errno;
+import org.jspecify.annotations.Nullable;
+
+/** A request's use of a namespace: the blocks that it touches, its way into the store, and its way out. */
+final class NamespaceAccess extends NamespaceLane.Visit {
+    private enum State {
+        OUTSIDE,
+        HELD,
+        IN_FLIGHT
+    }
+
+    private final Request request;
+    private final StorageRequest storage;
+
+    private State state = State.OUTSIDE;
+    private @Nullable NamespaceLane lane;
+    private @Nullable NvmHandler handler;
+    private @Nullable BlockStore store;
+    private WriteFences.@Nullable Fence fence;
+    private long firstBlock;
+    private long blockCount;
+
+    /** For a handler that goes to the store more than once. */
+    int step;
+
+    NamespaceAccess(Request request, Reactor reactor) {
+        this.request = request;
+        storage = new StorageRequest(reactor, this::onStorageDone);
+    }
+
+    void reset() {
+        lane = null;
+    }
+
+    void bind(NamespaceLane to, NvmHandler by) {
+        lane = to;
+        handler = by;
+        firstBlock = 0;
+        blockCount = 0;
+        step = 0;
+    }
+
+    /** Returns a status. */
+    int setBlocks(long first, long count) {
+        firstBlock = first;
+        blockCount = count;
+        return namespace().contains(first, count) ? Status.SUCCESS : Status.LBA_OUT_OF_RANGE;
+    }
+
+    boolean isBound() {
+        return lane != null;
+    }
+
+    NamespaceLane lane() {
+        return requireNonNull(lane);
+    }
+
+    Namespace namespace() {
+        return lane().namespace();
+    }
+
+    private NvmHandler handler() {
+        return requireNonNull(handler);
+    }
+
+    Controller controller() {
+        return request.controller();
+    }
+
+    NvmeQueue queue() {
+        return request.queue();
+    }
+
+    IoKind kind() {
+        return handler().kind();
+    }
+
+    long firstBlock() {
+        return firstBlock;
+    }
+
+    long blockCount() {
+        return blockCount;
+    }
+
+    /** The status for a namespace that has no store. */
+    int unavailable() {
+        if (namespace().isRetired()) {
+            return Status.INVALID_NAMESPACE;
+        }
+        return Status.NAMESPACE_NOT_READY | (controller().features().retryDelays() ? Status.RETRY_DELAY : 0);
+    }
+
+    /** Passes the command to its handler, now or once nothing holds it back. */
+    void enter() {
+        Namespace namespace = namespace();
+        store = namespace.store();
+        if (store == null) {
+            request.complete(unavailable());
+        } else if (firstBlock + blockCount > store.sizeBytes() >> namespace.blockShift()) {
+            // A smaller store has been attached since the command was checked.
+            request.complete(Status.LBA_OUT_OF_RANGE);
+        } else if (namespace.target().isDraining()
+                || (handler().changesBlocks() && namespace.fences().holdBack(this))) {
+            state = State.HELD;
+            lane().hold(this);
+        } else {
+            state = State.IN_FLIGHT;
+            lane().enter(this);
+            request.spend(Phase.WAITING);
+            handler().start(request);
+        }
+    }
+
+    void retry() {
+        lane().unhold(this);
+        state = State.OUTSIDE;
+        if (request.queue().mayExecute(request.command())) {
+            enter();
+        } else {
+            request.complete(Status.ABORTED_QUEUE_DELETED);
+        }
+    }
+
+    /** Sends the command's own blocks to the store. */
+    void submit(StorageRequest.Operation operation, boolean durable) {
+        submit(operation, firstBlock, blockCount, request.dataAddress(), durable);
+    }
+
+    void submit(StorageRequest.Operation operation, long first, long count, long address, boolean durable) {
+        int shift = namespace().blockShift();
+        requireNonNull(store).submit(storage.set(operation, first << shift, count << shift, address, durable));
+    }
+
+    private void onStorageDone(int errno) {
+        request.spend(Phase.STORAGE);
+        if (errno == 0) {
+            handler().onStored(request);
+            return;
+        }
+        lane().counters().addMediaError(kind());
+        lane().reportStorageError(storage.operation().name(), errno);
+        request.complete(statusOf(errno));
+    }
+
+    private int statusOf(int errno) {
+        if (errno == Errno.ENOSPC || errno == Errno.EDQUOT) {
+            return Status.CAPACITY_EXCEEDED;
+        }
+        if (errno == Errno.EROFS || errno == Errno.EPERM) {
+            return Status.NAMESPACE_WRITE_PROTECTED;
+        }
+        if (errno == Errno.ENODEV || errno == Errno.ENXIO) {
+            return unavailable();
+        }
+        return storage.operation() == StorageRequest.Operation.READ
+                ? Status.UNRECOVERED_READ_ERROR
+                : Status.WRITE_FAULT;
+    }
+
+    /** The command is complete. */
+    void leave(int status) {
+        if (lane == null) {
+            return;
+        }
+        lane.counters().addCommand(kind(), status == Status.SUCCESS, request.dataBytes());
+        if (state == State.IN_FLIGHT) {
+            lane.leave(this);
+        }
+        state = State.OUTSIDE;
+        store = null;
+        if (fence != null) {
+            namespace().fences().remove(fence);
+            fence = null;
+        }
+    }
+
+    /** If this is a write in the store, keeps other controllers off its blocks until it is done. */
+    void fence() {
+        if (state == State.IN_FLIGHT && fence == null && handler().changesBlocks()) {
+            fence = namespace().fences().add(this);
+        }
+    }
+
+    /** The queue has closed. */
+    void abandon() {
+        if (state == State.HELD) {
+            retry();
+        } else {
+            fence();
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.nvmeof.target;
+
+import static io.nvmeof.nvme.IdentifyNamespace.DESCRIPTOR_EUI64;
+import static io.nvmeof.nvme.IdentifyNamespace.DESCRIPTOR_NGUID;
+import static io.nvmeof.nvme.IdentifyNamespace.DESCRIPTOR_UUID;
+import static io.nvmeof.nvme.IdentifyNamespace.DLFEAT;
+import static io.nvmeof.nvme.IdentifyNamespace.DLFEAT_READS_ZEROS;
+import static io.nvmeof.nvme.IdentifyNamespace.DLFEAT_WRITE_ZEROES_DEALLOCATES;
+import static io.nvmeof.nvme.IdentifyNamespace.EUI64;
+import static io.nvmeof.nvme.IdentifyNamespace.LBAF0_LBADS;
+import static io.nvmeof.nvme.IdentifyNamespace.NCAP;
+import static io.nvmeof.nvme.IdentifyNamespace.NGUID;
+import static io.nvmeof.nvme.IdentifyNamespace.NMIC;
+import static io.nvmeof.nvme.IdentifyNamespace.NMIC_SHARED;
+import static io.nvmeof.nvme.IdentifyNamespace.NOWS;
+import static io.nvmeof.nvme.IdentifyNamespace.NPDA;
+import static io.nvmeof.nvme.IdentifyNamespace.NPDG;
+import static io.nvmeof.nvme.IdentifyNamespace.NPWA;
+import static io.nvmeof.nvme.IdentifyNamespace.NPWG;
+import static io.nvmeof.nvme.IdentifyNamespace.NSATTR;
+import static io.nvmeof.nvme.IdentifyNamespace.NSATTR_WRITE_PROTECTED;
+import static io.nvmeof.nvme.IdentifyNamespace.NSFEAT;
+import static io.nvmeof.nvme.IdentifyNamespace.NSFEAT_PREFERRED_SIZES;
+import static io.nvmeof.nvme.IdentifyNamespace.NSZE;
+import static io.nvmeof.nvme.IdentifyNamespace.NUSE;
+import static io.nvmeof.nvme.IdentifyNamespace.NVMCAP;
+
+import io.nvmeof.nvme.Struct;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.storage.StoreTraits;
+import java.util.UUID;
+
+/** What a namespace says of itself. */
+final class NamespaceIdentity {
+    private static final UUID NONE = new UUID(0, 0);
+    private static final int DESCRIPTOR_HEADER_BYTES = 4;
+    private static final int UUID_BYTES = 16;
+
+    private NamespaceIdentity() {}
+
+    static void describe(Namespace namespace, Struct out) {
+        NamespaceSpec spec = namespace.spec();
+        long blocks = namespace.blocks();
+        out.u64(NSZE, blocks)
+                .u64(NCAP, blocks)
+                .u64(NUSE, blocks)
+                .u64(NVMCAP, blocks << namespace.blockShift())
+                .u8(NMIC, NMIC_SHARED)
+                .u8(NSATTR, spec.readOnly() ? NSATTR_WRITE_PROTECTED : 0)
+                .uuid(NGUID, spec.nguid())
+                .identifier64(EUI64, spec.eui64())
+                .u8(LBAF0_LBADS, namespace.blockShift());
+        BlockStore store = namespace.store();
+        if (store != null) {
+            describeStore(store.traits(), spec.blockBytes(), out);
+        }
+    }
+
+    private static void describeStore(StoreTraits traits, int blockBytes, Struct out) {
+        int write = zeroBasedBlocks(traits.physicalBlockBytes(), blockBytes);
+        int discard = zeroBasedBlocks(traits.discardGranularityBytes(), blockBytes);
+        out.u8(NSFEAT, NSFEAT_PREFERRED_SIZES)
+                .u16(NPWG, write)
+                .u16(NPWA, write)
+                .u16(NPDG, discard)
+                .u16(NPDA, discard)
+                .u16(NOWS, Math.max(write, zeroBasedBlocks(traits.optimalIoBytes(), blockBytes)))
+                .u8(DLFEAT, traits.discardZeroes() ? DLFEAT_READS_ZEROS | DLFEAT_WRITE_ZEROES_DEALLOCATES : 0);
+    }
+
+    private static int zeroBasedBlocks(int bytes, int blockBytes) {
+        return Math.clamp(bytes / blockBytes - 1L, 0, 0xffff);
+    }
+
+    static void listIdentifiers(NamespaceSpec spec, Struct out) {
+        int offset = 0;
+        if (!spec.uuid().equals(NONE)) {
+            offset = startDescriptor(out, offset, DESCRIPTOR_UUID, UUID_BYTES);
+            out.uuid(offset - UUID_BYTES, spec.uuid());
+        }
+        if (!spec.nguid().equals(NONE)) {
+            offset = startDescriptor(out, offset, DESCRIPTOR_NGUID, UUID_BYTES);
+            out.uuid(offset - UUID_BYTES, spec.nguid());
+        }
+        if (spec.eui64() != 0) {
+            offset = startDescriptor(out, offset, DESCRIPTOR_EUI64, Long.BYTES);
+            out.identifier64(offset - Long.BYTES, spec.eui64());
+        }
+    }
+
+    /** Returns where the descriptor ends. */
+    private static int startDescriptor(Struct out, int offset, int type, int bytes) {
+        out.u8(offset, type).u8(offset + 1, bytes);
+        return offset + DESCRIPTOR_HEADER_BYTES + bytes;
+    }
+}

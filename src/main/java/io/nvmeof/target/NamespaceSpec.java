@@ -1,0 +1,26 @@
+package io.nvmeof.target;
+
+import java.util.UUID;
+
+/**
+ * What never changes about a namespace.
+ *
+ * @param uuid all zeros for none, as with the other two identifiers
+ * @param nguid the 16 bytes in the order of a UUID's
+ * @param knownSizeBytes the size to report until a store is attached; with none, hosts drop the disk
+ */
+public record NamespaceSpec(
+        String subsystemNqn,
+        int id,
+        UUID uuid,
+        UUID nguid,
+        long eui64,
+        int blockBytes,
+        boolean readOnly,
+        long knownSizeBytes) {
+    public NamespaceSpec {
+        if (id < 1 || id > TargetLimits.MAX_NAMESPACE_ID || Integer.bitCount(blockBytes) != 1 || blockBytes < 512) {
+            throw new IllegalArgumentException("Namespace " + id + " with blocks of " + blockBytes + " bytes");
+        }
+    }
+}

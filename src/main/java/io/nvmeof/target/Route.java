@@ -1,0 +1,20 @@
+package io.nvmeof.target;
+
+import java.net.InetSocketAddress;
+import java.util.Map;
+
+/**
+ * The way by which a queue's host came.
+ *
+ * @param local the address that the host reached, never a wildcard
+ */
+public record Route(String listener, String device, InetSocketAddress local, InetSocketAddress remote) {
+    Map<String, String> eventDetails(String hostNqn, String subsystemNqn) {
+        return Map.of(
+                "hostNqn", hostNqn,
+                "subsystemNqn", subsystemNqn,
+                "hostAddress", remote.getAddress().getHostAddress(),
+                "listener", listener,
+                "device", device);
+    }
+}

@@ -1,0 +1,119 @@
+package io.nvmeof.target;
+
+import io.nvmeof.events.EventSink;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.reactor.Reactors;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** The NVMe side of the service, as the control plane sees it. One thread at a time changes it; any may read. */
+public final class Target {
+    private final Reactors reactors;
+    private final EventSink events;
+    private final String version;
+    private final Controllers controllers = new Controllers();
+    private final long startNanos = System.nanoTime();
+
+    private volatile Catalog catalog = new Catalog();
+    private volatile boolean draining;
+
+    /** @param version shown to hosts as the firmware revision, which holds eight characters */
+    public Target(Reactors reactors, EventSink events, String version) {
+        this.reactors = reactors;
+        this.events = events;
+        this.version = version;
+    }
+
+    /** Makes a namespace that is unavailable until a store is attached, and that hosts see once it is applied. */
+    public Namespace newNamespace(NamespaceSpec spec) {
+        return new Namespace(this, spec);
+    }
+
+    /**
+     * Serves exactly these. Controllers that are no longer allowed end, and the others are told what has changed. Once
+     * the future completes, no command starts under the old rules. It does not wait for any disk.
+     */
+    public CompletableFuture<Void> apply(Collection<Subsystem> subsystems, Collection<Portal> portals) {
+        catalog = new Catalog(catalog, subsystems, portals);
+        // After the write above: a controller that this misses has read the new catalog itself.
+        for (Controller controller : controllers.all()) {
+            controller.reactor().execute(controller::followCatalog);
+        }
+        // The second round is behind the messages that the first sent to I/O queues.
+        return reactors.onEach(_ -> {}).thenCompose(_ -> reactors.onEach(_ -> {}));
+    }
+
+    /** Oldest first. */
+    public List<ControllerStatus> controllers() {
+        return controllers.all().stream()
+                .map(Controller::status)
+                .sorted(Comparator.comparingLong(ControllerStatus::id))
+                .toList();
+    }
+
+    /** Ends a controller, if there is one with this {@link ControllerStatus#id()}. Its host will usually reconnect. */
+    public CompletableFuture<Void> disconnect(long id) {
+        return controllers.all().stream()
+                .filter(controller -> controller.connectionId() == id)
+                .findAny()
+                .map(controller -> CompletableFuture.runAsync(
+                        () -> controller.end("dropped by an operator"), controller.reactor()))
+                .orElseGet(() -> CompletableFuture.completedFuture(null));
+    }
+
+    /**
+     * For a clean stop: starts no more I/O, lets what has reached storage finish, and flushes every namespace. Commands
+     * that come later get no answer, so hosts send them again after they reconnect. A hung disk hangs the future.
+     *
+     * @return whether every flush succeeded
+     */
+    public CompletableFuture<Boolean> drain() {
+        draining = true;
+        List<Namespace> namespaces = catalog.subsystems().stream()
+                .flatMap(subsystem -> subsystem.namespaces().all().stream())
+                .toList();
+        var flushed = new CompletableFuture<Boolean>();
+        Reactor flusher = reactors.all().getFirst();
+        return CompletableFuture.allOf(
+                        namespaces.stream().map(Namespace::quiesce).toArray(CompletableFuture[]::new))
+                .thenRunAsync(() -> NamespaceFlush.all(flusher, namespaces, flushed::complete), flusher)
+                .thenCompose(_ -> flushed);
+    }
+
+    void announceChange(Namespace namespace) {
+        for (Controller controller : controllers.of(namespace.spec().subsystemNqn())) {
+            controller.reactor().execute(() -> controller.namespaceChanged(namespace));
+        }
+    }
+
+    Reactors reactors() {
+        return reactors;
+    }
+
+    EventSink events() {
+        return events;
+    }
+
+    String version() {
+        return version;
+    }
+
+    Duration uptime() {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+
+    Controllers registry() {
+        return controllers;
+    }
+
+    Catalog catalog() {
+        return catalog;
+    }
+
+    boolean isDraining() {
+        return draining;
+    }
+}

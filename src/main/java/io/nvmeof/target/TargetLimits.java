@@ -1,0 +1,19 @@
+package io.nvmeof.target;
+
+import io.nvmeof.reactor.BufferPool;
+import java.time.Duration;
+
+/** What controllers offer to hosts. */
+public final class TargetLimits {
+    public static final int MAX_QUEUE_ENTRIES = 128;
+    public static final int MAX_IO_QUEUES = 128;
+    public static final int MAX_TRANSFER_BYTES = BufferPool.MAX_BUFFER_BYTES;
+    public static final int IN_CAPSULE_BYTES = 4096;
+    public static final int MAX_NAMESPACE_ID = 4096;
+    public static final int MAX_CONTROLLER_ID = 0xffef;
+
+    /** How long a queue may exist without a Connect command that succeeds. */
+    public static final Duration CONNECT_DEADLINE = Duration.ofSeconds(20);
+
+    private TargetLimits() {}
+}
