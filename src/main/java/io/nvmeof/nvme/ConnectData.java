@@ -1,11 +1,10 @@
 package io.nvmeof.nvme;
 
 import java.nio.ByteBuffer;
-import java.util.stream.IntStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.UUID;
-
-import java.nio.charset.CharacterCodingException;
+import java.util.stream.IntStream;
 
 /** The data of a Connect command. An NQN is empty if the host's is missing, too long or not UTF-8. */
 public record ConnectData(UUID hostId, int controllerId, String subsystemNqn, String hostNqn) {
@@ -25,10 +24,16 @@ public record ConnectData(UUID hostId, int controllerId, String subsystemNqn, St
 
     private static String nqn(Struct data, int offset) {
         byte[] field = data.bytes(offset, MAX_NQN_BYTES + 1);
-        int length = IntStream.range(0, field.length).filter(i -> field[i] == 0).findFirst().orElse(0);
+        int length = IntStream.range(0, field.length)
+                .filter(i -> field[i] == 0)
+                .findFirst()
+                .orElse(0);
         try {
             // Strictly, or two different names could decode to one that is allowed.
-            return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(field, 0, length)).toString();
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(field, 0, length))
+                    .toString();
         } catch (CharacterCodingException malformed) {
             return "";
         }

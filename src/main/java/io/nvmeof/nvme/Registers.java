@@ -14,6 +14,7 @@ public final class Registers {
     public static final int CC_ENABLE = 1;
     /** The command set, the page size and the arbitration: we offer only what zero selects. */
     public static final int CC_SELECTIONS = 0x3ff0;
+
     public static final int CC_SHUTDOWN = 0xc000;
 
     public static final int CSTS_READY = 1;
@@ -28,6 +29,9 @@ public final class Registers {
     private Registers() {}
 
     public static long capabilities(int maxQueueEntries, Duration readyTimeout) {
-        return (maxQueueEntries - 1) | CAP_CONTIGUOUS_QUEUES | (readyTimeout.toMillis() / 500) << 24 | CAP_NVM_COMMAND_SET;
+        return (maxQueueEntries - 1)
+                | CAP_CONTIGUOUS_QUEUES
+                | (readyTimeout.toMillis() / 500) << 24
+                | CAP_NVM_COMMAND_SET;
     }
 }

@@ -2,8 +2,8 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.nvme.Command;
 import io.nvmeof.sys.Memory;
-import io.nvmeof.target.TargetLimits;
 import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.target.TargetLimits;
 
 /** One receive. It stays with its command until the response goes, as storage may be writing from its data. */
 final class Capsule {
@@ -19,7 +19,8 @@ final class Capsule {
         command = resources.memory().command(index);
         data = resources.memory().capsuleData(index);
         long id = WorkId.of(queueTag, WorkId.RECEIVE, index);
-        WorkRequests.initReceive(work, id, command, Command.BYTES, data, TargetLimits.IN_CAPSULE_BYTES, resources.memoryKey());
+        WorkRequests.initReceive(
+                work, id, command, Command.BYTES, data, TargetLimits.IN_CAPSULE_BYTES, resources.memoryKey());
     }
 
     void received(int bytes, long nanos) {

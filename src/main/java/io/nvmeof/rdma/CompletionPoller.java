@@ -1,14 +1,14 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.reactor.Poller;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.WorkRequests;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
-import io.nvmeof.sys.Errno;
-import io.nvmeof.sys.NativeException;
-import io.nvmeof.reactor.Poller;
-import io.nvmeof.reactor.Reactor;
-import io.nvmeof.sys.Verbs;
-import io.nvmeof.sys.WorkRequests;
 
 /**
  * One reactor's completion queues on one device. The connection manager's thread makes and destroys them; the reactor
@@ -70,7 +70,8 @@ final class CompletionPoller implements Poller {
     @SuppressWarnings("VolatileArrayField") // Replaced whole, never changed.
     private volatile CompletionQueue[] queues = {};
 
-    CompletionPoller(RdmaTransport transport, Reactor reactor, long context, Verbs.DeviceLimits limits) throws NativeException {
+    CompletionPoller(RdmaTransport transport, Reactor reactor, long context, Verbs.DeviceLimits limits)
+            throws NativeException {
         verbs = transport.verbs();
         table = transport.queues();
         this.reactor = reactor;
@@ -78,7 +79,8 @@ final class CompletionPoller implements Poller {
         capacity = Math.min(MAX_ENTRIES, limits.maxCompletions());
         channel = verbs.createChannel(context);
         arena = Arena.ofShared();
-        completions = arena.allocate((long) BATCH * WorkRequests.COMPLETION_BYTES, Long.BYTES).address();
+        completions = arena.allocate((long) BATCH * WorkRequests.COMPLETION_BYTES, Long.BYTES)
+                .address();
     }
 
     void addCompletionQueue() throws NativeException {

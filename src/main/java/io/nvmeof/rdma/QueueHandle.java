@@ -1,12 +1,12 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.nvme.Completion;
-import io.nvmeof.sys.NativeException;
 import io.nvmeof.nvme.RdmaPrivateData;
+import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
-import io.nvmeof.target.Route;
+import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
+import io.nvmeof.target.Route;
 
 /**
  * A queue as the connection manager's thread holds it: makes its native parts and frees them. They go in two steps. What
@@ -71,15 +71,16 @@ final class QueueHandle implements Transport.QueuePair {
         var memory = new QueueMemory(shape);
         memoryCleanup.add(memory::unmap);
         int memoryKey = device.register(adapterCleanup, domain, memory.address(), memory.registeredBytes(), false);
-        Verbs.CreatedQueuePair queuePair =
-                verbs.createQueuePair(cmId, domain, completionQueue, shape.sendDepth(), shape.entries(), Completion.BYTES);
+        Verbs.CreatedQueuePair queuePair = verbs.createQueuePair(
+                cmId, domain, completionQueue, shape.sendDepth(), shape.entries(), Completion.BYTES);
         adapterCleanup.add(() -> verbs.destroyQueuePair(cmId));
         return new QueueResources(queuePair, device.limits(), memory, memoryKey, bufferKey, account, iwarp);
     }
 
     @Override
     public AcceptParameters acceptParameters() {
-        return new AcceptParameters(RdmaPrivateData.acceptance(shape.entries()), shape.outstandingReads(), INFINITE_RNR_RETRIES);
+        return new AcceptParameters(
+                RdmaPrivateData.acceptance(shape.entries()), shape.outstandingReads(), INFINITE_RNR_RETRIES);
     }
 
     @Override

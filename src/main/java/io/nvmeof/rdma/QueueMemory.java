@@ -5,8 +5,8 @@ import io.nvmeof.nvme.Completion;
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.target.TargetLimits;
 import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.target.TargetLimits;
 
 /**
  * One queue's own mapping: a page for each receive's in-capsule data, then the commands, the responses and the work

@@ -3,8 +3,8 @@ package io.nvmeof.rdma;
 import io.nvmeof.nvme.RdmaPrivateData;
 import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.nvme.Struct;
-import io.nvmeof.target.TargetLimits;
 import io.nvmeof.sys.Verbs;
+import io.nvmeof.target.TargetLimits;
 
 /**
  * The sizes that a host and the device agree on for one queue.
@@ -27,17 +27,26 @@ record QueueShape(int queueId, int entries, int outstandingReads) {
                 RdmaRejectStatus.INVALID_QUEUE_ID,
                 "a controller has at most " + TargetLimits.MAX_IO_QUEUES + " I/O queues");
         var shape = new QueueShape(
-                host.queueId(), host.sendQueueEntries(), Math.min(request.initiatorDepth(), device.maxOutstandingReads()));
+                host.queueId(),
+                host.sendQueueEntries(),
+                Math.min(request.initiatorDepth(), device.maxOutstandingReads()));
         require(
-                shape.entries >= 2 && shape.entries <= TargetLimits.MAX_QUEUE_ENTRIES && shape.sendDepth() <= device.maxWorkRequests(),
+                shape.entries >= 2
+                        && shape.entries <= TargetLimits.MAX_QUEUE_ENTRIES
+                        && shape.sendDepth() <= device.maxWorkRequests(),
                 RdmaRejectStatus.INVALID_HOST_SEND_QUEUE_SIZE,
-                "the host's send queue must hold 2 to " + TargetLimits.MAX_QUEUE_ENTRIES + " commands, not " + shape.entries);
-        require(host.receiveQueueEntries() > 0, RdmaRejectStatus.INVALID_HOST_RECEIVE_QUEUE_SIZE, "the host's receive queue is empty");
+                "the host's send queue must hold 2 to " + TargetLimits.MAX_QUEUE_ENTRIES + " commands, not "
+                        + shape.entries);
+        require(
+                host.receiveQueueEntries() > 0,
+                RdmaRejectStatus.INVALID_HOST_RECEIVE_QUEUE_SIZE,
+                "the host's receive queue is empty");
         require(shape.outstandingReads > 0, RdmaRejectStatus.INVALID_IRD, "the host allows no RDMA READ");
         return shape;
     }
 
-    private static void require(boolean condition, RdmaRejectStatus status, String reason) throws QueueRefusedException {
+    private static void require(boolean condition, RdmaRejectStatus status, String reason)
+            throws QueueRefusedException {
         if (!condition) {
             throw new QueueRefusedException(status, reason);
         }

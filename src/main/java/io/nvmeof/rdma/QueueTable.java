@@ -1,16 +1,16 @@
 package io.nvmeof.rdma;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReferenceArray;
+import io.nvmeof.nvme.RdmaRejectStatus;
+import java.net.InetAddress;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.net.InetAddress;
-import java.util.stream.IntStream;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import io.nvmeof.nvme.RdmaRejectStatus;
 
 /**
  * Every queue, by the slot in its work ids, and the limits on their number. The connection manager's thread changes it,
@@ -90,7 +90,10 @@ final class QueueTable {
         refuseIf(perHost.getOrDefault(host, 0), limits.maxQueuesPerHost(), "queues from one address");
         refuseIf(halfOpenCount.get(), limits.maxQueues() / 2, "queues that have not sent Connect");
         int[] load = perReactor(io);
-        int reactor = IntStream.range(0, load.length).boxed().min(Comparator.comparingInt(i -> load[i])).orElseThrow();
+        int reactor = IntStream.range(0, load.length)
+                .boxed()
+                .min(Comparator.comparingInt(i -> load[i]))
+                .orElseThrow();
         int slot = taken.nextClearBit(0);
         taken.set(slot);
         perHost.merge(host, 1, Integer::sum);
@@ -102,12 +105,14 @@ final class QueueTable {
 
     private static void refuseIf(int present, int limit, String what) throws QueueRefusedException {
         if (present >= limit) {
-            throw new QueueRefusedException(RdmaRejectStatus.NO_RESOURCES, "the limit of " + limit + " " + what + " is reached");
+            throw new QueueRefusedException(
+                    RdmaRejectStatus.NO_RESOURCES, "the limit of " + limit + " " + what + " is reached");
         }
     }
 
     /** Returns null if the work's queue is gone. */
-    @Nullable RdmaQueue find(long workId) {
+    @Nullable
+    RdmaQueue find(long workId) {
         RdmaQueue queue = queues.get(WorkId.slot(workId));
         return queue != null && queue.tag() == WorkId.queueTagOf(workId) ? queue : null;
     }

@@ -1,11 +1,11 @@
 package io.nvmeof.rdma;
 
-import java.util.ArrayList;
 import io.nvmeof.reactor.BufferPool;
-import java.util.List;
-import io.nvmeof.sys.NativeException;
 import io.nvmeof.reactor.Reactor;
+import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
+import java.util.ArrayList;
+import java.util.List;
 
 /** What the queues on one device share. It lives on the connection manager's thread. */
 final class RdmaDevice implements Transport.Device {
@@ -33,7 +33,8 @@ final class RdmaDevice implements Transport.Device {
                 sharedDomain = allocateDomain(cleanup);
                 for (Reactor reactor : reactors) {
                     BufferPool pool = reactor.pool();
-                    poolKeys[reactor.index()] = register(cleanup, sharedDomain, pool.address(), pool.capacityBytes(), false);
+                    poolKeys[reactor.index()] =
+                            register(cleanup, sharedDomain, pool.address(), pool.capacityBytes(), false);
                 }
             }
             for (Reactor reactor : reactors) {
@@ -71,7 +72,10 @@ final class RdmaDevice implements Transport.Device {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Neither step can fail.
     public void stop(Runnable onStopped) {
-        transport.reactors().onEach(reactor -> pollers.get(reactor.index()).stop()).thenRun(onStopped);
+        transport
+                .reactors()
+                .onEach(reactor -> pollers.get(reactor.index()).stop())
+                .thenRun(onStopped);
     }
 
     @Override

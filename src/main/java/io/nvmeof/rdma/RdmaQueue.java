@@ -1,16 +1,16 @@
 package io.nvmeof.rdma;
 
-import java.util.ArrayDeque;
-import java.util.Arrays;
 import io.nvmeof.nvme.Command;
-import java.time.Duration;
+import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
-import org.jspecify.annotations.Nullable;
-import io.nvmeof.target.NvmeQueue;
-import io.nvmeof.reactor.Reactor;
-import io.nvmeof.target.Route;
 import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.target.NvmeQueue;
+import io.nvmeof.target.Route;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue pair on its reactor: hands capsules to requests, and completions to whom they concern. It is made on the

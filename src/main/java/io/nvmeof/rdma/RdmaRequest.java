@@ -1,17 +1,18 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.reactor.BufferClaim;
-import io.nvmeof.reactor.BufferPool;
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.reactor.BufferClaim;
+import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.sys.Memory;
-import org.jspecify.annotations.Nullable;
+import io.nvmeof.sys.WorkRequests;
 import io.nvmeof.target.NvmeQueue;
 import io.nvmeof.target.Phase;
 import io.nvmeof.target.Request;
-import io.nvmeof.nvme.Status;
-import io.nvmeof.sys.WorkRequests;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** One command's way over RDMA: its SGL, its buffer, the READ or WRITE of its data, and its response. */
 final class RdmaRequest extends Request {
@@ -97,7 +98,8 @@ final class RdmaRequest extends Request {
             complete(Status.DATA_SGL_LENGTH_INVALID);
             return;
         }
-        invalidate = command().sglIdentifier() == Command.SGL_KEYED_INVALIDATE && resources.device().remoteInvalidation();
+        invalidate = command().sglIdentifier() == Command.SGL_KEYED_INVALIDATE
+                && resources.device().remoteInvalidation();
         BufferPool.Account account = resources.ownPool() ? null : namespaceAccount();
         state = State.AWAITING_BUFFER;
         if (buffer.acquire(account == null ? resources.account() : account, dataBytes())) {
@@ -116,7 +118,11 @@ final class RdmaRequest extends Request {
         }
         spend(Phase.WAITING);
         state = State.READING_FROM_HOST;
-        WorkRequests.setRead(dataWork, WorkId.of(queueTag, WorkId.READ, index), command().sglAddress(), command().sglKey());
+        WorkRequests.setRead(
+                dataWork,
+                WorkId.of(queueTag, WorkId.READ, index),
+                command().sglAddress(),
+                command().sglKey());
         queue.sendRead(dataWork);
     }
 
@@ -140,13 +146,20 @@ final class RdmaRequest extends Request {
         boolean iwarp = resources.device().iwarp();
         if (direction() == Direction.TO_HOST && status() == Status.SUCCESS) {
             // Soft iWARP lets TCP read an unsignalled WRITE's buffer after the work behind it has completed.
-            WorkRequests.setWrite(dataWork, WorkId.of(queueTag, WorkId.WRITE, index), command().sglAddress(), command().sglKey(), iwarp);
+            WorkRequests.setWrite(
+                    dataWork,
+                    WorkId.of(queueTag, WorkId.WRITE, index),
+                    command().sglAddress(),
+                    command().sglKey(),
+                    iwarp);
             queue.sendData(dataWork);
         } else {
             buffer.release();
         }
         Memory.putLong(response, result());
-        Memory.putLong(response + Long.BYTES, Completion.secondWord(nvme.head(), nvme.id(), command().id(), status()));
+        Memory.putLong(
+                response + Long.BYTES,
+                Completion.secondWord(nvme.head(), nvme.id(), command().id(), status()));
         long id = WorkId.of(queueTag, WorkId.RESPONSE, index);
         boolean inline = resources.queuePair().maxInlineBytes() >= Completion.BYTES;
         if (invalidate) {

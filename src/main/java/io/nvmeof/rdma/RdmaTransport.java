@@ -1,11 +1,11 @@
 package io.nvmeof.rdma;
 
 import io.nvmeof.reactor.BufferPool;
-import io.nvmeof.sys.NativeException;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
-import io.nvmeof.target.Target;
+import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
+import io.nvmeof.target.Target;
 
 /** The data path, as the connection manager's thread sees it. */
 public final class RdmaTransport implements Transport {
@@ -20,7 +20,9 @@ public final class RdmaTransport implements Transport {
         this.reactors = reactors;
         this.target = target;
         queues = new QueueTable(limits, reactors.all().size());
-        adminAccounts = reactors.all().stream().map(reactor -> reactor.pool().openSharedAccount()).toArray(BufferPool.Account[]::new);
+        adminAccounts = reactors.all().stream()
+                .map(reactor -> reactor.pool().openSharedAccount())
+                .toArray(BufferPool.Account[]::new);
     }
 
     @Override

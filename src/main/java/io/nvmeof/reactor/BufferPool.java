@@ -1,10 +1,10 @@
 package io.nvmeof.reactor;
 
+import io.nvmeof.sys.Libc;
+import io.nvmeof.sys.NativeException;
 import java.util.Arrays;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
-import io.nvmeof.sys.Libc;
-import io.nvmeof.sys.NativeException;
 
 /**
  * One mapping, cut into buffers of four sizes. A buffer is contiguous, so one SGE and one system call move it, and
@@ -26,7 +26,9 @@ public final class BufferPool {
      * @param counts how many buffers there are of 4 KiB, 32 KiB, 128 KiB and 1 MiB
      */
     public BufferPool(Executor endOfTurn, int... counts) throws NativeException {
-        bytes = IntStream.range(0, classes.length).mapToLong(i -> (long) counts[i] * BUFFER_BYTES[i]).sum();
+        bytes = IntStream.range(0, classes.length)
+                .mapToLong(i -> (long) counts[i] * BUFFER_BYTES[i])
+                .sum();
         address = Libc.mapAnonymous(bytes);
         long next = address;
         for (int i = 0; i < classes.length; i++) {

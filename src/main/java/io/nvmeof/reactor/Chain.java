@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
 public final class Chain<T extends Chain.Link<T>> {
     /** What an element extends. */
     public abstract static class Link<T extends Link<T>> {
-        @Nullable T previous;
+        @Nullable
+        T previous;
 
-        @Nullable T next;
+        @Nullable
+        T next;
     }
 
     private @Nullable T first;

@@ -1,27 +1,26 @@
 package io.nvmeof.reactor;
 
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.Epoll;
+import io.nvmeof.sys.EventFd;
+import io.nvmeof.sys.NativeException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.nvmeof.sys.Clock;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import io.nvmeof.sys.Epoll;
-import io.nvmeof.events.Event;
-import io.nvmeof.sys.EventFd;
-import io.nvmeof.events.EventSink;
-import io.nvmeof.events.EventType;
-import java.util.concurrent.Executor;
 import java.util.List;
 import java.util.Map;
-import io.nvmeof.sys.NativeException;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thread that runs its queue pairs and storage to completion. It polls while there is work and for a moment after,
@@ -216,7 +215,10 @@ public final class Reactor implements Executor {
 
     /** Tells of a fault of ours, with the place where it was thrown. */
     public void reportUnexpected(Throwable thrown) {
-        String trace = Arrays.stream(thrown.getStackTrace()).limit(8).map(String::valueOf).collect(Collectors.joining(" < "));
+        String trace = Arrays.stream(thrown.getStackTrace())
+                .limit(8)
+                .map(String::valueOf)
+                .collect(Collectors.joining(" < "));
         events.emit(new Event(EventType.INTERNAL_ERROR, "reactor " + index, thrown.toString(), Map.of("at", trace)));
     }
 

@@ -1,16 +1,16 @@
 package io.nvmeof.reactor;
 
+import io.nvmeof.events.EventSink;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.Libc;
+import io.nvmeof.sys.NativeException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
-import io.nvmeof.sys.Clock;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.time.Duration;
-import io.nvmeof.events.EventSink;
-import io.nvmeof.sys.Libc;
-import java.util.List;
-import io.nvmeof.sys.NativeException;
 
 /** All reactors and their threads. */
 public final class Reactors implements AutoCloseable {
@@ -32,7 +32,10 @@ public final class Reactors implements AutoCloseable {
     /** @throws IllegalArgumentException if a reactor cannot be pinned to its CPU */
     public void start() {
         for (Reactor reactor : reactors) {
-            threads.add(Thread.ofPlatform().name("reactor-" + reactor.index()).daemon().start(reactor::run));
+            threads.add(Thread.ofPlatform()
+                    .name("reactor-" + reactor.index())
+                    .daemon()
+                    .start(reactor::run));
         }
         if (!settings.cpus().isEmpty()) {
             onEach(this::pin).join();
@@ -44,7 +47,8 @@ public final class Reactors implements AutoCloseable {
         try {
             Libc.pinThisThread(cpu);
         } catch (NativeException failure) {
-            throw new IllegalArgumentException("Cannot pin a reactor to CPU " + cpu + ": this process may not use it", failure);
+            throw new IllegalArgumentException(
+                    "Cannot pin a reactor to CPU " + cpu + ": this process may not use it", failure);
         }
     }
 

@@ -1,13 +1,13 @@
 package io.nvmeof.storage;
 
 import io.nvmeof.sys.Errno;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import io.nvmeof.sys.NativeException;
-import java.util.Optional;
-import java.nio.file.Path;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 
 /** Reads what sysfs says of a block device. */
 final class BlockDevices {
@@ -46,7 +46,9 @@ final class BlockDevices {
 
     private static Optional<String> read(Path attribute) {
         try {
-            return Optional.of(Files.readString(attribute, StandardCharsets.ISO_8859_1).strip()).filter(text -> !text.isEmpty());
+            return Optional.of(Files.readString(attribute, StandardCharsets.ISO_8859_1)
+                            .strip())
+                    .filter(text -> !text.isEmpty());
         } catch (IOException absent) {
             return Optional.empty();
         }

@@ -1,11 +1,12 @@
 package io.nvmeof.storage;
 
-import java.lang.foreign.Arena;
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.sys.IoUring;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeFile;
+import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The system call that a request is making on a file or device, and the way back to its reactor. */
 final class FileCall implements Runnable {
@@ -23,7 +24,8 @@ final class FileCall implements Runnable {
     }
 
     private static final int ZEROS_BYTES = 1 << 20;
-    private static final long ZEROS = Arena.global().allocate(ZEROS_BYTES, Memory.PAGE_BYTES).address();
+    private static final long ZEROS =
+            Arena.global().allocate(ZEROS_BYTES, Memory.PAGE_BYTES).address();
 
     final StorageRequest request;
     Kind kind = Kind.READ;
@@ -31,7 +33,8 @@ final class FileCall implements Runnable {
     private int result;
 
     /** The next request that waits for the same sync. */
-    @Nullable FileCall nextInSync;
+    @Nullable
+    FileCall nextInSync;
 
     FileCall(StorageRequest request) {
         this.request = request;
@@ -51,7 +54,8 @@ final class FileCall implements Runnable {
         switch (kind) {
             case READ -> ring.prepareRead(tag, fd, request.offset, request.address, (int) request.bytes);
             case WRITE, DURABLE_WRITE ->
-                ring.prepareWrite(tag, fd, request.offset, request.address, (int) request.bytes, kind == Kind.DURABLE_WRITE);
+                ring.prepareWrite(
+                        tag, fd, request.offset, request.address, (int) request.bytes, kind == Kind.DURABLE_WRITE);
             case WRITE_ZEROS -> ring.prepareWrite(tag, fd, request.offset, ZEROS, zerosBytes(), false);
             case DATA_SYNC -> ring.prepareDataSync(tag, fd);
             case ZERO_RANGE -> ring.prepareFallocate(tag, fd, NativeFile.ZERO_RANGE, request.offset, request.bytes);

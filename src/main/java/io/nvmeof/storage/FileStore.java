@@ -1,15 +1,14 @@
 package io.nvmeof.storage;
 
+import io.nvmeof.storage.FileCall.Kind;
 import io.nvmeof.sys.Errno;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-
-import io.nvmeof.storage.FileCall.Kind;
 
 /** A file or a block device: turns each request into system calls, and follows them up until it is done. */
 final class FileStore implements BlockStore {

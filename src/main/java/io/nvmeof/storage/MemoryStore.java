@@ -1,9 +1,9 @@
 package io.nvmeof.storage;
 
-import java.util.Arrays;
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
+import java.util.Arrays;
 
 /** Blocks in the process's memory, which takes room only as it is written. They are gone when it ends. */
 final class MemoryStore implements BlockStore {

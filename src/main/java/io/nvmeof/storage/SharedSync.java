@@ -1,13 +1,12 @@
 package io.nvmeof.storage;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
+import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
-import org.jspecify.annotations.Nullable;
-import io.nvmeof.reactor.Reactor;
-
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one {@code fdatasync} at a time on a store, for all the requests that waited when it began, from any reactor.

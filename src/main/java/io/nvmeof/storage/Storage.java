@@ -1,18 +1,18 @@
 package io.nvmeof.storage;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.Collections;
-import io.nvmeof.sys.Errno;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import java.util.List;
-import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.NativeFile;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFile;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens stores. Opening may block, so no reactor does it. A file or device that another process holds fails with
@@ -52,7 +52,8 @@ public final class Storage implements AutoCloseable {
             events.emit(new Event(
                     EventType.STORAGE_FALLBACK,
                     "storage",
-                    "io_uring is not available (" + refusal.get() + "), so files and devices run on a thread pool, which is "
+                    "io_uring is not available (" + refusal.get()
+                            + "), so files and devices run on a thread pool, which is "
                             + "slower; a seccomp profile or kernel.io_uring_disabled is the usual cause"));
         }
         return new Storage(reactors, List.of(engines));

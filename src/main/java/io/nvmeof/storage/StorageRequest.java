@@ -1,7 +1,7 @@
 package io.nvmeof.storage;
 
-import java.util.function.IntConsumer;
 import io.nvmeof.reactor.Reactor;
+import java.util.function.IntConsumer;
 
 /** One operation on a store. It is made once, belongs to one reactor, and is used again and again. */
 public final class StorageRequest {

@@ -1,13 +1,14 @@
 package io.nvmeof.storage;
 
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import io.nvmeof.sys.IoUring;
-import io.nvmeof.sys.NativeException;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.reactor.Poller;
 import io.nvmeof.reactor.Reactor;
-import static java.util.Objects.requireNonNull;
+import io.nvmeof.sys.IoUring;
+import io.nvmeof.sys.NativeException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A reactor's io_uring. Calls gather during a turn, and one system call submits them. */
 final class UringEngine implements IoEngine, Poller {
@@ -33,8 +34,6 @@ final class UringEngine implements IoEngine, Poller {
         reactor.add(this);
         addTags();
     }
-
-    
 
     @Override
     public void start(FileCall call) {

@@ -1,7 +1,5 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-import java.lang.invoke.MethodHandle;
 import static io.nvmeof.bindings.LibcH.EPOLLIN;
 import static io.nvmeof.bindings.LibcH.EPOLL_CLOEXEC;
 import static io.nvmeof.bindings.LibcH.EPOLL_CTL_ADD;
@@ -16,6 +14,9 @@ import static io.nvmeof.bindings.LibcH.epoll_wait$address;
 import static io.nvmeof.bindings.LibcH.epoll_wait$descriptor;
 import static io.nvmeof.bindings.LibcH.sizeof__epoll_event;
 
+import java.lang.foreign.Arena;
+import java.lang.invoke.MethodHandle;
+
 /** Waits for descriptors to become readable. One thread uses it, and waiting does not allocate. */
 public final class Epoll implements AutoCloseable {
     private static final int MAX_EVENTS = 16;
@@ -23,11 +24,14 @@ public final class Epoll implements AutoCloseable {
             NativeFunction.of("epoll_create1", epoll_create1$address(), epoll_create1$descriptor());
     private static final NativeFunction CONTROL =
             NativeFunction.of("epoll_ctl", epoll_ctl$address(), epoll_ctl$descriptor());
-    private static final MethodHandle WAIT = NativeFunction.handle(epoll_wait$descriptor()).bindTo(epoll_wait$address());
+    private static final MethodHandle WAIT =
+            NativeFunction.handle(epoll_wait$descriptor()).bindTo(epoll_wait$address());
 
     private final Arena arena = Arena.ofShared();
-    private final long events = arena.allocate((long) sizeof__epoll_event() * MAX_EVENTS, Long.BYTES).address();
-    private final long change = arena.allocate(sizeof__epoll_event(), Long.BYTES).address();
+    private final long events = arena.allocate((long) sizeof__epoll_event() * MAX_EVENTS, Long.BYTES)
+            .address();
+    private final long change =
+            arena.allocate(sizeof__epoll_event(), Long.BYTES).address();
     private final int fd;
 
     public Epoll() throws NativeException {

@@ -1,8 +1,5 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-import java.lang.invoke.MethodHandle;
-import java.lang.foreign.ValueLayout;
 import static io.nvmeof.bindings.LibcH.EFD_CLOEXEC;
 import static io.nvmeof.bindings.LibcH.EFD_NONBLOCK;
 import static io.nvmeof.bindings.LibcH.eventfd$address;
@@ -12,13 +9,21 @@ import static io.nvmeof.bindings.LibcH.read$descriptor;
 import static io.nvmeof.bindings.LibcH.write$address;
 import static io.nvmeof.bindings.LibcH.write$descriptor;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+
 /** Wakes a thread that waits on {@link #fd()}. Neither call allocates. */
 public final class EventFd implements AutoCloseable {
     private static final NativeFunction EVENTFD = NativeFunction.of("eventfd", eventfd$address(), eventfd$descriptor());
-    private static final MethodHandle READ = NativeFunction.handle(read$descriptor()).bindTo(read$address());
-    private static final MethodHandle WRITE = NativeFunction.handle(write$descriptor()).bindTo(write$address());
-    private static final long ONE = Arena.global().allocateFrom(ValueLayout.JAVA_LONG, 1).address();
-    private static final long IGNORED = Arena.global().allocate(ValueLayout.JAVA_LONG).address();
+    private static final MethodHandle READ =
+            NativeFunction.handle(read$descriptor()).bindTo(read$address());
+    private static final MethodHandle WRITE =
+            NativeFunction.handle(write$descriptor()).bindTo(write$address());
+    private static final long ONE =
+            Arena.global().allocateFrom(ValueLayout.JAVA_LONG, 1).address();
+    private static final long IGNORED =
+            Arena.global().allocate(ValueLayout.JAVA_LONG).address();
 
     private final int fd;
 

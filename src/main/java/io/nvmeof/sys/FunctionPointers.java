@@ -1,7 +1,7 @@
 package io.nvmeof.sys;
 
-import java.util.Arrays;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 
 /**
  * A downcall wants its target as a segment. Keeping the few that providers have means that no call allocates one,

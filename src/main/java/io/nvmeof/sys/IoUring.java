@@ -1,10 +1,9 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-import io.nvmeof.bindings.LibcH;
-import java.lang.foreign.Linker;
-import java.lang.invoke.MethodHandle;
-import java.lang.foreign.ValueLayout;
+import static io.nvmeof.bindings.LibcH.RWF_DSYNC;
+import static io.nvmeof.bindings.LibcH.iovec__iov_base;
+import static io.nvmeof.bindings.LibcH.iovec__iov_len;
+import static io.nvmeof.bindings.LibcH.sizeof__iovec;
 import static io.nvmeof.bindings.UringH.IORING_ENTER_GETEVENTS;
 import static io.nvmeof.bindings.UringH.IORING_FEAT_FAST_POLL;
 import static io.nvmeof.bindings.UringH.IORING_FSYNC_DATASYNC;
@@ -20,7 +19,6 @@ import static io.nvmeof.bindings.UringH.IORING_REGISTER_BUFFERS;
 import static io.nvmeof.bindings.UringH.IORING_REGISTER_IOWQ_MAX_WORKERS;
 import static io.nvmeof.bindings.UringH.IORING_SETUP_CQSIZE;
 import static io.nvmeof.bindings.UringH.IORING_SQ_CQ_OVERFLOW;
-import static io.nvmeof.bindings.LibcH.RWF_DSYNC;
 import static io.nvmeof.bindings.UringH.SYS_io_uring_enter;
 import static io.nvmeof.bindings.UringH.SYS_io_uring_register;
 import static io.nvmeof.bindings.UringH.SYS_io_uring_setup;
@@ -44,12 +42,15 @@ import static io.nvmeof.bindings.UringH.io_uring_sqe__off;
 import static io.nvmeof.bindings.UringH.io_uring_sqe__opcode;
 import static io.nvmeof.bindings.UringH.io_uring_sqe__rw_flags;
 import static io.nvmeof.bindings.UringH.io_uring_sqe__user_data;
-import static io.nvmeof.bindings.LibcH.iovec__iov_base;
-import static io.nvmeof.bindings.LibcH.iovec__iov_len;
 import static io.nvmeof.bindings.UringH.sizeof__io_uring_cqe;
 import static io.nvmeof.bindings.UringH.sizeof__io_uring_params;
 import static io.nvmeof.bindings.UringH.sizeof__io_uring_sqe;
-import static io.nvmeof.bindings.LibcH.sizeof__iovec;
+
+import io.nvmeof.bindings.LibcH;
+import java.lang.foreign.Arena;
+import java.lang.foreign.Linker;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
 
 /** One io_uring, used by one thread. Preparing, submitting and reaping do not allocate. */
 public final class IoUring implements AutoCloseable {
@@ -119,7 +120,8 @@ public final class IoUring implements AutoCloseable {
             }
 
             // By default a ring has four workers a CPU, which one hung disk would take from all the others.
-            long limits = arena.allocateFrom(ValueLayout.JAVA_INT, MAX_KERNEL_WORKERS, 0).address();
+            long limits = arena.allocateFrom(ValueLayout.JAVA_INT, MAX_KERNEL_WORKERS, 0)
+                    .address();
             Libc.syscall(SYS_io_uring_register(), fd, IORING_REGISTER_IOWQ_MAX_WORKERS(), limits, 2);
         }
     }
@@ -156,7 +158,14 @@ public final class IoUring implements AutoCloseable {
     }
 
     public void prepareRead(int tag, int file, long offset, long address, int bytes) {
-        prepare(tag, isRegistered(address) ? IORING_OP_READ_FIXED() : IORING_OP_READ(), file, offset, address, bytes, 0);
+        prepare(
+                tag,
+                isRegistered(address) ? IORING_OP_READ_FIXED() : IORING_OP_READ(),
+                file,
+                offset,
+                address,
+                bytes,
+                0);
     }
 
     public void prepareWrite(int tag, int file, long offset, long address, int bytes, boolean durable) {
@@ -199,7 +208,8 @@ public final class IoUring implements AutoCloseable {
         Memory.putIntRelease(submissionTail, tail);
         long flags = overflowed ? IORING_ENTER_GETEVENTS() : 0;
         try {
-            long _ = (long) SYSCALL.invokeExact((long) SYS_io_uring_enter(), (long) fd, (long) count, 0L, flags, 0L, 0L);
+            long _ =
+                    (long) SYSCALL.invokeExact((long) SYS_io_uring_enter(), (long) fd, (long) count, 0L, flags, 0L, 0L);
         } catch (Throwable thrown) {
             throw NativeFunction.unexpected(thrown);
         }

@@ -1,18 +1,10 @@
 package io.nvmeof.sys;
 
-import static io.nvmeof.bindings.LibcH.MAP_NORESERVE;
-
-import java.lang.foreign.Arena;
-import java.util.Collections;
-import java.lang.foreign.FunctionDescriptor;
-import io.nvmeof.bindings.LibcH;
-import java.lang.foreign.MemoryLayout;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import static io.nvmeof.bindings.LibcH.F_GETFL;
 import static io.nvmeof.bindings.LibcH.F_SETFL;
 import static io.nvmeof.bindings.LibcH.MADV_DONTNEED;
 import static io.nvmeof.bindings.LibcH.MAP_ANONYMOUS;
+import static io.nvmeof.bindings.LibcH.MAP_NORESERVE;
 import static io.nvmeof.bindings.LibcH.MAP_PRIVATE;
 import static io.nvmeof.bindings.LibcH.MAP_SHARED;
 import static io.nvmeof.bindings.LibcH.O_NONBLOCK;
@@ -31,6 +23,14 @@ import static io.nvmeof.bindings.LibcH.munmap$address;
 import static io.nvmeof.bindings.LibcH.munmap$descriptor;
 import static io.nvmeof.bindings.LibcH.rlimit__rlim_cur;
 import static io.nvmeof.bindings.LibcH.sizeof__rlimit;
+
+import io.nvmeof.bindings.LibcH;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Collections;
 
 /** The few calls of the C library that several wrappers share. */
 public final class Libc {
@@ -112,7 +112,9 @@ public final class Libc {
     static long lockedMemoryLimit() {
         try (Arena arena = Arena.ofConfined()) {
             long limit = arena.allocate(sizeof__rlimit(), Long.BYTES).address();
-            return syscall(SYS_getrlimit(), RLIMIT_MEMLOCK(), limit) < 0 ? -1 : Memory.getLong(limit + rlimit__rlim_cur());
+            return syscall(SYS_getrlimit(), RLIMIT_MEMLOCK(), limit) < 0
+                    ? -1
+                    : Memory.getLong(limit + rlimit__rlim_cur());
         }
     }
 }

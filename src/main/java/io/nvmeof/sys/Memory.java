@@ -1,15 +1,14 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 
 /**
  * Native memory by address, in the machine's byte order. One segment of global scope spans the address space, so an
@@ -21,7 +20,8 @@ public final class Memory {
     private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
     private static final VarHandle ORDERED_INT = JAVA_INT.varHandle().withInvokeExactBehavior();
 
-    private static final long ZERO_PAGE = Arena.global().allocate(PAGE_BYTES, PAGE_BYTES).address();
+    private static final long ZERO_PAGE =
+            Arena.global().allocate(PAGE_BYTES, PAGE_BYTES).address();
 
     private Memory() {}
 

@@ -1,8 +1,5 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-import java.nio.file.Path;
-import java.lang.foreign.ValueLayout;
 import static io.nvmeof.bindings.LibcH.AT_EMPTY_PATH;
 import static io.nvmeof.bindings.LibcH.AT_FDCWD;
 import static io.nvmeof.bindings.LibcH.BLKDISCARD;
@@ -51,6 +48,10 @@ import static io.nvmeof.bindings.LibcH.statx__stx_mode;
 import static io.nvmeof.bindings.LibcH.statx__stx_rdev_major;
 import static io.nvmeof.bindings.LibcH.statx__stx_rdev_minor;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
+
 /** An open file or block device. Transfers block, and return a count of bytes or a negated error number. */
 public final class NativeFile implements AutoCloseable {
     public static final int PUNCH_HOLE = FALLOC_FL_PUNCH_HOLE() | FALLOC_FL_KEEP_SIZE();
@@ -97,12 +98,14 @@ public final class NativeFile implements AutoCloseable {
         try (Arena arena = Arena.ofConfined()) {
             long status = arena.allocate(sizeof__statx(), Long.BYTES).address();
             long noName = arena.allocateFrom("").address();
-            Libc.syscallChecked("statx", SYS_statx(), fd, noName, AT_EMPTY_PATH(), STATX_TYPE() | STATX_DIOALIGN(), status);
+            Libc.syscallChecked(
+                    "statx", SYS_statx(), fd, noName, AT_EMPTY_PATH(), STATX_TYPE() | STATX_DIOALIGN(), status);
             int type = Memory.getShort(status + statx__stx_mode()) & S_IFMT();
             return new Facts(
                     type == S_IFREG(),
                     type == S_IFBLK(),
-                    Memory.getInt(status + statx__stx_rdev_major()) + ":" + Memory.getInt(status + statx__stx_rdev_minor()),
+                    Memory.getInt(status + statx__stx_rdev_major()) + ":"
+                            + Memory.getInt(status + statx__stx_rdev_minor()),
                     Math.max(
                             Memory.getInt(status + statx__stx_dio_offset_align()),
                             Memory.getInt(status + statx__stx_dio_mem_align())));
@@ -160,7 +163,8 @@ public final class NativeFile implements AutoCloseable {
     /** For a block device. */
     public int discard(long offset, long bytes) {
         try (Arena arena = Arena.ofConfined()) {
-            long range = arena.allocateFrom(ValueLayout.JAVA_LONG, offset, bytes).address();
+            long range =
+                    arena.allocateFrom(ValueLayout.JAVA_LONG, offset, bytes).address();
             return (int) Libc.syscall(SYS_ioctl(), fd, BLKDISCARD(), range);
         }
     }

@@ -1,8 +1,10 @@
 package io.nvmeof.sys;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.lang.foreign.AddressLayout;
 import java.lang.foreign.Arena;
-import java.util.Collections;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
@@ -10,9 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.util.Collections;
 
 /**
  * A C function from the generated bindings, with every argument and the result as a {@code long}, and with
@@ -38,7 +38,9 @@ final class NativeFunction {
 
     /** Takes the generated {@code NAME$address()} and {@code NAME$descriptor()}. */
     static NativeFunction of(String name, MemorySegment address, FunctionDescriptor descriptor) {
-        return new NativeFunction(name, handle(descriptor, Linker.Option.captureCallState("errno")).bindTo(address));
+        return new NativeFunction(
+                name,
+                handle(descriptor, Linker.Option.captureCallState("errno")).bindTo(address));
     }
 
     static NativeFunction variadic(String name, MemorySegment address, FunctionDescriptor descriptor, int fixed) {

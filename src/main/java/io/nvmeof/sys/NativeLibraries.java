@@ -1,7 +1,6 @@
 package io.nvmeof.sys;
 
 import io.nvmeof.bindings.LibcH;
-
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
 

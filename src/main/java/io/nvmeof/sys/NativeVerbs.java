@@ -1,12 +1,10 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemoryLayout;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import java.lang.foreign.ValueLayout;
-import io.nvmeof.bindings.VerbsH;
+import static io.nvmeof.bindings.RdmaQpH.rdma_cm_id__qp;
+import static io.nvmeof.bindings.RdmaQpH.rdma_create_qp$address;
+import static io.nvmeof.bindings.RdmaQpH.rdma_create_qp$descriptor;
+import static io.nvmeof.bindings.RdmaQpH.rdma_destroy_qp$address;
+import static io.nvmeof.bindings.RdmaQpH.rdma_destroy_qp$descriptor;
 import static io.nvmeof.bindings.VerbsH.IBV_ACCESS_LOCAL_WRITE;
 import static io.nvmeof.bindings.VerbsH.IBV_ACCESS_REMOTE_WRITE;
 import static io.nvmeof.bindings.VerbsH.IBV_DEVICE_MEM_MGT_EXTENSIONS;
@@ -56,28 +54,43 @@ import static io.nvmeof.bindings.VerbsH.ibv_query_device$address;
 import static io.nvmeof.bindings.VerbsH.ibv_query_device$descriptor;
 import static io.nvmeof.bindings.VerbsH.ibv_reg_mr$address;
 import static io.nvmeof.bindings.VerbsH.ibv_reg_mr$descriptor;
-import static io.nvmeof.bindings.RdmaQpH.rdma_cm_id__qp;
-import static io.nvmeof.bindings.RdmaQpH.rdma_create_qp$address;
-import static io.nvmeof.bindings.RdmaQpH.rdma_create_qp$descriptor;
-import static io.nvmeof.bindings.RdmaQpH.rdma_destroy_qp$address;
-import static io.nvmeof.bindings.RdmaQpH.rdma_destroy_qp$descriptor;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_device_attr;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_qp_init_attr;
 
+import io.nvmeof.bindings.VerbsH;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+
 /** {@link Verbs} on libibverbs. */
 public final class NativeVerbs implements Verbs {
-    private static final NativeFunction QUERY_DEVICE = NativeFunction.of("ibv_query_device", ibv_query_device$address(), ibv_query_device$descriptor());
-    private static final NativeFunction ALLOC_PD = NativeFunction.of("ibv_alloc_pd", ibv_alloc_pd$address(), ibv_alloc_pd$descriptor());
-    private static final NativeFunction DEALLOC_PD = NativeFunction.of("ibv_dealloc_pd", ibv_dealloc_pd$address(), ibv_dealloc_pd$descriptor());
-    private static final NativeFunction REG_MR = NativeFunction.of("ibv_reg_mr", ibv_reg_mr$address(), ibv_reg_mr$descriptor());
-    private static final NativeFunction DEREG_MR = NativeFunction.of("ibv_dereg_mr", ibv_dereg_mr$address(), ibv_dereg_mr$descriptor());
-    private static final NativeFunction CREATE_CHANNEL = NativeFunction.of("ibv_create_comp_channel", ibv_create_comp_channel$address(), ibv_create_comp_channel$descriptor());
-    private static final NativeFunction DESTROY_CHANNEL = NativeFunction.of("ibv_destroy_comp_channel", ibv_destroy_comp_channel$address(), ibv_destroy_comp_channel$descriptor());
-    private static final NativeFunction CREATE_CQ = NativeFunction.of("ibv_create_cq", ibv_create_cq$address(), ibv_create_cq$descriptor());
-    private static final NativeFunction ACK_CQ_EVENTS = NativeFunction.of("ibv_ack_cq_events", ibv_ack_cq_events$address(), ibv_ack_cq_events$descriptor());
-    private static final NativeFunction DESTROY_CQ = NativeFunction.of("ibv_destroy_cq", ibv_destroy_cq$address(), ibv_destroy_cq$descriptor());
-    private static final NativeFunction CREATE_QP = NativeFunction.of("rdma_create_qp", rdma_create_qp$address(), rdma_create_qp$descriptor());
-    private static final NativeFunction DESTROY_QP = NativeFunction.of("rdma_destroy_qp", rdma_destroy_qp$address(), rdma_destroy_qp$descriptor());
+    private static final NativeFunction QUERY_DEVICE =
+            NativeFunction.of("ibv_query_device", ibv_query_device$address(), ibv_query_device$descriptor());
+    private static final NativeFunction ALLOC_PD =
+            NativeFunction.of("ibv_alloc_pd", ibv_alloc_pd$address(), ibv_alloc_pd$descriptor());
+    private static final NativeFunction DEALLOC_PD =
+            NativeFunction.of("ibv_dealloc_pd", ibv_dealloc_pd$address(), ibv_dealloc_pd$descriptor());
+    private static final NativeFunction REG_MR =
+            NativeFunction.of("ibv_reg_mr", ibv_reg_mr$address(), ibv_reg_mr$descriptor());
+    private static final NativeFunction DEREG_MR =
+            NativeFunction.of("ibv_dereg_mr", ibv_dereg_mr$address(), ibv_dereg_mr$descriptor());
+    private static final NativeFunction CREATE_CHANNEL = NativeFunction.of(
+            "ibv_create_comp_channel", ibv_create_comp_channel$address(), ibv_create_comp_channel$descriptor());
+    private static final NativeFunction DESTROY_CHANNEL = NativeFunction.of(
+            "ibv_destroy_comp_channel", ibv_destroy_comp_channel$address(), ibv_destroy_comp_channel$descriptor());
+    private static final NativeFunction CREATE_CQ =
+            NativeFunction.of("ibv_create_cq", ibv_create_cq$address(), ibv_create_cq$descriptor());
+    private static final NativeFunction ACK_CQ_EVENTS =
+            NativeFunction.of("ibv_ack_cq_events", ibv_ack_cq_events$address(), ibv_ack_cq_events$descriptor());
+    private static final NativeFunction DESTROY_CQ =
+            NativeFunction.of("ibv_destroy_cq", ibv_destroy_cq$address(), ibv_destroy_cq$descriptor());
+    private static final NativeFunction CREATE_QP =
+            NativeFunction.of("rdma_create_qp", rdma_create_qp$address(), rdma_create_qp$descriptor());
+    private static final NativeFunction DESTROY_QP =
+            NativeFunction.of("rdma_destroy_qp", rdma_destroy_qp$address(), rdma_destroy_qp$descriptor());
 
     private static final MethodHandle GET_CQ_EVENT =
             NativeFunction.handle(ibv_get_cq_event$descriptor()).bindTo(ibv_get_cq_event$address());
@@ -89,7 +102,8 @@ public final class NativeVerbs implements Verbs {
     private static final MethodHandle REQ_NOTIFY_CQ = providerCall(VerbsH.C_POINTER, VerbsH.C_INT);
 
     /** Providers write here on failure. Nothing reads it, because a failed post ends the connection. */
-    private static final long BAD_REQUEST = Arena.global().allocate(ValueLayout.JAVA_LONG).address();
+    private static final long BAD_REQUEST =
+            Arena.global().allocate(ValueLayout.JAVA_LONG).address();
 
     private static MethodHandle providerCall(MemoryLayout... arguments) {
         return NativeFunction.handle(FunctionDescriptor.of(VerbsH.C_INT, arguments));
@@ -98,12 +112,14 @@ public final class NativeVerbs implements Verbs {
     @Override
     public DeviceLimits queryDevice(long context) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
-            long attributes = arena.allocate(sizeof__ibv_device_attr(), Long.BYTES).address();
+            long attributes =
+                    arena.allocate(sizeof__ibv_device_attr(), Long.BYTES).address();
             QUERY_DEVICE.callForStatus(context, attributes);
             long device = Memory.getLong(context + ibv_context__device());
             return new DeviceLimits(
                     Memory.getInt(device + ibv_device__transport_type()) == IBV_TRANSPORT_IWARP(),
-                    (Memory.getInt(attributes + ibv_device_attr__device_cap_flags()) & IBV_DEVICE_MEM_MGT_EXTENSIONS()) != 0,
+                    (Memory.getInt(attributes + ibv_device_attr__device_cap_flags()) & IBV_DEVICE_MEM_MGT_EXTENSIONS())
+                            != 0,
                     Memory.getInt(attributes + ibv_device_attr__max_qp_wr()),
                     Memory.getInt(attributes + ibv_device_attr__max_cqe()),
                     Memory.getInt(attributes + ibv_device_attr__max_qp_init_rd_atom()));
@@ -183,7 +199,8 @@ public final class NativeVerbs implements Verbs {
             long cmId, long domain, long completionQueue, int sendDepth, int receiveDepth, int inlineBytes)
             throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
-            long attributes = arena.allocate(sizeof__ibv_qp_init_attr(), Long.BYTES).address();
+            long attributes =
+                    arena.allocate(sizeof__ibv_qp_init_attr(), Long.BYTES).address();
             Memory.putLong(attributes + ibv_qp_init_attr__send_cq(), completionQueue);
             Memory.putLong(attributes + ibv_qp_init_attr__recv_cq(), completionQueue);
             Memory.putInt(attributes + ibv_qp_init_attr__max_send_wr(), sendDepth);
@@ -194,7 +211,8 @@ public final class NativeVerbs implements Verbs {
             Memory.putInt(attributes + ibv_qp_init_attr__qp_type(), IBV_QPT_RC());
             CREATE_QP.callForStatus(cmId, domain, attributes);
             return new CreatedQueuePair(
-                    Memory.getLong(cmId + rdma_cm_id__qp()), Memory.getInt(attributes + ibv_qp_init_attr__max_inline_data()));
+                    Memory.getLong(cmId + rdma_cm_id__qp()),
+                    Memory.getInt(attributes + ibv_qp_init_attr__max_inline_data()));
         }
     }
 
@@ -215,7 +233,8 @@ public final class NativeVerbs implements Verbs {
 
     private static int post(int operation, long queuePair, long firstRequest) {
         try {
-            return (int) POST.invokeExact(provider(queuePair + ibv_qp__context(), operation), queuePair, firstRequest, BAD_REQUEST);
+            return (int) POST.invokeExact(
+                    provider(queuePair + ibv_qp__context(), operation), queuePair, firstRequest, BAD_REQUEST);
         } catch (Throwable thrown) {
             throw NativeFunction.unexpected(thrown);
         }

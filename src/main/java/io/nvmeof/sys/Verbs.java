@@ -7,7 +7,11 @@ package io.nvmeof.sys;
  */
 public interface Verbs {
     record DeviceLimits(
-            boolean iwarp, boolean remoteInvalidation, int maxWorkRequests, int maxCompletions, int maxOutstandingReads) {}
+            boolean iwarp,
+            boolean remoteInvalidation,
+            int maxWorkRequests,
+            int maxCompletions,
+            int maxOutstandingReads) {}
 
     record MemoryRegion(long handle, int localKey) {}
 

@@ -1,6 +1,5 @@
 package io.nvmeof.sys;
 
-import io.nvmeof.bindings.VerbsH;
 import static io.nvmeof.bindings.VerbsH.IBV_SEND_INLINE;
 import static io.nvmeof.bindings.VerbsH.IBV_SEND_SIGNALED;
 import static io.nvmeof.bindings.VerbsH.IBV_WC_SUCCESS;
@@ -33,6 +32,8 @@ import static io.nvmeof.bindings.VerbsH.sizeof__ibv_send_wr;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_sge;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_wc;
 
+import io.nvmeof.bindings.VerbsH;
+
 /** Writes the verbs' work requests and reads their completions, in place. */
 public final class WorkRequests {
     /** A send work request, followed by its one SGE. */
@@ -44,7 +45,8 @@ public final class WorkRequests {
 
     private WorkRequests() {}
 
-    public static void initReceive(long request, long id, long first, int firstBytes, long second, int secondBytes, int key) {
+    public static void initReceive(
+            long request, long id, long first, int firstBytes, long second, int secondBytes, int key) {
         long elements = request + sizeof__ibv_recv_wr();
         Memory.putLong(request + ibv_recv_wr__wr_id(), id);
         Memory.putLong(request + ibv_recv_wr__sg_list(), elements);
@@ -110,7 +112,8 @@ public final class WorkRequests {
     }
 
     public static String describeStatus(long completion) {
-        return Memory.getString(VerbsH.ibv_wc_status_str(Memory.getInt(completion + ibv_wc__status())).address());
+        return Memory.getString(VerbsH.ibv_wc_status_str(Memory.getInt(completion + ibv_wc__status()))
+                .address());
     }
 
     public static int receivedBytes(long completion) {

@@ -1,0 +1,78 @@
+package io.nvmeof;
+
+import java.lang.foreign.Linker;
+import java.util.List;
+import java.util.Map;
+import java.lang.foreign.SymbolLookup;
+import io.nvmeof.target.Target;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+
+/** Holds the table of packages in docs/architecture.md. */
+class ArchitectureTest {
+    private static final Map<String, String> MAY_USE = Map.ofEntries(
+            Map.entry("bindings", ""),
+            Map.entry("events", ""),
+            Map.entry("nvme", ""),
+            Map.entry("sys", "bindings"),
+            Map.entry("reactor", "sys"),
+            Map.entry("storage", "reactor sys"),
+            Map.entry("target", "nvme storage reactor sys"),
+            Map.entry("rdma", "target nvme reactor sys"),
+            Map.entry("fabric", "rdma reactor nvme sys"),
+            Map.entry("config", "nvme"),
+            Map.entry("control", "config fabric rdma target storage reactor nvme sys"),
+            Map.entry("api", "control config"),
+            Map.entry("monitoring", "control config"));
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .importUrl(Target.class.getProtectionDomain().getCodeSource().getLocation());
+
+    private static String packageOf(String className) {
+        return className.split("\\.", -1)[2];
+    }
+
+    @Test
+    void packagesUseOnlyThoseBelowThem() {
+        List<String> forbidden = PRODUCT.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> use.getTargetClass().getName().startsWith("io.nvmeof."))
+                .filter(use -> {
+                    String from = packageOf(use.getOriginClass().getName());
+                    String to = packageOf(use.getTargetClass().getName());
+                    return !List.of((from + " events " + MAY_USE.get(from)).split(" ")).contains(to);
+                })
+                .map(use -> use.getOriginClass().getName() + " uses " + use.getTargetClass().getName())
+                .distinct()
+                .toList();
+
+        assertThat(forbidden).isEmpty();
+    }
+
+    @Test
+    void theDataPathKnowsNoFramework() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("..nvme..", "..sys..", "..reactor..", "..storage..", "..target..", "..rdma..", "..events..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.quarkus..", "jakarta..", "io.micrometer..", "org.eclipse.microprofile..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlySysMakesDowncalls() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("io.nvmeof.sys", "io.nvmeof.bindings")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Linker.class, SymbolLookup.class)
+                .check(PRODUCT);
+    }
+}

@@ -1,0 +1,154 @@
+package io.nvmeof.rdma;
+
+import java.util.Arrays;
+import io.nvmeof.host.Cmd;
+import io.nvmeof.nvme.Command;
+import java.time.Duration;
+import net.jqwik.api.ForAll;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostQueue;
+import java.util.stream.IntStream;
+import java.util.List;
+import net.jqwik.api.Property;
+import java.util.Random;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigTest;
+import io.nvmeof.nvme.Status;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static io.nvmeof.rig.Rig.filled;
+
+class DataPathTest extends RigTest {
+    @Property(tries = 30, seed = "1")
+    void whatIsWrittenIsReadBack(@ForAll long seed, @ForAll boolean iwarp) {
+        try (var own = new Rig(iwarp, QueueLimits.DEFAULT)) {
+            own.serve(own.namespace(1, own.newStore()));
+            HostController controller = own.connect();
+            List<HostQueue> queues = List.of(controller.addIoQueue(), controller.addIoQueue());
+            var random = new Random(seed);
+            byte[] disk = new byte[4 << 20];
+            for (int i = 0; i < 30; i++) {
+                byte[] data = new byte[512 * (1 + random.nextInt(1 << random.nextInt(12)))];
+                int block = random.nextInt((disk.length - data.length) / 512);
+                HostQueue queue = queues.get(random.nextInt(2));
+                if (random.nextBoolean()) {
+                    random.nextBytes(data);
+                    System.arraycopy(data, 0, disk, block * 512, data.length);
+                    Cmd write = Cmd.write(1, block, data);
+                    queue.ok(data.length <= 4096 && random.nextBoolean() ? write.inCapsule() : write);
+                } else {
+                    byte[] expected = Arrays.copyOfRange(disk, block * 512, block * 512 + data.length);
+                    assertThat(Arrays.mismatch(queue.ok(Cmd.read(1, block, data.length)).bytes(), expected)).isNegative();
+                }
+            }
+        }
+    }
+
+    @Test
+    void commandsWaitForBuffersAndAllSucceed() {
+        HostQueue io = rig.connect().io();
+        List<Integer> ids = IntStream.range(0, 7).mapToObj(i -> io.submit(Cmd.write(1, i * 2048L, filled(1 << 20, i)))).toList();
+
+        assertThat(ids).allMatch(id -> io.await(id).status() == Status.SUCCESS);
+        assertThat(rig.reactors.all().getFirst().pool().waits()).isPositive();
+        assertThat(io.ok(Cmd.read(1, 6 * 2048, 512)).bytes()).containsOnly(6);
+    }
+
+    @Test
+    void aHungNamespaceLeavesBuffersForTheOthers() {
+        rig.serve(namespace, rig.namespace(2, rig.newStore()));
+        HostController controller = rig.connect();
+        store.hang(true);
+        for (int i = 0; i < 5; i++) {
+            controller.io().submit(Cmd.read(1, 0, 1 << 20));
+        }
+
+        assertThat(controller.io().status(Cmd.read(2, 0, 1 << 20))).isZero();
+        assertThat(controller.admin().status(Cmd.keepAlive())).isZero();
+    }
+
+    @Test
+    void aKeyIsInvalidatedOnlyIfTheHostAsks() {
+        HostQueue io = rig.connect().io();
+        io.ok(Cmd.read(1, 0, 512));
+        io.ok(Cmd.read(1, 0, 512).tampered(entry -> entry.u8(39, Command.SGL_KEYED_INVALIDATE)));
+
+        assertThat(Rig.wireOf(io).pair().invalidations()).isOne();
+    }
+
+    @Test
+    void theQueueHeadCountsCommandsAndWraps() {
+        HostQueue io = rig.connect().io();
+        for (int sent = 2; sent < 80; sent++) {
+            assertThat(io.ok(Cmd.flush(1)).queueHead()).isEqualTo(sent % HostQueue.ENTRIES);
+        }
+    }
+
+    @Test
+    void inCapsuleDataMayLieAtAnOffset() {
+        HostQueue io = rig.connect().io();
+        byte[] data = filled(520, 7);
+        Arrays.fill(data, 0, 8, (byte) 1);
+        io.ok(Cmd.write(1, 0, data).inCapsule().tampered(entry -> entry.u64(24, 8).u32(32, 512)));
+
+        assertThat(io.ok(Cmd.read(1, 0, 512)).bytes()).containsOnly(7);
+    }
+
+    @Test
+    void aBadSglGetsItsStatusAndTouchesNoStorage() {
+        HostQueue io = rig.connect().io();
+        Supplier<Cmd> write = () -> Cmd.write(1, 0, new byte[1024]);
+
+        assertThat(io.status(write.get().tampered(entry -> entry.u16(32, 512)))).isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
+        assertThat(io.status(write.get().tampered(entry -> entry.u16(32, 2048)))).isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
+        assertThat(io.status(write.get().tampered(entry -> entry.u8(39, 0x20)))).isEqualTo(Status.SGL_DESCRIPTOR_TYPE_INVALID);
+        assertThat(io.status(write.get().tampered(entry -> entry.u8(1, 0)))).isEqualTo(Status.INVALID_FIELD);
+        assertThat(io.status(write.get().inCapsule().tampered(entry -> entry.u64(24, -8)))).isEqualTo(Status.SGL_OFFSET_INVALID);
+        assertThat(io.status(write.get().inCapsule().tampered(entry -> entry.u64(24, 8)))).isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
+        assertThat(io.status(write.get().sending(new byte[512]).inCapsule().tampered(entry -> entry.u32(32, 1024))))
+                .isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
+        assertThat(io.status(Cmd.read(1, 0, 512).inCapsule())).isEqualTo(Status.SGL_DESCRIPTOR_TYPE_INVALID);
+        assertThat(store.history()).isEmpty();
+    }
+
+    @Test
+    void aWrongKeyOrAShortCapsuleCostsOnlyThatConnection() {
+        HostQueue good = rig.connect().io();
+        HostQueue wrongKey = rig.connect().io();
+        HostQueue tooShort = rig.connect().io();
+
+        wrongKey.submit(Cmd.write(1, 0, new byte[512]).tampered(entry -> entry.u8(35, 0)));
+        tooShort.wire().send(tooShort.wire().memory(), 63);
+
+        assertThat(wrongKey.wire().isConnected()).isFalse();
+        assertThat(Rig.wireOf(tooShort).closeReason()).contains("only 63 bytes");
+        assertThat(good.status(Cmd.read(1, 0, 512))).isZero();
+        assertThat(store.history()).containsExactly("READ");
+    }
+
+    @Test
+    void aHostThatStopsReadingLosesItsBuffers() {
+        HostQueue io = rig.connect().io();
+        Rig.wireOf(io).pair().stall(true);
+        io.submit(Cmd.read(1, 0, 1 << 20));
+
+        rig.pass(Duration.ofSeconds(29));
+        assertThat(rig.usedBufferBytes()).isEqualTo(1 << 20);
+        rig.pass(Duration.ofSeconds(2));
+        assertThat(rig.usedBufferBytes()).isZero();
+        assertThat(Rig.wireOf(io).closeReason()).contains("took no data");
+    }
+
+    @Test
+    void eachIwarpQueueCanWriteOnlyInADomainOfItsOwn() {
+        rig.connect().io();
+        assertThat(rig.verbs.remotelyWritableDomains()).isEmpty();
+        try (var iwarp = new Rig(true, QueueLimits.DEFAULT)) {
+            iwarp.serve();
+            iwarp.connect().io();
+            assertThat(iwarp.verbs.remotelyWritableDomains()).hasSize(2).doesNotHaveDuplicates();
+        }
+    }
+}

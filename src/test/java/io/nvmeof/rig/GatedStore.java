@@ -1,0 +1,86 @@
+package io.nvmeof.rig;
+
+import java.util.ArrayList;
+import io.nvmeof.storage.BlockStore;
+import java.util.List;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.storage.Storage;
+import io.nvmeof.storage.StorageRequest;
+import io.nvmeof.storage.StoreTraits;
+
+/** A store in memory that a test can hang and break. Requests take effect when they are let through, as a slow disk's do. */
+public final class GatedStore implements BlockStore {
+    private final BlockStore memory;
+    private final List<StorageRequest> waiting = new ArrayList<>();
+    private final List<String> history = new ArrayList<>();
+    private boolean hung;
+    private int errno;
+
+    GatedStore(long bytes) throws NativeException {
+        memory = Storage.openMemory(bytes);
+    }
+
+    /** Requests from now on wait for {@link #release()}, or with false pass those that do. */
+    public void hang(boolean hang) {
+        hung = hang;
+    }
+
+    public void failWith(int error) {
+        errno = error;
+    }
+
+    public int waiting() {
+        return waiting.size();
+    }
+
+    /** Each operation so far, such as {@code WRITE} or {@code WRITE durable}. */
+    public List<String> history() {
+        return history;
+    }
+
+    public void release() {
+        hung = false;
+        List<StorageRequest> released = List.copyOf(waiting);
+        waiting.clear();
+        released.forEach(this::perform);
+    }
+
+    @Override
+    public void submit(StorageRequest request) {
+        history.add(request.operation() + (request.durable() ? " durable" : ""));
+        if (hung) {
+            waiting.add(request);
+        } else {
+            perform(request);
+        }
+    }
+
+    private void perform(StorageRequest request) {
+        MemoryVerbs.check(request.offset() >= 0 && request.offset() + request.bytes() <= sizeBytes(), "a request outside its store");
+        if (errno == 0) {
+            memory.submit(request);
+        } else {
+            request.complete(errno);
+        }
+    }
+
+    @Override
+    public long sizeBytes() {
+        return memory.sizeBytes();
+    }
+
+    @Override
+    public StoreTraits traits() {
+        return memory.traits();
+    }
+
+    @Override
+    public void grow(long bytes, boolean preallocate) throws NativeException {
+        memory.grow(bytes, preallocate);
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+}

@@ -1,0 +1,225 @@
+package io.nvmeof.rig;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.reactor.BufferPool;
+import java.nio.ByteBuffer;
+import io.nvmeof.sys.Clock;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventType;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostIdentity;
+import io.nvmeof.host.HostQueue;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import io.nvmeof.target.Namespace;
+import io.nvmeof.target.NamespaceSpec;
+import io.nvmeof.target.Namespaces;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.target.Portal;
+import io.nvmeof.rdma.QueueLimits;
+import io.nvmeof.rdma.QueueRefusedException;
+import io.nvmeof.rdma.QueueRequest;
+import io.nvmeof.rdma.RdmaTransport;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.reactor.ReactorSettings;
+import io.nvmeof.reactor.Reactors;
+import java.util.Set;
+import io.nvmeof.target.Subsystem;
+import io.nvmeof.target.Target;
+import io.nvmeof.rdma.Transport;
+import java.util.UUID;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * The real reactors, target and transport on a device in memory, turned by the test's own thread and clock. Closing it
+ * checks that nothing is left: no verbs object, no buffer, no controller, and no internal error.
+ */
+public final class Rig implements AutoCloseable {
+    public static final String NQN = "nqn.2026-01.example:disks";
+    public static final HostIdentity HOST = HostIdentity.named("host");
+    public static final InetSocketAddress ADDRESS = new InetSocketAddress(InetAddress.ofLiteral("192.0.2.1"), 4420);
+    public static final String LISTENER = "main";
+    public static final long DISK_BYTES = 16 << 20;
+
+    public final List<Event> events = new ArrayList<>();
+    public final MemoryVerbs verbs;
+    public final Reactors reactors;
+    public final Target target;
+    public final RdmaTransport transport;
+
+    private final Transport.Device device;
+    private final ArrayDeque<Runnable> cmThread = new ArrayDeque<>();
+    private final List<RigWire> wires = new ArrayList<>();
+    private final List<GatedStore> stores = new ArrayList<>();
+    private long nanos = 1;
+    private long lastCmId;
+
+    public Rig() {
+        this(false, QueueLimits.DEFAULT);
+    }
+
+    public Rig(boolean iwarp, QueueLimits limits) {
+        this(iwarp, limits, 2, null);
+    }
+
+    /** @param clock null for the rig's own, which only {@link #pass} moves */
+    public Rig(boolean iwarp, QueueLimits limits, int reactorCount, Clock clock) {
+        try {
+            verbs = new MemoryVerbs(iwarp);
+            var settings = new ReactorSettings(reactorCount, reactorCount * BufferPool.MIN_SHARED_BYTES, Duration.ZERO, List.of());
+            reactors = new Reactors(settings, clock == null ? () -> nanos : clock, events::add);
+            target = new Target(reactors, events::add, "1.2.3");
+            transport = new RdmaTransport(verbs, reactors, target, limits);
+            device = transport.attach(1, "sim0");
+        } catch (NativeException failure) {
+            throw new AssertionError(failure);
+        }
+    }
+
+    public GatedStore newStore() {
+        try {
+            stores.add(new GatedStore(DISK_BYTES));
+            return stores.getLast();
+        } catch (NativeException failure) {
+            throw new AssertionError(failure);
+        }
+    }
+
+    /** Of {@link #NQN}, with blocks of 512 bytes. */
+    public Namespace namespace(int id, BlockStore store) {
+        return namespace(id, store, false);
+    }
+
+    public Namespace namespace(int id, BlockStore store, boolean readOnly) {
+        Namespace namespace =
+                target.newNamespace(new NamespaceSpec(NQN, id, new UUID(1, id), new UUID(2, id), id, 512, readOnly, DISK_BYTES));
+        namespace.attach(store);
+        return namespace;
+    }
+
+    /** @param hosts none for any */
+    public static Subsystem subsystem(String nqn, Set<String> hosts, Set<String> listeners, Namespace... namespaces) {
+        return new Subsystem(nqn, "serial", "model", hosts.isEmpty(), hosts, listeners, 1, 100, Namespaces.of(List.of(namespaces)));
+    }
+
+    /** Serves {@link #NQN} to any host. */
+    public void serve(Namespace... namespaces) {
+        apply(subsystem(NQN, Set.of(), null, namespaces));
+    }
+
+    public void apply(Subsystem... subsystems) {
+        await(target.apply(List.of(subsystems), List.of(new Portal(LISTENER, ADDRESS))));
+    }
+
+    public RigWire request(ByteBuffer privateData, String hostAddress) throws QueueRefusedException, NativeException {
+        var remote = new InetSocketAddress(InetAddress.ofLiteral(hostAddress), 50_000);
+        wires.add(new RigWire(this, device, new QueueRequest(++lastCmId, LISTENER, ADDRESS, remote, privateData, 16)));
+        return wires.getLast();
+    }
+
+    public RigWire dial(int queueId, int entries) {
+        try {
+            return request(HostQueue.privateData(queueId, entries), "192.0.2.2");
+        } catch (QueueRefusedException | NativeException failure) {
+            throw new AssertionError(failure);
+        }
+    }
+
+    /** A queue that has sent nothing yet. */
+    public HostQueue queue(int queueId) {
+        return new HostQueue(dial(queueId, HostQueue.ENTRIES));
+    }
+
+    public HostController connect() {
+        return connect(HOST, NQN);
+    }
+
+    public HostController connect(HostIdentity host, String nqn) {
+        return new HostController(this::dial, host, nqn);
+    }
+
+    public static RigWire wireOf(HostQueue queue) {
+        return (RigWire) queue.wire();
+    }
+
+    public static byte[] filled(int bytes, int value) {
+        byte[] data = new byte[bytes];
+        Arrays.fill(data, (byte) value);
+        return data;
+    }
+
+    void onCmThread(Runnable task) {
+        cmThread.add(task);
+    }
+
+    /** One turn of each reactor and of the connection manager. Returns how much work they did. */
+    public int turn() {
+        int work = 0;
+        for (int i = 0; i < reactors.all().size(); i++) {
+            work += reactors.all().get(i).runOnce();
+        }
+        for (; !cmThread.isEmpty(); work++) {
+            cmThread.remove().run();
+        }
+        return work;
+    }
+
+    public void settle() {
+        for (int turns = 0; turn() > 0; turns++) {
+            MemoryVerbs.check(turns < 100_000, "the reactors never come to rest");
+        }
+    }
+
+    public void pass(Duration time) {
+        for (long end = nanos + time.toNanos(); nanos < end; ) {
+            settle();
+            nanos += Reactor.TICK_NANOS;
+        }
+        settle();
+    }
+
+    public <T> T await(CompletableFuture<T> future) {
+        settle();
+        assertThat(future).isDone();
+        return future.join();
+    }
+
+    public long usedBufferBytes() {
+        return reactors.all().stream().mapToLong(reactor -> reactor.pool().usedBytes()).sum();
+    }
+
+    public List<String> reasons(EventType type) {
+        return events.stream().filter(event -> event.type() == type).map(Event::reason).toList();
+    }
+
+    /** Disconnects every queue and frees the device, as its removal does. */
+    public void removeDevice() {
+        if (verbs.liveObjects() > 0) {
+            wires.forEach(RigWire::close);
+            device.stop(() -> onCmThread(device::destroy));
+            settle();
+        }
+    }
+
+    @Override
+    public void close() {
+        removeDevice();
+        stores.forEach(GatedStore::release);
+        settle();
+        assertThat(verbs.liveObjects()).as("verbs objects left").isZero();
+        assertThat(usedBufferBytes()).as("buffers left").isZero();
+        assertThat(transport.queueCount()).as("queues left").isZero();
+        assertThat(target.controllers()).isEmpty();
+        assertThat(events).noneMatch(event -> event.type() == EventType.INTERNAL_ERROR);
+        wires.forEach(wire -> wire.pair().freeHostMemory());
+        stores.forEach(GatedStore::close);
+        reactors.close();
+        reactors.all().forEach(reactor -> reactor.pool().unmap());
+    }
+}

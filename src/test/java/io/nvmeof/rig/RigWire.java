@@ -1,0 +1,80 @@
+package io.nvmeof.rig;
+
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.rdma.QueueRefusedException;
+import io.nvmeof.rdma.QueueRequest;
+import io.nvmeof.rdma.Transport;
+import io.nvmeof.host.Wire;
+
+/** A queue of the rig: the host's end of it, and the part that the connection manager plays. */
+public final class RigWire implements Wire {
+    private final Rig rig;
+    private final Transport.QueuePair handle;
+    private final MemoryQueuePair pair;
+
+    private String closeReason;
+    private boolean stopping;
+
+    RigWire(Rig rig, Transport.Device device, QueueRequest request) throws QueueRefusedException, NativeException {
+        this.rig = rig;
+        handle = device.createQueue(request, this::disconnect);
+        pair = rig.verbs.queuePairOf(request.cmId());
+    }
+
+    public MemoryQueuePair pair() {
+        return pair;
+    }
+
+    /** Why the queue was disconnected, or null. */
+    public String closeReason() {
+        return closeReason;
+    }
+
+    private void disconnect(String reason) {
+        if (!stopping) {
+            stopping = true;
+            closeReason = reason;
+            rig.onCmThread(() -> {
+                pair.fail();
+                handle.stop(reason, () -> rig.onCmThread(handle::destroy));
+            });
+        }
+    }
+
+    @Override
+    public long memory() {
+        return pair.hostMemory();
+    }
+
+    @Override
+    public int key() {
+        return MemoryQueuePair.HOST_KEY;
+    }
+
+    @Override
+    public void send(long address, int bytes) {
+        pair.deliver(address, bytes);
+    }
+
+    @Override
+    public long poll() {
+        return pair.nextResponse();
+    }
+
+    @Override
+    public boolean idle() {
+        return rig.turn() > 0;
+    }
+
+    @Override
+    public boolean isConnected() {
+        rig.settle();
+        return !stopping && !pair.hasFailed();
+    }
+
+    @Override
+    public void close() {
+        disconnect("the host disconnected");
+        rig.settle();
+    }
+}

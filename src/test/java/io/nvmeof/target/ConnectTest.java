@@ -1,0 +1,124 @@
+package io.nvmeof.target;
+
+import io.nvmeof.host.Cmd;
+import io.nvmeof.nvme.ConnectData;
+import java.time.Duration;
+import io.nvmeof.events.EventType;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostIdentity;
+import io.nvmeof.host.HostQueue;
+import java.util.List;
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Registers;
+import io.nvmeof.host.Reply;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigTest;
+import java.util.Set;
+import io.nvmeof.nvme.Status;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ConnectTest extends RigTest {
+    private static final HostIdentity STRANGER = HostIdentity.named("stranger");
+
+    private Reply connectAdmin(HostIdentity host, String nqn) {
+        return rig.queue(0).call(Cmd.connect(host, nqn, ConnectData.ANY_CONTROLLER, 0, 32));
+    }
+
+    @Test
+    void onlyAnAllowedHostOnAnAllowedListenerGetsIn() {
+        rig.apply(Rig.subsystem(Rig.NQN, Set.of(Rig.HOST.nqn()), null), Rig.subsystem("elsewhere", Set.of(), Set.of("other")));
+
+        assertThat(connectAdmin(Rig.HOST, Rig.NQN).status()).isZero();
+        assertThat(connectAdmin(STRANGER, Rig.NQN).status()).isEqualTo(Status.CONNECT_INVALID_HOST);
+        assertThat(connectAdmin(Rig.HOST, "elsewhere").status()).isEqualTo(Status.CONNECT_INVALID_PARAMETERS);
+        assertThat(connectAdmin(Rig.HOST, "unknown").result()).isEqualTo(1 << 16 | ConnectData.SUBNQN);
+        assertThat(connectAdmin(new HostIdentity("x".repeat(224), STRANGER.id()), Rig.NQN).result()).isEqualTo(1 << 16 | ConnectData.HOSTNQN);
+        assertThat(rig.reasons(EventType.CONNECT_REFUSED)).hasSize(4);
+    }
+
+    @Test
+    void anIoQueueJoinsOnlyItsOwnHostsController() {
+        HostController controller = rig.connect();
+        controller.io();
+        int passing = Status.retryable(Status.CONNECT_INVALID_PARAMETERS);
+
+        for (HostIdentity other : List.of(new HostIdentity(STRANGER.nqn(), Rig.HOST.id()), new HostIdentity(Rig.HOST.nqn(), STRANGER.id()))) {
+            assertThat(rig.queue(2).status(Cmd.connect(other, Rig.NQN, controller.id(), 2, 32))).isEqualTo(passing);
+        }
+        assertThat(rig.queue(2).status(Cmd.connect(Rig.HOST, Rig.NQN, controller.id() + 1, 2, 32))).isEqualTo(passing);
+        assertThat(rig.queue(1).status(Cmd.connect(Rig.HOST, Rig.NQN, controller.id(), 1, 32)))
+                .isEqualTo(Status.retryable(Status.COMMAND_SEQUENCE_ERROR));
+        assertThat(rig.queue(2).status(Cmd.connect(Rig.HOST, Rig.NQN, controller.id(), 3, 32))).isEqualTo(Status.CONNECT_INVALID_PARAMETERS);
+    }
+
+    @Test
+    void commandsMustComeInOrder() {
+        HostQueue admin = rig.queue(0);
+        int notYet = Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
+        assertThat(admin.status(Cmd.getProperty(Registers.CAP))).isEqualTo(Status.COMMAND_SEQUENCE_ERROR);
+        assertThat(rig.queue(1).status(Cmd.read(1, 0, 512))).isEqualTo(notYet);
+
+        int id = (int) admin.ok(Cmd.connect(Rig.HOST, Rig.NQN, ConnectData.ANY_CONTROLLER, 0, 32)).result();
+        assertThat(admin.status(Cmd.identify(Opcodes.Identify.CONTROLLER, 0))).isEqualTo(notYet);
+        assertThat(rig.queue(1).status(Cmd.connect(Rig.HOST, Rig.NQN, id, 1, 32))).isEqualTo(notYet);
+        assertThat(admin.status(Cmd.connect(Rig.HOST, Rig.NQN, ConnectData.ANY_CONTROLLER, 0, 32))).isEqualTo(Status.COMMAND_SEQUENCE_ERROR);
+    }
+
+    @Test
+    void aFullRangeOfControllerIdsIsAPassingCondition() {
+        List<HostController> all = Stream.generate(rig::connect).limit(100).toList();
+        assertThat(all.stream().map(HostController::id)).doesNotHaveDuplicates().allMatch(id -> id >= 1 && id <= 100);
+        assertThat(connectAdmin(Rig.HOST, Rig.NQN).status()).isEqualTo(Status.CONNECT_CONTROLLER_BUSY);
+
+        all.get(41).close();
+        assertThat(rig.connect().id()).isEqualTo(all.get(41).id());
+    }
+
+    @Test
+    void aHostTakenOffTheListLosesEveryQueueAndTheOthersNone() {
+        HostController staying = rig.connect();
+        HostController leaving = rig.connect(STRANGER, Rig.NQN);
+        List<HostQueue> queues = List.of(leaving.admin(), leaving.addIoQueue(), leaving.addIoQueue());
+
+        rig.apply(Rig.subsystem(Rig.NQN, Set.of(Rig.HOST.nqn()), null, namespace));
+
+        assertThat(queues).noneMatch(queue -> queue.wire().isConnected());
+        assertThat(staying.io().status(Cmd.read(1, 0, 512))).isZero();
+        assertThat(rig.reasons(EventType.CONTROLLER_DISCONNECTED)).containsExactly("the host is no longer allowed");
+    }
+
+    @Test
+    void anyCommandKeepsAControllerAliveAndSilenceEndsIt() {
+        HostController controller = rig.connect();
+        controller.admin().ok(Cmd.setFeature(Opcodes.Feature.KEEP_ALIVE_TIMER, 5000));
+        for (int i = 0; i < 4; i++) {
+            rig.pass(Duration.ofSeconds(4));
+            controller.io().ok(Cmd.flush(1));
+        }
+
+        rig.pass(Duration.ofSeconds(6));
+        assertThat(controller.io().wire().isConnected()).isFalse();
+        assertThat(rig.reasons(EventType.CONTROLLER_DISCONNECTED)).containsExactly("no keep-alive came for 5000 ms");
+    }
+
+    @Test
+    void aResetClosesTheIoQueuesAndAShutdownFlushes() {
+        HostController controller = rig.connect();
+        HostQueue admin = controller.admin();
+        controller.io().ok(Cmd.write(1, 0, new byte[512]));
+
+        admin.ok(Cmd.configure(0));
+        assertThat(admin.ok(Cmd.getProperty(Registers.CSTS)).result()).isZero();
+        assertThat(controller.io().wire().isConnected()).isFalse();
+
+        admin.ok(Cmd.configure(Registers.CC_ENABLE));
+        store.hang(true);
+        admin.ok(Cmd.configure(Registers.CC_ENABLE | 1 << 14));
+        assertThat(admin.ok(Cmd.getProperty(Registers.CSTS)).result()).isEqualTo(0b0101);
+        store.release();
+        assertThat(admin.ok(Cmd.getProperty(Registers.CSTS)).result()).isEqualTo(0b1001);
+        assertThat(store.history()).containsExactly("WRITE", "FLUSH");
+    }
+}

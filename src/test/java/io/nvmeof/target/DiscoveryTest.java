@@ -1,0 +1,70 @@
+package io.nvmeof.target;
+
+import io.nvmeof.host.Cmd;
+import io.nvmeof.nvme.ConnectData;
+import io.nvmeof.host.HostQueue;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.function.LongSupplier;
+import io.nvmeof.nvme.Notice;
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigTest;
+import java.util.Set;
+import java.nio.charset.StandardCharsets;
+import io.nvmeof.nvme.Struct;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class DiscoveryTest extends RigTest {
+    private static Portal portal(String name, String address, int port) {
+        return new Portal(name, new InetSocketAddress(InetAddress.ofLiteral(address), port));
+    }
+
+    private static String text(Struct entry, int offset, int bytes) {
+        return new String(entry.bytes(offset, bytes), StandardCharsets.UTF_8).trim();
+    }
+
+    /** Reads each entry as a piece of its own. */
+    private static List<String> subsystems(HostQueue admin) {
+        return LongStream.rangeClosed(1, admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, 0, 16)).data().u64(8))
+                .mapToObj(i -> admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, i * 1024, 1024)).data())
+                .filter(entry -> entry.u8(2) == 2)
+                .map(entry -> text(entry, 256, 256) + " " + text(entry, 512, 256) + ":" + text(entry, 32, 32))
+                .toList();
+    }
+
+    @Test
+    void aHostSeesWhatItMayUseAtAddressesItCanDial() {
+        rig.await(rig.target.apply(
+                List.of(
+                        Rig.subsystem("open", Set.of(), null),
+                        Rig.subsystem("mine", Set.of(Rig.HOST.nqn()), Set.of("bound")),
+                        Rig.subsystem("theirs", Set.of("someone else"), null),
+                        Rig.subsystem("nowhere", Set.of(), Set.of())),
+                List.of(portal("bound", "198.51.100.1", 4421), portal(Rig.LISTENER, "0.0.0.0", 4420), portal("six", "::", 4420))));
+
+        assertThat(subsystems(rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin()))
+                .containsExactly("open 192.0.2.1:4420", "open 198.51.100.1:4421", "mine 198.51.100.1:4421");
+    }
+
+    @Test
+    void aHostIsToldOnlyOfChangesThatItCanSee() {
+        HostQueue admin = rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin();
+        admin.ok(Cmd.setFeature(Opcodes.Feature.ASYNC_EVENTS, Notice.DISCOVERY_LOG_CHANGED.mask()));
+        int event = admin.submit(Cmd.asyncEvent());
+        LongSupplier generation = () -> admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, 0, 16)).data().u64(0);
+        long before = generation.getAsLong();
+
+        rig.serve();
+        assertThat(generation.getAsLong()).isEqualTo(before);
+        rig.apply(Rig.subsystem(Rig.NQN, Set.of(), null), Rig.subsystem("theirs", Set.of("someone else"), null));
+        assertThat(admin.tryAwait(event)).isEmpty();
+
+        rig.apply();
+        assertThat(admin.await(event).result()).isEqualTo(0x70_f002);
+        assertThat(generation.getAsLong()).isGreaterThan(before);
+    }
+}
