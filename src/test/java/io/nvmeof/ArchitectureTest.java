@@ -1,17 +1,16 @@
 package io.nvmeof;
 
-import java.lang.foreign.Linker;
-import java.util.List;
-import java.util.Map;
-import java.lang.foreign.SymbolLookup;
-import io.nvmeof.target.Target;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.nvmeof.target.Target;
+import java.lang.foreign.Linker;
+import java.lang.foreign.SymbolLookup;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** Holds the table of packages in docs/architecture.md. */
 class ArchitectureTest {
@@ -45,9 +44,11 @@ class ArchitectureTest {
                 .filter(use -> {
                     String from = packageOf(use.getOriginClass().getName());
                     String to = packageOf(use.getTargetClass().getName());
-                    return !List.of((from + " events " + MAY_USE.get(from)).split(" ")).contains(to);
+                    return !List.of((from + " events " + MAY_USE.get(from)).split(" "))
+                            .contains(to);
                 })
-                .map(use -> use.getOriginClass().getName() + " uses " + use.getTargetClass().getName())
+                .map(use -> use.getOriginClass().getName() + " uses "
+                        + use.getTargetClass().getName())
                 .distinct()
                 .toList();
 
@@ -58,7 +59,8 @@ class ArchitectureTest {
     void theDataPathKnowsNoFramework() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..nvme..", "..sys..", "..reactor..", "..storage..", "..target..", "..rdma..", "..events..")
+                .resideInAnyPackage(
+                        "..nvme..", "..sys..", "..reactor..", "..storage..", "..target..", "..rdma..", "..events..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "jakarta..", "io.micrometer..", "org.eclipse.microprofile..")

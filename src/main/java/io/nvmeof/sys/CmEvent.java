@@ -1,7 +1,7 @@
 package io.nvmeof.sys;
 
-import java.nio.ByteBuffer;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param status for a reject the InfiniBand reason, otherwise zero or a negative errno
  * @param request set for {@link CmEventType#CONNECT_REQUEST}, whose {@code id} is new and now ours to destroy
  */
-public record CmEvent(CmEventType type, long id, int status, @Nullable Request request) {
+public record CmEvent(
+        CmEventType type, long id, int status, @Nullable Request request) {
     /** @param context the {@code ibv_context} of the device that the request came in on */
     public record Request(
             long listenId,

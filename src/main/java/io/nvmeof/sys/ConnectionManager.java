@@ -1,7 +1,7 @@
 package io.nvmeof.sys;
 
-import java.nio.ByteBuffer;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The passive side of librdmacm, on one event channel. Ids are addresses of {@code rdma_cm_id}. One thread uses it. */

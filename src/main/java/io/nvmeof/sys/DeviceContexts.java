@@ -1,5 +1,10 @@
 package io.nvmeof.sys;
 
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.bindings.DevicesH;
+import io.nvmeof.bindings.LibcH;
+import io.nvmeof.bindings.RdmaCmH;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,11 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-
-import io.nvmeof.bindings.DevicesH;
-import io.nvmeof.bindings.LibcH;
-import io.nvmeof.bindings.RdmaCmH;
 
 /**
  * Controls when librdmacm closes a device. It opens each one once for all ids, and closes it when the device has left
@@ -19,10 +19,16 @@ import io.nvmeof.bindings.RdmaCmH;
  * it, so keeping a device's latest list keeps its context valid while our resources are on it.
  */
 final class DeviceContexts {
-    private static final NativeFunction GET_DEVICES = NativeFunction.of("rdma_get_devices", RdmaCmH.rdma_get_devices$address(), RdmaCmH.rdma_get_devices$descriptor());
-    private static final NativeFunction FREE_DEVICES = NativeFunction.of("rdma_free_devices", RdmaCmH.rdma_free_devices$address(), RdmaCmH.rdma_free_devices$descriptor());
-    private static final NativeFunction GET_VERBS_DEVICES = NativeFunction.of("ibv_get_device_list", DevicesH.ibv_get_device_list$address(), DevicesH.ibv_get_device_list$descriptor());
-    private static final NativeFunction FREE_VERBS_DEVICES = NativeFunction.of("ibv_free_device_list", DevicesH.ibv_free_device_list$address(), DevicesH.ibv_free_device_list$descriptor());
+    private static final NativeFunction GET_DEVICES = NativeFunction.of(
+            "rdma_get_devices", RdmaCmH.rdma_get_devices$address(), RdmaCmH.rdma_get_devices$descriptor());
+    private static final NativeFunction FREE_DEVICES = NativeFunction.of(
+            "rdma_free_devices", RdmaCmH.rdma_free_devices$address(), RdmaCmH.rdma_free_devices$descriptor());
+    private static final NativeFunction GET_VERBS_DEVICES = NativeFunction.of(
+            "ibv_get_device_list", DevicesH.ibv_get_device_list$address(), DevicesH.ibv_get_device_list$descriptor());
+    private static final NativeFunction FREE_VERBS_DEVICES = NativeFunction.of(
+            "ibv_free_device_list",
+            DevicesH.ibv_free_device_list$address(),
+            DevicesH.ibv_free_device_list$descriptor());
 
     private final Map<Long, Long> listByContext = new HashMap<>();
     /** Gone, but librdmacm does not know: it ignores a scan that finds no device at all. */

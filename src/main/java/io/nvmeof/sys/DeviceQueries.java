@@ -1,20 +1,19 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.HexFormat;
-import java.net.InetAddress;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.function.Predicate;
-import java.util.TreeMap;
-
 import io.nvmeof.bindings.DevicesH;
 import io.nvmeof.sys.DeviceDescription.Port;
 import io.nvmeof.sys.DeviceDescription.Protocol;
+import java.lang.foreign.Arena;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Describes an open device. One that is on its way out answers with errors, and is described as having no ports. */
 final class DeviceQueries {
@@ -24,10 +23,16 @@ final class DeviceQueries {
 
     private static final int MTU_CODE_UNIT_BYTES = 128;
 
-    private static final NativeFunction GET_GUID = NativeFunction.of("ibv_get_device_guid", DevicesH.ibv_get_device_guid$address(), DevicesH.ibv_get_device_guid$descriptor());
-    private static final NativeFunction QUERY_DEVICE = NativeFunction.of("ibv_query_device", DevicesH.ibv_query_device$address(), DevicesH.ibv_query_device$descriptor());
-    private static final NativeFunction QUERY_PORT = NativeFunction.of("ibv_query_port", DevicesH.ibv_query_port$address(), DevicesH.ibv_query_port$descriptor());
-    private static final NativeFunction QUERY_GIDS = NativeFunction.of("_ibv_query_gid_table", DevicesH._ibv_query_gid_table$address(), DevicesH._ibv_query_gid_table$descriptor());
+    private static final NativeFunction GET_GUID = NativeFunction.of(
+            "ibv_get_device_guid", DevicesH.ibv_get_device_guid$address(), DevicesH.ibv_get_device_guid$descriptor());
+    private static final NativeFunction QUERY_DEVICE = NativeFunction.of(
+            "ibv_query_device", DevicesH.ibv_query_device$address(), DevicesH.ibv_query_device$descriptor());
+    private static final NativeFunction QUERY_PORT = NativeFunction.of(
+            "ibv_query_port", DevicesH.ibv_query_port$address(), DevicesH.ibv_query_port$descriptor());
+    private static final NativeFunction QUERY_GIDS = NativeFunction.of(
+            "_ibv_query_gid_table",
+            DevicesH._ibv_query_gid_table$address(),
+            DevicesH._ibv_query_gid_table$descriptor());
 
     private record Gid(int port, String text, InetAddress asAddress, int interfaceIndex) {}
 
@@ -53,7 +58,10 @@ final class DeviceQueries {
                     protocol,
                     Memory.getInt(context + DevicesH.ibv_context__async_fd()),
                     ports,
-                    addresses.stream().filter(leadsHere).map(LocalAddress::address).toList());
+                    addresses.stream()
+                            .filter(leadsHere)
+                            .map(LocalAddress::address)
+                            .toList());
         }
     }
 
@@ -79,11 +87,13 @@ final class DeviceQueries {
     /** Each port's {@code ibv_port_attr}, by its number. */
     private static SortedMap<Integer, Long> portAttributes(Arena arena, long context) {
         SortedMap<Integer, Long> ports = new TreeMap<>();
-        long device = arena.allocate(DevicesH.sizeof__ibv_device_attr(), Long.BYTES).address();
+        long device =
+                arena.allocate(DevicesH.sizeof__ibv_device_attr(), Long.BYTES).address();
         if (QUERY_DEVICE.call(context, device) == 0) {
             int count = Byte.toUnsignedInt(Memory.getByte(device + DevicesH.ibv_device_attr__phys_port_cnt()));
             for (int number = 1; number <= count; number++) {
-                long port = arena.allocate(DevicesH.sizeof__ibv_port_attr(), Long.BYTES).address();
+                long port = arena.allocate(DevicesH.sizeof__ibv_port_attr(), Long.BYTES)
+                        .address();
                 if (QUERY_PORT.call(context, number, port) == 0) {
                     ports.put(number, port);
                 }
@@ -99,7 +109,11 @@ final class DeviceQueries {
                 Memory.getByte(attributes + DevicesH.ibv_port_attr__link_layer()) == DevicesH.IBV_LINK_LAYER_ETHERNET(),
                 MTU_CODE_UNIT_BYTES << Memory.getInt(attributes + DevicesH.ibv_port_attr__active_mtu()),
                 // RoCE v1 and v2 each have an entry for the same GID.
-                gids.stream().filter(gid -> gid.port() == number).map(Gid::text).distinct().toList());
+                gids.stream()
+                        .filter(gid -> gid.port() == number)
+                        .map(Gid::text)
+                        .distinct()
+                        .toList());
     }
 
     private static List<Gid> gids(Arena arena, long context, Collection<Long> ports) {

@@ -1,14 +1,13 @@
 package io.nvmeof.sys;
 
+import io.nvmeof.bindings.DevicesH;
 import java.lang.foreign.Arena;
-import java.util.stream.IntStream;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-
-import io.nvmeof.bindings.DevicesH;
+import java.util.stream.IntStream;
 
 /** {@code ppoll}, for a handful of descriptors. */
 public final class LinuxWaiter implements Waiter {
@@ -51,7 +50,8 @@ public final class LinuxWaiter implements Waiter {
     private static List<Integer> awaitReady(List<Integer> fds, long timeoutNanos) {
         try (Arena arena = Arena.ofConfined()) {
             long entryBytes = DevicesH.sizeof__pollfd();
-            long entries = arena.allocate(fds.size() * entryBytes, Integer.BYTES).address();
+            long entries =
+                    arena.allocate(fds.size() * entryBytes, Integer.BYTES).address();
             for (int i = 0; i < fds.size(); i++) {
                 Memory.putInt(entries + i * entryBytes + DevicesH.pollfd__fd(), fds.get(i));
                 Memory.putShort(entries + i * entryBytes + DevicesH.pollfd__events(), (short) DevicesH.POLLIN());

@@ -1,10 +1,9 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-import java.util.function.Predicate;
-import java.nio.charset.StandardCharsets;
-
 import io.nvmeof.bindings.DevicesH;
+import java.lang.foreign.Arena;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Predicate;
 
 /** A netlink socket that listens to the kernel's broadcasts. A message is only a hint to look, so none is parsed. */
 final class NetlinkFeed implements DeviceSource.ChangeFeed {
@@ -22,7 +21,8 @@ final class NetlinkFeed implements DeviceSource.ChangeFeed {
         int type = DevicesH.SOCK_RAW() | DevicesH.SOCK_NONBLOCK() | DevicesH.SOCK_CLOEXEC();
         fd = (int) Libc.syscallChecked("socket", DevicesH.SYS_socket(), DevicesH.AF_NETLINK(), type, protocol);
         try (Arena arena = Arena.ofConfined()) {
-            long address = arena.allocate(DevicesH.sizeof__sockaddr_nl(), Integer.BYTES).address();
+            long address = arena.allocate(DevicesH.sizeof__sockaddr_nl(), Integer.BYTES)
+                    .address();
             Memory.putShort(address, (short) DevicesH.AF_NETLINK());
             Memory.putInt(address + DevicesH.sockaddr_nl__nl_groups(), groups);
             Libc.syscallChecked("bind", DevicesH.SYS_bind(), fd, address, DevicesH.sizeof__sockaddr_nl());

@@ -1,35 +1,51 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.net.InetSocketAddress;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import java.lang.foreign.ValueLayout;
-
 import io.nvmeof.bindings.DevicesH;
 import io.nvmeof.bindings.RdmaCmH;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** librdmacm. */
 public final class RdmaCm implements ConnectionManager {
     /** The kernel's default {@code net.rdma_ucm.max_backlog}. It rejects requests past it, so take it all. */
     private static final int BACKLOG = 1024;
 
-    private static final NativeFunction CREATE_CHANNEL = NativeFunction.of("rdma_create_event_channel", RdmaCmH.rdma_create_event_channel$address(), RdmaCmH.rdma_create_event_channel$descriptor());
-    private static final NativeFunction DESTROY_CHANNEL = NativeFunction.of("rdma_destroy_event_channel", RdmaCmH.rdma_destroy_event_channel$address(), RdmaCmH.rdma_destroy_event_channel$descriptor());
-    private static final NativeFunction GET_EVENT = NativeFunction.of("rdma_get_cm_event", RdmaCmH.rdma_get_cm_event$address(), RdmaCmH.rdma_get_cm_event$descriptor());
-    private static final NativeFunction ACK_EVENT = NativeFunction.of("rdma_ack_cm_event", RdmaCmH.rdma_ack_cm_event$address(), RdmaCmH.rdma_ack_cm_event$descriptor());
-    private static final NativeFunction CREATE_ID = NativeFunction.of("rdma_create_id", RdmaCmH.rdma_create_id$address(), RdmaCmH.rdma_create_id$descriptor());
-    private static final NativeFunction DESTROY_ID = NativeFunction.of("rdma_destroy_id", RdmaCmH.rdma_destroy_id$address(), RdmaCmH.rdma_destroy_id$descriptor());
-    private static final NativeFunction SET_OPTION = NativeFunction.of("rdma_set_option", RdmaCmH.rdma_set_option$address(), RdmaCmH.rdma_set_option$descriptor());
-    private static final NativeFunction BIND = NativeFunction.of("rdma_bind_addr", RdmaCmH.rdma_bind_addr$address(), RdmaCmH.rdma_bind_addr$descriptor());
-    private static final NativeFunction LISTEN = NativeFunction.of("rdma_listen", RdmaCmH.rdma_listen$address(), RdmaCmH.rdma_listen$descriptor());
-    private static final NativeFunction ACCEPT = NativeFunction.of("rdma_accept", RdmaCmH.rdma_accept$address(), RdmaCmH.rdma_accept$descriptor());
-    private static final NativeFunction REJECT = NativeFunction.of("rdma_reject", RdmaCmH.rdma_reject$address(), RdmaCmH.rdma_reject$descriptor());
-    private static final NativeFunction NOTIFY = NativeFunction.of("rdma_notify", RdmaCmH.rdma_notify$address(), RdmaCmH.rdma_notify$descriptor());
-    private static final NativeFunction DISCONNECT = NativeFunction.of("rdma_disconnect", RdmaCmH.rdma_disconnect$address(), RdmaCmH.rdma_disconnect$descriptor());
+    private static final NativeFunction CREATE_CHANNEL = NativeFunction.of(
+            "rdma_create_event_channel",
+            RdmaCmH.rdma_create_event_channel$address(),
+            RdmaCmH.rdma_create_event_channel$descriptor());
+    private static final NativeFunction DESTROY_CHANNEL = NativeFunction.of(
+            "rdma_destroy_event_channel",
+            RdmaCmH.rdma_destroy_event_channel$address(),
+            RdmaCmH.rdma_destroy_event_channel$descriptor());
+    private static final NativeFunction GET_EVENT = NativeFunction.of(
+            "rdma_get_cm_event", RdmaCmH.rdma_get_cm_event$address(), RdmaCmH.rdma_get_cm_event$descriptor());
+    private static final NativeFunction ACK_EVENT = NativeFunction.of(
+            "rdma_ack_cm_event", RdmaCmH.rdma_ack_cm_event$address(), RdmaCmH.rdma_ack_cm_event$descriptor());
+    private static final NativeFunction CREATE_ID =
+            NativeFunction.of("rdma_create_id", RdmaCmH.rdma_create_id$address(), RdmaCmH.rdma_create_id$descriptor());
+    private static final NativeFunction DESTROY_ID = NativeFunction.of(
+            "rdma_destroy_id", RdmaCmH.rdma_destroy_id$address(), RdmaCmH.rdma_destroy_id$descriptor());
+    private static final NativeFunction SET_OPTION = NativeFunction.of(
+            "rdma_set_option", RdmaCmH.rdma_set_option$address(), RdmaCmH.rdma_set_option$descriptor());
+    private static final NativeFunction BIND =
+            NativeFunction.of("rdma_bind_addr", RdmaCmH.rdma_bind_addr$address(), RdmaCmH.rdma_bind_addr$descriptor());
+    private static final NativeFunction LISTEN =
+            NativeFunction.of("rdma_listen", RdmaCmH.rdma_listen$address(), RdmaCmH.rdma_listen$descriptor());
+    private static final NativeFunction ACCEPT =
+            NativeFunction.of("rdma_accept", RdmaCmH.rdma_accept$address(), RdmaCmH.rdma_accept$descriptor());
+    private static final NativeFunction REJECT =
+            NativeFunction.of("rdma_reject", RdmaCmH.rdma_reject$address(), RdmaCmH.rdma_reject$descriptor());
+    private static final NativeFunction NOTIFY =
+            NativeFunction.of("rdma_notify", RdmaCmH.rdma_notify$address(), RdmaCmH.rdma_notify$descriptor());
+    private static final NativeFunction DISCONNECT = NativeFunction.of(
+            "rdma_disconnect", RdmaCmH.rdma_disconnect$address(), RdmaCmH.rdma_disconnect$descriptor());
 
     private static final Map<Integer, CmEventType> EVENT_TYPES = Map.of(
             RdmaCmH.RDMA_CM_EVENT_CONNECT_REQUEST(), CmEventType.CONNECT_REQUEST,
@@ -142,7 +158,8 @@ public final class RdmaCm implements ConnectionManager {
     public void accept(long id, ByteBuffer privateData, int initiatorDepth, int rnrRetryCount) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment data = arena.allocate(privateData.remaining()).copyFrom(MemorySegment.ofBuffer(privateData));
-            long parameters = arena.allocate(RdmaCmH.sizeof__rdma_conn_param(), Long.BYTES).address();
+            long parameters = arena.allocate(RdmaCmH.sizeof__rdma_conn_param(), Long.BYTES)
+                    .address();
             Memory.putLong(parameters + RdmaCmH.rdma_conn_param__private_data(), data.address());
             Memory.putByte(parameters + RdmaCmH.rdma_conn_param__private_data_len(), (byte) data.byteSize());
             Memory.putByte(parameters + RdmaCmH.rdma_conn_param__initiator_depth(), (byte) initiatorDepth);
@@ -155,7 +172,8 @@ public final class RdmaCm implements ConnectionManager {
     @Override
     public void reject(long id, byte[] privateData) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
-            REJECT.callChecked(id, arena.allocateFrom(ValueLayout.JAVA_BYTE, privateData).address(), privateData.length);
+            REJECT.callChecked(
+                    id, arena.allocateFrom(ValueLayout.JAVA_BYTE, privateData).address(), privateData.length);
         }
     }
 

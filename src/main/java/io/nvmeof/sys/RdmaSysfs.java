@@ -1,10 +1,10 @@
 package io.nvmeof.sys;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 
 /** What sysfs says of RDMA devices. A device can go at any moment, so a file that cannot be read is just absent. */
 public record RdmaSysfs(Path classes) {

@@ -1,12 +1,11 @@
 package io.nvmeof.sys;
 
+import io.nvmeof.bindings.RdmaCmH;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.lang.foreign.MemorySegment;
-
-import io.nvmeof.bindings.RdmaCmH;
 import java.net.UnknownHostException;
 
 /** Converts to and from {@code sockaddr_in} and {@code sockaddr_in6}. */
@@ -17,7 +16,8 @@ final class SocketAddresses {
     private SocketAddresses() {}
 
     static long allocate(Arena arena, InetSocketAddress address) {
-        long struct = arena.allocate(RdmaCmH.sizeof__sockaddr_storage(), Long.BYTES).address();
+        long struct =
+                arena.allocate(RdmaCmH.sizeof__sockaddr_storage(), Long.BYTES).address();
         short port = Short.reverseBytes((short) address.getPort());
         MemorySegment ip = MemorySegment.ofArray(address.getAddress().getAddress());
         if (address.getAddress() instanceof Inet6Address ipv6) {

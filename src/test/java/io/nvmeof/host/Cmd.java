@@ -2,12 +2,12 @@ package io.nvmeof.host;
 
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.ConnectData;
-import java.util.function.Consumer;
-import io.nvmeof.sys.Memory;
-import java.lang.foreign.MemorySegment;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.sys.Memory;
+import java.lang.foreign.MemorySegment;
+import java.util.function.Consumer;
 
 /** A command for a test host to send, sound or not. */
 public final class Cmd {
@@ -31,11 +31,16 @@ public final class Cmd {
                 .u16(ConnectData.CNTLID, controllerId)
                 .utf8(ConnectData.SUBNQN, subsystemNqn)
                 .utf8(ConnectData.HOSTNQN, host.nqn());
-        return fabrics(Opcodes.Fabrics.CONNECT).dword(10, queueId << 16).dword(11, entries - 1).sending(data.bytes(0, data.size()));
+        return fabrics(Opcodes.Fabrics.CONNECT)
+                .dword(10, queueId << 16)
+                .dword(11, entries - 1)
+                .sending(data.bytes(0, data.size()));
     }
 
     public static Cmd getProperty(int offset) {
-        return fabrics(Opcodes.Fabrics.PROPERTY_GET).dword(10, offset == Registers.CAP ? 1 : 0).dword(11, offset);
+        return fabrics(Opcodes.Fabrics.PROPERTY_GET)
+                .dword(10, offset == Registers.CAP ? 1 : 0)
+                .dword(11, offset);
     }
 
     public static Cmd configure(int value) {
@@ -147,7 +152,8 @@ public final class Cmd {
         }
         tamper.accept(entry);
         Memory.slice(capsule, Command.BYTES).copyFrom(MemorySegment.ofArray(entry.bytes(0, Command.BYTES)));
-        Memory.slice(inCapsule ? capsule + Command.BYTES : data, payload.length).copyFrom(MemorySegment.ofArray(payload));
+        Memory.slice(inCapsule ? capsule + Command.BYTES : data, payload.length)
+                .copyFrom(MemorySegment.ofArray(payload));
         return Command.BYTES + (inCapsule ? payload.length : 0);
     }
 }

@@ -1,9 +1,9 @@
 package io.nvmeof.host;
 
-import java.util.ArrayList;
 import io.nvmeof.nvme.ConnectData;
-import java.util.List;
 import io.nvmeof.nvme.Registers;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A test host's association with a subsystem: an enabled admin queue, and I/O queues on demand. */
 public final class HostController implements AutoCloseable {
@@ -25,7 +25,8 @@ public final class HostController implements AutoCloseable {
         this.host = host;
         this.subsystemNqn = subsystemNqn;
         admin = new HostQueue(dialer.dial(0, HostQueue.ENTRIES));
-        id = (int) admin.ok(Cmd.connect(host, subsystemNqn, ConnectData.ANY_CONTROLLER, 0, HostQueue.ENTRIES)).result();
+        id = (int) admin.ok(Cmd.connect(host, subsystemNqn, ConnectData.ANY_CONTROLLER, 0, HostQueue.ENTRIES))
+                .result();
         admin.ok(Cmd.configure(Registers.CC_ENABLE));
     }
 

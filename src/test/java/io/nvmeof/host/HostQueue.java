@@ -1,19 +1,20 @@
 package io.nvmeof.host;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.nvme.Command;
-import java.util.Comparator;
 import io.nvmeof.nvme.Completion;
-import java.util.HashMap;
-import java.util.Map;
-import io.nvmeof.sys.Memory;
-import java.util.Objects;
-import java.util.Optional;
 import io.nvmeof.nvme.RdmaPrivateData;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
-import static java.util.Objects.requireNonNull;
+import io.nvmeof.sys.Memory;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 
 /** A test host's queue: sends commands over a wire and matches the responses to them. */
 public final class HostQueue implements AutoCloseable {
@@ -58,7 +59,9 @@ public final class HostQueue implements AutoCloseable {
 
     private long findRoom(long bytes) {
         long offset = 0;
-        for (Sent sent : outstanding.values().stream().sorted(Comparator.comparingLong(Sent::offset)).toList()) {
+        for (Sent sent : outstanding.values().stream()
+                .sorted(Comparator.comparingLong(Sent::offset))
+                .toList()) {
             if (sent.offset() - offset >= bytes) {
                 break;
             }
@@ -102,7 +105,8 @@ public final class HostQueue implements AutoCloseable {
     public Reply ok(Cmd command) {
         Reply reply = call(command);
         if (reply.status() != Status.SUCCESS) {
-            throw new AssertionError("Opcode 0x%x ended with status 0x%x".formatted(command.entry.u8(0), reply.status()));
+            throw new AssertionError(
+                    "Opcode 0x%x ended with status 0x%x".formatted(command.entry.u8(0), reply.status()));
         }
         return reply;
     }

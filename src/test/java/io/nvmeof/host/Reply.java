@@ -1,7 +1,7 @@
 package io.nvmeof.host;
 
-import java.nio.ByteBuffer;
 import io.nvmeof.nvme.Struct;
+import java.nio.ByteBuffer;
 
 /** A response, with the data that the target wrote for it. */
 public record Reply(int status, long result, int queueHead, byte[] bytes) {

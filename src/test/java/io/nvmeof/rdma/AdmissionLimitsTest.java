@@ -1,18 +1,19 @@
 package io.nvmeof.rdma;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.nvmeof.host.Cmd;
-import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigWire;
 import io.nvmeof.target.TargetLimits;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class AdmissionLimitsTest {
     private final Rig rig = new Rig(false, new QueueLimits(8, 3));
@@ -25,18 +26,25 @@ class AdmissionLimitsTest {
     private void assertRefused(ByteBuffer privateData, String from, RdmaRejectStatus status, String reason) {
         assertThatThrownBy(() -> rig.request(privateData, from))
                 .hasMessageContaining(reason)
-                .isInstanceOfSatisfying(QueueRefusedException.class, refusal -> assertThat(refusal.status()).isEqualTo(status));
+                .isInstanceOfSatisfying(
+                        QueueRefusedException.class,
+                        refusal -> assertThat(refusal.status()).isEqualTo(status));
     }
 
     @Test
     void malformedPrivateDataIsRejectedWithItsStatus() {
         String from = "192.0.2.2";
         assertRefused(ByteBuffer.allocate(0), from, RdmaRejectStatus.INVALID_PRIVATE_DATA_LENGTH, "0 bytes");
-        assertRefused(HostQueue.privateData(0, 32).put(0, (byte) 1), from, RdmaRejectStatus.INVALID_RECORD_FORMAT, "format");
+        assertRefused(
+                HostQueue.privateData(0, 32).put(0, (byte) 1), from, RdmaRejectStatus.INVALID_RECORD_FORMAT, "format");
         assertRefused(HostQueue.privateData(129, 32), from, RdmaRejectStatus.INVALID_QUEUE_ID, "128");
         assertRefused(HostQueue.privateData(1, 129), from, RdmaRejectStatus.INVALID_HOST_SEND_QUEUE_SIZE, "129");
         assertRefused(HostQueue.privateData(1, 1), from, RdmaRejectStatus.INVALID_HOST_SEND_QUEUE_SIZE, "not 1");
-        assertRefused(HostQueue.privateData(1, 32).put(4, (byte) 0), from, RdmaRejectStatus.INVALID_HOST_RECEIVE_QUEUE_SIZE, "empty");
+        assertRefused(
+                HostQueue.privateData(1, 32).put(4, (byte) 0),
+                from,
+                RdmaRejectStatus.INVALID_HOST_RECEIVE_QUEUE_SIZE,
+                "empty");
     }
 
     @Test

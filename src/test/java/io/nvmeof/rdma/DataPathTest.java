@@ -1,24 +1,24 @@
 package io.nvmeof.rdma;
 
-import java.util.Arrays;
-import io.nvmeof.host.Cmd;
-import io.nvmeof.nvme.Command;
-import java.time.Duration;
-import net.jqwik.api.ForAll;
-import io.nvmeof.host.HostController;
-import io.nvmeof.host.HostQueue;
-import java.util.stream.IntStream;
-import java.util.List;
-import net.jqwik.api.Property;
-import java.util.Random;
-import io.nvmeof.rig.Rig;
-import io.nvmeof.rig.RigTest;
-import io.nvmeof.nvme.Status;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
+import static io.nvmeof.rig.Rig.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static io.nvmeof.rig.Rig.filled;
+import io.nvmeof.host.Cmd;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigTest;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class DataPathTest extends RigTest {
     @Property(tries = 30, seed = "1")
@@ -40,7 +40,9 @@ class DataPathTest extends RigTest {
                     queue.ok(data.length <= 4096 && random.nextBoolean() ? write.inCapsule() : write);
                 } else {
                     byte[] expected = Arrays.copyOfRange(disk, block * 512, block * 512 + data.length);
-                    assertThat(Arrays.mismatch(queue.ok(Cmd.read(1, block, data.length)).bytes(), expected)).isNegative();
+                    assertThat(Arrays.mismatch(
+                                    queue.ok(Cmd.read(1, block, data.length)).bytes(), expected))
+                            .isNegative();
                 }
             }
         }
@@ -49,7 +51,9 @@ class DataPathTest extends RigTest {
     @Test
     void commandsWaitForBuffersAndAllSucceed() {
         HostQueue io = rig.connect().io();
-        List<Integer> ids = IntStream.range(0, 7).mapToObj(i -> io.submit(Cmd.write(1, i * 2048L, filled(1 << 20, i)))).toList();
+        List<Integer> ids = IntStream.range(0, 7)
+                .mapToObj(i -> io.submit(Cmd.write(1, i * 2048L, filled(1 << 20, i))))
+                .toList();
 
         assertThat(ids).allMatch(id -> io.await(id).status() == Status.SUCCESS);
         assertThat(rig.reactors.all().getFirst().pool().waits()).isPositive();
@@ -91,7 +95,9 @@ class DataPathTest extends RigTest {
         HostQueue io = rig.connect().io();
         byte[] data = filled(520, 7);
         Arrays.fill(data, 0, 8, (byte) 1);
-        io.ok(Cmd.write(1, 0, data).inCapsule().tampered(entry -> entry.u64(24, 8).u32(32, 512)));
+        io.ok(Cmd.write(1, 0, data)
+                .inCapsule()
+                .tampered(entry -> entry.u64(24, 8).u32(32, 512)));
 
         assertThat(io.ok(Cmd.read(1, 0, 512)).bytes()).containsOnly(7);
     }
@@ -101,12 +107,17 @@ class DataPathTest extends RigTest {
         HostQueue io = rig.connect().io();
         Supplier<Cmd> write = () -> Cmd.write(1, 0, new byte[1024]);
 
-        assertThat(io.status(write.get().tampered(entry -> entry.u16(32, 512)))).isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
-        assertThat(io.status(write.get().tampered(entry -> entry.u16(32, 2048)))).isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
-        assertThat(io.status(write.get().tampered(entry -> entry.u8(39, 0x20)))).isEqualTo(Status.SGL_DESCRIPTOR_TYPE_INVALID);
+        assertThat(io.status(write.get().tampered(entry -> entry.u16(32, 512))))
+                .isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
+        assertThat(io.status(write.get().tampered(entry -> entry.u16(32, 2048))))
+                .isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
+        assertThat(io.status(write.get().tampered(entry -> entry.u8(39, 0x20))))
+                .isEqualTo(Status.SGL_DESCRIPTOR_TYPE_INVALID);
         assertThat(io.status(write.get().tampered(entry -> entry.u8(1, 0)))).isEqualTo(Status.INVALID_FIELD);
-        assertThat(io.status(write.get().inCapsule().tampered(entry -> entry.u64(24, -8)))).isEqualTo(Status.SGL_OFFSET_INVALID);
-        assertThat(io.status(write.get().inCapsule().tampered(entry -> entry.u64(24, 8)))).isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
+        assertThat(io.status(write.get().inCapsule().tampered(entry -> entry.u64(24, -8))))
+                .isEqualTo(Status.SGL_OFFSET_INVALID);
+        assertThat(io.status(write.get().inCapsule().tampered(entry -> entry.u64(24, 8))))
+                .isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
         assertThat(io.status(write.get().sending(new byte[512]).inCapsule().tampered(entry -> entry.u32(32, 1024))))
                 .isEqualTo(Status.DATA_SGL_LENGTH_INVALID);
         assertThat(io.status(Cmd.read(1, 0, 512).inCapsule())).isEqualTo(Status.SGL_DESCRIPTOR_TYPE_INVALID);

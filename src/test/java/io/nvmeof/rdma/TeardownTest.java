@@ -1,26 +1,26 @@
 package io.nvmeof.rdma;
 
-import java.util.Arrays;
-import io.nvmeof.host.Cmd;
-import org.junit.jupiter.params.provider.CsvSource;
-import net.jqwik.api.ForAll;
-import io.nvmeof.rig.GatedStore;
-import io.nvmeof.host.HostController;
-import io.nvmeof.host.HostQueue;
-import java.util.List;
-import io.nvmeof.sys.NativeException;
-import org.junit.jupiter.params.ParameterizedTest;
-import net.jqwik.api.Property;
-import java.util.Random;
-import io.nvmeof.rig.Rig;
-import io.nvmeof.rig.RigTest;
-import java.util.stream.Stream;
-import io.nvmeof.target.TargetLimits;
-import org.junit.jupiter.api.Test;
+import static io.nvmeof.rig.Rig.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static io.nvmeof.rig.Rig.filled;
+import io.nvmeof.host.Cmd;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostQueue;
+import io.nvmeof.rig.GatedStore;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigTest;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.target.TargetLimits;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The rig itself checks, as it closes, that nothing is left and nothing was used after it was freed. */
 class TeardownTest extends RigTest {
@@ -66,7 +66,8 @@ class TeardownTest extends RigTest {
             disk.release();
 
             good.ok(Cmd.write(1, 0, filled(1 << 20, 9)));
-            assertThat(Arrays.mismatch(good.ok(Cmd.read(1, 0, 1 << 20)).bytes(), filled(1 << 20, 9))).isNegative();
+            assertThat(Arrays.mismatch(good.ok(Cmd.read(1, 0, 1 << 20)).bytes(), filled(1 << 20, 9)))
+                    .isNegative();
             own.settle();
             assertThat(own.usedBufferBytes()).isZero();
         }
@@ -79,7 +80,8 @@ class TeardownTest extends RigTest {
             long before = own.verbs.liveObjects();
             for (int step = 0; step < steps; step++) {
                 own.verbs.failCall(step);
-                assertThatThrownBy(() -> own.request(HostQueue.privateData(0, 32), "192.0.2.2")).isInstanceOf(NativeException.class);
+                assertThatThrownBy(() -> own.request(HostQueue.privateData(0, 32), "192.0.2.2"))
+                        .isInstanceOf(NativeException.class);
                 own.verbs.failCall(step);
                 assertThatThrownBy(() -> own.transport.attach(2, "sim1")).isInstanceOf(NativeException.class);
                 assertThat(own.verbs.liveObjects()).isEqualTo(before);
@@ -90,7 +92,9 @@ class TeardownTest extends RigTest {
     @Test
     void manyQueuesSpreadOverMoreCompletionQueuesAndNoneOverflows() {
         HostController controller = rig.connect();
-        List<HostQueue> queues = Stream.generate(controller::addIoQueue).limit(TargetLimits.MAX_IO_QUEUES).toList();
+        List<HostQueue> queues = Stream.generate(controller::addIoQueue)
+                .limit(TargetLimits.MAX_IO_QUEUES)
+                .toList();
 
         assertThat(queues).allMatch(queue -> queue.status(Cmd.read(1, 0, 512)) == 0);
         controller.admin().close();

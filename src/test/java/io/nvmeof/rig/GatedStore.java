@@ -1,12 +1,12 @@
 package io.nvmeof.rig;
 
-import java.util.ArrayList;
 import io.nvmeof.storage.BlockStore;
-import java.util.List;
-import io.nvmeof.sys.NativeException;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.storage.StorageRequest;
 import io.nvmeof.storage.StoreTraits;
+import io.nvmeof.sys.NativeException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A store in memory that a test can hang and break. Requests take effect when they are let through, as a slow disk's do. */
 public final class GatedStore implements BlockStore {
@@ -56,7 +56,9 @@ public final class GatedStore implements BlockStore {
     }
 
     private void perform(StorageRequest request) {
-        MemoryVerbs.check(request.offset() >= 0 && request.offset() + request.bytes() <= sizeBytes(), "a request outside its store");
+        MemoryVerbs.check(
+                request.offset() >= 0 && request.offset() + request.bytes() <= sizeBytes(),
+                "a request outside its store");
         if (errno == 0) {
             memory.submit(request);
         } else {

@@ -1,10 +1,5 @@
 package io.nvmeof.rig;
 
-import io.nvmeof.nvme.Completion;
-import io.nvmeof.sys.Libc;
-import io.nvmeof.sys.Memory;
-import io.nvmeof.sys.NativeException;
-import io.nvmeof.host.Wire;
 import static io.nvmeof.bindings.VerbsH.IBV_SEND_SIGNALED;
 import static io.nvmeof.bindings.VerbsH.IBV_WC_SUCCESS;
 import static io.nvmeof.bindings.VerbsH.IBV_WC_WR_FLUSH_ERR;
@@ -27,8 +22,13 @@ import static io.nvmeof.bindings.VerbsH.ibv_sge__addr;
 import static io.nvmeof.bindings.VerbsH.ibv_sge__length;
 import static io.nvmeof.bindings.VerbsH.ibv_sge__lkey;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_sge;
-
 import static io.nvmeof.rig.MemoryVerbs.check;
+
+import io.nvmeof.host.Wire;
+import io.nvmeof.nvme.Completion;
+import io.nvmeof.sys.Libc;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
 
 /** A queue pair of {@link MemoryVerbs}, with the host's memory and its received responses at the far end. */
 public final class MemoryQueuePair {
@@ -58,7 +58,8 @@ public final class MemoryQueuePair {
     private boolean stalled;
     private boolean movesData = true;
 
-    MemoryQueuePair(MemoryVerbs device, long domain, MemoryVerbs.Completions completions, int sendDepth, int receiveDepth)
+    MemoryQueuePair(
+            MemoryVerbs device, long domain, MemoryVerbs.Completions completions, int sendDepth, int receiveDepth)
             throws NativeException {
         this.device = device;
         this.domain = domain;
@@ -135,12 +136,17 @@ public final class MemoryQueuePair {
         long work = receives[(int) (receivesUsed++ % receives.length)];
         long element = Memory.getLong(work + ibv_recv_wr__sg_list());
         int copied = 0;
-        for (int i = 0; copied < bytes && i < Memory.getInt(work + ibv_recv_wr__num_sge()); i++, element += sizeof__ibv_sge()) {
+        for (int i = 0;
+                copied < bytes && i < Memory.getInt(work + ibv_recv_wr__num_sge());
+                i++, element += sizeof__ibv_sge()) {
             int part = Math.min(bytes - copied, Memory.getInt(element + ibv_sge__length()));
             Memory.copy(capsule + copied, checkedAddress(element, false), part);
             copied += part;
         }
-        completions.add(Memory.getLong(work + ibv_recv_wr__wr_id()), copied == bytes ? IBV_WC_SUCCESS() : LOCAL_LENGTH_ERROR, bytes);
+        completions.add(
+                Memory.getLong(work + ibv_recv_wr__wr_id()),
+                copied == bytes ? IBV_WC_SUCCESS() : LOCAL_LENGTH_ERROR,
+                bytes);
         if (copied < bytes) {
             fail();
         }
@@ -155,7 +161,10 @@ public final class MemoryQueuePair {
             long work = sends[(int) (sendsDone++ % sends.length)];
             boolean succeeded = perform(work);
             if (!succeeded || (Memory.getInt(work + ibv_send_wr__send_flags()) & IBV_SEND_SIGNALED()) != 0) {
-                completions.add(Memory.getLong(work + ibv_send_wr__wr_id()), succeeded ? IBV_WC_SUCCESS() : REMOTE_ACCESS_ERROR, 0);
+                completions.add(
+                        Memory.getLong(work + ibv_send_wr__wr_id()),
+                        succeeded ? IBV_WC_SUCCESS() : REMOTE_ACCESS_ERROR,
+                        0);
                 sendsRetired = sendsDone;
             }
             failed = !succeeded;
@@ -181,7 +190,9 @@ public final class MemoryQueuePair {
             return true;
         }
         long remote = Memory.getLong(work + ibv_send_wr__remote_addr());
-        if (Memory.getInt(work + ibv_send_wr__rkey()) != HOST_KEY || remote < hostMemory || remote > responses - bytes) {
+        if (Memory.getInt(work + ibv_send_wr__rkey()) != HOST_KEY
+                || remote < hostMemory
+                || remote > responses - bytes) {
             return false;
         }
         if (movesData) {
@@ -196,7 +207,8 @@ public final class MemoryQueuePair {
         MemoryVerbs.Region region = device.get(Memory.getInt(element + ibv_sge__lkey()), MemoryVerbs.Region.class);
         check(region.domain() == domain, "a key of another protection domain");
         check(
-                address >= region.address() && address + Memory.getInt(element + ibv_sge__length()) <= region.address() + region.bytes(),
+                address >= region.address()
+                        && address + Memory.getInt(element + ibv_sge__length()) <= region.address() + region.bytes(),
                 "an SGE outside its region");
         check(region.remoteWrite() || !needsRemoteWrite, "the sink of an iWARP READ allows no remote write");
         return address;

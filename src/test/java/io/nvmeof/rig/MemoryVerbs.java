@@ -1,20 +1,21 @@
 package io.nvmeof.rig;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import io.nvmeof.sys.Errno;
-import io.nvmeof.sys.EventFd;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import io.nvmeof.sys.Memory;
-import io.nvmeof.sys.NativeException;
-import java.util.Objects;
-import io.nvmeof.sys.Verbs;
 import static io.nvmeof.bindings.VerbsH.ibv_wc__byte_len;
 import static io.nvmeof.bindings.VerbsH.ibv_wc__status;
 import static io.nvmeof.bindings.VerbsH.ibv_wc__wr_id;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_wc;
+
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.EventFd;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Verbs;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * An RDMA device in memory, which reads and writes the verbs' own layouts. It is stricter than a real one: whatever
@@ -81,7 +82,10 @@ public final class MemoryVerbs implements Verbs {
 
     /** The domains of the regions that a peer could write to. */
     public List<Long> remotelyWritableDomains() {
-        return objects.stream().filter(object -> object instanceof Region region && region.remoteWrite()).map(object -> ((Region) object).domain()).toList();
+        return objects.stream()
+                .filter(object -> object instanceof Region region && region.remoteWrite())
+                .map(object -> ((Region) object).domain())
+                .toList();
     }
 
     boolean isIwarp() {
@@ -125,8 +129,12 @@ public final class MemoryVerbs implements Verbs {
     @Override
     public void freeProtectionDomain(long domain) {
         remove(domain, String.class);
-        check(objects.stream().noneMatch(object -> object instanceof Region region && region.domain() == domain), "a domain went before its region");
-        check(byCmId.values().stream().noneMatch(pair -> pair.domain() == domain), "a domain went before its queue pair");
+        check(
+                objects.stream().noneMatch(object -> object instanceof Region region && region.domain() == domain),
+                "a domain went before its region");
+        check(
+                byCmId.values().stream().noneMatch(pair -> pair.domain() == domain),
+                "a domain went before its queue pair");
     }
 
     @Override
@@ -164,7 +172,8 @@ public final class MemoryVerbs implements Verbs {
     }
 
     @Override
-    public CreatedQueuePair createQueuePair(long cmId, long domain, long completionQueue, int sendDepth, int receiveDepth, int inlineBytes)
+    public CreatedQueuePair createQueuePair(
+            long cmId, long domain, long completionQueue, int sendDepth, int receiveDepth, int inlineBytes)
             throws NativeException {
         var pair = new MemoryQueuePair(this, domain, get(completionQueue, Completions.class), sendDepth, receiveDepth);
         int handle = add(pair);

@@ -1,40 +1,41 @@
 package io.nvmeof.rig;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.nvmeof.storage.BlockStore;
-import io.nvmeof.reactor.BufferPool;
-import java.nio.ByteBuffer;
-import io.nvmeof.sys.Clock;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.HostQueue;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.List;
-import io.nvmeof.target.Namespace;
-import io.nvmeof.target.NamespaceSpec;
-import io.nvmeof.target.Namespaces;
-import io.nvmeof.sys.NativeException;
-import io.nvmeof.target.Portal;
 import io.nvmeof.rdma.QueueLimits;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
 import io.nvmeof.rdma.RdmaTransport;
+import io.nvmeof.rdma.Transport;
+import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
-import java.util.Set;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.target.Namespace;
+import io.nvmeof.target.NamespaceSpec;
+import io.nvmeof.target.Namespaces;
+import io.nvmeof.target.Portal;
 import io.nvmeof.target.Subsystem;
 import io.nvmeof.target.Target;
-import io.nvmeof.rdma.Transport;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The real reactors, target and transport on a device in memory, turned by the test's own thread and clock. Closing it
@@ -72,7 +73,8 @@ public final class Rig implements AutoCloseable {
     public Rig(boolean iwarp, QueueLimits limits, int reactorCount, Clock clock) {
         try {
             verbs = new MemoryVerbs(iwarp);
-            var settings = new ReactorSettings(reactorCount, reactorCount * BufferPool.MIN_SHARED_BYTES, Duration.ZERO, List.of());
+            var settings = new ReactorSettings(
+                    reactorCount, reactorCount * BufferPool.MIN_SHARED_BYTES, Duration.ZERO, List.of());
             reactors = new Reactors(settings, clock == null ? () -> nanos : clock, events::add);
             target = new Target(reactors, events::add, "1.2.3");
             transport = new RdmaTransport(verbs, reactors, target, limits);
@@ -97,15 +99,16 @@ public final class Rig implements AutoCloseable {
     }
 
     public Namespace namespace(int id, BlockStore store, boolean readOnly) {
-        Namespace namespace =
-                target.newNamespace(new NamespaceSpec(NQN, id, new UUID(1, id), new UUID(2, id), id, 512, readOnly, DISK_BYTES));
+        Namespace namespace = target.newNamespace(
+                new NamespaceSpec(NQN, id, new UUID(1, id), new UUID(2, id), id, 512, readOnly, DISK_BYTES));
         namespace.attach(store);
         return namespace;
     }
 
     /** @param hosts none for any */
     public static Subsystem subsystem(String nqn, Set<String> hosts, Set<String> listeners, Namespace... namespaces) {
-        return new Subsystem(nqn, "serial", "model", hosts.isEmpty(), hosts, listeners, 1, 100, Namespaces.of(List.of(namespaces)));
+        return new Subsystem(
+                nqn, "serial", "model", hosts.isEmpty(), hosts, listeners, 1, 100, Namespaces.of(List.of(namespaces)));
     }
 
     /** Serves {@link #NQN} to any host. */
@@ -191,11 +194,16 @@ public final class Rig implements AutoCloseable {
     }
 
     public long usedBufferBytes() {
-        return reactors.all().stream().mapToLong(reactor -> reactor.pool().usedBytes()).sum();
+        return reactors.all().stream()
+                .mapToLong(reactor -> reactor.pool().usedBytes())
+                .sum();
     }
 
     public List<String> reasons(EventType type) {
-        return events.stream().filter(event -> event.type() == type).map(Event::reason).toList();
+        return events.stream()
+                .filter(event -> event.type() == type)
+                .map(Event::reason)
+                .toList();
     }
 
     /** Disconnects every queue and frees the device, as its removal does. */

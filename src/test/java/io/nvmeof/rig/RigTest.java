@@ -1,8 +1,8 @@
 package io.nvmeof.rig;
 
+import io.nvmeof.target.Namespace;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import io.nvmeof.target.Namespace;
 
 /** A test with a rig that serves one namespace to any host. */
 public abstract class RigTest {

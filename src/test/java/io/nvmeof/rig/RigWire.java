@@ -1,10 +1,10 @@
 package io.nvmeof.rig;
 
-import io.nvmeof.sys.NativeException;
+import io.nvmeof.host.Wire;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
 import io.nvmeof.rdma.Transport;
-import io.nvmeof.host.Wire;
+import io.nvmeof.sys.NativeException;
 
 /** A queue of the rig: the host's end of it, and the part that the connection manager plays. */
 public final class RigWire implements Wire {

@@ -1,34 +1,34 @@
 package io.nvmeof.storage;
 
-import org.junit.jupiter.api.AfterEach;
-import java.lang.foreign.Arena;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import io.nvmeof.sys.Clock;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.nvmeof.sys.Errno;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
-import java.util.Random;
-import io.nvmeof.reactor.Reactor;
-import io.nvmeof.reactor.ReactorSettings;
-import io.nvmeof.reactor.Reactors;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import java.lang.foreign.ValueLayout;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.reactor.ReactorSettings;
+import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.StorageRequest.Operation;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.Errno;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real files and real reactors, through each engine. */
 @ParameterizedClass
@@ -71,8 +71,10 @@ class StorageTest {
     private CompletableFuture<Integer> start(int on, Operation operation, long offset, long bytes, boolean durable) {
         Reactor reactor = reactors.all().get(on);
         var errno = new CompletableFuture<Integer>();
-        IntConsumer onComplete = result -> errno.complete(Thread.currentThread().getName().equals("reactor-" + on) ? result : -1);
-        reactor.execute(() -> store.submit(new StorageRequest(reactor, onComplete).set(operation, offset, bytes, buffer.address(), durable)));
+        IntConsumer onComplete =
+                result -> errno.complete(Thread.currentThread().getName().equals("reactor-" + on) ? result : -1);
+        reactor.execute(() -> store.submit(
+                new StorageRequest(reactor, onComplete).set(operation, offset, bytes, buffer.address(), durable)));
         return errno.orTimeout(60, TimeUnit.SECONDS);
     }
 
@@ -122,9 +124,13 @@ class StorageTest {
     void refusesAFileInUseALinkAndTheWrongKind() throws IOException {
         Path link = Files.createSymbolicLink(file.resolveSibling("link"), file);
 
-        assertThatThrownBy(() -> storage.openFile(file, Storage.Access.READ_ONLY, 512)).hasMessageContaining("locked");
-        assertThatThrownBy(() -> storage.openFile(link, Storage.Access.READ_ONLY, 512)).hasMessageContaining("symbolic links");
-        assertThatThrownBy(() -> storage.openFile(file.getParent(), Storage.Access.READ_ONLY, 512)).hasMessage("not a regular file");
-        assertThatThrownBy(() -> storage.openDevice(file, Storage.Access.EXCLUSIVE)).hasMessage("not a block device");
+        assertThatThrownBy(() -> storage.openFile(file, Storage.Access.READ_ONLY, 512))
+                .hasMessageContaining("locked");
+        assertThatThrownBy(() -> storage.openFile(link, Storage.Access.READ_ONLY, 512))
+                .hasMessageContaining("symbolic links");
+        assertThatThrownBy(() -> storage.openFile(file.getParent(), Storage.Access.READ_ONLY, 512))
+                .hasMessage("not a regular file");
+        assertThatThrownBy(() -> storage.openDevice(file, Storage.Access.EXCLUSIVE))
+                .hasMessage("not a block device");
     }
 }

@@ -1,21 +1,20 @@
 package io.nvmeof.sys;
 
-import java.lang.foreign.Arena;
-import java.util.Collections;
-import java.lang.foreign.FunctionDescriptor;
-import java.util.HashMap;
-import java.util.HexFormat;
+import io.nvmeof.bindings.RdmaCmH;
+import io.nvmeof.bindings.VerbsH;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.Map;
+import java.io.RandomAccessFile;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.SymbolLookup;
 import java.lang.foreign.ValueLayout;
-
-import io.nvmeof.bindings.RdmaCmH;
-import io.nvmeof.bindings.VerbsH;
-import java.io.RandomAccessFile;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
 
 /**
  * The active side of the connection manager, step by step, for what the kernel's NVMe host never does. It runs in the
@@ -25,7 +24,8 @@ public final class CmPeer {
     private static final SymbolLookup LIBRARY = SymbolLookup.libraryLookup("librdmacm.so.1", Arena.global());
     private static final int RESOLVE_MILLIS = 20_000;
 
-    private final long channel = function("rdma_create_event_channel", 0, ValueLayout.JAVA_LONG).callForPointer();
+    private final long channel =
+            function("rdma_create_event_channel", 0, ValueLayout.JAVA_LONG).callForPointer();
     private final Map<String, NativeFunction> functions = new HashMap<>();
     private long id;
     private boolean hasQueuePair;
@@ -74,7 +74,8 @@ public final class CmPeer {
     /** With a queue pair librdmacm confirms the target's answer by itself; without one it leaves that to us. */
     private void createQueuePair() throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
-            long attributes = arena.allocate(VerbsH.sizeof__ibv_qp_init_attr(), Long.BYTES).address();
+            long attributes = arena.allocate(VerbsH.sizeof__ibv_qp_init_attr(), Long.BYTES)
+                    .address();
             Memory.putInt(attributes + VerbsH.ibv_qp_init_attr__max_send_wr(), 1);
             Memory.putInt(attributes + VerbsH.ibv_qp_init_attr__max_recv_wr(), 1);
             Memory.putInt(attributes + VerbsH.ibv_qp_init_attr__max_send_sge(), 1);
@@ -88,7 +89,8 @@ public final class CmPeer {
     private void connect(byte[] privateData) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
             long data = arena.allocateFrom(ValueLayout.JAVA_BYTE, privateData).address();
-            long parameters = arena.allocate(RdmaCmH.sizeof__rdma_conn_param(), Long.BYTES).address();
+            long parameters = arena.allocate(RdmaCmH.sizeof__rdma_conn_param(), Long.BYTES)
+                    .address();
             Memory.putLong(parameters + RdmaCmH.rdma_conn_param__private_data(), data);
             Memory.putByte(parameters + RdmaCmH.rdma_conn_param__private_data_len(), (byte) privateData.length);
             Memory.putByte(parameters + RdmaCmH.rdma_conn_param__responder_resources(), (byte) 16);
@@ -119,7 +121,8 @@ public final class CmPeer {
             call("rdma_get_cm_event", channel, result);
             long event = Memory.getLong(result);
             int type = Memory.getInt(event + RdmaCmH.rdma_cm_event__event());
-            String name = Memory.getString(function("rdma_event_str", 1, ValueLayout.JAVA_LONG).call(type));
+            String name = Memory.getString(
+                    function("rdma_event_str", 1, ValueLayout.JAVA_LONG).call(type));
             long data = Memory.getLong(event + RdmaCmH.rdma_cm_event__conn() + RdmaCmH.rdma_conn_param__private_data());
             String line = name.replace("RDMA_CM_EVENT_", "") + " "
                     + Memory.getInt(event + RdmaCmH.rdma_cm_event__status()) + " "

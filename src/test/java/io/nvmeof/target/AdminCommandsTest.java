@@ -1,21 +1,22 @@
 package io.nvmeof.target;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.nvmeof.host.Cmd;
-import io.nvmeof.sys.Errno;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.nvmeof.sys.NativeException;
 import io.nvmeof.nvme.Notice;
 import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.nvme.Struct;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
-import io.nvmeof.nvme.Status;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.nvmeof.nvme.Struct;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class AdminCommandsTest extends RigTest {
     @Test
@@ -23,9 +24,17 @@ class AdminCommandsTest extends RigTest {
         HostController controller = rig.connect();
         controller.io().ok(Cmd.write(1, 0, Rig.filled(4096, 0x5a)));
 
-        assertThat(controller.admin().ok(Cmd.identify(Opcodes.Identify.NAMESPACE, 2)).bytes()).containsOnly(0);
+        assertThat(controller
+                        .admin()
+                        .ok(Cmd.identify(Opcodes.Identify.NAMESPACE, 2))
+                        .bytes())
+                .containsOnly(0);
         controller.io().ok(Cmd.write(1, 0, Rig.filled(4096, 0x5a)));
-        assertThat(controller.admin().ok(Cmd.log(Opcodes.Log.FIRMWARE_SLOT, 16, 4096)).bytes()).containsOnly(0);
+        assertThat(controller
+                        .admin()
+                        .ok(Cmd.log(Opcodes.Log.FIRMWARE_SLOT, 16, 4096))
+                        .bytes())
+                .containsOnly(0);
         store.failWith(Errno.EIO);
         assertThat(controller.io().call(Cmd.read(1, 0, 4096)).bytes()).containsOnly(0xee);
     }
@@ -49,11 +58,16 @@ class AdminCommandsTest extends RigTest {
     @Test
     void theEffectsLogNamesExactlyTheCommandsThatAreAnswered() {
         HostController controller = rig.connect();
-        Struct effects = controller.admin().ok(Cmd.log(Opcodes.Log.COMMAND_EFFECTS, 0, 4096)).data();
+        Struct effects = controller
+                .admin()
+                .ok(Cmd.log(Opcodes.Log.COMMAND_EFFECTS, 0, 4096))
+                .data();
         for (int opcode = 0; opcode < 256; opcode++) {
             if (opcode != Opcodes.FABRICS && opcode != Opcodes.Admin.ASYNC_EVENT_REQUEST) {
-                assertThat(controller.admin().status(new Cmd(opcode, 1)) == Status.INVALID_OPCODE).isEqualTo(effects.u32(opcode * 4) == 0);
-                assertThat(controller.io().status(new Cmd(opcode, 1)) == Status.INVALID_OPCODE).isEqualTo(effects.u32(1024 + opcode * 4) == 0);
+                assertThat(controller.admin().status(new Cmd(opcode, 1)) == Status.INVALID_OPCODE)
+                        .isEqualTo(effects.u32(opcode * 4) == 0);
+                assertThat(controller.io().status(new Cmd(opcode, 1)) == Status.INVALID_OPCODE)
+                        .isEqualTo(effects.u32(1024 + opcode * 4) == 0);
             }
         }
     }
@@ -67,8 +81,11 @@ class AdminCommandsTest extends RigTest {
         assertThat(admin.status(Cmd.log(Opcodes.Log.DISCOVERY, 0, 1024))).isEqualTo(Status.INVALID_LOG_PAGE);
         assertThat(admin.status(Cmd.log(Opcodes.Log.SMART, 516, 4))).isEqualTo(Status.INVALID_FIELD);
         assertThat(admin.status(Cmd.log(Opcodes.Log.SMART, 0, 2 << 20))).isEqualTo(Status.INVALID_FIELD);
-        assertThat(admin.status(Cmd.setFeature(Opcodes.Feature.POWER_MANAGEMENT, 1))).isEqualTo(Status.FEATURE_NOT_CHANGEABLE);
-        assertThat(admin.status(Cmd.setFeature(Opcodes.Feature.KEEP_ALIVE_TIMER, 1).bit(10, 31))).isEqualTo(Status.FEATURE_NOT_SAVEABLE);
+        assertThat(admin.status(Cmd.setFeature(Opcodes.Feature.POWER_MANAGEMENT, 1)))
+                .isEqualTo(Status.FEATURE_NOT_CHANGEABLE);
+        assertThat(admin.status(
+                        Cmd.setFeature(Opcodes.Feature.KEEP_ALIVE_TIMER, 1).bit(10, 31)))
+                .isEqualTo(Status.FEATURE_NOT_SAVEABLE);
     }
 
     @Test
@@ -84,7 +101,8 @@ class AdminCommandsTest extends RigTest {
         namespace.refreshSize();
         assertThat(admin.tryAwait(second)).isEmpty();
 
-        Struct changed = admin.ok(Cmd.log(Opcodes.Log.CHANGED_NAMESPACES, 0, 4096)).data();
+        Struct changed =
+                admin.ok(Cmd.log(Opcodes.Log.CHANGED_NAMESPACES, 0, 4096)).data();
         assertThat(List.of(changed.u32(0), changed.u32(4), changed.u32(8))).containsExactly(1, 5, 0);
         rig.serve(namespace);
         assertThat(admin.await(second).status()).isZero();
@@ -93,11 +111,16 @@ class AdminCommandsTest extends RigTest {
     @Test
     void eventRequestsAreLimitedAndCanBeAborted() {
         HostQueue admin = rig.connect().admin();
-        List<Integer> ids = Stream.generate(() -> admin.submit(Cmd.asyncEvent())).limit(4).toList();
+        List<Integer> ids =
+                Stream.generate(() -> admin.submit(Cmd.asyncEvent())).limit(4).toList();
 
         assertThat(admin.status(Cmd.asyncEvent())).isEqualTo(Status.ASYNC_EVENT_LIMIT_EXCEEDED);
-        assertThat(admin.ok(new Cmd(Opcodes.Admin.ABORT, 0).dword(10, ids.get(2) << 16)).result()).isZero();
+        assertThat(admin.ok(new Cmd(Opcodes.Admin.ABORT, 0).dword(10, ids.get(2) << 16))
+                        .result())
+                .isZero();
         assertThat(admin.await(ids.get(2)).status()).isEqualTo(Status.ABORT_REQUESTED);
-        assertThat(admin.ok(new Cmd(Opcodes.Admin.ABORT, 0).dword(10, ids.get(2) << 16)).result()).isOne();
+        assertThat(admin.ok(new Cmd(Opcodes.Admin.ABORT, 0).dword(10, ids.get(2) << 16))
+                        .result())
+                .isOne();
     }
 }

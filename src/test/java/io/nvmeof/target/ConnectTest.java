@@ -1,23 +1,24 @@
 package io.nvmeof.target;
 
-import io.nvmeof.host.Cmd;
-import io.nvmeof.nvme.ConnectData;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.nvmeof.events.EventType;
+import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.HostQueue;
-import java.util.List;
+import io.nvmeof.host.Reply;
+import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Registers;
-import io.nvmeof.host.Reply;
+import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
-import io.nvmeof.nvme.Status;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ConnectTest extends RigTest {
     private static final HostIdentity STRANGER = HostIdentity.named("stranger");
@@ -28,13 +29,17 @@ class ConnectTest extends RigTest {
 
     @Test
     void onlyAnAllowedHostOnAnAllowedListenerGetsIn() {
-        rig.apply(Rig.subsystem(Rig.NQN, Set.of(Rig.HOST.nqn()), null), Rig.subsystem("elsewhere", Set.of(), Set.of("other")));
+        rig.apply(
+                Rig.subsystem(Rig.NQN, Set.of(Rig.HOST.nqn()), null),
+                Rig.subsystem("elsewhere", Set.of(), Set.of("other")));
 
         assertThat(connectAdmin(Rig.HOST, Rig.NQN).status()).isZero();
         assertThat(connectAdmin(STRANGER, Rig.NQN).status()).isEqualTo(Status.CONNECT_INVALID_HOST);
         assertThat(connectAdmin(Rig.HOST, "elsewhere").status()).isEqualTo(Status.CONNECT_INVALID_PARAMETERS);
         assertThat(connectAdmin(Rig.HOST, "unknown").result()).isEqualTo(1 << 16 | ConnectData.SUBNQN);
-        assertThat(connectAdmin(new HostIdentity("x".repeat(224), STRANGER.id()), Rig.NQN).result()).isEqualTo(1 << 16 | ConnectData.HOSTNQN);
+        assertThat(connectAdmin(new HostIdentity("x".repeat(224), STRANGER.id()), Rig.NQN)
+                        .result())
+                .isEqualTo(1 << 16 | ConnectData.HOSTNQN);
         assertThat(rig.reasons(EventType.CONNECT_REFUSED)).hasSize(4);
     }
 
@@ -44,13 +49,17 @@ class ConnectTest extends RigTest {
         controller.io();
         int passing = Status.retryable(Status.CONNECT_INVALID_PARAMETERS);
 
-        for (HostIdentity other : List.of(new HostIdentity(STRANGER.nqn(), Rig.HOST.id()), new HostIdentity(Rig.HOST.nqn(), STRANGER.id()))) {
-            assertThat(rig.queue(2).status(Cmd.connect(other, Rig.NQN, controller.id(), 2, 32))).isEqualTo(passing);
+        for (HostIdentity other : List.of(
+                new HostIdentity(STRANGER.nqn(), Rig.HOST.id()), new HostIdentity(Rig.HOST.nqn(), STRANGER.id()))) {
+            assertThat(rig.queue(2).status(Cmd.connect(other, Rig.NQN, controller.id(), 2, 32)))
+                    .isEqualTo(passing);
         }
-        assertThat(rig.queue(2).status(Cmd.connect(Rig.HOST, Rig.NQN, controller.id() + 1, 2, 32))).isEqualTo(passing);
+        assertThat(rig.queue(2).status(Cmd.connect(Rig.HOST, Rig.NQN, controller.id() + 1, 2, 32)))
+                .isEqualTo(passing);
         assertThat(rig.queue(1).status(Cmd.connect(Rig.HOST, Rig.NQN, controller.id(), 1, 32)))
                 .isEqualTo(Status.retryable(Status.COMMAND_SEQUENCE_ERROR));
-        assertThat(rig.queue(2).status(Cmd.connect(Rig.HOST, Rig.NQN, controller.id(), 3, 32))).isEqualTo(Status.CONNECT_INVALID_PARAMETERS);
+        assertThat(rig.queue(2).status(Cmd.connect(Rig.HOST, Rig.NQN, controller.id(), 3, 32)))
+                .isEqualTo(Status.CONNECT_INVALID_PARAMETERS);
     }
 
     @Test
@@ -60,10 +69,13 @@ class ConnectTest extends RigTest {
         assertThat(admin.status(Cmd.getProperty(Registers.CAP))).isEqualTo(Status.COMMAND_SEQUENCE_ERROR);
         assertThat(rig.queue(1).status(Cmd.read(1, 0, 512))).isEqualTo(notYet);
 
-        int id = (int) admin.ok(Cmd.connect(Rig.HOST, Rig.NQN, ConnectData.ANY_CONTROLLER, 0, 32)).result();
+        int id = (int) admin.ok(Cmd.connect(Rig.HOST, Rig.NQN, ConnectData.ANY_CONTROLLER, 0, 32))
+                .result();
         assertThat(admin.status(Cmd.identify(Opcodes.Identify.CONTROLLER, 0))).isEqualTo(notYet);
-        assertThat(rig.queue(1).status(Cmd.connect(Rig.HOST, Rig.NQN, id, 1, 32))).isEqualTo(notYet);
-        assertThat(admin.status(Cmd.connect(Rig.HOST, Rig.NQN, ConnectData.ANY_CONTROLLER, 0, 32))).isEqualTo(Status.COMMAND_SEQUENCE_ERROR);
+        assertThat(rig.queue(1).status(Cmd.connect(Rig.HOST, Rig.NQN, id, 1, 32)))
+                .isEqualTo(notYet);
+        assertThat(admin.status(Cmd.connect(Rig.HOST, Rig.NQN, ConnectData.ANY_CONTROLLER, 0, 32)))
+                .isEqualTo(Status.COMMAND_SEQUENCE_ERROR);
     }
 
     @Test

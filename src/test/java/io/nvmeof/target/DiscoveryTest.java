@@ -1,22 +1,23 @@
 package io.nvmeof.target;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.nvmeof.host.Cmd;
-import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.host.HostQueue;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.function.LongSupplier;
+import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.Notice;
 import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Struct;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
-import java.util.Set;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
-import io.nvmeof.nvme.Struct;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class DiscoveryTest extends RigTest {
     private static Portal portal(String name, String address, int port) {
@@ -29,8 +30,11 @@ class DiscoveryTest extends RigTest {
 
     /** Reads each entry as a piece of its own. */
     private static List<String> subsystems(HostQueue admin) {
-        return LongStream.rangeClosed(1, admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, 0, 16)).data().u64(8))
-                .mapToObj(i -> admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, i * 1024, 1024)).data())
+        return LongStream.rangeClosed(
+                        1,
+                        admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, 0, 16)).data().u64(8))
+                .mapToObj(i ->
+                        admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, i * 1024, 1024)).data())
                 .filter(entry -> entry.u8(2) == 2)
                 .map(entry -> text(entry, 256, 256) + " " + text(entry, 512, 256) + ":" + text(entry, 32, 32))
                 .toList();
@@ -44,7 +48,10 @@ class DiscoveryTest extends RigTest {
                         Rig.subsystem("mine", Set.of(Rig.HOST.nqn()), Set.of("bound")),
                         Rig.subsystem("theirs", Set.of("someone else"), null),
                         Rig.subsystem("nowhere", Set.of(), Set.of())),
-                List.of(portal("bound", "198.51.100.1", 4421), portal(Rig.LISTENER, "0.0.0.0", 4420), portal("six", "::", 4420))));
+                List.of(
+                        portal("bound", "198.51.100.1", 4421),
+                        portal(Rig.LISTENER, "0.0.0.0", 4420),
+                        portal("six", "::", 4420))));
 
         assertThat(subsystems(rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin()))
                 .containsExactly("open 192.0.2.1:4420", "open 198.51.100.1:4421", "mine 198.51.100.1:4421");
@@ -55,7 +62,8 @@ class DiscoveryTest extends RigTest {
         HostQueue admin = rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin();
         admin.ok(Cmd.setFeature(Opcodes.Feature.ASYNC_EVENTS, Notice.DISCOVERY_LOG_CHANGED.mask()));
         int event = admin.submit(Cmd.asyncEvent());
-        LongSupplier generation = () -> admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, 0, 16)).data().u64(0);
+        LongSupplier generation =
+                () -> admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, 0, 16)).data().u64(0);
         long before = generation.getAsLong();
 
         rig.serve();

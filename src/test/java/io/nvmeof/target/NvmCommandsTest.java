@@ -1,30 +1,30 @@
 package io.nvmeof.target;
 
-import io.nvmeof.host.Cmd;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.nvmeof.sys.Errno;
-import io.nvmeof.events.EventType;
-import net.jqwik.api.ForAll;
-import io.nvmeof.host.HostController;
-import io.nvmeof.host.HostQueue;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.nvmeof.nvme.Opcodes;
-import org.junit.jupiter.params.ParameterizedTest;
-import net.jqwik.api.Property;
-import io.nvmeof.rdma.QueueLimits;
-import java.util.Random;
-import io.nvmeof.rig.Rig;
-import io.nvmeof.rig.RigTest;
-import io.nvmeof.nvme.Status;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static io.nvmeof.rig.Rig.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static io.nvmeof.rig.Rig.filled;
+import io.nvmeof.events.EventType;
+import io.nvmeof.host.Cmd;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.rdma.QueueLimits;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigTest;
+import io.nvmeof.sys.Errno;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NvmCommandsTest extends RigTest {
     private static final long BLOCKS = Rig.DISK_BYTES / 512;
@@ -69,7 +69,13 @@ class NvmCommandsTest extends RigTest {
     @Test
     void storageErrorsBecomeStatusesAndOneEvent() {
         HostQueue io = rig.connect().io();
-        Map.of(Errno.EIO, Status.WRITE_FAULT, Errno.ENOSPC, Status.CAPACITY_EXCEEDED, Errno.ENODEV, Status.NAMESPACE_NOT_READY)
+        Map.of(
+                        Errno.EIO,
+                        Status.WRITE_FAULT,
+                        Errno.ENOSPC,
+                        Status.CAPACITY_EXCEEDED,
+                        Errno.ENODEV,
+                        Status.NAMESPACE_NOT_READY)
                 .forEach((errno, status) -> {
                     store.failWith(errno);
                     assertThat(io.status(Cmd.write(1, 0, new byte[512]))).isEqualTo(status);
@@ -84,7 +90,10 @@ class NvmCommandsTest extends RigTest {
         rig.serve(rig.namespace(1, store, true));
         HostQueue io = rig.connect().io();
 
-        assertThat(Stream.of(Cmd.write(1, 0, new byte[512]), Cmd.blocks(Opcodes.Nvm.WRITE_ZEROES, 1, 0, 1), Cmd.discard(1, 0, 1)))
+        assertThat(Stream.of(
+                        Cmd.write(1, 0, new byte[512]),
+                        Cmd.blocks(Opcodes.Nvm.WRITE_ZEROES, 1, 0, 1),
+                        Cmd.discard(1, 0, 1)))
                 .allMatch(command -> io.status(command) == Status.NAMESPACE_WRITE_PROTECTED);
         assertThat(io.status(Cmd.read(1, 0, 512))).isZero();
     }
@@ -98,7 +107,12 @@ class NvmCommandsTest extends RigTest {
 
         CompletableFuture<Void> drained = namespace.detach();
         assertThat(controller.io().status(Cmd.read(1, 0, 512))).isEqualTo(Status.NAMESPACE_NOT_READY);
-        assertThat(controller.admin().ok(Cmd.identify(Opcodes.Identify.NAMESPACE, 1)).data().u64(0)).isEqualTo(BLOCKS);
+        assertThat(controller
+                        .admin()
+                        .ok(Cmd.identify(Opcodes.Identify.NAMESPACE, 1))
+                        .data()
+                        .u64(0))
+                .isEqualTo(BLOCKS);
         assertThat(drained).isNotDone();
 
         store.release();
@@ -140,7 +154,9 @@ class NvmCommandsTest extends RigTest {
 
         HostQueue io = rig.connect().io();
         int newer = io.submit(Cmd.write(1, 1, filled(512, 2)));
-        assertThat(io.status(Cmd.write(1, 2, filled(512, 3)))).as("a write elsewhere").isZero();
+        assertThat(io.status(Cmd.write(1, 2, filled(512, 3))))
+                .as("a write elsewhere")
+                .isZero();
         assertThat(io.tryAwait(newer)).isEmpty();
 
         store.release();
@@ -157,7 +173,8 @@ class NvmCommandsTest extends RigTest {
             HostController bad = own.connect();
             List<HostQueue> queues = List.of(bad.io(), bad.admin());
             for (int i = 0; i < 200; i++) {
-                Cmd command = new Cmd(random.nextInt(10) == 0 ? Opcodes.FABRICS : random.nextInt(0x1a), random.nextInt(3))
+                Cmd command = new Cmd(
+                                random.nextInt(10) == 0 ? Opcodes.FABRICS : random.nextInt(0x1a), random.nextInt(3))
                         .dword(10, random.nextInt(8))
                         .sending(new byte[512 << random.nextInt(4)])
                         .tampered(entry -> entry.u8(40 + random.nextInt(24), random.nextInt(256)));
