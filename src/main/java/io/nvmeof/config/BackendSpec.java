@@ -1,0 +1,20 @@
+package io.nvmeof.config;
+
+import org.jspecify.annotations.Nullable;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+
+/**
+ * A backend as an operator writes it.
+ *
+ * @param size bytes, in any form that {@link Sizes} reads
+ */
+public record BackendSpec(
+        @Nullable String type,
+        @Nullable String path,
+        @Nullable Size size,
+        @Nullable Boolean preallocate) {
+
+    /** A number of bytes, which may be written with a unit and is always shown without one. */
+    public record Size(@JsonValue long bytes) {}
+}

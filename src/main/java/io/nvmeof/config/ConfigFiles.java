@@ -1,0 +1,94 @@
+package io.nvmeof.config;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.nio.file.Path;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.SequencedMap;
+
+/** The files that {@code NVMEOF_CONFIG_FILE} lists. */
+public final class ConfigFiles {
+    private static final String OPTIONAL = "optional:";
+
+    private record Entry(Path path, boolean optional) {}
+
+    private final List<Entry> entries = new ArrayList<>();
+    private final Variables variables;
+
+    /** Takes paths, each of which may hold variables and start with {@code optional:}. */
+    public ConfigFiles(List<String> paths, Variables variables) {
+        this.variables = variables;
+        for (String text : paths) {
+            boolean optional = text.startsWith(OPTIONAL);
+            String path = Fields.trim(optional ? text.substring(OPTIONAL.length()) : text);
+            entries.add(new Entry(Path.of(variables.expand("NVMEOF_CONFIG_FILE", path)).toAbsolutePath(), optional));
+        }
+    }
+
+    public List<Path> paths() {
+        return entries.stream().map(Entry::path).toList();
+    }
+
+    /** A value that differs once any file has changed. Links are followed, so it sees Kubernetes swap a ConfigMap. */
+    public Object stamp() {
+        List<Object> stamps = new ArrayList<>();
+        for (Entry entry : entries) {
+            try {
+                stamps.add(Files.readAttributes(entry.path(), "unix:dev,ino,size,lastModifiedTime,ctime"));
+            } catch (IOException e) {
+                stamps.add(e.getClass());
+            }
+        }
+        return stamps;
+    }
+
+    /** Reads every file. An optional one that is missing defines nothing. */
+    public SequencedMap<String, ConfigSpec> read() {
+        SequencedMap<String, ConfigSpec> specs = new LinkedHashMap<>();
+        for (Entry entry : entries) {
+            try {
+                specs.put(entry.path().toString(), read(entry));
+            } catch (ConfigException e) {
+                throw e.about("in " + entry.path());
+            }
+        }
+        return specs;
+    }
+
+    private ConfigSpec read(Entry entry) {
+        byte[] bytes;
+        try (InputStream in = Files.newInputStream(entry.path())) {
+            bytes = in.readNBytes(Limits.DOCUMENT_BYTES + 1);
+        } catch (IOException e) {
+            if (entry.optional() && e instanceof NoSuchFileException) {
+                return ConfigSpec.EMPTY;
+            }
+            throw ConfigException.invalid("", "cannot read the configuration file: " + IoErrors.reason(e));
+        }
+        if (bytes.length > Limits.DOCUMENT_BYTES) {
+            throw ConfigException.invalid("", "the file is larger than " + Limits.DOCUMENT_BYTES + " bytes");
+        }
+        boolean json = entry.path().toString().toLowerCase(Locale.ROOT).endsWith(".json");
+        JsonNode tree = variables.expand("", json ? Documents.readJson(bytes) : YamlDocuments.read(bytes));
+        ConfigSpec spec = Documents.bind(tree, ConfigSpec.class);
+        refuseBlankListeners(tree.path("subsystems"));
+        return spec;
+    }
+
+    /** Commenting out a list's last entry leaves a blank, which must not open the subsystem to every listener. */
+    private static void refuseBlankListeners(JsonNode subsystems) {
+        for (int i = 0; i < subsystems.size(); i++) {
+            if (subsystems.path(i).path("listeners").isNull()) {
+                throw ConfigException.invalid(
+                        "subsystems[" + i + "].listeners", "is blank; write [] for none, or leave it out for all");
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package io.nvmeof.config;
+
+import java.util.function.BiConsumer;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
+
+import java.util.SortedMap;
+
+/**
+ * The whole desired state. Immutable; a subsystem that a change leaves as it was stays the same instance, so that the
+ * cost of a change follows its size.
+ */
+public record Configuration(
+        SortedMap<String, ListenerConfig> listeners, SortedMap<String, SubsystemConfig> subsystems) {
+
+    public static final Configuration EMPTY = new Configuration(new TreeMap<>(), new TreeMap<>());
+
+    public Configuration {
+        listeners = Collections.unmodifiableSortedMap(new TreeMap<>(listeners));
+        subsystems = Collections.unmodifiableSortedMap(new TreeMap<>(subsystems));
+    }
+
+    /** Returns the subsystem, or refuses with {@code NOT_FOUND}. */
+    public SubsystemConfig subsystem(String nqn) {
+        SubsystemConfig subsystem = subsystems.get(nqn);
+        if (subsystem == null) {
+            throw ConfigException.notFound("subsystem " + ConfigException.quote(nqn));
+        }
+        return subsystem;
+    }
+
+    public @Nullable NamespaceConfig namespace(NamespaceKey key) {
+        SubsystemConfig subsystem = subsystems.get(key.nqn());
+        return subsystem == null ? null : subsystem.namespaces().get(key.nsid());
+    }
+
+    public @Nullable HostConfig host(String nqn, String hostNqn) {
+        SubsystemConfig subsystem = subsystems.get(nqn);
+        return subsystem == null ? null : subsystem.hosts().get(hostNqn);
+    }
+
+    public void forEachNamespace(BiConsumer<NamespaceKey, NamespaceConfig> action) {
+        for (SubsystemConfig subsystem : subsystems.values()) {
+            subsystem.namespaces().forEach((nsid, ns) -> action.accept(new NamespaceKey(subsystem.nqn(), nsid), ns));
+        }
+    }
+
+    /** The same configuration with some of its namespaces replaced. */
+    public Configuration withNamespaces(Map<NamespaceKey, NamespaceConfig> replacements) {
+        Map<String, SortedMap<Integer, NamespaceConfig>> touched = new HashMap<>();
+        replacements.forEach((key, namespace) -> touched.computeIfAbsent(
+                        key.nqn(), nqn -> new TreeMap<>(subsystem(nqn).namespaces()))
+                .put(key.nsid(), namespace));
+        SortedMap<String, SubsystemConfig> result = new TreeMap<>(subsystems);
+        touched.forEach((nqn, namespaces) -> result.put(
+                nqn, subsystem(nqn).withMembers(namespaces, subsystem(nqn).hosts())));
+        return new Configuration(listeners, result);
+    }
+
+    public ConfigSpec spec() {
+        return new ConfigSpec(
+                listeners.values().stream().map(ListenerConfig::spec).toList(),
+                subsystems.values().stream().map(SubsystemConfig::spec).toList());
+    }
+}

@@ -1,0 +1,166 @@
+package io.nvmeof.config;
+
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.function.Function;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.io.UncheckedIOException;
+
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.exc.InvalidNullException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** Turns JSON into trees and trees into specs, with refusals that name the line or the field. */
+public final class Documents {
+    private static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(Limits.DOCUMENT_DEPTH)
+                            .maxTokenCount(Limits.DOCUMENT_TOKENS)
+                            .build())
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+                    .build())
+            .defaultPropertyInclusion(JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+            .addModule(new SimpleModule()
+                    .addDeserializer(String.class, scalar(Fields::trim))
+                    .addDeserializer(Integer.class, scalar(text -> Fields.integer("", text)))
+                    .addDeserializer(Boolean.class, scalar(text -> Fields.flag("", text)))
+                    .addDeserializer(BackendSpec.Size.class, scalar(text -> new BackendSpec.Size(Sizes.bytes("", text)))))
+            .build();
+
+    private Documents() {}
+
+    /** Every scalar is read from its text, so that quotes and padding make no difference. */
+    private static <T> JsonDeserializer<T> scalar(Function<String, T> parse) {
+        return new JsonDeserializer<>() {
+            @Override
+            public T deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+                if (!parser.currentToken().isScalarValue()) {
+                    throw invalid("", "must be a single value, not a list or an object");
+                }
+                return parse.apply(parser.getText());
+            }
+        };
+    }
+
+    public static ObjectNode readJson(byte[] json) {
+        try (JsonParser parser = MAPPER.createParser(json)) {
+            JsonNode tree = MAPPER.readTree(parser);
+            if (parser.nextToken() != null) {
+                throw invalid("", "not valid JSON" + at(parser.currentTokenLocation()) + ": more follows the document");
+            }
+            return requireObject(tree);
+        } catch (JsonProcessingException e) {
+            throw invalid("", "not valid JSON" + at(e.getLocation()) + ": " + withoutSourceCodeAdvice(e));
+        } catch (IOException e) {
+            throw invalid("", "not valid JSON: " + e.getMessage());
+        }
+    }
+
+    private static String at(@Nullable JsonLocation location) {
+        return location == null ? "" : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
+    }
+
+    private static String withoutSourceCodeAdvice(JsonProcessingException e) {
+        return e.getOriginalMessage().replaceAll(", from `[^`]*`|Source: REDACTED[^;]*; ", "");
+    }
+
+    static ObjectNode requireObject(@Nullable JsonNode tree) {
+        if (tree instanceof ObjectNode object) {
+            return object;
+        }
+        boolean empty = tree == null || tree.isMissingNode() || tree.isNull();
+        throw invalid("", empty ? "the document is empty; write {} to state nothing" : "the document must be an object");
+    }
+
+    public static <T> T bind(JsonNode tree, Class<T> type) {
+        try {
+            return MAPPER.treeToValue(tree, type);
+        } catch (JsonMappingException e) {
+            throw invalid(fieldOf(e), problemOf(e));
+        } catch (JsonProcessingException e) {
+            throw invalid("", e.getOriginalMessage());
+        }
+    }
+
+    private static String fieldOf(JsonMappingException e) {
+        StringBuilder field = new StringBuilder();
+        for (JsonMappingException.Reference step : e.getPath()) {
+            if (step.getFieldName() == null) {
+                field.append('[').append(step.getIndex()).append(']');
+            } else {
+                field.append(field.isEmpty() ? "" : ".").append(step.getFieldName());
+            }
+        }
+        return field.toString();
+    }
+
+    private static String problemOf(JsonMappingException e) {
+        if (e.getCause() instanceof ConfigException refusal) {
+            return refusal.getMessage();
+        }
+        return switch (e) {
+            case UnrecognizedPropertyException unknown
+            when unknown.getReferringClass() == ConfigSpec.class
+                    && Set.of("ports", "hosts").contains(unknown.getPropertyName()) ->
+                "is not a field here; import a file of nvmetcli with PUT /api/v1/config?format=nvmetcli";
+            case UnrecognizedPropertyException unknown ->
+                "unknown field " + quote(unknown.getPropertyName()) + "; the fields here are "
+                        + unknown.getKnownPropertyIds().stream().map(String::valueOf).sorted().collect(Collectors.joining(", "));
+            case InvalidNullException _ -> "must not be empty";
+            case MismatchedInputException mismatch
+            when mismatch.getTargetType() != null && Collection.class.isAssignableFrom(mismatch.getTargetType()) ->
+                "must be a list";
+            default -> "must be an object";
+        };
+    }
+
+    /** A spec or a status as the API shows it, with null fields left out. */
+    public static ObjectNode tree(Object value) {
+        return MAPPER.valueToTree(value);
+    }
+
+    public static byte[] bytes(Object value) {
+        try {
+            return MAPPER.writeValueAsBytes(value);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Applies a JSON merge patch (RFC 7396) to {@code target}, which it changes and returns. */
+    public static ObjectNode mergePatch(ObjectNode target, JsonNode patch) {
+        patch.forEachEntry((name, value) -> {
+            if (value.isObject()) {
+                mergePatch(target.get(name) instanceof ObjectNode child ? child : target.putObject(name), value);
+            } else {
+                // A null stays in place: it binds as an omitted field, and a misspelt name is still refused.
+                target.set(name, value);
+            }
+        });
+        return target;
+    }
+}

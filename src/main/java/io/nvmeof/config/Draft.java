@@ -1,0 +1,231 @@
+package io.nvmeof.config;
+
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
+import java.util.SortedMap;
+
+/**
+ * The next configuration, while it is being edited. An edit fills in what its spec leaves out and respects what files
+ * own. After a refusal the draft is of no further use.
+ *
+ * <p>A parameter named {@code file} is the configuration file that makes the edit, or null for the API.
+ */
+public final class Draft {
+    private final Configuration before;
+    final SortedMap<String, ListenerConfig> listeners;
+    final SortedMap<String, SubsystemConfig> subsystems;
+    private final List<String> warnings = new ArrayList<>();
+
+    public Draft(Configuration before) {
+        this.before = before;
+        listeners = new TreeMap<>(before.listeners());
+        subsystems = new TreeMap<>(before.subsystems());
+    }
+
+    public Configuration before() {
+        return before;
+    }
+
+    public List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    void warn(String warning) {
+        warnings.add(warning);
+    }
+
+    /** Checks the rules that span objects, and returns the result. */
+    public Configuration finish() {
+        subsystems.replaceAll((nqn, subsystem) ->
+                subsystem.equals(before.subsystems().get(nqn)) ? before.subsystem(nqn) : subsystem);
+        Configuration after = new Configuration(listeners, subsystems);
+        Rules.check(before, after);
+        return after;
+    }
+
+    public void putListener(String name, ListenerSpec spec) {
+        putListener(name, spec, null);
+    }
+
+    void putListener(String name, ListenerSpec spec, @Nullable String file) {
+        put(listeners, name, ListenerConfig.from(name, spec, file), () -> "listener " + quote(name));
+    }
+
+    public void deleteListener(String name) {
+        delete(listeners, name, "listener " + quote(name));
+    }
+
+    public void putSubsystem(String nqn, SubsystemSpec spec) {
+        putOwnFields(nqn, spec, null);
+        putMembers(nqn, spec, null, true);
+    }
+
+    void putOwnFields(String nqn, SubsystemSpec spec, @Nullable String file) {
+        put(subsystems, nqn, SubsystemConfig.from(nqn, spec, subsystems.get(nqn), file), () -> "subsystem " + quote(nqn));
+    }
+
+    /** Puts the namespaces and hosts that {@code spec} lists. With {@code exclusive}, a list removes those not on it. */
+    void putMembers(String nqn, SubsystemSpec spec, @Nullable String file, boolean exclusive) {
+        editMembers(nqn, (namespaces, hosts) -> {
+            Set<Integer> nsids = forEach(
+                    "namespaces",
+                    spec.namespaces(),
+                    "nsid",
+                    NamespaceSpec::nsid,
+                    (nsid, namespace) -> putNamespace(namespaces, new NamespaceKey(nqn, nsid), namespace, file));
+            Set<String> hostNqns = forEach(
+                    "hosts",
+                    spec.hosts(),
+                    "hostNqn",
+                    HostSpec::hostNqn,
+                    (hostNqn, host) -> putHost(hosts, nqn, hostNqn, host, file));
+            if (exclusive && spec.namespaces() != null) {
+                others(namespaces, nsids).forEach(nsid -> delete(namespaces, nsid, new NamespaceKey(nqn, nsid)));
+            }
+            if (exclusive && spec.hosts() != null) {
+                others(hosts, hostNqns).forEach(hostNqn -> delete(hosts, hostNqn, describeHost(nqn, hostNqn)));
+            }
+        });
+    }
+
+    public void deleteSubsystem(String nqn) {
+        delete(subsystems, nqn, "subsystem " + quote(nqn));
+    }
+
+    public void putNamespace(NamespaceKey key, NamespaceSpec spec) {
+        editMembers(key.nqn(), (namespaces, _) -> putNamespace(namespaces, key, spec, null));
+    }
+
+    private static void putNamespace(
+            Map<Integer, NamespaceConfig> namespaces, NamespaceKey key, NamespaceSpec spec, @Nullable String file) {
+        NamespaceConfig namespace = NamespaceConfig.from(key.nsid(), spec, namespaces.get(key.nsid()), file);
+        put(namespaces, key.nsid(), namespace, key::toString);
+    }
+
+    public void deleteNamespace(NamespaceKey key) {
+        if (subsystems.containsKey(key.nqn())) {
+            editMembers(key.nqn(), (namespaces, _) -> delete(namespaces, key.nsid(), key));
+        }
+    }
+
+    public void putHost(String nqn, String hostNqn, HostSpec spec) {
+        editMembers(nqn, (_, hosts) -> putHost(hosts, nqn, hostNqn, spec, null));
+    }
+
+    private static void putHost(
+            Map<String, HostConfig> hosts, String nqn, String hostNqn, HostSpec spec, @Nullable String file) {
+        put(hosts, hostNqn, HostConfig.from(hostNqn, spec, file), () -> describeHost(nqn, hostNqn));
+    }
+
+    public void deleteHost(String nqn, String hostNqn) {
+        if (subsystems.containsKey(nqn)) {
+            editMembers(nqn, (_, hosts) -> delete(hosts, hostNqn, describeHost(nqn, hostNqn)));
+        }
+    }
+
+    /** Puts all that {@code spec} lists and, unless {@code merge}, removes all else that the API made. */
+    public void putConfig(ConfigSpec spec, boolean merge) {
+        Set<String> names = forEach("listeners", spec.listeners(), "name", ListenerSpec::name, this::putListener);
+        Set<String> nqns = forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
+            putOwnFields(nqn, subsystem, null);
+            putMembers(nqn, subsystem, null, !merge);
+        });
+        if (!merge) {
+            others(listeners, names).forEach(name -> removeUnlessOwned(listeners, name, "listener"));
+            for (String nqn : others(subsystems, nqns)) {
+                editMembers(nqn, (namespaces, hosts) -> {
+                    namespaces.values().removeIf(namespace -> namespace.file() == null);
+                    hosts.values().removeIf(host -> host.file() == null);
+                });
+                removeUnlessOwned(subsystems, nqn, "subsystem");
+            }
+        }
+    }
+
+    private <T extends Owned<T>> void removeUnlessOwned(Map<String, T> objects, String key, String kind) {
+        String file = requireNonNull(objects.get(key)).file();
+        if (file == null) {
+            objects.remove(key);
+        } else {
+            warn(kind + " " + quote(key) + " stays, because the file " + file + " defines it");
+        }
+    }
+
+    void editMembers(String nqn, BiConsumer<Map<Integer, NamespaceConfig>, Map<String, HostConfig>> edit) {
+        SubsystemConfig subsystem = subsystems.get(nqn);
+        if (subsystem == null) {
+            throw ConfigException.notFound("subsystem " + quote(nqn));
+        }
+        SortedMap<Integer, NamespaceConfig> namespaces = new TreeMap<>(subsystem.namespaces());
+        SortedMap<String, HostConfig> hosts = new TreeMap<>(subsystem.hosts());
+        edit.accept(namespaces, hosts);
+        subsystems.put(nqn, subsystem.withMembers(namespaces, hosts));
+    }
+
+    /** Runs {@code action} on each entry of a list in a document, and returns their keys, which must differ. */
+    static <K, S> Set<K> forEach(
+            String field,
+            @Nullable List<S> specs,
+            String keyField,
+            Function<S, @Nullable K> keyOf,
+            BiConsumer<K, S> action) {
+        Set<K> keys = new HashSet<>();
+        for (S spec : Objects.<List<S>>requireNonNullElse(specs, List.of())) {
+            ConfigException.within(field + "[" + keys.size() + "]", () -> {
+                K key = keyOf.apply(spec);
+                if (key == null) {
+                    throw invalid(keyField, "is required");
+                }
+                if (!keys.add(key)) {
+                    throw invalid(keyField, quote(key.toString()) + " is in the list twice");
+                }
+                action.accept(key, spec);
+            });
+        }
+        return keys;
+    }
+
+    private static <K> List<K> others(Map<K, ?> objects, Set<K> listed) {
+        return objects.keySet().stream().filter(key -> !listed.contains(key)).toList();
+    }
+
+    /** A file takes an object over from the API. The API may repeat what a file says, but not change it. */
+    private static <K, T extends Owned<T>> void put(Map<K, T> objects, K key, T object, Supplier<String> name) {
+        T old = objects.get(key);
+        if (old == null || old.file() == null || object.file() != null) {
+            objects.put(key, object);
+        } else if (!old.equals(object.withFile(old.file()))) {
+            throw ownedByFile(name.get(), old);
+        }
+    }
+
+    private static <K, T extends Owned<T>> void delete(Map<K, T> objects, K key, Object name) {
+        T old = objects.remove(key);
+        if (old != null && old.file() != null) {
+            throw ownedByFile(name, old);
+        }
+    }
+
+    private static ConfigException ownedByFile(Object name, Owned<?> object) {
+        return conflict(name + " is defined by the file " + object.file() + "; change it there");
+    }
+
+    private static String describeHost(String nqn, String hostNqn) {
+        return "host " + quote(hostNqn) + " of subsystem " + quote(nqn);
+    }
+}

@@ -1,0 +1,115 @@
+package io.nvmeof.config;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.regex.Pattern;
+
+/** Checks on single values. Each names its field when it refuses. */
+public final class Fields {
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
+
+    private Fields() {}
+
+    static <T> T required(String field, @Nullable T value) {
+        if (value == null) {
+            throw invalid(field, "is required");
+        }
+        return value;
+    }
+
+    static int inRange(String field, int value, int min, int max) {
+        if (value < min || value > max) {
+            throw invalid(field, "must be from " + min + " to " + max + ", not " + value);
+        }
+        return value;
+    }
+
+    static String name(String field, String name) {
+        if (!NAME.matcher(name).matches()) {
+            throw invalid(
+                    field,
+                    quote(name) + " must be 1 to 63 letters, digits, '.', '_' or '-', and start with a letter or digit");
+        }
+        return name;
+    }
+
+    static String nqn(String field, String nqn) {
+        text(field, nqn, Limits.NQN_BYTES);
+        if (!nqn.equals(trim(nqn))) {
+            throw invalid(field, quote(nqn) + " must not start or end with a space");
+        }
+        if (nqn.equals(".") || nqn.equals("..")) {
+            throw invalid(field, quote(nqn) + " cannot be named in a URL");
+        }
+        return nqn;
+    }
+
+    static String text(String field, String text, int maxBytes) {
+        int bytes = text.getBytes(UTF_8).length;
+        if (bytes == 0 || bytes > maxBytes) {
+            throw invalid(field, "must be 1 to " + maxBytes + " bytes of UTF-8, not " + bytes);
+        }
+        for (int i = 0; i < text.length(); ) {
+            int c = text.codePointAt(i);
+            if (Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE) {
+                throw invalid(field, "must not contain the character U+%04X".formatted(c));
+            }
+            i += Character.charCount(c);
+        }
+        return text;
+    }
+
+    static String ascii(String field, String text, int maxLength) {
+        if (text.isEmpty() || text.length() > maxLength || !text.chars().allMatch(c -> c >= ' ' && c <= '~')) {
+            throw invalid(field, quote(text) + " must be 1 to " + maxLength + " printable ASCII characters");
+        }
+        return text;
+    }
+
+    /** Refuses a body whose own name differs from the one in its URL. */
+    static <T> void matches(String field, @Nullable T inBody, T inUrl) {
+        if (inBody != null && !inBody.equals(inUrl)) {
+            throw invalid(field, quote(inBody.toString()) + " differs from " + quote(inUrl.toString()) + " in the URL");
+        }
+    }
+
+    /** Drops padding, which includes the no-break spaces that come with pasted text. */
+    public static String trim(String text) {
+        int start = 0;
+        int end = text.length();
+        while (start < end && isPadding(text.charAt(start))) {
+            start++;
+        }
+        while (end > start && isPadding(text.charAt(end - 1))) {
+            end--;
+        }
+        return text.substring(start, end);
+    }
+
+    private static boolean isPadding(char c) {
+        return Character.isWhitespace(c) || Character.isSpaceChar(c);
+    }
+
+    /** Reads a truth value as JSON, YAML or configfs spells it. */
+    public static boolean flag(String field, String text) {
+        return switch (trim(text).toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw invalid(field, "must be true or false, not " + quote(text));
+        };
+    }
+
+    /** Reads a decimal whole number. */
+    public static int integer(String field, String text) {
+        try {
+            return Integer.parseInt(trim(text).replaceFirst("\\.0+$", ""));
+        } catch (NumberFormatException e) {
+            throw invalid(field, "must be a whole number below 2147483648, not " + quote(text));
+        }
+    }
+}

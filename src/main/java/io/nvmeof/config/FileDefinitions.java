@@ -1,0 +1,121 @@
+package io.nvmeof.config;
+
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.Set;
+import java.util.TreeSet;
+
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
+import java.util.SequencedMap;
+
+/** Makes a draft hold exactly what the configuration files define, beside what the API made. */
+public final class FileDefinitions {
+    private record HostKey(String nqn, String hostNqn) {}
+
+    private final Draft draft;
+    private final Set<String> files;
+    private final Map<String, String> listeners = new HashMap<>();
+    private final Map<String, String> subsystems = new HashMap<>();
+    private final Map<NamespaceKey, String> namespaces = new HashMap<>();
+    private final Map<HostKey, String> hosts = new HashMap<>();
+    private final Set<String> releasedFiles = new TreeSet<>();
+
+    private FileDefinitions(Draft draft, Set<String> files) {
+        this.draft = draft;
+        this.files = files;
+    }
+
+    /** Applies every listed file, by path, in order. */
+    public static void apply(Draft draft, SequencedMap<String, ConfigSpec> files) {
+        FileDefinitions definitions = new FileDefinitions(draft, files.keySet());
+        files.forEach((file, spec) -> {
+            try {
+                definitions.add(file, spec);
+            } catch (ConfigException e) {
+                throw e.about("in " + file);
+            }
+        });
+        definitions.removeDropped();
+    }
+
+    private void add(String file, ConfigSpec spec) {
+        Draft.forEach("listeners", spec.listeners(), "name", ListenerSpec::name, (name, listener) -> {
+            claim(listeners, name, file, "name");
+            draft.putListener(name, listener, file);
+        });
+        Draft.forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
+            String first = subsystems.putIfAbsent(nqn, file);
+            if (first == null) {
+                draft.putOwnFields(nqn, subsystem, file);
+            } else if (!subsystem.hasOnlyMembers()) {
+                throw invalid(
+                        "nqn",
+                        quote(nqn) + " is defined in " + first + "; a later file may only add namespaces and hosts");
+            }
+            Draft.forEach(
+                    "namespaces",
+                    subsystem.namespaces(),
+                    "nsid",
+                    NamespaceSpec::nsid,
+                    (nsid, _) -> claim(namespaces, new NamespaceKey(nqn, nsid), file, "nsid"));
+            Draft.forEach(
+                    "hosts",
+                    subsystem.hosts(),
+                    "hostNqn",
+                    HostSpec::hostNqn,
+                    (hostNqn, _) -> claim(hosts, new HostKey(nqn, hostNqn), file, "hostNqn"));
+            draft.putMembers(nqn, subsystem, file, false);
+        });
+    }
+
+    private static <K> void claim(Map<K, String> claims, K key, String file, String field) {
+        String first = claims.putIfAbsent(key, file);
+        if (first != null) {
+            throw invalid(field, "is already defined in " + first);
+        }
+    }
+
+    private void removeDropped() {
+        removeDropped(draft.listeners, listeners::containsKey);
+        for (String nqn : List.copyOf(draft.subsystems.keySet())) {
+            draft.editMembers(nqn, (ownNamespaces, ownHosts) -> {
+                removeDropped(ownNamespaces, nsid -> namespaces.containsKey(new NamespaceKey(nqn, nsid)));
+                removeDropped(ownHosts, hostNqn -> hosts.containsKey(new HostKey(nqn, hostNqn)));
+            });
+        }
+        draft.subsystems.replaceAll((nqn, subsystem) -> {
+            boolean dropped = !subsystems.containsKey(nqn) && files.contains(subsystem.file());
+            if (!dropped || (subsystem.namespaces().isEmpty() && subsystem.hosts().isEmpty())) {
+                return subsystem;
+            }
+            draft.warn("subsystem " + quote(nqn) + " is no longer in " + subsystem.file()
+                    + ", but stays, open to listed hosts only, because the API added namespaces or hosts to it");
+            return subsystem.orphaned();
+        });
+        removeDropped(draft.subsystems, subsystems::containsKey);
+        releasedFiles.forEach(
+                file -> draft.warn(file + " is no longer listed; what it defined stays, and now belongs to the API"));
+    }
+
+    private <K, T extends Owned<T>> void removeDropped(Map<K, T> objects, Predicate<K> defined) {
+        for (Iterator<Map.Entry<K, T>> entries = objects.entrySet().iterator(); entries.hasNext(); ) {
+            Map.Entry<K, T> entry = entries.next();
+            String file = entry.getValue().file();
+            if (file == null || defined.test(entry.getKey())) {
+                continue;
+            }
+            if (files.contains(file)) {
+                entries.remove();
+            } else {
+                // A start with a forgotten setting must not cost the identifiers that hosts know their disks by.
+                releasedFiles.add(file);
+                entry.setValue(entry.getValue().withFile(null));
+            }
+        }
+    }
+}

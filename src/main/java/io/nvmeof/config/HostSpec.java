@@ -1,0 +1,19 @@
+package io.nvmeof.config;
+
+import org.jspecify.annotations.Nullable;
+
+import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+
+/** An entry of a subsystem's allow-list as an operator writes it. In a list, the NQN alone will do. */
+@JsonIgnoreProperties("status")
+public record HostSpec(@JsonAlias("nqn") @Nullable String hostNqn) {
+    @JsonCreator(mode = JsonCreator.Mode.PROPERTIES)
+    public HostSpec {}
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    static HostSpec of(String hostNqn) {
+        return new HostSpec(hostNqn);
+    }
+}

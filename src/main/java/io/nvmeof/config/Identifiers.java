@@ -1,0 +1,55 @@
+package io.nvmeof.config;
+
+import java.util.HexFormat;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
+/** The names by which hosts know a namespace, in lower-case hexadecimal. All zeros means that it has no such name. */
+public record Identifiers(String uuid, String nguid, String eui64) {
+    static final String NO_UUID = "00000000-0000-0000-0000-000000000000";
+    static final String NO_NGUID = "0".repeat(32);
+    static final String NO_EUI64 = "0".repeat(16);
+
+    static Identifiers from(NamespaceSpec spec, @Nullable Identifiers old) {
+        String uuid;
+        if (spec.uuid() != null) {
+            uuid = dashed(hex("uuid", spec.uuid(), NO_NGUID.length()));
+        } else {
+            uuid = old != null ? old.uuid : UUID.randomUUID().toString();
+        }
+        String nguid;
+        if (spec.nguid() != null) {
+            nguid = hex("nguid", spec.nguid(), NO_NGUID.length());
+        } else if (old != null) {
+            nguid = old.nguid;
+        } else {
+            // Taken from the UUID, so that two targets given one UUID show hosts one disk.
+            nguid = (uuid.equals(NO_UUID) ? UUID.randomUUID().toString() : uuid).replace("-", "");
+        }
+        String keptEui64 = old != null ? old.eui64 : NO_EUI64;
+        return new Identifiers(
+                uuid, nguid, spec.eui64() != null ? hex("eui64", spec.eui64(), NO_EUI64.length()) : keptEui64);
+    }
+
+    static String hex(String field, String text, int digits) {
+        String hex = text.toLowerCase(Locale.ROOT).replace("-", "").replace(":", "");
+        if (hex.startsWith("0x")) {
+            hex = hex.substring(2);
+        } else if (hex.startsWith("{") && hex.endsWith("}")) {
+            hex = hex.substring(1, hex.length() - 1);
+        }
+        if (hex.length() != digits || !hex.chars().allMatch(HexFormat::isHexDigit)) {
+            throw invalid(field, quote(text) + " must be " + digits + " hexadecimal digits");
+        }
+        return hex;
+    }
+
+    private static String dashed(String hex) {
+        return new UUID(HexFormat.fromHexDigitsToLong(hex, 0, 16), HexFormat.fromHexDigitsToLong(hex, 16, 32))
+                .toString();
+    }
+}

@@ -1,0 +1,69 @@
+package io.nvmeof.config;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A disk that a subsystem offers.
+ *
+ * @param blockSize null for a device that has never been opened, since the device has a say
+ */
+public record NamespaceConfig(
+        int nsid,
+        BackendConfig backend,
+        @Nullable Integer blockSize,
+        Identifiers identifiers,
+        boolean readOnly,
+        boolean enabled,
+        @Nullable String file)
+        implements Owned<NamespaceConfig> {
+
+    public static final int MIN_BLOCK_SIZE = 512;
+    public static final int MAX_BLOCK_SIZE = 4096;
+
+    static NamespaceConfig from(int nsid, NamespaceSpec spec, @Nullable NamespaceConfig old, @Nullable String file) {
+        Fields.matches("nsid", spec.nsid(), nsid);
+        Fields.inRange("nsid", nsid, 1, Limits.MAX_NSID);
+        BackendConfig backend =
+                BackendConfig.from(Fields.required("backend", spec.backend()), old == null ? null : old.backend);
+        Integer blockSize = spec.blockSize() == null && old != null ? old.blockSize : spec.blockSize();
+        if (blockSize == null && backend.type() != BackendType.DEVICE) {
+            blockSize = MIN_BLOCK_SIZE;
+        }
+        if (blockSize != null) {
+            checkBlockSize(blockSize, backend.size());
+        }
+        return new NamespaceConfig(
+                nsid,
+                backend,
+                blockSize,
+                Identifiers.from(spec, old == null ? null : old.identifiers),
+                Boolean.TRUE.equals(spec.readOnly()),
+                !Boolean.FALSE.equals(spec.enabled()),
+                file);
+    }
+
+    private static void checkBlockSize(int blockSize, @Nullable Long size) {
+        if (blockSize < MIN_BLOCK_SIZE || blockSize > MAX_BLOCK_SIZE || Integer.bitCount(blockSize) != 1) {
+            throw ConfigException.invalid("blockSize", "must be 512, 1024, 2048 or 4096, not " + blockSize);
+        }
+        if (size != null && size < blockSize) {
+            throw ConfigException.invalid("backend.size", "must hold at least one block of " + blockSize + " bytes");
+        }
+    }
+
+    /** The same namespace, with what was learned from its storage. */
+    public NamespaceConfig withStorage(BackendConfig newBackend, int newBlockSize) {
+        return new NamespaceConfig(nsid, newBackend, newBlockSize, identifiers, readOnly, enabled, file);
+    }
+
+    public NamespaceSpec spec() {
+        String eui64 = identifiers.eui64().equals(Identifiers.NO_EUI64) ? null : identifiers.eui64();
+        return new NamespaceSpec(
+                nsid, backend.spec(), blockSize, identifiers.uuid(), identifiers.nguid(), eui64, readOnly, enabled);
+    }
+
+    @Override
+    public NamespaceConfig withFile(@Nullable String newFile) {
+        return new NamespaceConfig(nsid, backend, blockSize, identifiers, readOnly, enabled, newFile);
+    }
+}

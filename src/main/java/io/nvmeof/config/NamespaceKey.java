@@ -1,0 +1,9 @@
+package io.nvmeof.config;
+
+/** Names a namespace among all those of the target. */
+public record NamespaceKey(String nqn, int nsid) {
+    @Override
+    public String toString() {
+        return "namespace " + nsid + " of subsystem " + ConfigException.quote(nqn);
+    }
+}

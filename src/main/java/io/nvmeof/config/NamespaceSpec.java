@@ -1,0 +1,17 @@
+package io.nvmeof.config;
+
+import org.jspecify.annotations.Nullable;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+
+/** A namespace as an operator writes it. */
+@JsonIgnoreProperties("status")
+public record NamespaceSpec(
+        @Nullable Integer nsid,
+        @Nullable BackendSpec backend,
+        @Nullable Integer blockSize,
+        @Nullable String uuid,
+        @Nullable String nguid,
+        @Nullable String eui64,
+        @Nullable Boolean readOnly,
+        @Nullable Boolean enabled) {}

@@ -1,0 +1,132 @@
+package io.nvmeof.config;
+
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.quote;
+
+/** The rules that span several objects, or an object's old and new forms. Those that need a disk are not here. */
+final class Rules {
+    private Rules() {}
+
+    static void check(Configuration before, Configuration after) {
+        checkCounts(after);
+        if (!before.listeners().equals(after.listeners())) {
+            checkPortsDiffer(List.copyOf(after.listeners().values()));
+        }
+        for (SubsystemConfig subsystem : after.subsystems().values()) {
+            checkListenersExist(before.subsystems().get(subsystem.nqn()), subsystem, after);
+        }
+        List<Changes.NamespaceChange> changes = Changes.ofNamespaces(before, after);
+        for (Changes.NamespaceChange change : changes) {
+            if (change.before() != null && change.after() != null && change.before().enabled()) {
+                checkStillTheSameDisk(change.key(), change.before(), change.after());
+            }
+        }
+        checkUnique(changes, after, "uuid", Identifiers::uuid, Identifiers.NO_UUID);
+        checkUnique(changes, after, "nguid", Identifiers::nguid, Identifiers.NO_NGUID);
+        checkUnique(changes, after, "eui64", Identifiers::eui64, Identifiers.NO_EUI64);
+    }
+
+    private static void checkCounts(Configuration config) {
+        int namespaces = 0;
+        int hosts = 0;
+        for (SubsystemConfig subsystem : config.subsystems().values()) {
+            namespaces += subsystem.namespaces().size();
+            hosts += subsystem.hosts().size();
+            checkCount(subsystem.hosts().size(), Limits.HOSTS_PER_SUBSYSTEM, "hosts in one subsystem");
+        }
+        checkCount(config.listeners().size(), Limits.LISTENERS, "listeners");
+        checkCount(config.subsystems().size(), Limits.SUBSYSTEMS, "subsystems");
+        checkCount(namespaces, Limits.NAMESPACES, "namespaces");
+        checkCount(hosts, Limits.HOSTS, "hosts in all subsystems together");
+    }
+
+    private static void checkCount(int count, int limit, String what) {
+        if (count > limit) {
+            throw conflict("there would be " + count + " " + what + "; the limit is " + limit);
+        }
+    }
+
+    private static void checkPortsDiffer(List<ListenerConfig> listeners) {
+        for (int i = 0; i < listeners.size(); i++) {
+            ListenerConfig a = listeners.get(i);
+            for (ListenerConfig b : listeners.subList(0, i)) {
+                boolean samePort = a.port() == b.port();
+                boolean sameProbe = a.probePort() != null && a.probePort().equals(b.probePort());
+                if ((samePort || sameProbe) && a.sharesAddressWith(b)) {
+                    throw conflict("listeners %s (%s) and %s (%s) cannot both have %s"
+                            .formatted(
+                                    quote(b.name()),
+                                    b.address(),
+                                    quote(a.name()),
+                                    a.address(),
+                                    samePort ? "port " + a.port() : "probePort " + a.probePort()));
+                }
+            }
+        }
+    }
+
+    /** Only a name that is new to the list must exist: a listener can be deleted and made again under a subsystem. */
+    private static void checkListenersExist(@Nullable SubsystemConfig old, SubsystemConfig subsystem, Configuration all) {
+        if (subsystem.listeners() == null) {
+            return;
+        }
+        List<String> known = old == null || old.listeners() == null ? List.of() : old.listeners();
+        for (String name : subsystem.listeners()) {
+            if (!all.listeners().containsKey(name) && !known.contains(name)) {
+                throw ConfigException.invalid("listeners", "there is no listener " + quote(name))
+                        .about("subsystem " + quote(subsystem.nqn()));
+            }
+        }
+    }
+
+    private static void checkStillTheSameDisk(NamespaceKey key, NamespaceConfig old, NamespaceConfig next) {
+        checkKept(key, "backend", old.backend().sameStorageAs(next.backend()));
+        checkKept(key, "blockSize", Objects.equals(old.blockSize(), next.blockSize()));
+        checkKept(key, "uuid", old.identifiers().uuid().equals(next.identifiers().uuid()));
+        checkKept(key, "nguid", old.identifiers().nguid().equals(next.identifiers().nguid()));
+        checkKept(key, "eui64", old.identifiers().eui64().equals(next.identifiers().eui64()));
+        Long oldSize = old.backend().size();
+        Long size = next.backend().size();
+        if (oldSize != null && size != null && size < oldSize) {
+            throw conflict("the size of " + key + " can only grow, and " + size + " is less than " + oldSize);
+        }
+    }
+
+    private static void checkKept(NamespaceKey key, String field, boolean kept) {
+        if (!kept) {
+            throw conflict("the " + field + " of " + key + " cannot change while it is enabled; disable it first");
+        }
+    }
+
+    private static void checkUnique(
+            List<Changes.NamespaceChange> changes,
+            Configuration all,
+            String field,
+            Function<Identifiers, String> identifier,
+            String none) {
+        Map<String, NamespaceKey> claimed = new HashMap<>();
+        for (Changes.NamespaceChange change : changes) {
+            if (change.after() != null) {
+                claimed.put(identifier.apply(change.after().identifiers()), change.key());
+            }
+        }
+        claimed.remove(none);
+        if (claimed.isEmpty()) {
+            return;
+        }
+        all.forEachNamespace((key, namespace) -> {
+            String value = identifier.apply(namespace.identifiers());
+            NamespaceKey claimant = claimed.get(value);
+            if (claimant != null && !claimant.equals(key)) {
+                throw conflict(claimant + " cannot have the " + field + " " + value + ", which " + key + " has");
+            }
+        });
+    }
+}

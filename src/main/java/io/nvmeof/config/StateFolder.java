@@ -1,0 +1,99 @@
+package io.nvmeof.config;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.Set;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** The folder that holds the target's own files, locked against a second process for as long as it is open. */
+public final class StateFolder implements Closeable {
+    private static final String STAGING_SUFFIX = ".new";
+    private static final FileAttribute<?> OWNER_ONLY =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+
+    private final Path path;
+    private final FileChannel lock;
+
+    private StateFolder(Path path, FileChannel lock) {
+        this.path = path;
+        this.lock = lock;
+    }
+
+    public static StateFolder open(Path path) {
+        try {
+            if (!Files.isDirectory(path)) {
+                Files.createDirectories(path);
+                sync(path.resolve(".."));
+            }
+            Path real = path.toRealPath();
+            FileChannel lock = FileChannel.open(real.resolve("lock"), Set.of(CREATE, WRITE), OWNER_ONLY);
+            if (lock.tryLock() == null) {
+                lock.close();
+                throw ConfigException.conflict("the state folder " + path
+                        + " is locked by another process; stop that one, or set NVMEOF_STATE_DIR");
+            }
+            return new StateFolder(real, lock);
+        } catch (IOException e) {
+            throw ConfigException.invalid(
+                    "NVMEOF_STATE_DIR", "cannot use the state folder " + path + ": " + IoErrors.reason(e));
+        }
+    }
+
+    public Path configFile() {
+        return path.resolve("config.json");
+    }
+
+    public Path tokenFile() {
+        return path.resolve("api-token");
+    }
+
+    /** Every file that the target may keep here, whether or not it exists now. */
+    public List<Path> ownFiles() {
+        return List.of(path.resolve("lock"), configFile(), staging(configFile()), tokenFile(), staging(tokenFile()));
+    }
+
+    /** Replaces a file so that, whenever the power fails, it holds all of the old content or all of the new. */
+    public void replace(Path file, byte[] content) throws IOException {
+        Path staging = staging(file);
+        Files.deleteIfExists(staging);
+        try {
+            try (FileChannel channel = FileChannel.open(staging, Set.of(CREATE_NEW, WRITE), OWNER_ONLY)) {
+                Channels.newOutputStream(channel).write(content);
+                channel.force(true);
+            }
+            Files.move(staging, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(staging);
+        }
+        sync(path);
+    }
+
+    private static Path staging(Path file) {
+        return Path.of(file + STAGING_SUFFIX);
+    }
+
+    /** Makes a file's content, or a folder's entries, durable. */
+    public static void sync(Path fileOrFolder) throws IOException {
+        try (FileChannel channel = FileChannel.open(fileOrFolder, READ)) {
+            channel.force(true);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

@@ -1,0 +1,104 @@
+package io.nvmeof.config;
+
+import java.util.concurrent.ConcurrentHashMap;
+import java.nio.file.Files;
+import java.util.HashSet;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
+import java.nio.file.NoSuchFileException;
+
+/**
+ * Says where a backend may lie. Links are resolved at each use, since a root may be mounted after the start. The
+ * methods touch the disks, and may hang with them.
+ *
+ * @param reserved the target's own files, which are never a backend
+ */
+public record StorageRoots(List<Path> roots, List<Path> reserved) {
+    /** The roots and the reserved files as they are at one moment, for checking many paths. */
+    public final class View {
+        private final Map<Path, Path> realPaths = new ConcurrentHashMap<>();
+        private final Set<Object> reservedKeys = new HashSet<>();
+
+        private View() {
+            for (Path file : reserved) {
+                try {
+                    reservedKeys.add(realPath(file));
+                    reservedKeys.add(Files.getAttribute(file, "fileKey"));
+                } catch (IOException e) {
+                    reservedKeys.add(file);
+                }
+            }
+        }
+
+        /** Returns {@code path} with every link resolved, or refuses it. The file need not exist. */
+        public Path resolve(Path path) throws IOException {
+            Path real = realPath(path);
+            if (!isUnderRoot(real)) {
+                throw invalid(
+                        "backend.path",
+                        quote(path.toString()) + (real.equals(path) ? " is" : " leads")
+                                + " outside the storage roots " + roots + "; NVMEOF_STORAGE_ROOTS sets them");
+            }
+            if (isReserved(real)) {
+                throw invalid("backend.path", quote(path.toString()) + " is one of the target's own files");
+            }
+            return real;
+        }
+
+        /** Tries first the roots that the path names, so that a hung root holds up only its own backends. */
+        private boolean isUnderRoot(Path real) {
+            return Stream.concat(roots.stream().filter(real::startsWith), roots.stream())
+                    .anyMatch(root -> real.startsWith(realRoot(root)));
+        }
+
+        private Path realRoot(Path root) {
+            Path real = realPaths.get(root);
+            if (real == null) {
+                try {
+                    real = realPath(root);
+                } catch (IOException e) {
+                    real = root;
+                }
+                realPaths.put(root, real);
+            }
+            return real;
+        }
+
+        public boolean isReserved(Path real) throws IOException {
+            return reservedKeys.contains(real)
+                    || (Files.exists(real) && reservedKeys.contains(Files.getAttribute(real, "fileKey")));
+        }
+    }
+
+    public View view() {
+        return new View();
+    }
+
+    /** Resolves the links in as much of the path as exists. A link that leads nowhere is followed all the same. */
+    private static Path realPath(Path path) throws IOException {
+        try {
+            return path.toRealPath();
+        } catch (NoSuchFileException e) {
+            Path parent = path.getParent();
+            if (parent == null) {
+                throw e;
+            }
+            Path real = realPath(parent).resolve(path.getFileName());
+            if (Files.isSymbolicLink(path)) {
+                return realPath(path.resolveSibling(Files.readSymbolicLink(path)));
+            }
+            if (real.endsWith("..")) {
+                throw e;
+            }
+            return real.normalize();
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package io.nvmeof.config;
+
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.security.SecureRandom;
+import java.util.SortedMap;
+
+/**
+ * A set of namespaces, and who may reach it through which listeners.
+ *
+ * @param listeners names, sorted; null means every listener
+ */
+public record SubsystemConfig(
+        String nqn,
+        boolean allowAnyHost,
+        @Nullable List<String> listeners,
+        String serial,
+        String model,
+        int controllerIdMin,
+        int controllerIdMax,
+        SortedMap<Integer, NamespaceConfig> namespaces,
+        SortedMap<String, HostConfig> hosts,
+        @Nullable String file)
+        implements Owned<SubsystemConfig> {
+
+    private static final String DISCOVERY_NQN = "nqn.2014-08.org.nvmexpress.discovery";
+    private static final String DEFAULT_MODEL = "nvmeof-target";
+    private static final int MAX_CONTROLLER_ID = 0xffef;
+    private static final int SERIAL_LENGTH = 20;
+    private static final int MODEL_LENGTH = 40;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    public SubsystemConfig {
+        namespaces = Collections.unmodifiableSortedMap(new TreeMap<>(namespaces));
+        hosts = Collections.unmodifiableSortedMap(new TreeMap<>(hosts));
+    }
+
+    /** Takes the subsystem's own fields from {@code spec}, and its namespaces and hosts from {@code old}. */
+    static SubsystemConfig from(String nqn, SubsystemSpec spec, @Nullable SubsystemConfig old, @Nullable String file) {
+        Fields.matches("nqn", spec.nqn(), nqn);
+        if (nqn.equals(DISCOVERY_NQN)) {
+            throw ConfigException.invalid("nqn", "is that of the discovery service");
+        }
+        String serial = spec.serial();
+        if (serial == null) {
+            serial = old != null ? old.serial : HexFormat.of().toHexDigits(RANDOM.nextLong());
+        }
+        int min = Fields.inRange("controllerIdMin", requireNonNullElse(spec.controllerIdMin(), 1), 1, MAX_CONTROLLER_ID);
+        int max = requireNonNullElse(spec.controllerIdMax(), MAX_CONTROLLER_ID);
+        return new SubsystemConfig(
+                Fields.nqn("nqn", nqn),
+                Boolean.TRUE.equals(spec.allowAnyHost()),
+                spec.listeners() == null ? null : List.copyOf(new TreeSet<>(spec.listeners())),
+                Fields.ascii("serial", serial, SERIAL_LENGTH),
+                Fields.ascii("model", requireNonNullElse(spec.model(), DEFAULT_MODEL), MODEL_LENGTH),
+                min,
+                Fields.inRange("controllerIdMax", max, min, MAX_CONTROLLER_ID),
+                old == null ? new TreeMap<>() : old.namespaces,
+                old == null ? new TreeMap<>() : old.hosts,
+                file);
+    }
+
+    SubsystemConfig withMembers(
+            SortedMap<Integer, NamespaceConfig> newNamespaces, SortedMap<String, HostConfig> newHosts) {
+        return with(allowAnyHost, newNamespaces, newHosts, file);
+    }
+
+    /** The same subsystem, owned by the API and open only to the hosts on its list. */
+    SubsystemConfig orphaned() {
+        return with(false, namespaces, hosts, null);
+    }
+
+    @Override
+    public SubsystemConfig withFile(@Nullable String newFile) {
+        return with(allowAnyHost, namespaces, hosts, newFile);
+    }
+
+    private SubsystemConfig with(
+            boolean anyHost,
+            SortedMap<Integer, NamespaceConfig> newNamespaces,
+            SortedMap<String, HostConfig> newHosts,
+            @Nullable String newFile) {
+        return new SubsystemConfig(
+                nqn, anyHost, listeners, serial, model, controllerIdMin, controllerIdMax, newNamespaces, newHosts, newFile);
+    }
+
+    /** The subsystem's own fields, without its namespaces and hosts. */
+    public SubsystemSpec ownSpec() {
+        return new SubsystemSpec(
+                nqn, allowAnyHost, listeners, serial, model, controllerIdMin, controllerIdMax, null, null);
+    }
+
+    public SubsystemSpec spec() {
+        return ownSpec()
+                .withMembers(
+                        namespaces.values().stream().map(NamespaceConfig::spec).toList(),
+                        hosts.values().stream().map(HostConfig::spec).toList());
+    }
+}

@@ -1,0 +1,108 @@
+package io.nvmeof.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+import static io.nvmeof.config.ConfigException.invalid;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.ByteArrayInputStream;
+import java.util.regex.Pattern;
+import java.nio.charset.CharacterCodingException;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.representer.Representer;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/**
+ * Turns YAML into a tree. Every scalar stays the text that was typed: YAML's own guesses would make a number of the
+ * serial {@code 0012}, and nothing of the backend type {@code null}.
+ */
+public final class YamlDocuments {
+    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+    private int values;
+
+    private YamlDocuments() {}
+
+    public static ObjectNode read(byte[] yaml) {
+        List<Object> documents = new ArrayList<>();
+        try {
+            for (Object document : parser().loadAll(new ByteArrayInputStream(yaml))) {
+                if (document != null) {
+                    documents.add(document);
+                }
+            }
+        } catch (MarkedYAMLException e) {
+            throw invalid(
+                    "",
+                    "not valid YAML at line %d, column %d: %s"
+                            .formatted(e.getProblemMark().getLine() + 1, e.getProblemMark().getColumn() + 1, e.getProblem()));
+        } catch (YAMLException | IllegalArgumentException | ClassCastException e) {
+            boolean encoding = e.getCause() instanceof CharacterCodingException;
+            throw invalid("", "not valid YAML: " + (encoding ? "the text is not UTF-8" : e.getMessage()));
+        }
+        if (documents.size() > 1) {
+            throw invalid("", "there are " + documents.size() + " YAML documents, divided by '---'; write one");
+        }
+        return Documents.requireObject(documents.isEmpty() ? null : new YamlDocuments().toTree(documents.getFirst(), 1));
+    }
+
+    private static Yaml parser() {
+        LoaderOptions options = new LoaderOptions();
+        options.setAllowDuplicateKeys(false);
+        options.setCodePointLimit(Limits.DOCUMENT_BYTES);
+        options.setNestingDepthLimit(Limits.DOCUMENT_DEPTH);
+        options.setMaxAliasesForCollections(Limits.NAMESPACES);
+        Resolver textOnly = new Resolver() {
+            @Override
+            protected void addImplicitResolvers() {
+                addImplicitResolver(Tag.MERGE, MERGE, "<");
+                addImplicitResolver(Tag.NULL, Pattern.compile("^~?$"), null);
+            }
+        };
+        DumperOptions unused = new DumperOptions();
+        return new Yaml(new SafeConstructor(options), new Representer(unused), unused, options, textOnly);
+    }
+
+    /** Aliases let a short text stand for an endless tree, so the limits are counted here, on the result. */
+    private JsonNode toTree(@Nullable Object value, int depth) {
+        if (++values > Limits.DOCUMENT_TOKENS || depth > Limits.DOCUMENT_DEPTH) {
+            throw invalid(
+                    "",
+                    "the document has more than %d values or %d levels"
+                            .formatted(Limits.DOCUMENT_TOKENS, Limits.DOCUMENT_DEPTH));
+        }
+        return switch (value) {
+            case null -> NODES.nullNode();
+            case Map<?, ?> map -> {
+                ObjectNode object = NODES.objectNode();
+                map.forEach((key, child) -> {
+                    if (!(key instanceof String name)) {
+                        throw invalid("", "a field's name must be text");
+                    }
+                    boolean isNull = "null".equals(child) && !name.equals("type");
+                    object.set(name, toTree(isNull ? null : child, depth + 1));
+                });
+                yield object;
+            }
+            case List<?> list -> {
+                ArrayNode array = NODES.arrayNode();
+                list.forEach(child -> array.add(toTree(child, depth + 1)));
+                yield array;
+            }
+            case String _, Number _, Boolean _ -> NODES.textNode(value.toString());
+            default -> throw invalid("", "YAML tags such as !!set and !!binary have no use here");
+        };
+    }
+}
