@@ -17,6 +17,7 @@ import java.nio.file.InvalidPathException;
  * @param size for a file the least that it holds, if stated; for memory and null the capacity
  * @param created whether the target made this file, and so may delete it when asked to
  * @param diskId the WWID or device-mapper UUID that the device had when it was first used
+ * @param seenBytes the size that a file or device had when it was last open, or 0
  */
 public record BackendConfig(
         BackendType type,
@@ -24,7 +25,8 @@ public record BackendConfig(
         @Nullable Long size,
         boolean preallocate,
         boolean created,
-        @Nullable String diskId) {
+        @Nullable String diskId,
+ long seenBytes) {
 
     static BackendConfig from(BackendSpec spec, @Nullable BackendConfig old) {
         if (spec.type() == null) {
@@ -45,8 +47,9 @@ public record BackendConfig(
         if (!type.hasPath() && size == null) {
             throw invalid("backend.size", "is required for a " + type.label() + " backend");
         }
-        return new BackendConfig(
-                type, path, size, preallocate, same != null && same.created, same == null ? null : same.diskId);
+        return same == null
+ ? new BackendConfig(type, path, size, preallocate, false, null, 0)
+ : new BackendConfig(type, path, size, preallocate, same.created, same.diskId, same.seenBytes);
     }
 
     private static void refuseIf(boolean given, String field, BackendType type) {
@@ -82,9 +85,17 @@ public record BackendConfig(
         return type == other.type && Objects.equals(path, other.path);
     }
 
-    /** The same backend, with what was learned when it was first used. */
-    public BackendConfig withHistory(boolean wasCreated, @Nullable String newDiskId) {
-        return new BackendConfig(type, path, size, preallocate, wasCreated, newDiskId);
+    /** The size to show hosts while the backend cannot be asked. */
+    public long knownBytes() {
+        return Math.max(seenBytes, size == null ? 0 : size);
+    }
+
+    public BackendConfig asCreated() {
+        return new BackendConfig(type, path, size, preallocate, true, diskId, seenBytes);
+    }
+
+    public BackendConfig asSeen(@Nullable String newDiskId, long bytes) {
+        return new BackendConfig(type, path, size, preallocate, created, newDiskId, bytes);
     }
 
     BackendSpec spec() {

@@ -65,6 +65,11 @@ public final class ConfigException extends RuntimeException {
         return new ConfigException(kind, field, problem + " (" + subject + ")");
     }
 
+    /** The message without the field's name. */
+    public String problem() {
+        return problem;
+    }
+
     public Kind kind() {
         return kind;
     }

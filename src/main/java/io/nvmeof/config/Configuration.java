@@ -48,6 +48,19 @@ public record Configuration(
         }
     }
 
+    /** How much the memory backends hold together, when full. */
+    public long memoryBytes() {
+        long bytes = 0;
+        for (SubsystemConfig subsystem : subsystems.values()) {
+            for (NamespaceConfig namespace : subsystem.namespaces().values()) {
+                if (namespace.backend().type() == BackendType.MEMORY) {
+                    bytes = Math.min(bytes + namespace.backend().knownBytes(), Long.MAX_VALUE / 2);
+                }
+            }
+        }
+        return bytes;
+    }
+
     /** The same configuration with some of its namespaces replaced. */
     public Configuration withNamespaces(Map<NamespaceKey, NamespaceConfig> replacements) {
         Map<String, SortedMap<Integer, NamespaceConfig>> touched = new HashMap<>();

@@ -22,7 +22,7 @@ public final class Fields {
         return value;
     }
 
-    static int inRange(String field, int value, int min, int max) {
+    public static int inRange(String field, int value, int min, int max) {
         if (value < min || value > max) {
             throw invalid(field, "must be from " + min + " to " + max + ", not " + value);
         }

@@ -1,5 +1,7 @@
 package io.nvmeof.config;
 
+import java.net.Inet6Address;
+
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -8,12 +10,13 @@ import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.util.NetUtil;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * An address on which hosts may connect.
  *
- * @param address an IP address in its shortest form
+ * @param address an IP address in its shortest form; a link-local one may end in {@code %interface}
  */
 public record ListenerConfig(
         String name,
@@ -24,6 +27,7 @@ public record ListenerConfig(
 
     static final int DEFAULT_PORT = 4420;
     private static final int MAX_PORT = 65_535;
+    private static final Pattern ZONE = Pattern.compile("%[\\w.-]{1,15}$");
     private static final Pattern OCTAL_LOOKING = Pattern.compile("(^|\\.)0\\d");
 
     static ListenerConfig from(String name, ListenerSpec spec, @Nullable String file) {
@@ -37,12 +41,15 @@ public record ListenerConfig(
     }
 
     private static String canonicalAddress(String text) {
-        InetAddress address = NetUtil.createInetAddressFromIpAddressString(text);
+        Matcher zone = ZONE.matcher(text);
+        String suffix = zone.find() ? zone.group() : "";
+        String literal = text.substring(0, text.length() - suffix.length());
+        InetAddress address = literal.contains("%") ? null : NetUtil.createInetAddressFromIpAddressString(literal);
         if (address == null) {
             throw invalid("address", quote(text) + " is not an IP address; 0.0.0.0 or :: means every address");
         }
-        if (text.contains("%")) {
-            throw invalid("address", quote(text) + " has a scope, which is not supported; listen on :: instead");
+        if (!suffix.isEmpty() && !(address instanceof Inet6Address && address.isLinkLocalAddress())) {
+            throw invalid("address", quote(text) + " names an interface, which only a link-local IPv6 address may");
         }
         if (!text.contains(":") && OCTAL_LOOKING.matcher(text).find()) {
             throw invalid("address", quote(text) + " has a leading zero, which some tools read as octal");
@@ -50,11 +57,11 @@ public record ListenerConfig(
         if (address.isMulticastAddress()) {
             throw invalid("address", quote(text) + " is a multicast address");
         }
-        return NetUtil.toAddressString(address);
+        return NetUtil.toAddressString(address) + suffix;
     }
 
     public InetAddress inetAddress() {
-        return InetAddress.ofLiteral(address);
+        return InetAddress.ofLiteral(ZONE.matcher(address).replaceFirst(""));
     }
 
     /** Whether the kernel would refuse to bind both to one port. */

@@ -52,7 +52,7 @@ public record NamespaceConfig(
     }
 
     /** The same namespace, with what was learned from its storage. */
-    public NamespaceConfig withStorage(BackendConfig newBackend, int newBlockSize) {
+    public NamespaceConfig withStorage(BackendConfig newBackend, @Nullable Integer newBlockSize) {
         return new NamespaceConfig(nsid, newBackend, newBlockSize, identifiers, readOnly, enabled, file);
     }
 

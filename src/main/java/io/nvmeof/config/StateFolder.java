@@ -20,6 +20,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 
 /** The folder that holds the target's own files, locked against a second process for as long as it is open. */
 public final class StateFolder implements Closeable {
+    public static final String VOLUMES = "volumes";
+
     private static final String STAGING_SUFFIX = ".new";
     private static final FileAttribute<?> OWNER_ONLY =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
@@ -58,6 +60,17 @@ public final class StateFolder implements Closeable {
 
     public Path tokenFile() {
         return path.resolve("api-token");
+    }
+
+    /** Makes the default storage root. */
+    public Path createVolumesFolder() {
+        try {
+            Path volumes = Files.createDirectory(path.resolve(VOLUMES));
+            sync(path);
+            return volumes;
+        } catch (IOException e) {
+            throw ConfigException.invalid("NVMEOF_STATE_DIR", "cannot make " + path.resolve(VOLUMES) + ": " + IoErrors.reason(e));
+        }
     }
 
     /** Every file that the target may keep here, whether or not it exists now. */

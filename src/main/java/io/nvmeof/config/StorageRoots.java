@@ -1,5 +1,7 @@
 package io.nvmeof.config;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.concurrent.ConcurrentHashMap;
 import java.nio.file.Files;
 import java.util.HashSet;
@@ -22,21 +24,30 @@ import java.nio.file.NoSuchFileException;
  * @param reserved the target's own files, which are never a backend
  */
 public record StorageRoots(List<Path> roots, List<Path> reserved) {
-    /** The roots and the reserved files as they are at one moment, for checking many paths. */
+    /** The roots and the reserved files as they are when first needed, for checking many paths. */
     public final class View {
         private final Map<Path, Path> realPaths = new ConcurrentHashMap<>();
-        private final Set<Object> reservedKeys = new HashSet<>();
+        private @Nullable Set<Object> keys;
 
-        private View() {
+        private View() {}
+
+        /** The reserved files' real paths, and their inodes, which a hard link shares. */
+        private synchronized Set<Object> reservedKeys() {
+            if (keys != null) {
+                return keys;
+            }
+            Set<Object> reservedKeys = new HashSet<>();
             for (Path file : reserved) {
                 try {
                     reservedKeys.add(realPath(file));
                     reservedKeys.add(Files.getAttribute(file, "fileKey"));
                 } catch (IOException e) {
                     reservedKeys.add(file);
-                }
-            }
-        }
+}
+}
+keys = reservedKeys;
+return keys;
+}
 
         /** Returns {@code path} with every link resolved, or refuses it. The file need not exist. */
         public Path resolve(Path path) throws IOException {
@@ -73,8 +84,8 @@ public record StorageRoots(List<Path> roots, List<Path> reserved) {
         }
 
         public boolean isReserved(Path real) throws IOException {
-            return reservedKeys.contains(real)
-                    || (Files.exists(real) && reservedKeys.contains(Files.getAttribute(real, "fileKey")));
+            return reservedKeys().contains(real)
+                    || (Files.exists(real) && reservedKeys().contains(Files.getAttribute(real, "fileKey")));
         }
     }
 

@@ -33,6 +33,10 @@ public enum EventType {
     /** An unexpected exception: a fault of ours. */
     INTERNAL_ERROR(true),
 
+    CONFIG_CHANGED(false),
+    CONFIG_FILE_APPLIED(false),
+    CONFIG_FILE_REFUSED(true),
+    CONFIG_WARNING(true),
     NAMESPACE_AVAILABLE(false),
     NAMESPACE_UNAVAILABLE(true);
 

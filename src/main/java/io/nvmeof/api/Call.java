@@ -1,0 +1,90 @@
+package io.nvmeof.api;
+
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Documents;
+import io.nvmeof.config.Fields;
+import java.io.IOException;
+import io.nvmeof.config.Limits;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Supplier;
+import io.nvmeof.config.YamlDocuments;
+
+import static io.nvmeof.config.ConfigException.invalid;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.vertx.ext.web.RoutingContext;
+import java.io.InputStream;
+import java.io.OutputStream;
+
+/** One request's query, conditions and body. */
+final class Call {
+    private final RoutingContext context;
+
+    private Call(RoutingContext context) {
+        this.context = context;
+    }
+
+    /** Refuses other query parameters than those named: a misspelt {@code dryRun} must not make the change. */
+    static Call of(RoutingContext context, String... parameters) {
+        List<String> known = List.of(parameters);
+        for (String name : context.queryParams().names()) {
+            if (!known.contains(name)) {
+                throw invalid(name, "unknown query parameter; this route takes " + (known.isEmpty() ? "none" : known));
+            }
+        }
+        return new Call(context);
+    }
+
+    Optional<String> parameter(String name) {
+        List<String> values = context.queryParam(name);
+        if (values.size() > 1) {
+            throw invalid(name, "is given more than once");
+        }
+        return values.stream().findFirst();
+    }
+
+    boolean flag(String name) {
+        return parameter(name).map(text -> text.isEmpty() || Fields.flag(name, text)).orElse(false);
+    }
+
+    /** Reads YAML if the content type says so, and otherwise JSON, which is what {@code curl -d} sends unlabelled. */
+    ObjectNode body(InputStream in, int maxBytes) {
+        byte[] bytes;
+        try {
+            bytes = in.readNBytes(maxBytes + 1);
+            if (bytes.length > maxBytes) {
+                // Take what a client is still sending, within reason, so that it gets to read the answer.
+                in.skip(Limits.DOCUMENT_BYTES);
+                throw tooLarge(maxBytes);
+            }
+        } catch (IOException e) {
+            throw invalid("", "the body could not be read: " + e.getMessage());
+        }
+        String type = context.request().getHeader("Content-Type");
+        boolean yaml = type != null && type.toLowerCase(Locale.ROOT).contains("yaml");
+        return yaml ? YamlDocuments.read(bytes) : Documents.readJson(bytes);
+    }
+
+    static ConfigException tooLarge(int maxBytes) {
+        return new ConfigException(ConfigException.Kind.TOO_LARGE, "the body is larger than " + maxBytes + " bytes");
+    }
+
+    /** Checks If-Match and If-None-Match against the object's spec, which is null if it does not exist. */
+    void checkConditions(Supplier<? extends @Nullable Object> spec) {
+        List<String> ifMatch = context.request().headers().getAll("If-Match");
+        List<String> ifNoneMatch = context.request().headers().getAll("If-None-Match");
+        if (!ifMatch.isEmpty() && !ETags.matches(ifMatch, spec.get())) {
+            throw unmet("If-Match: the object has changed or is gone; read it again");
+        }
+        if (!ifNoneMatch.isEmpty() && ETags.matches(ifNoneMatch, spec.get())) {
+            throw unmet("If-None-Match: the object exists");
+        }
+    }
+
+    private static ConfigException unmet(String problem) {
+        return new ConfigException(ConfigException.Kind.PRECONDITION_FAILED, problem);
+    }
+}

@@ -1,0 +1,79 @@
+package io.nvmeof.api;
+
+import io.nvmeof.control.ChangeOption;
+import io.nvmeof.config.Changes;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.ConfigSpec;
+import java.util.function.Consumer;
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.config.Documents;
+import io.nvmeof.config.Draft;
+import io.nvmeof.config.Limits;
+import java.util.List;
+import io.nvmeof.config.NvmetImport;
+import io.nvmeof.control.NvmetProbe;
+import java.util.Optional;
+import io.nvmeof.control.Outcome;
+import java.util.Set;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.util.EnumSet;
+
+/** The whole configuration as one document. */
+@Path("/api/v1/config")
+public final class ConfigResource {
+    @RegisterForReflection
+    record Result(boolean dryRun, List<Changes.Change> changes, List<String> warnings) {}
+
+    private final ControlPlane control;
+    private final NvmetProbe probe;
+
+    ConfigResource(ControlPlane control, NvmetProbe probe) {
+        this.control = control;
+        this.probe = probe;
+    }
+
+    @GET
+    public Response get(RoutingContext context) {
+        Call.of(context);
+        ConfigSpec spec = control.configuration().spec();
+        return Replies.json(200, spec).header("ETag", ETags.of(spec)).build();
+    }
+
+    @PUT
+    public Response put(RoutingContext context, InputStream in) {
+        Call call = Call.of(context, "dryRun", "merge", "format");
+        boolean dryRun = call.flag("dryRun");
+        boolean merge = call.flag("merge");
+        Optional<String> format = call.parameter("format");
+        if (format.isPresent() && !format.get().equalsIgnoreCase("nvmetcli")) {
+            throw ConfigException.invalid("format", "must be nvmetcli, or be left out");
+        }
+        ObjectNode body = call.body(in, Limits.DOCUMENT_BYTES);
+
+        Set<ChangeOption> options = dryRun ? EnumSet.of(ChangeOption.DRY_RUN) : EnumSet.noneOf(ChangeOption.class);
+        Consumer<Draft> edit;
+        if (format.isPresent()) {
+            options.add(ChangeOption.KEEP_MISSING_DISABLED);
+            edit = draft -> NvmetImport.apply(draft, body, merge, probe);
+        } else {
+            ConfigSpec spec = Documents.bind(body, ConfigSpec.class);
+            edit = draft -> draft.putConfig(spec, merge);
+        }
+        Outcome outcome = control.change(options, draft -> {
+            call.checkConditions(draft.before()::spec);
+            edit.accept(draft);
+        });
+        Result result = new Result(dryRun, Changes.between(outcome.before(), outcome.after()), outcome.warnings());
+        return Replies.json(200, result)
+                .header("ETag", ETags.of((dryRun ? outcome.before() : outcome.after()).spec()))
+                .build();
+    }
+}

@@ -1,0 +1,39 @@
+package io.nvmeof.api;
+
+import java.util.HexFormat;
+
+import io.nvmeof.config.Documents;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+
+/** Entity tags. One covers an object's own fields and not its status, so it changes only when someone changes them. */
+final class ETags {
+    private static final int BYTES = 16;
+
+    private ETags() {}
+
+    static String of(Object spec) {
+        try {
+            byte[] digest = MessageDigest.getInstance("SHA-256").digest(Documents.bytes(spec));
+            return '"' + HexFormat.of().formatHex(digest, 0, BYTES) + '"';
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("every JDK has SHA-256", e);
+        }
+    }
+
+    /** Whether an If-Match or If-None-Match header names the object, which is null if it does not exist. */
+    static boolean matches(List<String> headers, @Nullable Object spec) {
+        if (spec == null) {
+            return false;
+        }
+        String tag = of(spec);
+        return headers.stream()
+                .flatMap(header -> Stream.of(header.split(",")))
+                .map(listed -> listed.strip().replaceFirst("^W/", ""))
+                .anyMatch(listed -> listed.equals("*") || tag.equals(listed) || tag.equals('"' + listed + '"'));
+    }
+}

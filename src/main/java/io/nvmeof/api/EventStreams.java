@@ -1,0 +1,97 @@
+package io.nvmeof.api;
+
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.control.EventHistory;
+import java.util.Locale;
+import java.util.Optional;
+
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.concurrent.Semaphore;
+
+/**
+ * Server-sent events. A stream is a position in the history and a timer: it holds no thread and no queue, and no sender
+ * of events knows of it.
+ */
+@Singleton
+final class EventStreams {
+    static final int MAX_STREAMS = 64;
+
+    private static final String MEDIA_TYPE = "text/event-stream";
+    private static final long TICK_MILLIS = 100;
+    private static final int TICKS_PER_HEARTBEAT = 150;
+
+    private final EventHistory history;
+    private final Semaphore places = new Semaphore(MAX_STREAMS);
+
+    EventStreams(EventHistory history) {
+        this.history = history;
+    }
+
+    void install(@Observes Router router) {
+        router.get("/api/v1/events").handler(context -> {
+            String accept = context.request().getHeader("Accept");
+            if (accept == null || !accept.toLowerCase(Locale.ROOT).contains(MEDIA_TYPE)) {
+                context.next();
+                return;
+            }
+            try {
+                open(context);
+            } catch (ConfigException refusal) {
+                Gate.refuse(context, Problem.of(refusal));
+            }
+        });
+    }
+
+    private void open(RoutingContext context) {
+        long after = Optional.ofNullable(context.request().getHeader("Last-Event-ID"))
+                .or(() -> Call.of(context, "after").parameter("after"))
+                .map(id -> EventView.parseId("after", id))
+                .orElseGet(history::lastId);
+        if (!places.tryAcquire()) {
+            throw new ConfigException(ConfigException.Kind.UNAVAILABLE, MAX_STREAMS + " event streams are open already");
+        }
+        HttpServerResponse response = context.response();
+        Reader reader = new Reader(response, after);
+        context.request().resume();
+        context.vertx().setPeriodic(0, TICK_MILLIS, timer -> {
+            if (response.closed()) {
+                context.vertx().cancelTimer(timer);
+                places.release();
+            } else {
+                reader.tick();
+            }
+        });
+    }
+
+    private final class Reader {
+        private final HttpServerResponse response;
+        private long lastId;
+        private long ticks;
+
+        Reader(HttpServerResponse response, long lastId) {
+            this.response = response.setChunked(true).putHeader("Content-Type", MEDIA_TYPE).putHeader("Cache-Control", "no-store");
+            this.lastId = lastId;
+        }
+
+        void tick() {
+            // A comment sends the headers, keeps proxies from closing the stream, and finds a reader that has gone.
+            if (ticks++ % TICKS_PER_HEARTBEAT == 0 && !response.writeQueueFull()) {
+                response.write(":\n\n");
+            }
+            for (EventHistory.Entry entry : history.after(lastId)) {
+                if (response.writeQueueFull()) {
+                    return;
+                }
+                response.write(Buffer.buffer("id: " + entry.id() + "\ndata: ")
+                        .appendBytes(Replies.line(EventView.of(entry)))
+                        .appendString("\n"));
+                lastId = entry.id();
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package io.nvmeof.api;
+
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.events.Event;
+import io.nvmeof.control.EventHistory;
+import java.util.Map;
+
+import io.quarkus.runtime.annotations.RegisterForReflection;
+
+/** An event as the API shows it. */
+@RegisterForReflection
+record EventView(long id, String time, String type, String subject, String reason, Map<String, String> details) {
+    static EventView of(EventHistory.Entry entry) {
+        Event event = entry.event();
+        return new EventView(
+                entry.id(), entry.time().toString(), event.type().label(), event.subject(), event.reason(), event.details());
+    }
+
+    static long parseId(String field, String text) {
+        try {
+            return Long.parseLong(text.strip());
+        } catch (NumberFormatException e) {
+            throw ConfigException.invalid(field, "must be an event's id, not " + ConfigException.quote(text));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.nvmeof.api;
+
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.Draft;
+import io.nvmeof.config.ListenerConfig;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.config.ListenerSpec;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PATCH;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+
+/** The addresses on which hosts may connect. */
+@Path("/api/v1/listeners")
+public final class ListenersResource {
+    private final Items items;
+
+    ListenersResource(Items items) {
+        this.items = items;
+    }
+
+    @GET
+    public Response list(RoutingContext context) {
+        return items.list((views, config) -> config.listeners().values().stream().map(views::listener), context);
+    }
+
+    @GET
+    @Path("{name}")
+    public Response get(@PathParam("name") String name, RoutingContext context) {
+        return items.get(new ListenerItem(name), context);
+    }
+
+    @PUT
+    @Path("{name}")
+    public Response put(@PathParam("name") String name, RoutingContext context, InputStream body) {
+        return items.put(new ListenerItem(name), context, body);
+    }
+
+    @PATCH
+    @Path("{name}")
+    public Response patch(@PathParam("name") String name, RoutingContext context, InputStream body) {
+        return items.patch(new ListenerItem(name), context, body);
+    }
+
+    @DELETE
+    @Path("{name}")
+    public Response delete(@PathParam("name") String name, RoutingContext context) {
+        return items.delete(new ListenerItem(name), Call.of(context));
+    }
+
+    private record ListenerItem(String name) implements Item<ListenerSpec> {
+        @Override
+        public String describe() {
+            return "listener " + ConfigException.quote(name);
+        }
+
+        @Override
+        public Class<ListenerSpec> specType() {
+            return ListenerSpec.class;
+        }
+
+        @Override
+        public @Nullable ListenerSpec spec(Configuration config) {
+            ListenerConfig listener = config.listeners().get(name);
+            return listener == null ? null : listener.spec();
+        }
+
+        @Override
+        public ObjectNode view(Views views, Configuration config) {
+            return views.listener(requireNonNull(config.listeners().get(name)));
+        }
+
+        @Override
+        public void put(Draft draft, ListenerSpec spec) {
+            draft.putListener(name, spec);
+        }
+
+        @Override
+        public void delete(Draft draft) {
+            draft.deleteListener(name);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package io.nvmeof.api;
+
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.Draft;
+import io.nvmeof.config.Fields;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.config.NamespaceSpec;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PATCH;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+
+/** A subsystem's disks. */
+@Path("/api/v1/subsystems/{nqn}/namespaces")
+public final class NamespacesResource {
+    private final Items items;
+
+    NamespacesResource(Items items) {
+        this.items = items;
+    }
+
+    @GET
+    public Response list(@PathParam("nqn") String nqn, RoutingContext context) {
+        return items.list((views, config) -> views.namespaces(config.subsystem(nqn)), context);
+    }
+
+    @GET
+    @Path("{nsid}")
+    public Response get(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context) {
+        return items.get(item(nqn, nsid), context);
+    }
+
+    @PUT
+    @Path("{nsid}")
+    public Response put(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context, InputStream body) {
+        return items.put(item(nqn, nsid), context, body);
+    }
+
+    @PATCH
+    @Path("{nsid}")
+    public Response patch(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context, InputStream body) {
+        return items.patch(item(nqn, nsid), context, body);
+    }
+
+    @DELETE
+    @Path("{nsid}")
+    public Response delete(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context) {
+        return items.delete(item(nqn, nsid), Call.of(context, "purge"));
+    }
+
+    private static NamespaceItem item(String nqn, String nsid) {
+        return new NamespaceItem(new NamespaceKey(nqn, Fields.integer("nsid", nsid)));
+    }
+
+    private record NamespaceItem(NamespaceKey key) implements Item<NamespaceSpec> {
+        @Override
+        public String describe() {
+            return key.toString();
+        }
+
+        @Override
+        public Class<NamespaceSpec> specType() {
+            return NamespaceSpec.class;
+        }
+
+        @Override
+        public @Nullable NamespaceSpec spec(Configuration config) {
+            NamespaceConfig namespace = config.namespace(key);
+            return namespace == null ? null : namespace.spec();
+        }
+
+        @Override
+        public ObjectNode view(Views views, Configuration config) {
+            return views.namespace(key.nqn(), requireNonNull(config.namespace(key)));
+        }
+
+        @Override
+        public void put(Draft draft, NamespaceSpec spec) {
+            draft.putNamespace(key, spec);
+        }
+
+        @Override
+        public void delete(Draft draft) {
+            draft.deleteNamespace(key);
+        }
+    }
+}

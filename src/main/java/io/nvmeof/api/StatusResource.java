@@ -1,0 +1,80 @@
+package io.nvmeof.api;
+
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.control.Statuses;
+import io.nvmeof.control.StorageSurvey;
+
+import io.nvmeof.control.Connections;
+
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Response;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+/** What the target has and is doing, as opposed to what it was told. */
+@Path("/api/v1")
+public final class StatusResource {
+    @RegisterForReflection
+    record Version(String name, String version, String java) {}
+
+    private final Statuses statuses;
+    private final Connections connections;
+    private final StorageSurvey storage;
+    private final Version version;
+
+    StatusResource(
+            Statuses statuses, Connections connections, StorageSurvey storage, @ConfigProperty(name = "quarkus.application.version") String release) {
+        this.statuses = statuses;
+        this.connections = connections;
+ this.storage = storage;
+        version = new Version("nvmeof-target", release, Runtime.version().toString());
+    }
+
+    @GET
+    @Path("version")
+    public Response version(RoutingContext context) {
+        Call.of(context);
+        return Replies.ok(version);
+    }
+
+    @GET
+    @Path("devices")
+    public Response devices(RoutingContext context) {
+        Call.of(context);
+        return Replies.ok(statuses.devices());
+    }
+
+    @GET
+    @Path("storage")
+    public Response storage(RoutingContext context) {
+        Call.of(context);
+        return Replies.ok(storage.survey());
+    }
+
+    @GET
+    @Path("connections")
+    public Response connections(RoutingContext context) {
+        Call.of(context);
+        return Replies.ok(connections.all());
+    }
+
+    @GET
+    @Path("connections/{id}")
+    public Response connection(@PathParam("id") String id, RoutingContext context) {
+        Call.of(context);
+        return Replies.ok(connections.find(id)
+                .orElseThrow(() -> ConfigException.notFound("connection " + ConfigException.quote(id))));
+    }
+
+    @DELETE
+    @Path("connections/{id}")
+    public Response disconnect(@PathParam("id") String id, RoutingContext context) {
+        Call.of(context);
+        connections.drop(id);
+        return Response.noContent().build();
+    }
+}

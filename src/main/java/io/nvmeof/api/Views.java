@@ -1,0 +1,46 @@
+package io.nvmeof.api;
+
+import io.nvmeof.config.Documents;
+import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.ListenerConfig;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.control.Statuses;
+import java.util.stream.Stream;
+import io.nvmeof.config.SubsystemConfig;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** Objects as a GET shows them: the fields that a PUT takes, and a status. */
+record Views(Statuses.Snapshot status) {
+    ObjectNode listener(ListenerConfig listener) {
+        return withStatus(listener.spec(), status.of(listener));
+    }
+
+    ObjectNode subsystem(SubsystemConfig subsystem) {
+        ObjectNode view = withStatus(subsystem.ownSpec(), status.of(subsystem));
+        view.putArray("namespaces").addAll(namespaces(subsystem).toList());
+        view.putArray("hosts").addAll(hosts(subsystem).toList());
+        return view;
+    }
+
+    Stream<ObjectNode> namespaces(SubsystemConfig subsystem) {
+        return subsystem.namespaces().values().stream().map(namespace -> namespace(subsystem.nqn(), namespace));
+    }
+
+    ObjectNode namespace(String nqn, NamespaceConfig namespace) {
+        return withStatus(namespace.spec(), status.of(nqn, namespace));
+    }
+
+    Stream<ObjectNode> hosts(SubsystemConfig subsystem) {
+        return subsystem.hosts().values().stream().map(host -> host(subsystem.nqn(), host));
+    }
+
+    ObjectNode host(String nqn, HostConfig host) {
+        return withStatus(host.spec(), status.of(nqn, host));
+    }
+
+    private static ObjectNode withStatus(Object spec, Object status) {
+        return Documents.tree(spec).putPOJO("status", status);
+    }
+}

@@ -1,0 +1,118 @@
+package io.nvmeof.control;
+
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.BackendType;
+import java.util.concurrent.ConcurrentHashMap;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.sys.Errno;
+import java.util.concurrent.Executor;
+import java.util.Map;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.sys.NativeException;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.nvmeof.storage.Storage;
+import io.nvmeof.config.StorageRoots;
+import io.nvmeof.storage.StoreTraits;
+import static java.util.Objects.requireNonNull;
+
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
+/** Opens backends, and makes sure that each is the disk that its namespace was made for. */
+final class Backends {
+    private final Storage storage;
+    private final StorageRoots roots;
+    private final DiskWork disks;
+
+    /** Devices that are open for reading. The kernel lets one descriptor claim a device, so its readers share that. */
+    private final Map<Object, Lease> readDevices = new ConcurrentHashMap<>();
+
+    Backends(Storage storage, StorageRoots roots, DiskWork disks) {
+        this.storage = storage;
+        this.roots = roots;
+        this.disks = disks;
+    }
+
+    StorageRoots roots() {
+        return roots;
+    }
+
+    DiskWork disks() {
+        return disks;
+    }
+
+    Executor lane(BackendConfig backend) {
+        return disks.lane(backend.type().hasPath() ? backend.location() : Path.of(""));
+    }
+
+    /** Opens a memory or null backend, which cannot hang. */
+    static Lease openVolatile(BackendConfig backend) {
+        long size = requireNonNull(backend.size());
+        try {
+            return new Lease(backend.type() == BackendType.MEMORY ? Storage.openMemory(size) : Storage.openNull(size));
+        } catch (NativeException e) {
+            throw conflict("cannot map " + size + " bytes of memory: " + e.getMessage());
+        }
+    }
+
+    /** Opens a file or a device that exists. May hang with the disk. */
+    Lease open(NamespaceConfig namespace, Site site) {
+        site.require(namespace.backend());
+        Storage.Access access = namespace.readOnly() ? Storage.Access.READ_ONLY : Storage.Access.EXCLUSIVE;
+        try {
+            if (site.kind() == Site.Kind.FILE) {
+                return new Lease(storage.openFile(site.real(), access, requireNonNull(namespace.blockSize())));
+            }
+            return namespace.readOnly() ? openSharedDevice(site) : new Lease(storage.openDevice(site.real(), access));
+        } catch (NativeException e) {
+            String path = quote(namespace.backend().location().toString());
+            if (e.errno() == Errno.EBUSY) {
+                throw conflict(path + " is in use: it is mounted, or another process or namespace holds it");
+            }
+            throw invalid("backend.path", "cannot open " + path + ": " + e.getMessage());
+        }
+    }
+
+    private Lease openSharedDevice(Site site) throws NativeException {
+        synchronized (readDevices) {
+            Lease lease = readDevices.get(site.identity());
+            if (lease == null || !lease.share()) {
+                lease = new Lease(storage.openDevice(site.real(), Storage.Access.READ_ONLY));
+                readDevices.put(site.identity(), lease);
+            }
+            return lease;
+        }
+    }
+
+    /** Returns the namespace with what only the store can say: its size, a device's identity, and the block size. */
+    static NamespaceConfig learn(NamespaceConfig namespace, StoreTraits traits, long sizeBytes) {
+        BackendConfig backend = namespace.backend();
+        String diskId = backend.diskId() != null ? backend.diskId() : traits.identity().orElse(null);
+        int blockSize = namespace.blockSize() != null
+                ? namespace.blockSize()
+                : Math.clamp(traits.logicalBlockBytes(), NamespaceConfig.MIN_BLOCK_SIZE, NamespaceConfig.MAX_BLOCK_SIZE);
+        return namespace.withStorage(backend.asSeen(diskId, sizeBytes), blockSize);
+    }
+
+    /** Refuses a file or device that is not the namespace's own, or cannot hold its blocks. */
+    static void verify(NamespaceConfig namespace, StoreTraits traits, long sizeBytes) {
+        BackendConfig backend = namespace.backend();
+        String path = quote(backend.location().toString());
+        int blockSize = requireNonNull(namespace.blockSize());
+        if (backend.diskId() != null && !traits.identity().equals(Optional.of(backend.diskId()))) {
+            throw conflict(path + " is now another disk: it was " + quote(backend.diskId()) + ", and is "
+                    + traits.identity().map(ConfigException::quote).orElse("one with no identifier"));
+        }
+        if (blockSize < traits.logicalBlockBytes()) {
+            throw invalid("blockSize", blockSize + " is less than the " + traits.logicalBlockBytes() + " that " + path + " needs");
+        }
+        if (backend.size() != null && sizeBytes < backend.size()) {
+            throw conflict(path + " has shrunk or been replaced: it has " + sizeBytes + " bytes, not " + backend.size());
+        }
+        if (sizeBytes < blockSize) {
+            throw invalid("backend.size", path + " has " + sizeBytes + " bytes, which is less than one block");
+        }
+    }
+}

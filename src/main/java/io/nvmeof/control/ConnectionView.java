@@ -1,0 +1,61 @@
+package io.nvmeof.control;
+
+import io.nvmeof.target.ControllerStatus;
+import io.nvmeof.target.Route;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+
+import io.netty.util.NetUtil;
+
+/**
+ * A controller as the API shows it.
+ *
+ * @param id unique in this process, unlike the NVMe {@code controllerId}
+ * @param queues how many it has, the admin queue included
+ */
+public record ConnectionView(
+        long id,
+        int controllerId,
+        String hostNqn,
+        String hostId,
+        String subsystemNqn,
+        String listener,
+        String device,
+        String localAddress,
+        int localPort,
+        String remoteAddress,
+        int remotePort,
+        String state,
+        String connectedAt,
+        long ageSeconds,
+        long keepAliveTimeoutMillis,
+        int queues,
+        List<ControllerStatus.QueueStatus> queueDetails,
+        ControllerStatus.Traffic io) {
+
+    static ConnectionView of(ControllerStatus controller) {
+        Route route = controller.route();
+        return new ConnectionView(
+                controller.id(),
+                controller.controllerId(),
+                controller.hostNqn(),
+                controller.hostId().toString(),
+                controller.subsystemNqn(),
+                route.listener(),
+                route.device(),
+                NetUtil.toAddressString(route.local().getAddress()),
+                route.local().getPort(),
+                NetUtil.toAddressString(route.remote().getAddress()),
+                route.remote().getPort(),
+                controller.state().name().toLowerCase(Locale.ROOT),
+                controller.connectedAt().toString(),
+                Duration.between(controller.connectedAt(), Instant.now()).toSeconds(),
+                controller.keepAliveTimeout().toMillis(),
+                controller.queues().size(),
+                controller.queues(),
+                controller.traffic());
+    }
+}

@@ -1,0 +1,41 @@
+package io.nvmeof.control;
+
+import io.nvmeof.target.Target;
+
+import io.nvmeof.config.ConfigException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+import jakarta.inject.Singleton;
+
+/** The hosts' controllers. */
+@Singleton
+public final class Connections {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final Target target;
+
+    Connections(Target target) {
+        this.target = target;
+    }
+
+    public List<ConnectionView> all() {
+        return target.controllers().stream().map(ConnectionView::of).toList();
+    }
+
+    public Optional<ConnectionView> find(String id) {
+        return target.controllers().stream()
+                .filter(controller -> Long.toString(controller.id()).equals(id))
+                .findAny()
+                .map(ConnectionView::of);
+    }
+
+    public void drop(String id) {
+        find(id).ifPresent(connection -> {
+            if (!Futures.await(target.disconnect(connection.id()), PATIENCE)) {
+                throw new ConfigException(ConfigException.Kind.UNAVAILABLE, "the connection's reactor does not answer");
+            }
+        });
+    }
+}

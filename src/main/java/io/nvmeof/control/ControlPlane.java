@@ -1,0 +1,222 @@
+package io.nvmeof.control;
+
+import java.util.ArrayList;
+import io.nvmeof.config.Changes;
+import io.nvmeof.fabric.CmEventLoop;
+import java.util.concurrent.CompletableFuture;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.ConfigStore;
+import io.nvmeof.config.Configuration;
+import java.util.function.Consumer;
+import io.nvmeof.config.Draft;
+import java.time.Duration;
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import java.io.IOException;
+import io.nvmeof.config.IoErrors;
+import java.util.List;
+import java.util.Map;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * The one way in which the configuration changes. A change is drafted and checked, its backends are made ready, it is
+ * stored, and only then is it served; a failure before that leaves everything as it was. Changes run one at a time, and
+ * reading takes no lock.
+ */
+public final class ControlPlane {
+    private static final Duration QUEUE_PATIENCE = Duration.ofSeconds(60);
+    private static final Duration IN_FORCE_PATIENCE = Duration.ofSeconds(60);
+
+    private final ConfigStore store;
+    private final Volumes volumes;
+    private final CmEventLoop fabric;
+    private final EventSink events;
+    private final long memoryBackendBytes;
+    private final ReentrantLock lock = new ReentrantLock(true);
+
+    private volatile Configuration configuration = Configuration.EMPTY;
+    private volatile boolean listening;
+    private volatile boolean closed;
+    private CompletableFuture<Void> served = CompletableFuture.completedFuture(null);
+    private CompletableFuture<Void> bound = CompletableFuture.completedFuture(null);
+
+    ControlPlane(ConfigStore store, Volumes volumes, CmEventLoop fabric, EventSink events, long memoryBackendBytes) {
+        this.store = store;
+        this.volumes = volumes;
+        this.fabric = fabric;
+        this.events = events;
+        this.memoryBackendBytes = memoryBackendBytes;
+    }
+
+    public Configuration configuration() {
+        return configuration;
+    }
+
+    /** Whether the stored configuration is in force and the service is not stopping. */
+    public boolean isRunning() {
+        return listening && !closed;
+    }
+
+    /** Serves the stored configuration, with no listener yet. Returns whether there was one. */
+    boolean restore() {
+        Optional<Configuration> stored = store.load();
+        configuration = stored.orElse(Configuration.EMPTY);
+        served = volumes.restore(configuration);
+        return stored.isPresent();
+    }
+
+    /** Comes last in a start: a host that is refused while it reconnects deletes its disk. */
+    void listen() {
+        awaitInForce(served);
+        bound = bind(configuration);
+        awaitInForce(bound);
+        listening = true;
+    }
+
+    /** Returns once the edit is stored and in force, or throws {@link ConfigException}. */
+    public Outcome change(Set<ChangeOption> options, Consumer<Draft> edit) {
+        Outcome outcome;
+        CompletableFuture<Void> inForce;
+        List<CompletableFuture<Void>> settled = new ArrayList<>();
+        acquire();
+        try {
+            Draft draft = new Draft(configuration);
+            edit.accept(draft);
+            Configuration after = draft.finish();
+            if (!after.equals(draft.before())) {
+                after = apply(draft.before(), after, options, settled);
+            }
+            outcome = new Outcome(draft.before(), after, draft.warnings());
+            // Also for a repeated request, whose first copy may still be on its way.
+            inForce = CompletableFuture.allOf(served, bound);
+        } finally {
+            lock.unlock();
+        }
+        awaitInForce(inForce);
+        Futures.awaitWhileProgressing(settled, DiskWork.PATIENCE);
+        return outcome;
+    }
+
+    private Configuration apply(
+            Configuration before, Configuration drafted, Set<ChangeOption> options, List<CompletableFuture<Void>> settled) {
+        checkMemory(before, drafted);
+        Provisioning provisioning = volumes.provision(options);
+        Configuration after;
+        boolean stored = false;
+        try {
+            after = provisioning.prepare(before, drafted);
+            if (options.contains(ChangeOption.DRY_RUN)) {
+                return after;
+            }
+            save(before, after);
+            stored = true;
+        } finally {
+            if (!stored) {
+                provisioning.abort();
+            }
+        }
+        Volumes.Commit commit = volumes.commit(provisioning, after);
+        configuration = after;
+        served = commit.inForce();
+        settled.addAll(commit.settled());
+        if (listening && !before.listeners().equals(after.listeners())) {
+            bound = bind(after);
+        }
+        announce(Changes.between(before, after));
+        provisioning.purge();
+        return after;
+    }
+
+    private void save(Configuration before, Configuration after) {
+        try {
+            store.save(after);
+        } catch (IOException e) {
+            try {
+                // If it was the folder's sync that failed, the new file is in place.
+                store.save(before);
+            } catch (IOException again) {
+                e.addSuppressed(again);
+            }
+            throw new ConfigException(
+                    ConfigException.Kind.NOT_STORED,
+                    "cannot store the configuration, so nothing was changed: " + IoErrors.reason(e));
+        }
+    }
+
+    private void checkMemory(Configuration before, Configuration after) {
+        long wanted = after.memoryBytes();
+        if (wanted > memoryBackendBytes && wanted > before.memoryBytes()) {
+            throw ConfigException.conflict("memory backends would hold " + wanted
+                    + " bytes in all; NVMEOF_MEMORY_BACKEND_LIMIT is " + memoryBackendBytes);
+        }
+    }
+
+    private CompletableFuture<Void> bind(Configuration config) {
+        return fabric.apply(config.listeners().values().stream()
+                .map(listener -> new io.nvmeof.fabric.ListenerSpec(
+                        listener.name(), listener.address(), listener.port(), listener.probePort()))
+                .toList());
+    }
+
+    private void announce(List<Changes.Change> changes) {
+        if (!changes.isEmpty()) {
+            Changes.Change first = changes.getFirst();
+            String subject = first.subsystem() == null ? first.name() : first.subsystem() + "/" + first.name();
+            String more = changes.size() == 1 ? "" : ", and " + (changes.size() - 1) + " more";
+            events.emit(new Event(EventType.CONFIG_CHANGED, subject, first.action() + " " + first.kind() + more));
+        }
+    }
+
+    /** Retries what is unavailable, and stores what was learned since the last change. Never waits for a change. */
+    void tend() {
+        if (!isRunning() || !lock.tryLock()) {
+            return;
+        }
+        try {
+            volumes.tend();
+            Map<NamespaceKey, NamespaceConfig> news = volumes.news();
+            if (!news.isEmpty()) {
+                Configuration after = configuration.withNamespaces(news);
+                save(configuration, after);
+                news.forEach((key, namespace) -> requireNonNull(volumes.get(key)).update(namespace));
+                configuration = after;
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Refuses further changes. One that is under way is stored whole or not at all, however the process ends. */
+    void close() {
+        closed = true;
+    }
+
+    private void acquire() {
+        try {
+            if (closed || !lock.tryLock(QUEUE_PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
+                throw unavailable(closed ? "the target is stopping" : "earlier changes are still under way");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw unavailable("the target is stopping");
+        }
+    }
+
+    private static void awaitInForce(CompletableFuture<Void> future) {
+        if (!Futures.await(future, IN_FORCE_PATIENCE) || future.isCompletedExceptionally()) {
+            throw unavailable("the configuration is stored, but not in force yet; see /q/health/live");
+        }
+    }
+
+    private static ConfigException unavailable(String problem) {
+        return new ConfigException(ConfigException.Kind.UNAVAILABLE, problem);
+    }
+}

@@ -1,0 +1,121 @@
+package io.nvmeof.control;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import io.nvmeof.config.ConfigException;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNull;
+
+
+/**
+ * Runs the calls that can hang with a disk, away from the threads that must not. Each storage root has threads of its
+ * own, so that one dead mount holds up no other.
+ */
+final class DiskWork {
+    /** How long a caller waits while none of its calls finishes. */
+    static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    private static final int THREADS_PER_ROOT = 16;
+    private static final Path ELSEWHERE = Path.of("");
+
+    private final List<Path> roots;
+    private final Duration patience;
+    private final Map<Path, Executor> lanes = new ConcurrentHashMap<>();
+    private final Set<Path> overdue = ConcurrentHashMap.newKeySet();
+
+    DiskWork(List<Path> roots, Duration patience) {
+        this.roots = roots.stream().sorted(Comparator.comparing(Path::getNameCount).reversed()).toList();
+        this.patience = patience;
+    }
+
+    Executor lane(Path path) {
+        Path root = roots.stream().filter(path::startsWith).findFirst().orElse(ELSEWHERE);
+        return lanes.computeIfAbsent(root, _ -> {
+            ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                    THREADS_PER_ROOT,
+                    THREADS_PER_ROOT,
+                    5,
+                    TimeUnit.SECONDS,
+                    new LinkedBlockingQueue<>(),
+                    Thread.ofPlatform().name("nvmeof-disk").daemon().factory());
+            pool.allowCoreThreadTimeOut(true);
+            return pool;
+        });
+    }
+
+    <T> T call(Path path, Supplier<T> work) {
+        AtomicReference<T> result = new AtomicReference<>();
+        forEach(List.of(path), Function.identity(), _ -> result.set(work.get()));
+        return requireNonNull(result.get());
+    }
+
+    /**
+     * Works on all items side by side, and throws the failure of the first that had one. Items that have not begun by
+     * then are skipped. After a refusal for lack of an answer, work may still be running.
+     */
+    <T> void forEach(Collection<T> items, Function<T, Path> pathOf, Consumer<T> work) {
+        for (T item : items) {
+            if (overdue.contains(pathOf.apply(item))) {
+                throw noAnswer(pathOf.apply(item));
+            }
+        }
+        AtomicBoolean abandoned = new AtomicBoolean();
+        List<T> ordered = List.copyOf(items);
+        List<CompletableFuture<Void>> calls = new ArrayList<>();
+        for (T item : ordered) {
+            Runnable call = () -> {
+                try {
+                    if (!abandoned.get()) {
+                        work.accept(item);
+                    }
+                } catch (RuntimeException e) {
+                    abandoned.set(true);
+                    throw e;
+                }
+            };
+            calls.add(CompletableFuture.runAsync(call, lane(pathOf.apply(item))));
+        }
+        if (!Futures.awaitWhileProgressing(calls, patience)) {
+            abandoned.set(true);
+            refuseOverdue(ordered.stream().map(pathOf).toList(), calls);
+        }
+        calls.forEach(Futures::rethrow);
+    }
+
+    private void refuseOverdue(List<Path> paths, List<CompletableFuture<Void>> calls) {
+        Path first = null;
+        for (int i = 0; i < calls.size(); i++) {
+            Path path = paths.get(i);
+            if (!calls.get(i).isDone()) {
+                first = first == null ? path : first;
+                overdue.add(path);
+                var _ = calls.get(i).whenComplete((_, _) -> overdue.remove(path));
+            }
+        }
+        if (first != null) {
+            throw noAnswer(first);
+        }
+    }
+
+    private static ConfigException noAnswer(Path path) {
+        return new ConfigException(
+                ConfigException.Kind.UNAVAILABLE,
+                "the disk under " + ConfigException.quote(path.toString()) + " does not answer");
+    }
+}

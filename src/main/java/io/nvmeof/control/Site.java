@@ -1,0 +1,79 @@
+package io.nvmeof.control;
+
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.BackendType;
+import java.nio.file.Files;
+import java.io.IOException;
+import io.nvmeof.config.IoErrors;
+import java.util.Map;
+import java.nio.file.Path;
+import io.nvmeof.config.StorageRoots;
+import static java.util.Objects.requireNonNull;
+
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+
+/**
+ * What lies at a backend's path.
+ *
+ * @param real the path with its links resolved, inside a storage root
+ * @param identity equal for all the names of one file or device
+ */
+record Site(Path real, Kind kind, Object identity, long sizeBytes) {
+    private static final int TYPE_MASK = 0xf000;
+    private static final int TYPE_REGULAR = 0x8000;
+    private static final int TYPE_BLOCK_DEVICE = 0x6000;
+
+    enum Kind {
+        MISSING,
+        FILE,
+        DEVICE,
+        OTHER
+    }
+
+    /** Touches the disk. Refuses a path that is not allowed. */
+    static Site at(Path path, StorageRoots.View roots) {
+        try {
+            return atReal(roots.resolve(path));
+        } catch (IOException e) {
+            throw invalid("backend.path", "cannot reach " + quote(path.toString()) + ": " + IoErrors.reason(e));
+        }
+    }
+
+    static Site atReal(Path real) throws IOException {
+        Map<String, Object> facts;
+        try {
+            facts = Files.readAttributes(real, "unix:mode,rdev,size,fileKey", LinkOption.NOFOLLOW_LINKS);
+        } catch (NoSuchFileException e) {
+            return new Site(real, Kind.MISSING, real, 0);
+        }
+        return switch ((int) requireNonNull(facts.get("mode")) & TYPE_MASK) {
+            case TYPE_REGULAR ->
+                new Site(real, Kind.FILE, requireNonNull(facts.get("fileKey")), (long) requireNonNull(facts.get("size")));
+            case TYPE_BLOCK_DEVICE -> new Site(real, Kind.DEVICE, requireNonNull(facts.get("rdev")), 0);
+            default -> new Site(real, Kind.OTHER, real, 0);
+        };
+    }
+
+    boolean exists() {
+        return kind != Kind.MISSING;
+    }
+
+    /** Refuses anything but the kind of thing that the backend says it is. */
+    void require(BackendConfig backend) {
+        String path = quote(backend.location().toString());
+        if (!exists()) {
+            throw invalid("backend.path", path + " does not exist");
+        }
+        if (backend.type() == BackendType.FILE && kind != Kind.FILE) {
+            throw invalid(
+                    "backend.path", path + (kind == Kind.DEVICE ? " is a block device; use the type device" : " is not a regular file"));
+        }
+        if (backend.type() == BackendType.DEVICE && kind != Kind.DEVICE) {
+            throw invalid("backend.path", path + (kind == Kind.FILE ? " is a file; use the type file" : " is not a block device"));
+        }
+    }
+}

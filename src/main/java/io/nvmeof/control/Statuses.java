@@ -1,0 +1,173 @@
+package io.nvmeof.control;
+
+import io.nvmeof.target.ControllerStatus;
+import io.nvmeof.target.Namespace;
+import io.nvmeof.target.Target;
+
+import java.util.ArrayList;
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.fabric.CmEventLoop;
+import java.util.stream.Collectors;
+import io.nvmeof.fabric.DeviceStatus;
+import io.nvmeof.fabric.FabricStatus;
+import io.nvmeof.config.HostConfig;
+import java.util.List;
+import io.nvmeof.config.ListenerConfig;
+import java.util.Map;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import org.jspecify.annotations.Nullable;
+import io.nvmeof.config.SubsystemConfig;
+
+import jakarta.inject.Singleton;
+
+/** Reads back what the fabric, the target and the backends are doing. It takes no lock and touches no disk. */
+@Singleton
+public final class Statuses {
+    /** In each status, {@code file} is the configuration file that defines the object, if one does. */
+    public record OfListener(
+            String state,
+            @Nullable String reason,
+            List<Child> children,
+            int connections,
+            @Nullable OfProbe probe,
+            @Nullable String file) {}
+
+    public record Child(String device) {}
+
+    public record OfProbe(String state, @Nullable String reason) {}
+
+    public record OfSubsystem(long connections, @Nullable String file) {}
+
+    public record OfHost(long connections, @Nullable String file) {}
+
+    /**
+     * @param state available, unavailable or disabled
+     * @param created whether the target made the file
+     */
+    public record OfNamespace(
+            String state,
+            @Nullable String reason,
+            long sizeBytes,
+            boolean created,
+            @Nullable String diskId,
+            @Nullable String file) {}
+
+    public record OfDevice(
+            String name,
+            String guid,
+            String protocol,
+            String state,
+            @Nullable String reason,
+            List<DeviceStatus.Port> ports,
+            List<String> addresses,
+            List<ListenerChild> children,
+            int connections) {}
+
+    public record ListenerChild(String listener) {}
+
+    /** An enabled namespace, for health checks and meters. {@code reason} is null if all is well. */
+    public record Served(NamespaceKey key, Namespace namespace, boolean available, @Nullable String reason) {}
+
+    private final Volumes volumes;
+    private final CmEventLoop fabric;
+    private final Target target;
+
+    Statuses(Volumes volumes, CmEventLoop fabric, Target target) {
+        this.volumes = volumes;
+        this.fabric = fabric;
+        this.target = target;
+    }
+
+    public Snapshot now() {
+        return new Snapshot();
+    }
+
+    public List<OfDevice> devices() {
+        return fabric.status().devices().stream()
+                .map(device -> new OfDevice(
+                        device.name(),
+                        device.guid(),
+                        device.protocol(),
+                        device.state().label(),
+                        device.reason(),
+                        device.ports(),
+                        device.addresses(),
+                        device.children().stream().map(ListenerChild::new).toList(),
+                        device.connections()))
+                .toList();
+    }
+
+    /** In no order. */
+    public List<Served> servedNamespaces() {
+        List<Served> served = new ArrayList<>();
+        for (Volume volume : volumes.all()) {
+            Namespace namespace = volume.served();
+            if (namespace != null) {
+                served.add(new Served(volume.key(), namespace, !volume.isUnavailable(), trouble(volume)));
+            }
+        }
+        return served;
+    }
+
+    private static @Nullable String trouble(Volume volume) {
+        BlockStore store = volume.store();
+        if (store == null) {
+            return volume.reason();
+        }
+        return store.syncFailed()
+                ? "a sync failed, so writes may be lost and every flush fails; check the data, then disable and enable it"
+                : null;
+    }
+
+    /** The statuses for one reply. It counts the connections once, when first asked. */
+    public final class Snapshot {
+        private final FabricStatus fabricStatus = fabric.status();
+        private @Nullable Map<String, Map<String, Long>> connections;
+
+        private Snapshot() {}
+
+        public OfListener of(ListenerConfig config) {
+            return fabricStatus
+                    .listener(config.name())
+                    .map(status -> new OfListener(
+                            status.state().label(),
+                            status.reason(),
+                            status.children().stream().map(Child::new).toList(),
+                            status.connections(),
+                            status.probe() == null ? null : new OfProbe(status.probe().state().label(), status.probe().reason()),
+                            config.file()))
+                    .orElseGet(() -> new OfListener("waiting", "it has not tried to bind yet", List.of(), 0, null, config.file()));
+        }
+
+        public OfSubsystem of(SubsystemConfig config) {
+            return new OfSubsystem(connectionsByHost(config.nqn()).values().stream().mapToLong(n -> n).sum(), config.file());
+        }
+
+        public OfHost of(String nqn, HostConfig config) {
+            return new OfHost(connectionsByHost(nqn).getOrDefault(config.hostNqn(), 0L), config.file());
+        }
+
+        public OfNamespace of(String nqn, NamespaceConfig config) {
+            Volume volume = volumes.get(new NamespaceKey(nqn, config.nsid()));
+            Namespace served = volume == null ? null : volume.served();
+            BackendConfig backend = config.backend();
+            if (volume == null || served == null) {
+                return new OfNamespace("disabled", null, backend.knownBytes(), backend.created(), backend.diskId(), config.file());
+            }
+            String state = volume.isUnavailable() ? "unavailable" : "available";
+            return new OfNamespace(state, trouble(volume), served.sizeBytes(), backend.created(), backend.diskId(), config.file());
+        }
+
+        private Map<String, Long> connectionsByHost(String nqn) {
+            if (connections == null) {
+                connections = target.controllers().stream()
+                        .collect(Collectors.groupingBy(
+                                ControllerStatus::subsystemNqn,
+                                Collectors.groupingBy(ControllerStatus::hostNqn, Collectors.counting())));
+            }
+            return connections.getOrDefault(nqn, Map.of());
+        }
+    }
+}

@@ -1,0 +1,211 @@
+package io.nvmeof.control;
+
+import java.util.ArrayDeque;
+import io.nvmeof.config.BackendType;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.config.ConfigException;
+import java.util.Deque;
+import java.nio.file.Files;
+import java.util.List;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.nvmeof.config.StorageRoots;
+import static java.util.Objects.requireNonNull;
+
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
+/**
+ * One namespace's part in a change, up to the point where the change is stored. Whatever it does to a disk it can undo.
+ * {@link Provisioning} calls the stages in order, each for all steps before the next.
+ */
+final class Step {
+    final NamespaceKey key;
+    final @Nullable Volume old;
+
+    /** The namespace as it will be stored. Stages add what they learn. */
+    NamespaceConfig config;
+
+    @Nullable
+    Site site;
+
+    /** The volume that has this backend open now, and lets go of it in this change. */
+    @Nullable
+    Volume predecessor;
+
+    @Nullable
+    Lease lease;
+
+    boolean createdFile;
+
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+    private boolean aborted;
+
+    Step(NamespaceKey key, @Nullable Volume old, NamespaceConfig config) {
+        this.key = key;
+        this.old = old;
+        this.config = config;
+    }
+
+    /** Whether hosts keep the very same disk, so that nothing is closed or opened. */
+    boolean keepsVolume() {
+        return old != null && old.config().enabled() && config.enabled() && old.config().readOnly() == config.readOnly();
+    }
+
+    private boolean keepsStorage() {
+        return old != null && old.config().backend().sameStorageAs(config.backend());
+    }
+
+    /** Whether this change states a size that was not stated before. Only then may a file grow. */
+    boolean statesNewSize() {
+        Long size = config.backend().size();
+        return size != null && !(old != null && keepsStorage() && size.equals(old.config().backend().size()));
+    }
+
+    boolean needsGrowth(@Nullable BlockStore store) {
+        return store != null && store.sizeBytes() < config.backend().knownBytes();
+    }
+
+    /** Whether the step has to look at a file or a device. */
+    boolean needsDisk() {
+        return config.backend().type().hasPath()
+                && (statesNewSize() || !keepsStorage() || (config.enabled() && !keepsVolume()));
+    }
+
+    Path path() {
+        return config.backend().location();
+    }
+
+    /** First stage: looks at the path, and touches nothing. */
+    void inspect(StorageRoots.View roots, boolean keepMissingDisabled) {
+        site = Site.at(path(), roots);
+        if (site.exists()) {
+            site.require(config.backend());
+        } else if (old == null && statesNewSize()) {
+            BackingFiles.checkCreatable(site.real());
+        } else if (old == null && (config.enabled() || !keepMissingDisabled)) {
+            boolean file = config.backend().type() == BackendType.FILE;
+            throw invalid(
+                    "backend.path", quote(path().toString()) + " does not exist" + (file ? "; give a size to create it" : ""));
+        } else if (old != null && (!keepsStorage() || statesNewSize() || config.blockSize() == null)) {
+            throw invalid(
+                    "backend.path",
+                    quote(path().toString()) + " does not exist, and a file is made only for a new namespace");
+        }
+        if (old != null && keepsVolume()) {
+ checkGrowable(old);
+        }
+    }
+
+    private void checkGrowable(Volume volume) {
+        BlockStore store = volume.store();
+        if (store == null || !requireNonNull(site).identity().equals(volume.identity())) {
+            throw conflict("the file of " + key + " cannot grow while it is unavailable, or is not the one being served");
+        }
+        if (requireNonNull(config.backend().size()) < store.sizeBytes()) {
+            throw conflict("the size of " + key + " can only grow, and its file has " + store.sizeBytes() + " bytes");
+        }
+    }
+
+    /** Second stage, for a memory or null backend. */
+    void provideVolatile() {
+        if (keepsVolume()) {
+            return;
+        }
+        Lease kept = old != null && keepsStorage() ? old.lease() : null;
+        long size = requireNonNull(config.backend().size());
+        if (kept != null && kept.store().sizeBytes() <= size && kept.share()) {
+            hold(kept);
+        } else {
+            hold(Backends.openVolatile(config.backend()));
+        }
+    }
+
+    /** Second stage, for a file or a device: makes, opens and grows it. A dry run only opens it. */
+    void provide(Backends backends, StorageRoots.View roots, boolean dryRun) {
+        Site found = requireNonNull(site);
+        if (found.exists()) {
+            provideExisting(backends, found, dryRun);
+        } else if (old == null && statesNewSize() && !dryRun) {
+            create(backends, roots, found.real());
+        }
+    }
+
+    private void create(Backends backends, StorageRoots.View roots, Path real) {
+        BackingFiles.createEmpty(real);
+        createdFile = true;
+        onAbort(() -> BackingFiles.delete(real));
+        BackingFiles.resize(real, 0, requireNonNull(config.backend().size()), config.backend().preallocate());
+        config = config.withStorage(config.backend().asCreated(), config.blockSize());
+        site = Site.at(real, roots);
+        if (config.enabled()) {
+            hold(backends.open(config, site));
+        }
+    }
+
+    private void provideExisting(Backends backends, Site found, boolean dryRun) {
+        long wanted = statesNewSize() ? requireNonNull(config.backend().size()) : 0;
+        boolean grows = wanted > found.sizeBytes();
+        if (grows && config.readOnly() && !keepsStorage()) {
+            throw invalid("backend.size", "is more than the file has, and a read-only namespace leaves its file as it is");
+        }
+        BlockStore store = predecessor == null ? null : predecessor.store();
+        if (store == null && !keepsVolume() && (config.enabled() || grows)) {
+            // A disabled namespace takes the lock too, for as long as it takes to grow the file.
+            hold(backends.open(config, found));
+            store = requireNonNull(lease).store();
+        } else if (store != null && !config.readOnly() && !Files.isWritable(found.real())) {
+            throw invalid("backend.path", "the target may not write to " + quote(path().toString()));
+        }
+        if (store != null) {
+            long size = Math.max(wanted, found.kind() == Site.Kind.FILE ? found.sizeBytes() : store.sizeBytes());
+            config = Backends.learn(config, store.traits(), size);
+            Backends.verify(config, store.traits(), size);
+        }
+        if (grows && !dryRun) {
+            onAbort(() -> BackingFiles.resize(found.real(), wanted, found.sizeBytes(), false));
+            BackingFiles.resize(found.real(), found.sizeBytes(), wanted, config.backend().preallocate());
+        }
+    }
+
+    private void hold(Lease opened) {
+        lease = opened;
+        onAbort(opened::release);
+    }
+
+    /** A call that was given up on may still finish, and then takes back its own work. */
+    private void onAbort(Runnable action) {
+        synchronized (undo) {
+            if (!aborted) {
+                undo.push(action);
+                return;
+            }
+        }
+        action.run();
+        throw new ConfigException(ConfigException.Kind.UNAVAILABLE, "the change was given up");
+    }
+
+    /** Takes back what the step did. May hang with the disk. */
+    void abort() {
+        List<Runnable> actions;
+        synchronized (undo) {
+            aborted = true;
+            actions = List.copyOf(undo);
+            undo.clear();
+        }
+        RuntimeException failure = null;
+        for (Runnable action : actions) {
+            try {
+                action.run();
+            } catch (RuntimeException e) {
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package io.nvmeof.control;
+
+import java.util.ArrayList;
+import io.nvmeof.config.BackendType;
+import java.util.Comparator;
+import io.nvmeof.config.ConfigException;
+import java.nio.file.Files;
+import java.util.HashSet;
+import java.io.IOException;
+import io.nvmeof.config.IoErrors;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.Set;
+import io.nvmeof.config.StorageRoots;
+
+import jakarta.inject.Singleton;
+
+import java.nio.file.FileStore;
+import java.nio.file.FileVisitResult;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+
+/** Says how full the storage roots are, and which of their files no namespace uses. */
+@Singleton
+public final class StorageSurvey {
+    static final int MAX_LISTED = 10_000;
+    static final int MAX_VISITED = 200_000;
+    static final int MAX_DEPTH = 8;
+
+    /**
+     * @param truncated whether the root has more files than were looked at or listed
+     * @param error why the root could not be read; the figures are then null
+     */
+    public record Root(
+            String path,
+            @Nullable Long capacityBytes,
+            @Nullable Long freeBytes,
+            List<UnusedFile> unusedFiles,
+            boolean truncated,
+            @Nullable String error) {}
+
+    public record UnusedFile(String path, long sizeBytes) {}
+
+    private final Backends backends;
+    private final Volumes volumes;
+
+    StorageSurvey(Backends backends, Volumes volumes) {
+        this.backends = backends;
+        this.volumes = volumes;
+    }
+
+    public List<Root> survey() {
+        StorageRoots.View view = backends.roots().view();
+        return backends.roots().roots().stream().map(root -> survey(root, view)).toList();
+    }
+
+    private Root survey(Path root, StorageRoots.View view) {
+        try {
+            return backends.disks().call(root, () -> walk(root, view));
+        } catch (ConfigException e) {
+            return new Root(root.toString(), null, null, List.of(), false, e.getMessage());
+        }
+    }
+
+    private Root walk(Path root, StorageRoots.View view) {
+        Set<Object> used = new HashSet<>();
+        for (Volume volume : volumes.all()) {
+            if (volume.config().backend().type() == BackendType.FILE && (volume.store() != null || volume.path().startsWith(root))) {
+                volume.locate(view).ifPresent(used::add);
+            }
+        }
+        try {
+            Path real = root.toRealPath();
+            FileStore store = Files.getFileStore(real);
+            Walker walker = new Walker(used, view);
+            Files.walkFileTree(real, Set.of(), MAX_DEPTH, walker);
+            walker.unused.sort(Comparator.comparing(UnusedFile::path));
+            return new Root(root.toString(), store.getTotalSpace(), store.getUsableSpace(), walker.unused, walker.truncated, null);
+        } catch (IOException e) {
+            return new Root(root.toString(), null, null, List.of(), false, IoErrors.reason(e));
+        }
+    }
+
+    private static final class Walker extends SimpleFileVisitor<Path> {
+        private final Set<Object> used;
+        private final StorageRoots.View view;
+        private final List<UnusedFile> unused = new ArrayList<>();
+        private int visited;
+        private boolean truncated;
+
+        Walker(Set<Object> used, StorageRoots.View view) {
+            this.used = used;
+            this.view = view;
+        }
+
+        @Override
+        public FileVisitResult visitFile(Path file, BasicFileAttributes facts) throws IOException {
+            if (++visited > MAX_VISITED || unused.size() == MAX_LISTED) {
+                truncated = true;
+                return FileVisitResult.TERMINATE;
+            }
+            truncated |= facts.isDirectory();
+            if (facts.isRegularFile() && !used.contains(facts.fileKey()) && !view.isReserved(file)) {
+                unused.add(new UnusedFile(file.toString(), facts.size()));
+            }
+            return FileVisitResult.CONTINUE;
+        }
+
+        @Override
+        public FileVisitResult visitFileFailed(Path file, IOException failure) {
+            return FileVisitResult.CONTINUE;
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package io.nvmeof.control;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Fields;
+import java.nio.file.Files;
+import java.util.HexFormat;
+import java.io.IOException;
+import io.nvmeof.config.IoErrors;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.nvmeof.config.StateFolder;
+import java.util.stream.Stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import org.jboss.logging.Logger;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** The bearer tokens that open the API. Their file is read at each check, so a change takes effect at once. */
+public final class Tokens {
+    private static final Logger LOG = Logger.getLogger(Tokens.class);
+    private static final int MAX_FILE_BYTES = 64 << 10;
+    private static final int GENERATED_BYTES = 32;
+
+    private final Optional<String> fixed;
+    private final Optional<Path> file;
+    private final AtomicBoolean fileUsable = new AtomicBoolean(true);
+
+    /** Makes a token in the state folder if the settings give none. */
+    Tokens(Optional<String> fixed, Optional<Path> file, StateFolder state) {
+        this.fixed = fixed;
+        this.file = fixed.isEmpty() && file.isEmpty() ? Optional.of(ownFile(state)) : file;
+        this.file.ifPresent(path -> {
+            try {
+                read(path);
+            } catch (IOException e) {
+                throw ConfigException.invalid("NVMEOF_API_TOKEN_FILE", cannotUse(path, e));
+            }
+        });
+    }
+
+    private static Path ownFile(StateFolder state) {
+        Path file = state.tokenFile();
+        if (Files.notExists(file)) {
+            byte[] random = new byte[GENERATED_BYTES];
+            new SecureRandom().nextBytes(random);
+            try {
+                state.replace(file, (HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8));
+            } catch (IOException e) {
+                throw new ConfigException(ConfigException.Kind.NOT_STORED, cannotUse(file, e));
+            }
+        }
+        LOG.infof("The API token is in %s", file);
+        return file;
+    }
+
+    /** Reads a file, so it must not run on an event loop. */
+    public boolean accepts(String presented) {
+        byte[] bytes = presented.getBytes(UTF_8);
+        return Stream.concat(fixed.stream(), file.stream().flatMap(path -> readOrWarn(path).stream()))
+                .anyMatch(token -> MessageDigest.isEqual(bytes, token.getBytes(UTF_8)));
+    }
+
+    private List<String> readOrWarn(Path path) {
+        try {
+            List<String> tokens = read(path);
+            fileUsable.set(true);
+            return tokens;
+        } catch (IOException e) {
+            if (fileUsable.getAndSet(false)) {
+                LOG.warn(cannotUse(path, e));
+            }
+            return List.of();
+        }
+    }
+
+    private static List<String> read(Path path) throws IOException {
+        byte[] bytes;
+        try (InputStream in = Files.newInputStream(path)) {
+            bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+        }
+        if (bytes.length > MAX_FILE_BYTES) {
+            throw new IOException("it is larger than " + MAX_FILE_BYTES + " bytes");
+        }
+        List<String> tokens = new UnicodeReader(new ByteArrayInputStream(bytes))
+                .readAllLines().stream()
+                        .map(Fields::trim)
+                        .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                        .toList();
+        if (tokens.isEmpty()) {
+            throw new IOException("it holds no token");
+        }
+        return tokens;
+    }
+
+    private static String cannotUse(Path path, IOException e) {
+        return "cannot use the token file " + path + ": " + IoErrors.reason(e);
+    }
+}

@@ -1,0 +1,246 @@
+package io.nvmeof.control;
+
+import io.nvmeof.target.Namespace;
+import io.nvmeof.target.Target;
+
+import io.nvmeof.config.BackendType;
+import io.nvmeof.storage.BlockStore;
+import java.util.concurrent.CompletableFuture;
+import io.nvmeof.config.ConfigException;
+import java.time.Duration;
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import java.util.HexFormat;
+import io.nvmeof.config.Identifiers;
+import java.util.Map;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.sys.NativeException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.nvmeof.config.StorageRoots;
+import java.util.UUID;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A configured namespace at run time: what hosts see of it, and its open store or the reason why it has none. It ends
+ * when the namespace is deleted, disabled, enabled or changed between read-only and writable.
+ */
+final class Volume {
+    private static final Duration FIRST_RETRY = Duration.ofMillis(250);
+    private static final Duration LAST_RETRY = Duration.ofSeconds(4);
+
+    private final NamespaceKey key;
+    private final Backends backends;
+    private final EventSink events;
+
+    /** Null while disabled. */
+    private final @Nullable Namespace served;
+
+    private volatile NamespaceConfig config;
+    private volatile @Nullable Lease lease;
+    private volatile @Nullable Object identity;
+    private volatile String reason = "its backend is being opened";
+    private volatile boolean inUseElsewhere;
+
+    private CompletableFuture<Void> diskCall = CompletableFuture.completedFuture(null);
+    private long retryNanos = FIRST_RETRY.toNanos();
+    private long nextTryNanos = System.nanoTime();
+    private boolean failedBefore;
+    private boolean retired;
+
+    Volume(NamespaceKey key, NamespaceConfig config, Target target, Backends backends, EventSink events) {
+        this.key = key;
+        this.config = config;
+        this.backends = backends;
+        this.events = events;
+        served = config.enabled() ? target.newNamespace(specOf(key, config)) : null;
+    }
+
+    private static io.nvmeof.target.NamespaceSpec specOf(NamespaceKey key, NamespaceConfig config) {
+        Identifiers ids = config.identifiers();
+        return new io.nvmeof.target.NamespaceSpec(
+                key.nqn(),
+                key.nsid(),
+                UUID.fromString(ids.uuid()),
+                new UUID(HexFormat.fromHexDigitsToLong(ids.nguid(), 0, 16), HexFormat.fromHexDigitsToLong(ids.nguid(), 16, 32)),
+                HexFormat.fromHexDigitsToLong(ids.eui64()),
+                requireNonNull(config.blockSize()),
+                config.readOnly(),
+                config.backend().knownBytes());
+    }
+
+    NamespaceKey key() {
+        return key;
+    }
+
+    NamespaceConfig config() {
+        return config;
+    }
+
+    Path path() {
+        return config.backend().location();
+    }
+
+    @Nullable
+    Namespace served() {
+        return served;
+    }
+
+    @Nullable
+    Lease lease() {
+        return lease;
+    }
+
+    @Nullable
+    BlockStore store() {
+        Lease held = lease;
+        return held == null ? null : held.store();
+    }
+
+    /** The {@link Site#identity()} of the file or device that is open; null if none is. */
+    @Nullable
+    Object identity() {
+        return identity;
+    }
+
+    /** The identity of the open backend, or else of what lies at the path now. May hang with the disk. */
+    Optional<Object> locate(StorageRoots.View roots) {
+        try {
+            return Optional.ofNullable(identity).or(() -> Optional.of(Site.at(path(), roots).identity()));
+        } catch (ConfigException e) {
+            return Optional.empty();
+        }
+    }
+
+    boolean isUnavailable() {
+        return served != null && lease == null;
+    }
+
+    /** Why it is unavailable. */
+    String reason() {
+        return reason;
+    }
+
+    boolean isInUseElsewhere() {
+        return isUnavailable() && inUseElsewhere;
+    }
+
+    /** Takes over an open store. A disabled volume has one only to keep a memory backend's data. */
+    synchronized void attach(Lease opened, @Nullable Object openedIdentity) {
+        identity = openedIdentity;
+        lease = opened;
+        if (served != null) {
+            served.attach(opened.store());
+        }
+        if (failedBefore) {
+            emit(EventType.NAMESPACE_AVAILABLE, "its backend is open");
+        }
+    }
+
+    void update(NamespaceConfig changed) {
+        config = changed;
+    }
+
+    /** Opens the backend once {@code after} has ended, and ends whether or not that worked. */
+    synchronized CompletableFuture<Void> openAfter(CompletableFuture<?> after, StorageRoots.View roots) {
+        diskCall = after.handleAsync(
+                (_, _) -> {
+                    open(roots);
+                    return null;
+                },
+                backends.lane(config.backend()));
+        return diskCall;
+    }
+
+    private void open(StorageRoots.View roots) {
+        Lease opened = null;
+        try {
+            Site site = config.backend().type().hasPath() ? Site.at(path(), roots) : null;
+            opened = site == null ? Backends.openVolatile(config.backend()) : backends.open(config, site);
+            if (site != null) {
+                Backends.verify(config, opened.store().traits(), opened.store().sizeBytes());
+            }
+            synchronized (this) {
+                if (!retired) {
+                    attach(opened, site == null ? null : site.identity());
+                    return;
+                }
+            }
+        } catch (ConfigException e) {
+            inUseElsewhere = opened == null && e.kind() == ConfigException.Kind.CONFLICT;
+            failed(e.problem());
+        } catch (RuntimeException e) {
+            failed("the target failed unexpectedly: " + e);
+        }
+        if (opened != null) {
+            opened.release();
+        }
+    }
+
+    private synchronized void failed(String why) {
+        if (!why.equals(reason) && !retired) {
+            emit(EventType.NAMESPACE_UNAVAILABLE, why);
+        }
+        reason = why;
+        failedBefore = true;
+        nextTryNanos = System.nanoTime() + retryNanos;
+        retryNanos = Math.min(2 * retryNanos, LAST_RETRY.toNanos());
+    }
+
+    /** Tries again to open a backend that is unavailable, and looks whether a device has grown, each when it is due. */
+    synchronized void tend(StorageRoots.View roots) {
+        boolean device = config.backend().type() == BackendType.DEVICE;
+        if (retired || served == null || !(isUnavailable() || device) || !diskCall.isDone() || System.nanoTime() < nextTryNanos) {
+            return;
+        }
+        if (isUnavailable()) {
+            var _ = openAfter(diskCall, roots);
+        } else {
+            nextTryNanos = System.nanoTime() + LAST_RETRY.toNanos();
+            var _ = followSize();
+        }
+    }
+
+    /** Has the store take on its stated size, which a file has by now, and tells hosts. */
+    synchronized CompletableFuture<Void> followSize() {
+        Lease held = lease;
+        if (held == null || !held.share()) {
+            return CompletableFuture.completedFuture(null);
+        }
+        long bytes = config.backend().type().hasPath() ? 0 : requireNonNull(config.backend().size());
+        diskCall = CompletableFuture.runAsync(() -> grow(held, bytes), backends.lane(config.backend()));
+        return diskCall;
+    }
+
+    private void grow(Lease held, long bytes) {
+        try {
+            held.store().grow(bytes, false);
+            synchronized (this) {
+                if (served != null) {
+                    served.refreshSize();
+                }
+            }
+        } catch (NativeException e) {
+            emit(EventType.STORAGE_ERROR, "cannot follow the backend's size: " + e.getMessage());
+        } finally {
+            held.release();
+        }
+    }
+
+    /** Ends once the commands in flight have drained and the store is closed, which a hung disk prevents. */
+    synchronized CompletableFuture<Void> retire() {
+        retired = true;
+        Lease held = lease;
+        
+        CompletableFuture<Void> drained = served == null ? diskCall : CompletableFuture.allOf(diskCall, served.retire());
+        return held == null ? drained : drained.thenRunAsync(held::release, backends.lane(config.backend()));
+    }
+
+    private void emit(EventType type, String why) {
+        events.emit(new Event(
+                type, key.nqn() + "/" + key.nsid(), why, Map.of("subsystemNqn", key.nqn(), "nsid", Integer.toString(key.nsid()))));
+    }
+}

@@ -1,0 +1,194 @@
+package io.nvmeof.control;
+
+import io.nvmeof.target.Namespace;
+import io.nvmeof.target.Namespaces;
+import io.nvmeof.target.Portal;
+import io.nvmeof.target.Subsystem;
+import io.nvmeof.target.Target;
+
+import java.util.ArrayList;
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.storage.BlockStore;
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import io.nvmeof.config.Configuration;
+import java.time.Duration;
+import io.nvmeof.events.EventSink;
+import java.util.HashMap;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import io.nvmeof.config.StorageRoots;
+import java.util.stream.Stream;
+import io.nvmeof.config.SubsystemConfig;
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.locks.LockSupport;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.IdentityHashMap;
+
+/** The volume of every configured namespace, and the target that serves them. One thread at a time changes it. */
+final class Volumes {
+    /** A killed process holds its backends until the kernel has ended its last write. */
+    private static final Duration START_PATIENCE = Duration.ofSeconds(5);
+
+    private static final Duration START_POLL = Duration.ofMillis(100);
+
+    /**
+     * The end of a change.
+     *
+     * @param inForce no command starts under the old rules
+     * @param settled old backends are closed and handed-over ones are open, which a hung disk prevents
+     */
+    record Commit(CompletableFuture<Void> inForce, List<CompletableFuture<Void>> settled) {}
+
+    private final Target target;
+    private final Backends backends;
+    private final EventSink events;
+    private final Map<NamespaceKey, Volume> volumes = new ConcurrentHashMap<>();
+    private IdentityHashMap<SubsystemConfig, Subsystem> served = new IdentityHashMap<>();
+
+    Volumes(Target target, Backends backends, EventSink events) {
+        this.target = target;
+        this.backends = backends;
+        this.events = events;
+    }
+
+    Collection<Volume> all() {
+        return volumes.values();
+    }
+
+    @Nullable
+    Volume get(NamespaceKey key) {
+        return volumes.get(key);
+    }
+
+    /** Opens what a stored configuration names. A backend that fails or hangs is left to {@link #tend}. */
+    CompletableFuture<Void> restore(Configuration config) {
+        StorageRoots.View roots = backends.roots().view();
+        CompletableFuture<Void> now = CompletableFuture.completedFuture(null);
+        List<CompletableFuture<Void>> openings = new ArrayList<>();
+        config.forEachNamespace((key, namespace) -> {
+            Volume volume = new Volume(key, namespace, target, backends, events);
+            volumes.put(key, volume);
+            if (namespace.enabled()) {
+                openings.add(volume.openAfter(now, roots));
+            }
+        });
+        Futures.awaitWhileProgressing(openings, START_PATIENCE);
+        long deadline = System.nanoTime() + START_PATIENCE.toNanos();
+        while (all().stream().anyMatch(Volume::isInUseElsewhere) && System.nanoTime() < deadline) {
+            LockSupport.parkNanos(START_POLL.toNanos());
+            tend();
+        }
+        return serve(config);
+    }
+
+    Provisioning provision(Set<ChangeOption> options) {
+        return new Provisioning(backends, volumes, options);
+    }
+
+    /** Serves a configuration that is stored. Nothing here can fail or wait for a disk. */
+    Commit commit(Provisioning provisioning, Configuration config) {
+        Map<Step, Volume> fresh = new HashMap<>();
+        List<CompletableFuture<Void>> settled = new ArrayList<>();
+        for (Step step : provisioning.steps()) {
+            Volume volume = step.keepsVolume() ? requireNonNull(step.old) : create(step, settled);
+            volume.update(step.config);
+            if (step.needsGrowth(volume.store())) {
+                settled.add(volume.followSize());
+            }
+            if (!step.keepsVolume()) {
+                fresh.put(step, volume);
+            }
+        }
+        provisioning.leaving().keySet().stream().filter(key -> config.namespace(key) == null).forEach(volumes::remove);
+        CompletableFuture<Void> inForce = serve(config);
+
+        Map<Object, CompletableFuture<Void>> closings = new HashMap<>();
+        for (Volume volume : provisioning.leaving().values()) {
+            // After the reactors have the new namespaces: until then a retired one would fail commands for good.
+            CompletableFuture<Void> closed = inForce.thenCompose(_ -> volume.retire());
+            closings.merge(requireNonNullElse(volume.identity(), volume), closed, CompletableFuture::allOf);
+            settled.add(closed);
+        }
+        StorageRoots.View roots = backends.roots().view();
+        fresh.forEach((step, volume) -> {
+            if (volume.isUnavailable()) {
+                Object identity = requireNonNull(step.site).identity();
+                settled.add(volume.openAfter(closings.getOrDefault(identity, inForce), roots));
+            }
+        });
+        return new Commit(inForce, settled);
+    }
+
+    private Volume create(Step step, List<CompletableFuture<Void>> settled) {
+        Volume volume = new Volume(step.key, step.config, target, backends, events);
+        Lease lease = step.lease;
+        if (lease != null && !step.config.enabled() && step.site != null) {
+            settled.add(CompletableFuture.runAsync(lease::release, backends.lane(step.config.backend())));
+        } else if (lease != null) {
+            volume.attach(lease, step.site == null ? null : step.site.identity());
+        }
+        volumes.put(step.key, volume);
+        return volume;
+    }
+
+    private CompletableFuture<Void> serve(Configuration config) {
+        IdentityHashMap<SubsystemConfig, Subsystem> next = new IdentityHashMap<>();
+        List<Subsystem> subsystems = new ArrayList<>();
+        for (SubsystemConfig subsystem : config.subsystems().values()) {
+            subsystems.add(served.computeIfAbsent(subsystem, this::toSubsystem));
+            next.put(subsystem, subsystems.getLast());
+        }
+        served = next;
+        List<Portal> portals = config.listeners().values().stream()
+                .map(listener -> new Portal(listener.name(), new InetSocketAddress(listener.inetAddress(), listener.port())))
+                .toList();
+        return target.apply(subsystems, portals);
+    }
+
+    private Subsystem toSubsystem(SubsystemConfig config) {
+        List<Namespace> namespaces = config.namespaces().keySet().stream()
+                .flatMap(nsid -> Stream.ofNullable(requireNonNull(volumes.get(new NamespaceKey(config.nqn(), nsid))).served()))
+                .toList();
+        return new Subsystem(
+                config.nqn(),
+                config.serial(),
+                config.model(),
+                config.allowAnyHost(),
+                config.hosts().keySet(),
+                config.listeners() == null ? null : Set.copyOf(config.listeners()),
+                config.controllerIdMin(),
+                config.controllerIdMax(),
+                Namespaces.of(namespaces));
+    }
+
+    /** Starts whatever retries and checks are due, and waits for none. */
+    void tend() {
+        StorageRoots.View roots = backends.roots().view();
+        all().forEach(volume -> volume.tend(roots));
+    }
+
+    /** The namespaces whose stores have since said something that should be stored: a size, or a disk's identity. */
+    Map<NamespaceKey, NamespaceConfig> news() {
+        Map<NamespaceKey, NamespaceConfig> news = new HashMap<>();
+        for (Volume volume : all()) {
+            BlockStore store = volume.store();
+            BackendConfig backend = volume.config().backend();
+            if (store != null
+                    && backend.type().hasPath()
+                    && (store.sizeBytes() > backend.knownBytes()
+                            || (backend.diskId() == null && store.traits().identity().isPresent()))) {
+                news.put(volume.key(), Backends.learn(volume.config(), store.traits(), store.sizeBytes()));
+            }
+        }
+        return news;
+    }
+}

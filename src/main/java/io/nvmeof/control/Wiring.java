@@ -1,0 +1,151 @@
+package io.nvmeof.control;
+
+import io.nvmeof.target.Target;
+
+import java.util.ArrayList;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.ConfigFiles;
+import io.nvmeof.config.ConfigStore;
+import io.nvmeof.events.EventSink;
+import java.nio.file.Files;
+import java.util.function.Function;
+import java.util.List;
+import java.util.Locale;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeLibraries;
+import io.nvmeof.sys.NativeVerbs;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.nvmeof.rdma.QueueLimits;
+import io.nvmeof.rdma.RdmaTransport;
+import io.nvmeof.reactor.ReactorSettings;
+import io.nvmeof.reactor.Reactors;
+import io.nvmeof.config.StateFolder;
+import io.nvmeof.storage.Storage;
+import io.nvmeof.config.StorageRoots;
+import io.nvmeof.config.Variables;
+import static java.util.Objects.requireNonNull;
+
+import io.quarkus.runtime.configuration.ConfigurationException;
+import io.smallrye.config.Expressions;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+/** Makes the parts of the service. {@link Lifecycle} starts and stops them. */
+@Singleton
+final class Wiring {
+    /** Quarkus ends the process with the message alone, and no stack trace, for its own kind of exception. */
+    static <T> T orStop(Callable<T> step) {
+        try {
+            return step.call();
+        } catch (ConfigException | NativeException | IllegalArgumentException | IllegalStateException e) {
+            throw new ConfigurationException("nvmeof-target cannot start: " + EventLogger.escape(String.valueOf(e.getMessage())));
+        } catch (CompletionException e) {
+            throw new ConfigurationException("nvmeof-target cannot start: " + requireNonNull(e.getCause()).getMessage());
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Produces
+    @Singleton
+    Settings settings(Config config) {
+        // A token may contain ${, and the variables in NVMEOF_CONFIG_FILE follow the rules of the files themselves.
+        Function<String, Optional<String>> lookUp = name -> Expressions.withoutExpansion(
+                () -> config.getOptionalValue(name.toLowerCase(Locale.ROOT).replace('_', '.'), String.class));
+        return orStop(() -> {
+            NativeLibraries.require();
+            return Settings.read(lookUp, Resources.detect());
+        });
+    }
+
+    @Produces
+    @Singleton
+    StateFolder stateFolder(Settings settings) {
+        return orStop(() -> StateFolder.open(settings.stateDir()));
+    }
+
+    @Produces
+    @Singleton
+    Tokens tokens(Settings settings, StateFolder state) {
+        return orStop(() -> new Tokens(settings.apiToken(), settings.apiTokenFile(), state));
+    }
+
+    @Produces
+    @Singleton
+    EventHistory events() {
+        return new EventHistory();
+    }
+
+    @Produces
+    @Singleton
+    Reactors reactors(Settings settings, EventSink events) {
+        return orStop(() -> {
+            var reactors = new Reactors(
+                    new ReactorSettings(settings.reactors(), settings.bufferPoolBytes(), settings.busyPoll(), settings.reactorCpus()),
+                    Clock.SYSTEM,
+                    events);
+            reactors.start();
+            return reactors;
+        });
+    }
+
+    @Produces
+    @Singleton
+    Storage storage(Reactors reactors, EventSink events) {
+        return Storage.start(reactors, events);
+    }
+
+    @Produces
+    @Singleton
+    Target target(Reactors reactors, EventSink events, @ConfigProperty(name = "quarkus.application.version") String version) {
+        return new Target(reactors, events, version);
+    }
+
+    @Produces
+    @Singleton
+    RdmaTransport transport(Settings settings, Reactors reactors, Target target) {
+        return orStop(() -> new RdmaTransport(
+                new NativeVerbs(), reactors, target, new QueueLimits(settings.maxQueues(), settings.maxQueuesPerHost())));
+    }
+
+    @Produces
+    @Singleton
+    ConfigFiles configFiles(Settings settings) {
+        return orStop(() -> new ConfigFiles(settings.configFiles(), new Variables(System.getenv())));
+    }
+
+    @Produces
+    @Singleton
+    Backends backends(Settings settings, StateFolder state, ConfigFiles files, Storage storage) {
+        Path defaultRoot = Settings.defaultRoot(settings.stateDir());
+        if (settings.storageRoots().contains(defaultRoot) && !Files.isDirectory(defaultRoot)) {
+            orStop(state::createVolumesFolder);
+        }
+        List<Path> reserved = new ArrayList<>(state.ownFiles());
+        reserved.addAll(files.paths());
+        settings.apiTokenFile().ifPresent(reserved::add);
+        return new Backends(
+                storage,
+                new StorageRoots(settings.storageRoots(), reserved),
+                new DiskWork(settings.storageRoots(), DiskWork.PATIENCE));
+    }
+
+    @Produces
+    @Singleton
+    Volumes volumes(Target target, Backends backends, EventSink events) {
+        return new Volumes(target, backends, events);
+    }
+
+    @Produces
+    @Singleton
+    ControlPlane controlPlane(Settings settings, StateFolder state, Volumes volumes, CmEventLoop fabric, EventSink events) {
+        return new ControlPlane(new ConfigStore(state), volumes, fabric, events, settings.memoryBackendBytes());
+    }
+}

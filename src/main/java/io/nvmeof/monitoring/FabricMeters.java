@@ -1,0 +1,89 @@
+package io.nvmeof.monitoring;
+
+import io.nvmeof.target.ControllerStatus;
+import io.nvmeof.target.Target;
+
+import io.nvmeof.fabric.CmEventLoop;
+import java.util.stream.Collectors;
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.fabric.DeviceStatus;
+import io.nvmeof.fabric.FabricCounters;
+import io.nvmeof.fabric.FabricStatus;
+import java.util.List;
+import io.nvmeof.fabric.ListenerStatus;
+import java.util.Map;
+import io.nvmeof.fabric.PortCounter;
+import io.nvmeof.rdma.RdmaTransport;
+
+import jakarta.inject.Singleton;
+
+/** The meters of listeners, devices and connections. No label takes its value from a host. */
+@Singleton
+final class FabricMeters {
+    private final CmEventLoop fabric;
+    private final RdmaTransport transport;
+    private final Target target;
+    private final ControlPlane control;
+
+    FabricMeters(CmEventLoop fabric, RdmaTransport transport, Target target, ControlPlane control) {
+        this.fabric = fabric;
+        this.transport = transport;
+        this.target = target;
+        this.control = control;
+    }
+
+    void addTo(Scrape scrape) {
+        FabricStatus status = fabric.status();
+        addListeners(scrape, status.listeners());
+        addDevices(scrape, status);
+        addConnections(scrape);
+        addCounters(scrape, fabric.counters());
+    }
+
+    private static void addListeners(Scrape scrape, List<ListenerStatus> listeners) {
+        var byState = scrape.gauge("listeners", "Listeners, by state.", "state");
+        for (ListenerStatus.State state : ListenerStatus.State.values()) {
+            byState.add(listeners.stream().filter(listener -> listener.state() == state).count(), state.label());
+        }
+        var reachable = scrape.gauge("listener_reachable", "1 if it listens on a device that has a link.", "listener");
+        var children = scrape.gauge("listener_children", "The devices on which it listens.", "listener");
+        for (ListenerStatus listener : listeners) {
+            reachable.add(listener.reachable() ? 1 : 0, listener.name());
+            children.add(listener.children().size(), listener.name());
+        }
+    }
+
+    private void addDevices(Scrape scrape, FabricStatus status) {
+        var byState = scrape.gauge("devices", "RDMA devices, by state; a lost one was removed and is not back.", "state");
+        for (DeviceStatus.State state : DeviceStatus.State.values()) {
+            byState.add(status.devices().stream().filter(device -> device.state() == state).count(), state.label());
+        }
+        byState.add(status.lostDevices().size(), "lost");
+        var ports = scrape.counter("port_errors", "The kernel's error and retransmit counters.", "device", "port", "counter");
+        for (PortCounter counter : fabric.portCounters()) {
+            ports.add(counter.value(), counter.device(), Integer.toString(counter.port()), counter.name());
+        }
+    }
+
+    private void addConnections(Scrape scrape) {
+        List<ControllerStatus> controllers = target.controllers();
+        scrape.gauge("connections", "Controllers, those of discovery included.").add(controllers.size());
+        scrape.gauge("queues", "Queue pairs, admin queues included.").add(transport.queueCount());
+        Map<String, Long> counts =
+                controllers.stream().collect(Collectors.groupingBy(ControllerStatus::subsystemNqn, Collectors.counting()));
+        var bySubsystem = scrape.gauge("subsystem_connections", "Controllers of one subsystem.", "subsystem");
+        control.configuration().subsystems().keySet().forEach(nqn -> bySubsystem.add(counts.getOrDefault(nqn, 0L), nqn));
+    }
+
+    private static void addCounters(Scrape scrape, FabricCounters counters) {
+        scrape.counter("cm_events", "Connection-manager events.", "type").addAll(counters.cmEvents());
+        scrape.counter("connect_accepts", "Connect requests that were accepted.").add(counters.accepts());
+        scrape.counter("connect_rejects", "Connect requests that the target rejected.", "reason").addAll(counters.rejects());
+        scrape.counter("connect_abandoned", "Connections that their host gave up during set-up.", "reason")
+                .addAll(counters.abandoned());
+        scrape.counter("connect_failures", "Connect requests lost to a failed call on the target.")
+                .add(counters.setupFailures());
+        scrape.counter("listener_probes", "Datagram requests answered on probe ports.").add(counters.probes());
+        scrape.counter("listener_rebinds", "Times that a listener was bound again.").add(counters.rebinds());
+    }
+}

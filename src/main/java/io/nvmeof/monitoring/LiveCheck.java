@@ -1,0 +1,56 @@
+package io.nvmeof.monitoring;
+
+import java.util.ArrayList;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.fabric.CmEventLoop;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.reactor.Reactors;
+
+import jakarta.inject.Singleton;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
+import org.eclipse.microprofile.health.Liveness;
+
+/** Down only for what a restart would mend: a thread that has died or is stuck. Devices and disks have no say. */
+@Liveness
+@Singleton
+final class LiveCheck implements HealthCheck {
+    static final Duration STUCK_AFTER = Duration.ofSeconds(60);
+
+    record Pulse(String thread, Duration sinceProgress, Optional<String> failure) {}
+
+    private final CmEventLoop fabric;
+    private final Reactors reactors;
+
+    LiveCheck(CmEventLoop fabric, Reactors reactors) {
+        this.fabric = fabric;
+        this.reactors = reactors;
+    }
+
+    @Override
+    public HealthCheckResponse call() {
+        List<Pulse> pulses = new ArrayList<>();
+        pulses.add(new Pulse("connection manager", fabric.sinceProgress(), fabric.failure()));
+        for (Reactor reactor : reactors.all()) {
+            Duration since = Duration.ofNanos(Clock.SYSTEM.nanos() - reactor.lastProgressNanos());
+            pulses.add(new Pulse("reactor " + reactor.index(), since, reactor.failure()));
+        }
+        return judge(pulses);
+    }
+
+    static HealthCheckResponse judge(List<Pulse> pulses) {
+        HealthCheckResponseBuilder response = HealthCheckResponse.named("threads").up();
+        for (Pulse pulse : pulses) {
+            if (pulse.failure().isPresent()) {
+                response.down().withData(pulse.thread(), "failed: " + pulse.failure().get());
+            } else if (pulse.sinceProgress().compareTo(STUCK_AFTER) > 0) {
+                response.down().withData(pulse.thread(), "no progress for " + pulse.sinceProgress().toSeconds() + " s");
+            }
+        }
+        return response.build();
+    }
+}

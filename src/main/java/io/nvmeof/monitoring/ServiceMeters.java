@@ -1,0 +1,68 @@
+package io.nvmeof.monitoring;
+
+import io.nvmeof.control.ConfigFileWatcher;
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.control.EventHistory;
+import io.nvmeof.events.EventType;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.reactor.Reactors;
+import io.nvmeof.storage.Storage;
+
+import jakarta.inject.Singleton;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+/** The meters of the process as a whole: its version, configuration, events, reactors and buffers. */
+@Singleton
+final class ServiceMeters {
+    private final String version;
+    private final ControlPlane control;
+    private final ConfigFileWatcher files;
+    private final EventHistory events;
+    private final Reactors reactors;
+    private final Storage storage;
+
+    ServiceMeters(
+            @ConfigProperty(name = "quarkus.application.version") String version,
+            ControlPlane control,
+            ConfigFileWatcher files,
+            EventHistory events,
+            Reactors reactors,
+            Storage storage) {
+        this.version = version;
+        this.control = control;
+        this.files = files;
+        this.events = events;
+        this.reactors = reactors;
+        this.storage = storage;
+    }
+
+    void addTo(Scrape scrape) {
+        scrape.gauge("build_info", "The release that is running; always 1.", "version").add(1, version);
+        scrape.gauge("storage_io_uring", "1 if files and devices use io_uring, 0 if a thread pool.")
+                .add(storage.usesIoUring() ? 1 : 0);
+        scrape.gauge("subsystems", "Configured subsystems.").add(control.configuration().subsystems().size());
+        scrape.gauge("config_file_refused", "1 while the configuration files are not in force as they stand.")
+                .add(files.problem().isPresent() ? 1 : 0);
+        Scrape.Family eventCounts = scrape.counter("events", "Events since the start.", "type");
+        for (EventType type : EventType.values()) {
+            eventCounts.add(events.count(type), type.label());
+        }
+        addReactors(scrape);
+    }
+
+    private void addReactors(Scrape scrape) {
+        var busy = scrape.counter("reactor_busy_seconds", "Time spent on work, without idle polling.", "reactor");
+        var capacity = scrape.gauge("buffer_pool_capacity_bytes", "The reactor's share of the buffer pool.", "reactor");
+        var used = scrape.gauge("buffer_pool_used_bytes", "Buffers that commands hold now.", "reactor");
+        var waiting = scrape.gauge("buffer_pool_waiting_commands", "Commands that wait for a buffer now.", "reactor");
+        var waits = scrape.counter("buffer_pool_waits", "Commands that had to wait for a buffer.", "reactor");
+        for (Reactor reactor : reactors.all()) {
+            String index = Integer.toString(reactor.index());
+            busy.add(Scrape.seconds(reactor.workedNanos()), index);
+            capacity.add(reactor.pool().capacityBytes(), index);
+            used.add(reactor.pool().usedBytes(), index);
+            waiting.add(reactor.pool().waiting(), index);
+            waits.add(reactor.pool().waits(), index);
+        }
+    }
+}
