@@ -22,7 +22,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
     <surefire.version>3.5.4</surefire.version>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(src/generated|target)/.*</errorprone.options>
+    <errorprone.options>-Xep:MissingSummary:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(src/generated|target)/.*</errorprone.options>
     <test.jvm.options>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC</test.jvm.options>
   </properties>
 

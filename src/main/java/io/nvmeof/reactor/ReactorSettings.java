@@ -19,7 +19,7 @@ public record ReactorSettings(int count, long poolBytes, Duration busyPoll, List
         }
         if (poolBytes / count < BufferPool.MIN_SHARED_BYTES) {
             throw new IllegalArgumentException("The buffer pool must be at least %d MiB for %d reactors"
-                    .formatted(count * BufferPool.MIN_SHARED_BYTES >> 20, count));
+                    .formatted(count * (BufferPool.MIN_SHARED_BYTES >> 20), count));
         }
         cpus = List.copyOf(cpus);
     }

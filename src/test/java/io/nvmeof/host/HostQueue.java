@@ -47,7 +47,7 @@ public final class HostQueue implements AutoCloseable {
     public int submit(Cmd command) {
         lastId = (lastId + 1) & 0xffff;
         int id = lastId;
-        long bytes = Command.BYTES + Math.max(command.payload.length, command.replyBytes);
+        long bytes = (long) Command.BYTES + Math.max(command.payload.length, command.replyBytes);
         long offset = findRoom(bytes);
         long capsule = wire.memory() + offset;
         long data = capsule + Command.BYTES;
