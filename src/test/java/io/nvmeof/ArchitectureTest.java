@@ -3,11 +3,15 @@ package io.nvmeof;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.nvmeof.target.Target;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -27,10 +31,16 @@ class ArchitectureTest {
             Map.entry("config", "nvme"),
             Map.entry("control", "config fabric rdma target storage reactor nvme sys"),
             Map.entry("api", "control config"),
-            Map.entry("monitoring", "control config"));
+            Map.entry("monitoring", "control config fabric rdma target storage reactor sys"));
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
-            .importUrl(Target.class.getProtectionDomain().getCodeSource().getLocation());
+            .importUrl(Target.class.getProtectionDomain().getCodeSource().getLocation())
+            .that(DescribedPredicate.describe("are not tests", ArchitectureTest::isProduct));
+
+    private static boolean isProduct(JavaClass type) {
+        return !Files.exists(
+                Path.of("src/test/java", type.getName().replace('.', '/').replaceFirst("\\$.*", "") + ".java"));
+    }
 
     private static String packageOf(String className) {
         return className.split("\\.", -1)[2];

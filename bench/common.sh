@@ -1,0 +1,108 @@
+# shellcheck shell=bash
+# Sets up both targets and the host for the fabric benchmarks. Sourced by bench/fabric, on the target's machine.
+
+address=${BENCH_ADDRESS:-192.0.2.1}
+nqn=nqn.2026-01.io.nvmeof:bench
+work=$(mktemp -d /dev/shm/nvmeof-bench.XXXXXX)
+token=$SRANDOM$SRANDOM$SRANDOM$SRANDOM
+undo=()
+
+say() { echo "$*" >&2; }
+
+# Runs a command on the NVMe host, which is this machine unless BENCH_HOST_SHELL leads to another.
+on_host() { ${BENCH_HOST_SHELL:-bash -c} "$(printf '%q ' "$@")"; }
+
+at_exit() { undo=("$(printf '%q ' "$@")" "${undo[@]}"); }
+
+clean_up() {
+  for step in "${undo[@]}"; do eval "$step" >/dev/null 2>&1 || true; done
+  rm -rf "$work"
+}
+trap clean_up EXIT
+
+make_soft_device() {
+  modprobe -a dummy rdma_rxe rdma_ucm ib_uverbs
+  ip link add d0 mtu 9000 type dummy
+  ip address add "$address/24" dev d0
+  ip link set d0 up
+  rdma link add rxe0 type rxe netdev d0
+}
+
+# make_null_disk NAME: a null_blk device, at /dev/NAME.
+make_null_disk() {
+  local disk=/sys/kernel/config/nullb/$1
+  modprobe null_blk nr_devices=0
+  mkdir "$disk" && at_exit rmdir "$disk"
+  echo 1024 >"$disk/size"
+  echo 1 >"$disk/power"
+}
+
+# start_nvmet PORT DEVICE
+start_nvmet() {
+  local root=/sys/kernel/config/nvmet
+  local subsystem=$root/subsystems/$nqn-nvmet port=$root/ports/$1
+  modprobe nvmet-rdma
+  mkdir "$subsystem" "$subsystem/namespaces/1" "$port"
+  at_exit rmdir "$port" "$subsystem/namespaces/1" "$subsystem"
+  echo 1 >"$subsystem/attr_allow_any_host"
+  echo -n "$2" >"$subsystem/namespaces/1/device_path"
+  echo 1 >"$subsystem/namespaces/1/enable"
+  echo rdma >"$port/addr_trtype"
+  echo ipv4 >"$port/addr_adrfam"
+  echo "$address" >"$port/addr_traddr"
+  echo "$1" >"$port/addr_trsvcid"
+  ln -s "$subsystem" "$port/subsystems/" && at_exit rm "$port/subsystems/$nqn-nvmet"
+}
+
+# start_target PORT [JVM-OPTION...]: ours, with its API on PORT + 10000. Sets $target to its process id.
+start_target() {
+  NVMEOF_STATE_DIR=$work/state-$1 NVMEOF_STORAGE_ROOTS=/dev NVMEOF_API_TOKEN=$token \
+    QUARKUS_HTTP_PORT=$(($1 + 10000)) QUARKUS_MANAGEMENT_PORT=$(($1 + 20000)) QUARKUS_MANAGEMENT_HOST=127.0.0.1 \
+    "$JAVA_HOME/bin/java" "${@:2}" -jar target/quarkus-app/quarkus-run.jar >"$work/log-$1" 2>&1 &
+  target=$!
+  at_exit kill "$target"
+  until curl -sf -o /dev/null "http://127.0.0.1:$(($1 + 20000))/q/health/started"; do
+    kill -0 "$target" 2>/dev/null || { cat "$work/log-$1" >&2 && return 1; }
+    sleep 1
+  done
+  put "$1" /listeners/bench "{\"address\": \"$address\", \"port\": $1}"
+}
+
+# put PORT PATH BODY
+put() {
+  curl -sS --fail-with-body -X PUT -H "Authorization: Bearer $token" -H 'Content-Type: application/json' \
+    -d "$3" "http://127.0.0.1:$(($1 + 10000))/api/v1$2" >"$work/reply" || { cat "$work/reply" >&2 && return 1; }
+}
+
+# export_disk PORT NAME [DEVICE]: a subsystem with that device, or with the null backend.
+export_disk() {
+  local backend='{"type": "null", "size": "1GiB"}'
+  [ $# -lt 3 ] || backend="{\"type\": \"device\", \"path\": \"$3\"}"
+  put "$1" "/subsystems/$nqn-$2" '{"allowAnyHost": true}'
+  put "$1" "/subsystems/$nqn-$2/namespaces/1" "{\"backend\": $backend}"
+}
+
+# connect PORT NAME [OPTION...]
+connect() {
+  on_host nvme connect --transport=rdma --traddr="$address" --trsvcid="$1" --nqn="$nqn-$2" "${@:3}" >/dev/null
+  at_exit disconnect "$2"
+}
+
+disconnect() { on_host nvme disconnect --nqn="$nqn-$1" >/dev/null; }
+
+# disk_of NAME: the host's block device for a subsystem, once it is there.
+disk_of() {
+  # shellcheck disable=SC2016 # The host's shell expands it.
+  on_host timeout 120 bash -c 'until
+      folder=$(dirname "$(grep -lxF "$0" /sys/class/nvme-subsystem/*/subsysnqn)")
+      disk=/dev/$(find "$folder/" -maxdepth 1 -name "nvme*n1" -printf %f) && [ -b "$disk" ]
+    do sleep 0.1; done; echo "$disk"' "$nqn-$1"
+}
+
+# run_fio SECONDS JOB-OPTION...: prints a line of JSON for each job.
+run_fio() {
+  on_host fio --output-format=json --ioengine=libaio --direct=1 --time_based --runtime="$1" --ramp_time=300ms \
+    --norandommap --lat_percentiles=1 --percentile_list=50:99:99.9 "${@:2}" |
+    jq -c '.jobs[] | (if .read.iops > 0 then .read else .write end) as $io | ($io.lat_ns.percentile // {}) as $at |
+      {job: .jobname, iops: $io.iops, p50: $at["50.000000"], p99: $at["99.000000"], p999: $at["99.900000"]}'
+}
