@@ -1,20 +1,21 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.rdma.AcceptParameters;
-import java.nio.ByteBuffer;
-import io.nvmeof.sys.CmEvent;
-import io.nvmeof.sys.ConnectionManager;
-import io.nvmeof.sys.Errno;
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import java.util.Map;
-import io.nvmeof.sys.NativeException;
+import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.rdma.AcceptParameters;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.sys.CmEvent;
+import io.nvmeof.sys.ConnectionManager;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
 
 /** Answers connect requests. A request's age plays no part: the kernel absorbs retries, and a late accept works. */
 final class Admission {
@@ -89,7 +90,8 @@ final class Admission {
                 request.initiatorDepth());
         Connection connection = null;
         try {
-            connection = connections.open(pending, origin, requireNonNull(attachments.of(origin.device())), queueRequest);
+            connection =
+                    connections.open(pending, origin, requireNonNull(attachments.of(origin.device())), queueRequest);
             connection.accept(pending);
             counters.accepts.increment();
             return;

@@ -1,17 +1,17 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.Clock;
-import java.time.Duration;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import java.util.concurrent.Executor;
+import io.nvmeof.rdma.Transport;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.NativeException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.nvmeof.sys.NativeException;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
-import io.nvmeof.rdma.Transport;
 
 /** Gives the data path its share of each device, tries again where that fails, and takes it back at removal. */
 final class Attachments implements DeviceClient {

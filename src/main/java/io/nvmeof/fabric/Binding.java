@@ -4,13 +4,13 @@ import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.CmEvent;
 import io.nvmeof.sys.CmEventType;
 import io.nvmeof.sys.ConnectionManager;
-import java.time.Duration;
 import io.nvmeof.sys.Errno;
-import java.util.List;
 import io.nvmeof.sys.NativeException;
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The wish to listen on one address and port, which outlives any {@code rdma_cm_id}. Every fault takes the same way:

@@ -1,30 +1,26 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.Waiter;
-
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.nvmeof.sys.Clock;
-import io.nvmeof.sys.CmEvent;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import io.nvmeof.sys.ConnectionManager;
-import java.time.Duration;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Queue;
+import io.nvmeof.rdma.Transport;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.CmEvent;
+import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.RdmaCm;
 import io.nvmeof.sys.RdmaSysfs;
-import java.util.Set;
-import io.nvmeof.rdma.Transport;
-
+import io.nvmeof.sys.Waiter;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The thread that owns the connection manager's channel, every id and the device tracker. Any thread may call the
@@ -50,7 +46,7 @@ public final class CmEventLoop {
     private final StatusReader statusReader;
 
     private final Queue<Runnable> mailbox = new ConcurrentLinkedQueue<>();
-    private final Set<CompletableFuture<Void>> unfinishedChanges = ConcurrentHashMap.newKeySet();
+    private final Queue<CompletableFuture<Void>> unfinishedChanges = new ConcurrentLinkedQueue<>();
     private final List<CompletableFuture<Void>> appliedChanges = new ArrayList<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final AtomicBoolean started = new AtomicBoolean();
@@ -192,11 +188,9 @@ public final class CmEventLoop {
         listeners.reconcile();
         status = statusReader.read();
         if (!connections.outliveTheirListener()) {
-            for (CompletableFuture<Void> change : appliedChanges) {
-                unfinishedChanges.remove(change);
-                change.complete(null);
-            }
+            appliedChanges.forEach(change -> change.complete(null));
             appliedChanges.clear();
+            unfinishedChanges.removeIf(CompletableFuture::isDone);
         }
         if (stopping && tracker.devices().isEmpty()) {
             channel.close();

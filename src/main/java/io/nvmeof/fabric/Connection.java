@@ -1,10 +1,10 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.ConnectionManager;
-import java.util.function.Consumer;
-import java.util.concurrent.Executor;
-import io.nvmeof.sys.NativeException;
 import io.nvmeof.rdma.Transport;
+import io.nvmeof.sys.ConnectionManager;
+import io.nvmeof.sys.NativeException;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /** The id and queue pair of one NVMe queue, from the queue pair's creation until both are destroyed. */
 final class Connection {

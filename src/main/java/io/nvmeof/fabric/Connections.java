@@ -1,22 +1,22 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.AsyncEvent;
-import java.util.concurrent.atomic.AtomicReference;
-import io.nvmeof.sys.CmEvent;
-import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import java.util.concurrent.Executor;
+import io.nvmeof.rdma.QueueRefusedException;
+import io.nvmeof.rdma.QueueRequest;
+import io.nvmeof.rdma.Transport;
+import io.nvmeof.sys.AsyncEvent;
+import io.nvmeof.sys.CmEvent;
+import io.nvmeof.sys.ConnectionManager;
+import io.nvmeof.sys.NativeException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import io.nvmeof.sys.NativeException;
 import java.util.Optional;
-import io.nvmeof.rdma.QueueRefusedException;
-import io.nvmeof.rdma.QueueRequest;
 import java.util.Set;
-import io.nvmeof.rdma.Transport;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Every connection that holds an id, and what the connection manager's and the devices' events mean for each. */
 final class Connections implements DeviceClient {
@@ -157,7 +157,7 @@ final class Connections implements DeviceClient {
         }
 
         void add(K key, Connection connection) {
-            groups.computeIfAbsent(key, unused -> new LinkedHashSet<>()).add(connection);
+            groups.computeIfAbsent(key, _ -> new LinkedHashSet<>()).add(connection);
         }
 
         /** Removes the connection, and says whether it was the last of its group. */

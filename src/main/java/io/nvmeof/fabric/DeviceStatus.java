@@ -40,6 +40,8 @@ public record DeviceStatus(
     }
 
     /**
+     * One of its ports.
+     *
      * @param state {@code active} or {@code down}
      * @param linkLayer {@code ethernet} or {@code infiniband}
      * @param mtu the active RDMA MTU in bytes

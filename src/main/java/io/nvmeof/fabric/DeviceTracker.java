@@ -1,29 +1,27 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.Waiter;
-
-import java.util.ArrayList;
-import io.nvmeof.sys.AsyncEvent;
-import io.nvmeof.sys.Clock;
-import java.util.stream.Collectors;
-import io.nvmeof.sys.DeviceDescription;
-import io.nvmeof.sys.DeviceSource;
-import java.time.Duration;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import java.util.LinkedHashMap;
+import io.nvmeof.sys.AsyncEvent;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.DeviceDescription;
+import io.nvmeof.sys.DeviceSource;
 import io.nvmeof.sys.LinuxDevices;
 import io.nvmeof.sys.LinuxWaiter;
-import java.util.List;
 import io.nvmeof.sys.LocalAddress;
-import java.util.Map;
 import io.nvmeof.sys.NativeException;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-
+import io.nvmeof.sys.Waiter;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Knows which RDMA devices exist and tells its clients, on the CM thread.
@@ -134,7 +132,7 @@ public final class DeviceTracker {
         if (!gone.isEmpty()) {
             return gone.getLast().reason();
         }
-        return scanFailure == null ? "there is no RDMA device" : "there is no RDMA device: " + scanFailure;
+        return "there is no RDMA device" + (scanFailure == null ? " that this process can open" : ": " + scanFailure);
     }
 
     void scanSoon() {
@@ -176,7 +174,8 @@ public final class DeviceTracker {
     private void adopt(DeviceSource.Scan scan) {
         boolean changed = !scan.equals(lastScan);
         lastScan = scan;
-        Set<Long> listed = scan.devices().stream().map(DeviceDescription::context).collect(Collectors.toSet());
+        Set<Long> listed =
+                scan.devices().stream().map(DeviceDescription::context).collect(Collectors.toSet());
         for (RdmaDevice device : devices()) {
             if (!listed.contains(device.context())) {
                 device.unlist();
@@ -267,7 +266,8 @@ public final class DeviceTracker {
 
     private void reportPortChanges(DeviceDescription before, DeviceDescription after) {
         for (DeviceDescription.Port port : after.ports()) {
-            if (before.ports().stream().anyMatch(old -> old.number() == port.number() && old.active() != port.active())) {
+            if (before.ports().stream()
+                    .anyMatch(old -> old.number() == port.number() && old.active() != port.active())) {
                 events.emit(new Event(
                         port.active() ? EventType.PORT_UP : EventType.PORT_DOWN,
                         after.name(),

@@ -1,11 +1,10 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.Waiter;
-
 import io.nvmeof.sys.CmEvent;
 import io.nvmeof.sys.ConnectionManager;
-import java.util.function.Consumer;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Waiter;
+import java.util.function.Consumer;
 
 /** The connection manager's event channel. It opens on first use, because it cannot while there is no device. */
 final class EventChannel {

@@ -1,14 +1,14 @@
 package io.nvmeof.fabric;
 
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.sys.CmEventType;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import io.nvmeof.nvme.RdmaRejectStatus;
-import static java.util.Objects.requireNonNull;
-
 import java.util.concurrent.atomic.LongAdder;
 
 /** Totals since the start, readable from any thread. Each map always has the same keys, which suit as meter labels. */

@@ -8,6 +8,8 @@ public record FabricStatus(List<ListenerStatus> listeners, List<DeviceStatus> de
     static final FabricStatus EMPTY = new FabricStatus(List.of(), List.of(), List.of());
 
     public Optional<ListenerStatus> listener(String name) {
-        return listeners.stream().filter(listener -> listener.name().equals(name)).findFirst();
+        return listeners.stream()
+                .filter(listener -> listener.name().equals(name))
+                .findFirst();
     }
 }

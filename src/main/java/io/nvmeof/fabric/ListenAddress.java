@@ -1,15 +1,14 @@
 package io.nvmeof.fabric;
 
+import io.nvmeof.sys.LocalAddress;
+import io.smallrye.common.net.Inet;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.util.List;
-import io.nvmeof.sys.LocalAddress;
 import java.util.SortedSet;
 import java.util.TreeSet;
-
-import io.smallrye.common.net.Inet;
-import java.net.UnknownHostException;
 
 /**
  * A listener's IP address. The zone stays a name, because its interface may come late or return with another index.

@@ -1,17 +1,17 @@
 package io.nvmeof.fabric;
 
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import static java.util.Objects.requireNonNull;
-
 import io.nvmeof.fabric.ListenerStatus.State;
 import io.nvmeof.sys.ConnectionManager.Service;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One configured listener: its binding, its probe's binding, and what the operator is told of them. */
 final class Listener {
@@ -123,10 +123,8 @@ final class Listener {
             return new Condition(State.WAITING, main.whyIdle());
         }
         boolean usable = children.stream().anyMatch(child -> attachments.problem(child) == null);
-        String hindrances = children.stream()
-                .map(this::hindrance)
-                .filter(Objects::nonNull)
-                .collect(Collectors.joining("; "));
+        String hindrances =
+                children.stream().map(this::hindrance).filter(Objects::nonNull).collect(Collectors.joining("; "));
         return new Condition(usable ? State.LISTENING : State.WAITING, hindrances.isEmpty() ? null : hindrances);
     }
 

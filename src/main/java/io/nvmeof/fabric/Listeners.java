@@ -2,13 +2,13 @@ package io.nvmeof.fabric;
 
 import io.nvmeof.sys.CmEvent;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The configured listeners, kept in step with the configuration and with the devices. */
 final class Listeners implements DeviceClient {

@@ -1,11 +1,11 @@
 package io.nvmeof.fabric;
 
-import java.util.ArrayList;
-import io.nvmeof.sys.DeviceDescription;
-import io.nvmeof.sys.DeviceSource;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
+import io.nvmeof.sys.DeviceDescription;
+import io.nvmeof.sys.DeviceSource;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Remembers the devices that were ours and are gone, so that the status can say why nothing is served. */

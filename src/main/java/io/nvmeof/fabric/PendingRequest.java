@@ -1,9 +1,9 @@
 package io.nvmeof.fabric;
 
+import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.rdma.AcceptParameters;
 import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.nvme.RdmaRejectStatus;
 
 /**
  * A connect request that has been read. The kernel keeps its id for ever unless we answer, so this type sees to it: a

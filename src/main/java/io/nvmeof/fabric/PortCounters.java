@@ -1,11 +1,11 @@
 package io.nvmeof.fabric;
 
+import io.nvmeof.sys.RdmaSysfs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.nvmeof.sys.RdmaSysfs;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Chooses the counters that tell of a sick link. The list is fixed, so that they can be a meter's label. */
 final class PortCounters {

@@ -1,8 +1,8 @@
 package io.nvmeof.fabric;
 
-import java.util.Comparator;
 import io.nvmeof.sys.DeviceDescription;
 import io.smallrye.common.net.Inet;
+import java.util.Comparator;
 
 /** Makes the snapshot that other threads read. */
 record StatusReader(DeviceTracker tracker, Attachments attachments, Listeners listeners, Connections connections) {

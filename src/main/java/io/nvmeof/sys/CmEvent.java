@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record CmEvent(
         CmEventType type, long id, int status, @Nullable Request request) {
-    /** @param context the {@code ibv_context} of the device that the request came in on */
+    /** What a host asks for. {@code context} is the {@code ibv_context} of the device that it came in on. */
     public record Request(
             long listenId,
             long context,

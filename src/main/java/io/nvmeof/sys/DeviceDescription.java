@@ -25,6 +25,6 @@ public record DeviceDescription(
         IWARP
     }
 
-    /** @param mtu the active RDMA MTU in bytes */
+    /** A port, with its active RDMA MTU in bytes. */
     public record Port(int number, boolean active, boolean ethernet, int mtu, List<String> gids) {}
 }

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The machine's RDMA devices and addresses, and news of changes to them. One thread uses it. */
 public interface DeviceSource {
-    /** @param devices those that this process can open; any other is not ours */
+    /** The addresses, and the devices that this process can open; any other is not ours. */
     record Scan(List<DeviceDescription> devices, List<LocalAddress> addresses) {}
 
     /** A kernel socket that hints at when to scan. */

@@ -1,24 +1,25 @@
 package io.nvmeof.sys;
 
-import java.util.HashMap;
-
+import io.nvmeof.bindings.DevicesH;
 import java.lang.foreign.Arena;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import io.nvmeof.bindings.DevicesH;
-import java.net.NetworkInterface;
-import java.net.SocketException;
 
 /** The real devices, through librdmacm, libibverbs, netlink and sysfs. */
 public final class LinuxDevices implements DeviceSource {
     private static final System.Logger LOG = System.getLogger(LinuxDevices.class.getName());
 
-    private static final NativeFunction GET_ASYNC_EVENT = NativeFunction.of("ibv_get_async_event", DevicesH.ibv_get_async_event$address(), DevicesH.ibv_get_async_event$descriptor());
-    private static final NativeFunction ACK_ASYNC_EVENT = NativeFunction.of("ibv_ack_async_event", DevicesH.ibv_ack_async_event$address(), DevicesH.ibv_ack_async_event$descriptor());
-    private static final NativeFunction EVENT_WORDS = NativeFunction.of("ibv_event_type_str", DevicesH.ibv_event_type_str$address(), DevicesH.ibv_event_type_str$descriptor());
+    private static final NativeFunction GET_ASYNC_EVENT = NativeFunction.of(
+            "ibv_get_async_event", DevicesH.ibv_get_async_event$address(), DevicesH.ibv_get_async_event$descriptor());
+    private static final NativeFunction ACK_ASYNC_EVENT = NativeFunction.of(
+            "ibv_ack_async_event", DevicesH.ibv_ack_async_event$address(), DevicesH.ibv_ack_async_event$descriptor());
+    private static final NativeFunction EVENT_WORDS = NativeFunction.of(
+            "ibv_event_type_str", DevicesH.ibv_event_type_str$address(), DevicesH.ibv_event_type_str$descriptor());
 
     private static final Map<Integer, AsyncEvent.Kind> EVENT_KINDS = Map.of(
             DevicesH.IBV_EVENT_COMM_EST(), AsyncEvent.Kind.COMMUNICATION_ESTABLISHED,
@@ -77,7 +78,9 @@ public final class LinuxDevices implements DeviceSource {
             return NetworkInterface.networkInterfaces()
                     .flatMap(link -> link.inetAddresses()
                             .map(ip -> new LocalAddress(
-                                    SocketAddresses.ip(ip.getAddress(), link.getIndex()), link.getName(), link.getIndex())))
+                                    SocketAddresses.ip(ip.getAddress(), link.getIndex()),
+                                    link.getName(),
+                                    link.getIndex())))
                     .toList();
         } catch (SocketException e) {
             // The JDK's way of saying that no interface has an address.
@@ -99,7 +102,8 @@ public final class LinuxDevices implements DeviceSource {
     @Override
     public @Nullable AsyncEvent nextAsyncEvent(long context) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
-            long event = arena.allocate(DevicesH.sizeof__ibv_async_event(), Long.BYTES).address();
+            long event = arena.allocate(DevicesH.sizeof__ibv_async_event(), Long.BYTES)
+                    .address();
             if (GET_ASYNC_EVENT.call(context, event) != 0) {
                 int errno = NativeFunction.errno();
                 if (errno == Errno.EAGAIN || errno == Errno.EINTR) {

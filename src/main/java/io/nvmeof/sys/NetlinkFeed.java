@@ -40,7 +40,7 @@ final class NetlinkFeed implements DeviceSource.ChangeFeed {
 
     static NetlinkFeed ofAddresses() throws NativeException {
         int groups = DevicesH.RTMGRP_LINK() | DevicesH.RTMGRP_IPV4_IFADDR() | DevicesH.RTMGRP_IPV6_IFADDR();
-        return new NetlinkFeed(DevicesH.NETLINK_ROUTE(), groups, message -> true);
+        return new NetlinkFeed(DevicesH.NETLINK_ROUTE(), groups, _ -> true);
     }
 
     @Override

@@ -31,7 +31,7 @@ public record RdmaSysfs(Path classes) {
         return list(classes.resolve("infiniband", device, "device", "net"));
     }
 
-    /** @param file relative to the port's folder */
+    /** The number in a file under the port's folder. */
     public Optional<Long> portCounter(String device, int port, String file) {
         // A driver that lacks a standard counter writes "N/A".
         return read(classes.resolve("infiniband", device, "ports", Integer.toString(port), file))

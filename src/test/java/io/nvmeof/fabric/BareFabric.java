@@ -1,13 +1,13 @@
 package io.nvmeof.fabric;
 
-import java.util.stream.Collectors;
 import io.nvmeof.events.EventSink;
-import java.util.List;
+import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.nvme.RdmaRejectStatus;
-import java.util.stream.Stream;
 import io.nvmeof.rdma.Transport;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Runs the real fabric with no service around it and no data path, which starts in a fraction of the time. It listens
@@ -18,7 +18,7 @@ final class BareFabric {
 
     public static void main(String[] arguments) throws InterruptedException {
         EventSink events = System.err::println;
-        var loop = new CmEventLoop((context, name) -> new IdleDevice(), new DeviceTracker(events), events);
+        var loop = new CmEventLoop((_, _) -> new IdleDevice(), new DeviceTracker(events), events);
         loop.start();
         loop.apply(List.of(new ListenerSpec("v4", "0.0.0.0", 4421, null), new ListenerSpec("v6", "::", 4421, null)))
                 .join();
@@ -36,9 +36,12 @@ final class BareFabric {
     private static String describe(FabricStatus status) {
         return Stream.of(
                         status.listeners().stream()
-                                .map(listener -> listener.name() + " " + listener.state().label() + " "
-                                        + listener.children()),
-                        Stream.of("devices " + status.devices().stream().map(DeviceStatus::name).toList()),
+                                .map(listener ->
+                                        listener.name() + " " + listener.state().label() + " " + listener.children()),
+                        Stream.of("devices "
+                                + status.devices().stream()
+                                        .map(DeviceStatus::name)
+                                        .toList()),
                         status.lostDevices().stream().map(LostDevice::reason))
                 .flatMap(parts -> parts)
                 .collect(Collectors.joining("; "));

@@ -1,16 +1,17 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.Clock;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
+import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.LinuxWaiter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The loop on its own thread, with the real waiter and a simulated machine. */
 class CmThreadTest {
@@ -37,7 +38,7 @@ class CmThreadTest {
         assertThat(loop.status().listeners())
                 .singleElement()
                 .extracting(ListenerStatus::reason)
-                .isEqualTo("there is no RDMA device");
+                .isEqualTo("there is no RDMA device that this process can open");
         assertThat(loop.stop()).succeedsWithin(DEADLINE);
         assertThat(loop.failure()).isEmpty();
         assertThat(loop.apply(WILDCARD)).isCompletedExceptionally();

@@ -1,15 +1,18 @@
 package io.nvmeof.fabric;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Link;
-import java.util.List;
-import java.nio.file.Path;
 import io.nvmeof.lab.Provider;
-import org.junit.jupiter.api.Test;
 import io.nvmeof.lab.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** The device tracker in the namespaces that a container gives it. */
 class ContainerIT extends GuestTest {
@@ -79,13 +82,20 @@ class ContainerIT extends GuestTest {
                         + " --enable-native-access=ALL-UNNAMED -cp %s %s",
                 preparation + "\nexec \"$@\"",
                 java,
-                System.getProperty("java.class.path"),
+                shortClassPath(),
                 BareFabric.class.getName());
+    }
+
+    /** The search for a logger opens every jar, which takes the guest many seconds. */
+    private static String shortClassPath() {
+        return Stream.of(System.getProperty("java.class.path").split(":", -1))
+                .filter(entry -> !entry.endsWith(".jar") || entry.contains("smallrye-common-"))
+                .collect(Collectors.joining(":"));
     }
 
     private void awaitChildren(Job fabric, String... devices) {
         awaitStatus(fabric, "v4 listening %1$s; v6 listening %1$s; devices %1$s".formatted(List.of(devices)));
-        var ids = new KernelIds(fabrics, fabric.pid());
+        var ids = new KernelIds(fabrics);
         assertThat(ids.devicesListening("0.0.0.0:4421")).containsExactly(devices);
         assertThat(ids.devicesListening(":::4421")).containsExactly(devices);
     }
@@ -97,6 +107,6 @@ class ContainerIT extends GuestTest {
     }
 
     private static String lastLine(Job fabric) {
-        return fabric.out().lines().reduce("", (earlier, later) -> later);
+        return fabric.out().lines().reduce("", (_, later) -> later);
     }
 }

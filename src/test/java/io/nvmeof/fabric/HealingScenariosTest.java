@@ -1,22 +1,22 @@
 package io.nvmeof.fabric;
 
-import org.junit.jupiter.api.AfterEach;
-import io.nvmeof.sys.AsyncEvent;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.nvmeof.events.Event;
-import io.nvmeof.events.EventType;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventType;
 import io.nvmeof.fabric.SimulatedKernel.Id;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.fabric.SimulatedKernel.Removal;
+import io.nvmeof.sys.AsyncEvent;
 import io.nvmeof.sys.ConnectionManager.Service;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Faults that soft devices cannot produce, one at a time, with what the operator is told of each. */
 class HealingScenariosTest {

@@ -1,20 +1,19 @@
 package io.nvmeof.fabric;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.nvmeof.sys.DeviceDescription;
-import java.time.Duration;
-import io.nvmeof.events.Event;
-import io.nvmeof.events.EventType;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventType;
 import io.nvmeof.fabric.SimulatedKernel.Id;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.sys.ConnectionManager.Service;
+import io.nvmeof.sys.DeviceDescription;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** What must hold of a simulated fabric once it has had time to heal. The simulated calls check the rest as they go. */
 final class Invariants {
@@ -57,7 +56,8 @@ final class Invariants {
         boolean serves = !homes.isEmpty() && !kernel.portsOfOthers.contains(spec.port());
         check((status.state() == ListenerStatus.State.LISTENING) == serves, "a listener is in the wrong state");
         check(serves || status.reason() != null, "a listener waits with no reason");
-        List<String> children = serves ? homes.stream().map(nic -> nic.name).sorted().toList() : List.of();
+        List<String> children =
+                serves ? homes.stream().map(nic -> nic.name).sorted().toList() : List.of();
         check(status.children().equals(children), "a listener's children differ from the kernel's");
         check(
                 status.reachable() == (serves && homes.stream().anyMatch(nic -> nic.device.linkUp)),
@@ -86,11 +86,10 @@ final class Invariants {
     private static EventType lastTransition(List<Event> events, String listener) {
         EventType last = EventType.LISTENER_REMOVED;
         for (Event event : events) {
-            boolean isTransition =
-                    switch (event.type()) {
-                        case LISTENER_LISTENING, LISTENER_WAITING, LISTENER_REMOVED -> true;
-                        default -> false;
-                    };
+            boolean isTransition = switch (event.type()) {
+                case LISTENER_LISTENING, LISTENER_WAITING, LISTENER_REMOVED -> true;
+                default -> false;
+            };
             if (isTransition && event.subject().equals(listener)) {
                 check(event.type() != last || last == EventType.LISTENER_REMOVED, "a transition is told twice");
                 last = event.type();

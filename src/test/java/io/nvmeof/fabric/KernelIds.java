@@ -1,15 +1,27 @@
 package io.nvmeof.fabric;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Fabrics;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-import com.fasterxml.jackson.databind.JsonNode;
-
-/** One process's {@code rdma_cm_id}s, as {@code rdma resource show cm_id} lists them. */
-record KernelIds(Fabrics fabrics, int pid) {
+/** The target's ids and other resources, as {@code rdma resource show} lists them: by the thread that made them. */
+record KernelIds(Fabrics fabrics) {
     List<JsonNode> all() {
-        return fabrics.resources("cm_id").stream()
-                .filter(id -> id.path("pid").asInt() == pid)
+        return own("cm_id");
+    }
+
+    /** How many ids, queue pairs, memory regions and completion queues the process has. */
+    Map<String, Integer> resourceCounts() {
+        return Stream.of("cm_id", "qp", "mr", "cq")
+                .collect(Collectors.toMap(kind -> kind, kind -> own(kind).size()));
+    }
+
+    private List<JsonNode> own(String kind) {
+        return fabrics.resources(kind).stream()
+                .filter(id -> id.path("comm").asText().equals("nvmeof-cm"))
                 .toList();
     }
 
@@ -22,7 +34,10 @@ record KernelIds(Fabrics fabrics, int pid) {
     }
 
     List<String> devicesListening(String source) {
-        return listening(source).stream().map(id -> id.path("ifname").asText()).sorted().toList();
+        return listening(source).stream()
+                .map(id -> id.path("ifname").asText())
+                .sorted()
+                .toList();
     }
 
     /** Those of requests and connections. */

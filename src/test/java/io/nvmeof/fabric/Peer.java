@@ -1,12 +1,13 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.CmPeer;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.nvmeof.lab.Guest;
 import io.nvmeof.lab.Job;
-import java.util.List;
 import io.nvmeof.lab.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.nvmeof.sys.CmPeer;
+import java.time.Duration;
+import java.util.List;
 
 /** Drives a {@link CmPeer} in the guest, which makes one connection at a time. */
 final class Peer {
@@ -46,6 +47,11 @@ final class Peer {
     /** If no answer has come yet, the kernel tells the target that we timed out. */
     void giveUp() {
         tell("destroy");
+    }
+
+    /** The kernel's removal of a device waits for this process too. */
+    void exit() {
+        job.close();
     }
 
     private String tell(String... lines) {

@@ -1,17 +1,17 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.rdma.AcceptParameters;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.ByteBuffer;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import io.nvmeof.sys.NativeException;
-import io.nvmeof.nvme.RdmaRejectStatus;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.rdma.AcceptParameters;
 import io.nvmeof.sys.ConnectionManager.Service;
+import io.nvmeof.sys.NativeException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class PendingRequestTest {
     private final SimulatedKernel kernel = new SimulatedKernel();

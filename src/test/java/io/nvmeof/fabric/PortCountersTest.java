@@ -1,14 +1,15 @@
 package io.nvmeof.fabric;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.sys.RdmaSysfs;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.nvmeof.sys.RdmaSysfs;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 class PortCountersTest {
     @Test

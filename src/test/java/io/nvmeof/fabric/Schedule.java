@@ -1,23 +1,22 @@
 package io.nvmeof.fabric;
 
-import java.util.ArrayList;
-import io.nvmeof.sys.AsyncEvent;
-import io.nvmeof.sys.CmEventType;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.nvmeof.sys.Errno;
-import java.net.InetAddress;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Random;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
-
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.Id;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
+import io.nvmeof.sys.AsyncEvent;
+import io.nvmeof.sys.CmEventType;
 import io.nvmeof.sys.ConnectionManager.Service;
+import io.nvmeof.sys.Errno;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One run of the simulation, which its seed decides: bursts of faults, requests, changes of configuration and failing
@@ -46,8 +45,8 @@ final class Schedule {
         random = new Random(new SplittableRandom(seed).nextLong());
         fabric = new SimulatedFabric(random, random.nextInt(4) > 0);
         kernel = fabric.kernel;
-        fabric.cm.isUnwanted = id ->
-                configurations.stream().skip(oldestConfiguration).anyMatch(specs -> !isWanted(id, specs));
+        fabric.cm.isUnwanted =
+                id -> configurations.stream().skip(oldestConfiguration).anyMatch(specs -> !isWanted(id, specs));
     }
 
     /** Runs the seeds from {@code first} on. A failure names its seed. */
@@ -129,8 +128,7 @@ final class Schedule {
     }
 
     private void takeOrFreePort(int port) {
-        if (!kernel.portsOfOthers.remove(port)
-                && kernel.ids.stream().noneMatch(id -> id.local.getPort() == port)) {
+        if (!kernel.portsOfOthers.remove(port) && kernel.ids.stream().noneMatch(id -> id.local.getPort() == port)) {
             kernel.portsOfOthers.add(port);
         }
     }
@@ -206,10 +204,12 @@ final class Schedule {
             }
         }
         configurations.add(specs);
-        changes.add(fabric.loop.apply(specs).thenRun(() -> check(
-                !configurations.getLast().equals(specs)
-                        || kernel.connections().stream().allMatch(id -> isWanted(id, specs)),
-                "a change completes while a removed listener has a connection")));
+        changes.add(fabric.loop
+                .apply(specs)
+                .thenRun(() -> check(
+                        !configurations.getLast().equals(specs)
+                                || kernel.connections().stream().allMatch(id -> isWanted(id, specs)),
+                        "a change completes while a removed listener has a connection")));
     }
 
     private Integer probePortFor(int port) {

@@ -1,24 +1,23 @@
 package io.nvmeof.fabric;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
+import static io.nvmeof.fabric.SimulatedKernel.check;
+
+import io.nvmeof.fabric.SimulatedKernel.Id;
+import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.sys.CmEvent;
 import io.nvmeof.sys.CmEventType;
 import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.DeviceDescription;
 import io.nvmeof.sys.Errno;
-import java.util.HashMap;
+import io.nvmeof.sys.NativeException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
-import io.nvmeof.sys.NativeException;
 import java.util.function.Predicate;
-import io.nvmeof.nvme.RdmaRejectStatus;
-
-import static io.nvmeof.fabric.SimulatedKernel.check;
-
-import io.nvmeof.fabric.SimulatedKernel.Id;
 
 /** librdmacm over the simulated kernel. It fails the test at the first call that breaks a rule. */
 final class SimulatedCm implements ConnectionManager {
@@ -31,7 +30,7 @@ final class SimulatedCm implements ConnectionManager {
 
     boolean isOpen;
     /** Whether a change of configuration, or the end, allows a connection to be closed. */
-    Predicate<Id> isUnwanted = id -> false;
+    Predicate<Id> isUnwanted = _ -> false;
 
     private final SimulatedKernel kernel;
 

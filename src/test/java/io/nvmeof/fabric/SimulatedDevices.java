@@ -1,24 +1,23 @@
 package io.nvmeof.fabric;
 
-import java.util.ArrayList;
-import io.nvmeof.sys.AsyncEvent;
-import java.util.function.BooleanSupplier;
-import java.util.Collections;
-import io.nvmeof.sys.DeviceDescription;
-import io.nvmeof.sys.DeviceSource;
-import io.nvmeof.sys.Errno;
-import java.net.InetAddress;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.nvmeof.sys.LocalAddress;
-import java.util.Map;
-import io.nvmeof.sys.NativeException;
-import java.util.Random;
-import io.nvmeof.sys.Waiter;
-
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.Device;
+import io.nvmeof.sys.AsyncEvent;
+import io.nvmeof.sys.DeviceDescription;
+import io.nvmeof.sys.DeviceSource;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.LocalAddress;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Waiter;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
 
 /** The device source and the waiter over the simulated kernel. Time passes only while the loop would sleep. */
 final class SimulatedDevices implements DeviceSource, Waiter {

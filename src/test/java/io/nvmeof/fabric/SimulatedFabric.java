@@ -1,13 +1,13 @@
 package io.nvmeof.fabric;
 
-import java.util.ArrayList;
+import static io.nvmeof.fabric.SimulatedKernel.check;
+
+import io.nvmeof.events.Event;
 import io.nvmeof.sys.Clock;
 import java.time.Duration;
-import io.nvmeof.events.Event;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-
-import static io.nvmeof.fabric.SimulatedKernel.check;
 
 /** The real CM loop and device tracker on a simulated machine, run turn by turn on the calling thread. */
 final class SimulatedFabric {
@@ -41,7 +41,10 @@ final class SimulatedFabric {
 
     void runOneCallback() {
         if (!transport.callbacks.isEmpty()) {
-            transport.callbacks.remove(random.nextInt(transport.callbacks.size())).run();
+            transport
+                    .callbacks
+                    .remove(random.nextInt(transport.callbacks.size()))
+                    .run();
         }
     }
 
@@ -60,7 +63,7 @@ final class SimulatedFabric {
 
     /** Stops the loop, and checks that nothing at all is left. */
     void stop() {
-        cm.isUnwanted = id -> true;
+        cm.isUnwanted = _ -> true;
         loop.beginStop();
         settle();
         check(!running, "the loop does not stop");

@@ -1,25 +1,24 @@
 package io.nvmeof.fabric;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import io.nvmeof.sys.AsyncEvent;
-import java.util.BitSet;
-import java.util.function.BooleanSupplier;
 import io.nvmeof.sys.CmEventType;
-import java.util.Deque;
-import java.time.Duration;
+import io.nvmeof.sys.ConnectionManager.Service;
+import io.nvmeof.sys.DeviceDescription.Protocol;
 import io.nvmeof.sys.Errno;
-import java.util.HashSet;
+import io.nvmeof.sys.NativeException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.nvmeof.sys.NativeException;
 import java.util.Set;
-
-import io.nvmeof.sys.ConnectionManager.Service;
-import io.nvmeof.sys.DeviceDescription.Protocol;
+import java.util.function.BooleanSupplier;
 
 /**
  * The devices, addresses and ids of a simulated machine, and what can happen to them. It follows what Linux 6.12 does,
@@ -245,7 +244,7 @@ final class SimulatedKernel {
 
     /** Adds, moves or (with no interface) removes an address. No id hears of it. */
     void placeAddress(InetAddress address, Nic nic) {
-        addresses.compute(address, (unused, old) -> nic);
+        addresses.compute(address, (_, _) -> nic);
         hintWaiting = true;
     }
 

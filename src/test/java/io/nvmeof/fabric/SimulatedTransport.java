@@ -1,20 +1,19 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.rdma.AcceptParameters;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import io.nvmeof.sys.DeviceDescription;
-import io.nvmeof.sys.Errno;
-import java.util.List;
-import io.nvmeof.sys.NativeException;
-import io.nvmeof.rdma.QueueRefusedException;
-import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.nvme.RdmaRejectStatus;
-import io.nvmeof.rdma.Transport;
-
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.Id;
+import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.rdma.AcceptParameters;
+import io.nvmeof.rdma.QueueRefusedException;
+import io.nvmeof.rdma.QueueRequest;
+import io.nvmeof.rdma.Transport;
+import io.nvmeof.sys.DeviceDescription;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A data path whose reactors answer late and in any order. It fails the test at a call in the wrong order. */
 final class SimulatedTransport implements Transport {

@@ -1,23 +1,23 @@
 package io.nvmeof.fabric;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.File;
+import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Shows that the simulation can fail. Each case undoes one piece of the healing in a copy of the source, compiles it,
@@ -145,11 +145,11 @@ class SimulationMutationTest {
     private static void compile(Mutant mutant, Path classes) throws IOException {
         String name = mutant.type() + ".java";
         String source = Files.readString(Path.of("src/main/java/io/nvmeof/fabric", name));
-        Pattern original = Pattern.compile(Stream.of(mutant.original().split(" "))
-                .map(Pattern::quote)
-                .collect(Collectors.joining("\\s+")));
+        Pattern original = Pattern.compile(
+                Stream.of(mutant.original().split(" ")).map(Pattern::quote).collect(Collectors.joining("\\s+")));
         assertThat(original.matcher(source).results()).as("the code to undo").hasSize(1);
-        Path file = Files.writeString(classes.resolve(name), original.matcher(source).replaceFirst(mutant.replacement()));
+        Path file = Files.writeString(
+                classes.resolve(name), original.matcher(source).replaceFirst(mutant.replacement()));
         int status = ToolProvider.getSystemJavaCompiler()
                 .run(null, null, null, "-proc:none", "-cp", CLASS_PATH, "-d", classes.toString(), file.toString());
         assertThat(status).as("the compiler's status").isZero();

@@ -24,13 +24,12 @@ public final class CmPeer {
     private static final SymbolLookup LIBRARY = SymbolLookup.libraryLookup("librdmacm.so.1", Arena.global());
     private static final int RESOLVE_MILLIS = 20_000;
 
-    private final long channel =
-            function("rdma_create_event_channel", 0, ValueLayout.JAVA_LONG).callForPointer();
     private final Map<String, NativeFunction> functions = new HashMap<>();
+    private long channel;
     private long id;
     private boolean hasQueuePair;
 
-    private CmPeer() throws NativeException {}
+    private CmPeer() {}
 
     public static void main(String[] arguments) throws IOException, NativeException {
         var peer = new CmPeer();
@@ -58,6 +57,11 @@ public final class CmPeer {
     }
 
     private void resolve(String from, String to, int port) throws NativeException {
+        if (channel == 0) {
+            // Not sooner: it cannot be opened while there is no device.
+            channel = function("rdma_create_event_channel", 0, ValueLayout.JAVA_LONG)
+                    .callForPointer();
+        }
         try (Arena arena = Arena.ofConfined()) {
             long result = arena.allocate(ValueLayout.ADDRESS).address();
             call("rdma_create_id", channel, result, 0, RdmaCmH.RDMA_PS_TCP());
@@ -134,7 +138,7 @@ public final class CmPeer {
 
     private void call(String name, long... arguments) throws NativeException {
         functions
-                .computeIfAbsent(name, unused -> function(name, arguments.length, ValueLayout.JAVA_INT))
+                .computeIfAbsent(name, _ -> function(name, arguments.length, ValueLayout.JAVA_INT))
                 .callForStatus(arguments);
     }
 

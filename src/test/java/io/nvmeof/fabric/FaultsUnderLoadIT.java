@@ -1,0 +1,130 @@
+package io.nvmeof.fabric;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Connect;
+import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.Fio;
+import io.nvmeof.lab.Link;
+import io.nvmeof.lab.Wait;
+import io.nvmeof.lab.Wire;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A host verifies its data while the target's device and the wire come and go. */
+class FaultsUnderLoadIT extends FabricTest {
+    private static final int WARM_UP_ROUNDS = 3;
+    private static final int ROUNDS = 50;
+    /** Compiling and class loading go on for long. One queue's memory lost in each round would be well past this. */
+    private static final long TOLERATED_GROWTH_KIB = 8 * 1024;
+
+    private Wire wire;
+    private Controller controller;
+    private String disk;
+
+    @BeforeEach
+    void connectOverTheWire() {
+        wire = fabrics.wire();
+        api.export(NQN, Backend.newFile("disk", "16MiB"));
+        api.listen("main", wire.target().address(), PORT);
+        controller =
+                host.connect(wire.connect(NQN).with("--reconnect-delay=1", "--ctrl-loss-tmo=-1", "--nr-io-queues=1"));
+        disk = controller.disk(1);
+    }
+
+    @Test
+    void ioRidesThroughARemovalAndACutWireAndAnotherDeviceDoesNotNotice() {
+        Link other = fabrics.softRoce();
+        api.export(NQN + "2", Backend.memory("8MiB"));
+        api.listen("other", other.address(), PORT);
+        // A long keep-alive, so that a starved guest cannot be what ends this connection.
+        String otherDisk = host.connect(Connect.to(other.address(), NQN + "2").with("--keep-alive-tmo=60"))
+                .disk(1);
+        Fio.Run load = fio.startVerifying(disk);
+        Fio.Run otherLoad = fio.startVerifying(otherDisk, "--iodepth=1", "--rate_iops=100");
+        List<Integer> otherIds = idsOn(other);
+
+        wire.target().removeDevice();
+        awaitWaiting("main", "rxet was removed");
+        fio.awaitProgress(otherDisk);
+        wire.target().addDevice();
+        awaitRecovery();
+
+        wire.cut();
+        Wait.until("the silent host is reaped", () -> idsOn(wire.target()).size() == 1);
+        wire.mend();
+        awaitRecovery();
+
+        assertThat(load.stop().bytesRead()).isPositive();
+        assertThat(otherLoad.stop().bytesWritten()).isPositive();
+        assertThat(idsOn(other)).isEqualTo(otherIds);
+        assertThat(events("internal_error")).isEmpty();
+    }
+
+    @Test
+    void fiftyRemovalsLeakNothing() {
+        Fio.Run load = fio.startVerifying(disk, "--rate_iops=500");
+        removeAndAdd(WARM_UP_ROUNDS);
+        Map<String, Integer> resources = ids().resourceCounts();
+        int files = service.openFiles().size();
+        List<String> threads = threads();
+        long pinned = service.processStatus("VmPin");
+        long nativeKib = nativeMemoryKib();
+
+        removeAndAdd(ROUNDS);
+
+        assertThat(ids().resourceCounts()).isEqualTo(resources);
+        Wait.until("the open files")
+                .untilAsserted(() -> assertThat(service.openFiles()).hasSizeLessThanOrEqualTo(files));
+        assertThat(threads()).isEqualTo(threads);
+        assertThat(service.processStatus("VmPin")).isEqualTo(pinned);
+        long growth = nativeMemoryKib() - nativeKib;
+        System.out.println("Native memory grew by " + growth + " KiB from " + nativeKib + " KiB");
+        assertThat(growth).isLessThan(TOLERATED_GROWTH_KIB);
+        assertThat(load.stop().bytesRead()).isPositive();
+        assertThat(events("device_removed")).hasSize(WARM_UP_ROUNDS + ROUNDS);
+        assertThat(events("internal_error")).isEmpty();
+    }
+
+    private void removeAndAdd(int rounds) {
+        for (int round = 0; round < rounds; round++) {
+            wire.target().removeDevice();
+            wire.target().addDevice();
+            awaitRecovery();
+        }
+    }
+
+    /** Until the host notices that its connection is dead, it calls it live. The target knows better. */
+    private void awaitRecovery() {
+        Wait.until("the host is back", () -> idsOn(wire.target()).size() == 3);
+        fio.awaitProgress(disk);
+    }
+
+    private List<Integer> idsOn(Link link) {
+        return ids().all().stream()
+                .filter(id -> id.path("ifname").asText().equals(link.device()))
+                .map(id -> id.path("cm-idn").asInt())
+                .toList();
+    }
+
+    /** Less the pools that the JVM, the HTTP server and io_uring grow and shrink by themselves. */
+    private List<String> threads() {
+        return guest.run("cat /proc/%s/task/*/comm 2>/dev/null || true", service.pid())
+                .lines()
+                .filter(name -> !name.matches("(executor-thread|vert\\.x|iou-|C[12] Compiler).*"))
+                .sorted()
+                .toList();
+    }
+
+    /** What is resident outside the Java heap, which lies in the first 32 GiB, and outside compiled code. */
+    private long nativeMemoryKib() {
+        return Long.parseLong(guest.run("""
+                awk '/^[0-9a-f]+-/ { counts = index($1, "-") > 10 && $2 ~ /rw-/ }
+                     counts && $1 == "Rss:" { sum += $2 }
+                     END { print sum }' /proc/%s/smaps
+                """, service.pid()));
+    }
+}
