@@ -1,15 +1,14 @@
 package io.nvmeof.lab;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.UUID;
-import java.io.UncheckedIOException;
-
-import java.net.URI;
 
 /**
  * The service's classes in a class-data archive, which nearly halves its start in an emulated guest. It is recorded
@@ -45,12 +44,18 @@ final class ClassArchive {
         builder.environment().keySet().removeIf(name -> name.startsWith("NVMEOF_") || name.startsWith("QUARKUS_"));
         builder.environment()
                 .putAll(Map.of(
-                        "NVMEOF_STATE_DIR", Files.createTempDirectory(FOLDER, "state").toString(),
-                        "NVMEOF_API_TOKEN", token,
-                        "NVMEOF_REACTORS", "1",
-                        "QUARKUS_HTTP_PORT", ports.get(0).toString(),
-                        "QUARKUS_MANAGEMENT_HOST", "127.0.0.1",
-                        "QUARKUS_MANAGEMENT_PORT", ports.get(1).toString()));
+                        "NVMEOF_STATE_DIR",
+                        Files.createTempDirectory(FOLDER, "state").toString(),
+                        "NVMEOF_API_TOKEN",
+                        token,
+                        "NVMEOF_REACTORS",
+                        "1",
+                        "QUARKUS_HTTP_PORT",
+                        ports.get(0).toString(),
+                        "QUARKUS_MANAGEMENT_HOST",
+                        "127.0.0.1",
+                        "QUARKUS_MANAGEMENT_PORT",
+                        ports.get(1).toString()));
         Process service = builder.start();
         try {
             Http management = local(ports.get(1));
