@@ -86,6 +86,15 @@ final class Backends {
         }
     }
 
+    /** Has a store take on the size that its file or device has now, or {@code bytes} if that is more. */
+    static void followSize(BlockStore store, long bytes) {
+        try {
+            store.grow(bytes, false);
+        } catch (NativeException e) {
+            throw new ConfigException(ConfigException.Kind.NOT_STORED, "cannot follow the backend's size: " + e.getMessage());
+        }
+    }
+
     /** Returns the namespace with what only the store can say: its size, a device's identity, and the block size. */
     static NamespaceConfig learn(NamespaceConfig namespace, StoreTraits traits, long sizeBytes) {
         BackendConfig backend = namespace.backend();
@@ -108,8 +117,8 @@ final class Backends {
         if (blockSize < traits.logicalBlockBytes()) {
             throw invalid("blockSize", blockSize + " is less than the " + traits.logicalBlockBytes() + " that " + path + " needs");
         }
-        if (backend.size() != null && sizeBytes < backend.size()) {
-            throw conflict(path + " has shrunk or been replaced: it has " + sizeBytes + " bytes, not " + backend.size());
+        if (sizeBytes < backend.knownBytes()) {
+            throw conflict(path + " has shrunk or been replaced: it has " + sizeBytes + " bytes, not " + backend.knownBytes());
         }
         if (sizeBytes < blockSize) {
             throw invalid("backend.size", path + " has " + sizeBytes + " bytes, which is less than one block");

@@ -168,6 +168,9 @@ final class Step {
         if (grows && !dryRun) {
             onAbort(() -> BackingFiles.resize(found.real(), wanted, found.sizeBytes(), false));
             BackingFiles.resize(found.real(), found.sizeBytes(), wanted, config.backend().preallocate());
+            if (lease != null) {
+                Backends.followSize(lease.store(), 0);
+            }
         }
     }
 

@@ -217,14 +217,14 @@ final class Volume {
 
     private void grow(Lease held, long bytes) {
         try {
-            held.store().grow(bytes, false);
+            Backends.followSize(held.store(), bytes);
             synchronized (this) {
                 if (served != null) {
                     served.refreshSize();
                 }
             }
-        } catch (NativeException e) {
-            emit(EventType.STORAGE_ERROR, "cannot follow the backend's size: " + e.getMessage());
+        } catch (ConfigException e) {
+ emit(EventType.STORAGE_ERROR, e.getMessage());
         } finally {
             held.release();
         }

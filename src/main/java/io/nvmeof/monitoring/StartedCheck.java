@@ -19,6 +19,6 @@ final class StartedCheck implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {
-        return HealthCheckResponse.named("configuration").status(control.isRunning()).build();
+        return HealthCheckResponse.named("started").status(control.isRunning()).build();
     }
 }

@@ -1,0 +1,174 @@
+package io.nvmeof.control;
+
+import org.junit.jupiter.api.AfterEach;
+import io.nvmeof.lab.Api;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import io.nvmeof.lab.Backend;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.concurrent.CompletableFuture;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import io.nvmeof.lab.LocalService;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.io.UncheckedIOException;
+import io.nvmeof.lab.Wait;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** What the packaged service does when it is killed, and with what it finds when it starts. */
+final class DurabilityIT {
+    private static final int KILLS = 6;
+    private static final int SUBSYSTEMS = 50;
+
+    @TempDir
+    Path folder;
+
+    private LocalService service;
+
+    @BeforeEach
+    void makeService() {
+        service = new LocalService(folder);
+    }
+
+    @AfterEach
+    void end() {
+        service.close();
+    }
+
+    @Test
+    void aKillAtAnyPointLeavesTheOldStateOrTheNew() throws InterruptedException {
+        Random random = new Random(20260101);
+        AtomicInteger acknowledged = new AtomicInteger();
+        service.start().api().put("/config", generation(0));
+        List<String> identifiers = lastingIdentifiers();
+        for (int kill = 0; kill < KILLS; kill++) {
+            int first = acknowledged.get();
+            Api api = service.api();
+            CompletableFuture<Void> changes = CompletableFuture.runAsync(() -> {
+                while (true) {
+                    api.put("/config", generation(acknowledged.get() + 1));
+                    acknowledged.incrementAndGet();
+                }
+            });
+            Wait.until("changes are flowing", () -> acknowledged.get() > first || changes.isDone());
+            Thread.sleep(random.nextInt(100));
+            service.kill();
+            assertThatThrownBy(changes::join).hasCauseInstanceOf(UncheckedIOException.class);
+
+            JsonNode subsystems = service.start().api().get("/subsystems");
+            int found = subsystems.at("/0/model").asInt();
+            assertThat(found).isBetween(acknowledged.get(), acknowledged.get() + 1);
+            assertThat(subsystems.findValuesAsText("model")).hasSize(SUBSYSTEMS + 1).containsOnly(Integer.toString(found));
+            assertThat(subsystems.findValuesAsText("path")).containsExactly(service.volumes().resolve("disk" + found).toString());
+            assertThat(subsystems.findValuesAsText("state")).containsOnly("available");
+            assertThat(lastingIdentifiers()).isEqualTo(identifiers);
+            acknowledged.set(found);
+        }
+    }
+
+    /** Each generation changes every subsystem, and replaces one that has a file of its own. */
+    private Map<String, Object> generation(int number) {
+        List<Object> subsystems = new ArrayList<>();
+        for (int i = 0; i <= SUBSYSTEMS; i++) {
+            boolean last = i == SUBSYSTEMS;
+            Backend backend = last
+                    ? new Backend("file", service.volumes().resolve("disk" + number).toString(), "1MiB")
+                    : Backend.nothing("1GiB");
+            subsystems.add(Map.of(
+                    "nqn", last ? "passing-" + number : "lasting-" + i,
+                    "model", Integer.toString(number),
+                    "namespaces", List.of(Map.of("nsid", 1, "backend", backend))));
+        }
+        return Map.of("subsystems", subsystems);
+    }
+
+    private List<String> lastingIdentifiers() {
+        JsonNode config = service.api().get("/config");
+        return Stream.of("serial", "uuid", "nguid")
+                .flatMap(field -> config.findValuesAsText(field).stream().limit(SUBSYSTEMS))
+                .toList();
+    }
+
+    @Test
+    void aFirstStartMakesATokenAndLocksTheFolderAndADamagedStoreStopsTheNext() throws IOException {
+        service.with("NVMEOF_API_TOKEN", "").start();
+        Path tokenFile = service.stateFolder().resolve("api-token");
+        String token = Files.readString(tokenFile).strip();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(tokenFile))).isEqualTo("rw-------");
+        service.api(token).put("/subsystems/kept", "{}");
+        try (LocalService second = new LocalService(folder.resolve("second"))) {
+            second.with("NVMEOF_STATE_DIR", service.stateFolder().toString());
+            assertThat(second.failToStart()).contains("locked by another process").doesNotContain("\tat ");
+        }
+        service.stop();
+        assertThat(service.log()).contains("stopped in").doesNotContain(token, "WARN", "ERROR");
+
+        Path store = service.stateFolder().resolve("config.json");
+        String damaged = Files.readString(store).replace("kept", "kelp");
+        Files.writeString(store, damaged);
+        assertThat(service.failToStart()).contains(store + " is damaged").doesNotContain("\tat ");
+        assertThat(store).hasContent(damaged);
+        assertThat(tokenFile).hasContent(token);
+    }
+
+    @Test
+    void oneConfigMapServesANodeThroughSwapsMistakesAndRestarts() throws IOException {
+        Path map = Files.createDirectory(folder.resolve("map"));
+        String common = """
+                subsystems:
+                  - nqn: node-${NODE_NAME}
+                    namespaces: [{nsid: 1, backend: {type: memory, size: 1MiB}}]
+                """;
+        swap(map, Map.of("common.yaml", common));
+        service.with("NVMEOF_CONFIG_FILE", map + "/common.yaml,optional:" + map + "/${NODE_NAME}.json");
+        assertThat(service.with("NODE_NAME", "").failToStart()).contains("NODE_NAME is not set");
+
+        Api api = service.with("NODE_NAME", "n1").start().api();
+        String namespaces = "/subsystems/node-n1/namespaces";
+        JsonNode first = api.get(namespaces + "/1");
+        assertThat(first.at("/status/file").asText()).isEqualTo(map + "/common.yaml");
+        assertThat(api.send("DELETE", namespaces + "/1", "").body()).contains("409", "common.yaml");
+        api.put(namespaces + "/9", Map.of("backend", Backend.nothing("1GiB")));
+
+        swap(map, Map.of("common.yaml", common, "n1.json", """
+                {"subsystems": [{"nqn": "node-n1", "namespaces": [{"nsid": 2, "backend": {"type": "null", "size": "1G"}}]}]}"""));
+        Wait.until("the node's own file is applied", () -> api.get(namespaces).size() == 3);
+
+        swap(map, Map.of("common.yaml", common + "    alowAnyHost: true\n"));
+        Wait.until("the mistake is reported", () -> service.metrics().sum("nvmeof_config_file_refused") == 1);
+        service.kill();
+        service.start();
+        assertThat(service.management("/q/health/ready").orThrow().body()).contains("alowAnyHost");
+        assertThat(service.api().get(namespaces)).hasSize(3);
+
+        swap(map, Map.of("common.yaml", common));
+        Wait.until("the node's own disk has gone", () -> service.api().get(namespaces).size() == 2);
+        assertThat(service.api().get(namespaces + "/1")).isEqualTo(first);
+        assertThat(service.api().get(namespaces).findValuesAsText("nsid")).containsExactly("1", "9");
+    }
+
+    /** Updates a folder as the kubelet does: the files are links into {@code ..data}, which is swapped. */
+    private static void swap(Path map, Map<String, String> files) throws IOException {
+        Path data = Files.createTempDirectory(map, "..");
+        for (Map.Entry<String, String> file : files.entrySet()) {
+            Files.writeString(data.resolve(file.getKey()), file.getValue());
+        }
+        Files.move(Files.createSymbolicLink(map.resolve("..next"), data), map.resolve("..data"), StandardCopyOption.ATOMIC_MOVE);
+        for (String name : files.keySet()) {
+            if (!Files.isSymbolicLink(map.resolve(name))) {
+                Files.createSymbolicLink(map.resolve(name), Path.of("..data", name));
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.nvmeof.lab;
+
+import java.util.ArrayList;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.io.UncheckedIOException;
+
+import java.net.URI;
+
+/** The packaged service outside the guest, on free loopback ports. It has no RDMA device, so its listeners wait. */
+public final class LocalService implements AutoCloseable {
+    public static final String TOKEN = "token-${for}-tests";
+
+    private final Path folder;
+    private final Jvm jvm;
+    private final Map<String, String> environment = new HashMap<>();
+    private Process process;
+    private Http api;
+    private Http management;
+
+    /** Keeps its state and its log in {@code folder}. */
+    public LocalService(Path folder, Jvm jvm) {
+        this.folder = folder;
+        this.jvm = jvm;
+        with("NVMEOF_STATE_DIR", stateFolder().toString()).with("NVMEOF_API_TOKEN", TOKEN);
+    }
+
+    public LocalService(Path folder) {
+        this(folder, Jvm.QUICK_START);
+    }
+
+    /** Sets an environment variable for the next start. */
+    public LocalService with(String variable, String value) {
+        environment.put(variable, value);
+        return this;
+    }
+
+    public Path stateFolder() {
+        return folder.resolve("state");
+    }
+
+    /** The default storage root. */
+    public Path volumes() {
+        return stateFolder().resolve("volumes");
+    }
+
+    public LocalService start() {
+        launch();
+        Wait.until("the service has started")
+                .pollInterval(Duration.ofMillis(20))
+                .ignoreExceptionsInstanceOf(UncheckedIOException.class)
+                .until(() -> !process.isAlive() || management("/q/health/started").status() == 200);
+        if (!process.isAlive()) {
+            throw new AssertionError("The service ended while starting: " + log());
+        }
+        return this;
+    }
+
+    /** Starts a service that must refuse to run, and returns what it said. */
+    public String failToStart() {
+        launch();
+        if (awaitEnd() == 0) {
+            throw new AssertionError("The service ended with status 0: " + log());
+        }
+        return log();
+    }
+
+    private void launch() {
+        try {
+            List<Integer> ports = FreePorts.find(2);
+            api = new Http(URI.create("http://127.0.0.1:" + ports.get(0)));
+            management = new Http(URI.create("http://127.0.0.1:" + ports.get(1)));
+            List<String> command = new ArrayList<>(jvm.command());
+            command.addAll(List.of("-jar", Launch.JAR.toString()));
+            ProcessBuilder builder = new ProcessBuilder(command)
+                    .redirectErrorStream(true)
+                    .redirectOutput(Files.createDirectories(folder).resolve("log").toFile());
+            builder.environment().keySet().removeIf(name -> name.startsWith("NVMEOF_") || name.startsWith("QUARKUS_"));
+            builder.environment().put("QUARKUS_HTTP_PORT", ports.get(0).toString());
+            builder.environment().put("QUARKUS_MANAGEMENT_HOST", "127.0.0.1");
+            builder.environment().put("QUARKUS_MANAGEMENT_PORT", ports.get(1).toString());
+            builder.environment().putAll(environment);
+            process = builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Api api() {
+        return api(TOKEN);
+    }
+
+    public Api api(String token) {
+        return new Api(api, token);
+    }
+
+    public URI address() {
+        return api.base();
+    }
+
+    public Reply management(String path) {
+        return management.get(path);
+    }
+
+    public Metrics metrics() {
+        return new Metrics(management("/q/metrics").orThrow().body());
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    public String log() {
+        try {
+            return Files.readString(folder.resolve("log"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Sends SIGTERM and waits for the end. */
+    public void stop() {
+        process.destroy();
+        awaitEnd();
+    }
+
+    /** Sends SIGKILL and waits for the end. */
+    public void kill() {
+        process.destroyForcibly();
+        awaitEnd();
+    }
+
+    private int awaitEnd() {
+        return process.onExit().orTimeout(Wait.DEADLINE.toSeconds(), TimeUnit.SECONDS).join().exitValue();
+    }
+
+    @Override
+    public void close() {
+        if (process != null) {
+            kill();
+        }
+    }
+}
