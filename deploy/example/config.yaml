@@ -1,0 +1,16 @@
+# Every node applies this file.
+listeners:
+  - name: rdma
+    address: 0.0.0.0
+    port: 4420
+subsystems:
+  - nqn: nqn.2026-01.io.nvmeof:${NODE_NAME}
+    # What /etc/nvme/hostnqn holds on each host that may connect.
+    hosts:
+      - nqn.2026-01.com.example:host-1
+    namespaces:
+      - nsid: 1
+        backend:
+          type: file
+          path: /var/lib/nvmeof-target/volumes/disk1
+          size: 10GiB

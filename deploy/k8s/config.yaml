@@ -1,0 +1,9 @@
+# Every node applies this file, and then node-NAME.yaml if the ConfigMap has one for it.
+listeners:
+  - name: rdma
+    address: 0.0.0.0
+    port: 4420
+subsystems:
+  - nqn: nqn.2026-01.io.nvmeof:${NODE_NAME}
+    # Only the hosts on this list may connect.
+    hosts: []

@@ -1,0 +1,19 @@
+# For the SR-IOV device plugin without the operator. Set the interface to yours; if the plugin has a configuration
+# already, add this resource to it instead. The pool is one virtual function, so that each pod has the MAC address of
+# the last, which hosts have cached.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: sriovdp-config
+  namespace: kube-system
+data:
+  config.json: |
+    {
+      "resourceList": [
+        {
+          "resourcePrefix": "openshift.io",
+          "resourceName": "nvmeof_rdma",
+          "selectors": {"pfNames": ["ens1f0#0-0"], "isRdma": true}
+        }
+      ]
+    }
