@@ -1,23 +1,21 @@
 package io.nvmeof.api;
 
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Documents;
-import io.nvmeof.config.Fields;
-import java.io.IOException;
-import io.nvmeof.config.Limits;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Supplier;
-import io.nvmeof.config.YamlDocuments;
-
 import static io.nvmeof.config.ConfigException.invalid;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Documents;
+import io.nvmeof.config.Fields;
+import io.nvmeof.config.Limits;
+import io.nvmeof.config.YamlDocuments;
 import io.vertx.ext.web.RoutingContext;
+import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One request's query, conditions and body. */
 final class Call {
@@ -47,7 +45,9 @@ final class Call {
     }
 
     boolean flag(String name) {
-        return parameter(name).map(text -> text.isEmpty() || Fields.flag(name, text)).orElse(false);
+        return parameter(name)
+                .map(text -> text.isEmpty() || Fields.flag(name, text))
+                .orElse(false);
     }
 
     /** Reads YAML if the content type says so, and otherwise JSON, which is what {@code curl -d} sends unlabelled. */

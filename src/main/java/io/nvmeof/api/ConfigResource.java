@@ -1,22 +1,17 @@
 package io.nvmeof.api;
 
-import io.nvmeof.control.ChangeOption;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Changes;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ConfigSpec;
-import java.util.function.Consumer;
-import io.nvmeof.control.ControlPlane;
 import io.nvmeof.config.Documents;
 import io.nvmeof.config.Draft;
 import io.nvmeof.config.Limits;
-import java.util.List;
 import io.nvmeof.config.NvmetImport;
+import io.nvmeof.control.ChangeOption;
+import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.NvmetProbe;
-import java.util.Optional;
 import io.nvmeof.control.Outcome;
-import java.util.Set;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -25,6 +20,10 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** The whole configuration as one document. */
 @Path("/api/v1/config")

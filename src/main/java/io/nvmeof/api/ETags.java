@@ -1,14 +1,12 @@
 package io.nvmeof.api;
 
-import java.util.HexFormat;
-
 import io.nvmeof.config.Documents;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Entity tags. One covers an object's own fields and not its status, so it changes only when someone changes them. */
 final class ETags {

@@ -2,15 +2,14 @@ package io.nvmeof.api;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.control.EventHistory;
-import java.util.Locale;
-import java.util.Optional;
-
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -53,7 +52,8 @@ final class EventStreams {
                 .map(id -> EventView.parseId("after", id))
                 .orElseGet(history::lastId);
         if (!places.tryAcquire()) {
-            throw new ConfigException(ConfigException.Kind.UNAVAILABLE, MAX_STREAMS + " event streams are open already");
+            throw new ConfigException(
+                    ConfigException.Kind.UNAVAILABLE, MAX_STREAMS + " event streams are open already");
         }
         HttpServerResponse response = context.response();
         Reader reader = new Reader(response, after);
@@ -74,7 +74,9 @@ final class EventStreams {
         private long ticks;
 
         Reader(HttpServerResponse response, long lastId) {
-            this.response = response.setChunked(true).putHeader("Content-Type", MEDIA_TYPE).putHeader("Cache-Control", "no-store");
+            this.response = response.setChunked(true)
+                    .putHeader("Content-Type", MEDIA_TYPE)
+                    .putHeader("Cache-Control", "no-store");
             this.lastId = lastId;
         }
 

@@ -1,11 +1,10 @@
 package io.nvmeof.api;
 
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.events.Event;
 import io.nvmeof.control.EventHistory;
-import java.util.Map;
-
+import io.nvmeof.events.Event;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.Map;
 
 /** An event as the API shows it. */
 @RegisterForReflection
@@ -13,7 +12,12 @@ record EventView(long id, String time, String type, String subject, String reaso
     static EventView of(EventHistory.Entry entry) {
         Event event = entry.event();
         return new EventView(
-                entry.id(), entry.time().toString(), event.type().label(), event.subject(), event.reason(), event.details());
+                entry.id(),
+                entry.time().toString(),
+                event.type().label(),
+                event.subject(),
+                event.reason(),
+                event.details());
     }
 
     static long parseId(String field, String text) {

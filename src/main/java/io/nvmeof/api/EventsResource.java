@@ -1,7 +1,6 @@
 package io.nvmeof.api;
 
 import io.nvmeof.control.EventHistory;
-
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;

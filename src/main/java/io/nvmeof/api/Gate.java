@@ -2,7 +2,6 @@ package io.nvmeof.api;
 
 import io.nvmeof.config.Limits;
 import io.nvmeof.control.Tokens;
-
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
@@ -37,7 +36,8 @@ final class Gate {
         }
         context.request().pause();
         context.vertx()
-                .executeBlocking(() -> tokens.accepts(header.substring(SCHEME.length()).strip()), false)
+                .executeBlocking(
+                        () -> tokens.accepts(header.substring(SCHEME.length()).strip()), false)
                 .onComplete(accepted -> admit(context, accepted), context::fail);
     }
 
@@ -63,8 +63,11 @@ final class Gate {
                 .end(Buffer.buffer(Replies.line(problem)));
         if (!request.isEnded()) {
             // Closing at once would reset a client that is still sending, and it would never see the answer.
-            long timer = context.vertx().setTimer(LINGER_MILLIS, _ -> request.connection().close());
-            request.handler(_ -> {}).endHandler(_ -> context.vertx().cancelTimer(timer)).resume();
+            long timer = context.vertx()
+                    .setTimer(LINGER_MILLIS, _ -> request.connection().close());
+            request.handler(_ -> {})
+                    .endHandler(_ -> context.vertx().cancelTimer(timer))
+                    .resume();
         }
     }
 }

@@ -1,14 +1,13 @@
 package io.nvmeof.api;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Draft;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostSpec;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -18,6 +17,7 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A subsystem's allow-list. */
 @Path("/api/v1/subsystems/{nqn}/hosts")
@@ -41,13 +41,21 @@ public final class HostsResource {
 
     @PUT
     @Path("{hostNqn}")
-    public Response put(@PathParam("nqn") String nqn, @PathParam("hostNqn") String hostNqn, RoutingContext context, InputStream body) {
+    public Response put(
+            @PathParam("nqn") String nqn,
+            @PathParam("hostNqn") String hostNqn,
+            RoutingContext context,
+            InputStream body) {
         return items.put(new HostItem(nqn, hostNqn), context, body);
     }
 
     @PATCH
     @Path("{hostNqn}")
-    public Response patch(@PathParam("nqn") String nqn, @PathParam("hostNqn") String hostNqn, RoutingContext context, InputStream body) {
+    public Response patch(
+            @PathParam("nqn") String nqn,
+            @PathParam("hostNqn") String hostNqn,
+            RoutingContext context,
+            InputStream body) {
         return items.patch(new HostItem(nqn, hostNqn), context, body);
     }
 

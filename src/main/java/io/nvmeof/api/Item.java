@@ -1,11 +1,10 @@
 package io.nvmeof.api;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Draft;
 import io.nvmeof.config.Limits;
 import org.jspecify.annotations.Nullable;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /**
  * One configured object, as its URL names it. {@link Items} gives every kind the same four verbs.

@@ -1,21 +1,20 @@
 package io.nvmeof.api;
 
-import io.nvmeof.control.ChangeOption;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.control.ControlPlane;
 import io.nvmeof.config.Documents;
+import io.nvmeof.control.ChangeOption;
+import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Outcome;
-import java.util.Set;
 import io.nvmeof.control.Statuses;
-import java.util.stream.Stream;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
+import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** The verbs that every configured object has. Conditions are checked inside the change, so that none can race. */
 @Singleton
@@ -70,7 +69,9 @@ final class Items {
 
     private <S> Response reply(int status, Item<S> item, Configuration config) {
         String tag = ETags.of(existing(item, config));
-        return Replies.json(status, item.view(views(), config)).header("ETag", tag).build();
+        return Replies.json(status, item.view(views(), config))
+                .header("ETag", tag)
+                .build();
     }
 
     private Views views() {

@@ -1,15 +1,13 @@
 package io.nvmeof.api;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Draft;
 import io.nvmeof.config.ListenerConfig;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import io.nvmeof.config.ListenerSpec;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -19,6 +17,7 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The addresses on which hosts may connect. */
 @Path("/api/v1/listeners")
@@ -31,7 +30,8 @@ public final class ListenersResource {
 
     @GET
     public Response list(RoutingContext context) {
-        return items.list((views, config) -> config.listeners().values().stream().map(views::listener), context);
+        return items.list(
+                (views, config) -> config.listeners().values().stream().map(views::listener), context);
     }
 
     @GET

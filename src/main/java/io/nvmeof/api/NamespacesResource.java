@@ -1,16 +1,14 @@
 package io.nvmeof.api;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Draft;
 import io.nvmeof.config.Fields;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import io.nvmeof.config.NamespaceSpec;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -20,6 +18,7 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A subsystem's disks. */
 @Path("/api/v1/subsystems/{nqn}/namespaces")
@@ -43,13 +42,15 @@ public final class NamespacesResource {
 
     @PUT
     @Path("{nsid}")
-    public Response put(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context, InputStream body) {
+    public Response put(
+            @PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context, InputStream body) {
         return items.put(item(nqn, nsid), context, body);
     }
 
     @PATCH
     @Path("{nsid}")
-    public Response patch(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context, InputStream body) {
+    public Response patch(
+            @PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context, InputStream body) {
         return items.patch(item(nqn, nsid), context, body);
     }
 

@@ -1,10 +1,9 @@
 package io.nvmeof.api;
 
-import io.nvmeof.config.ConfigException;
-import org.jspecify.annotations.Nullable;
-
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.nvmeof.config.ConfigException;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An RFC 9457 problem document.
@@ -12,7 +11,12 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
  * @param field the path of the field at fault, if one is
  */
 @RegisterForReflection
-record Problem(String type, String title, int status, String detail, @Nullable String field) {
+record Problem(
+        String type,
+        String title,
+        int status,
+        String detail,
+        @Nullable String field) {
     static final String MEDIA_TYPE = "application/problem+json";
 
     static Problem of(int status, String detail) {

@@ -1,7 +1,6 @@
 package io.nvmeof.api;
 
 import io.nvmeof.config.ConfigException;
-
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.ext.ExceptionMapper;

@@ -1,10 +1,9 @@
 package io.nvmeof.api;
 
-import java.util.Arrays;
 import io.nvmeof.config.Documents;
-
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import java.util.Arrays;
 
 /** Builds responses. */
 final class Replies {

@@ -1,11 +1,9 @@
 package io.nvmeof.api;
 
 import io.nvmeof.config.ConfigException;
+import io.nvmeof.control.Connections;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.control.StorageSurvey;
-
-import io.nvmeof.control.Connections;
-
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
@@ -27,10 +25,13 @@ public final class StatusResource {
     private final Version version;
 
     StatusResource(
-            Statuses statuses, Connections connections, StorageSurvey storage, @ConfigProperty(name = "quarkus.application.version") String release) {
+            Statuses statuses,
+            Connections connections,
+            StorageSurvey storage,
+            @ConfigProperty(name = "quarkus.application.version") String release) {
         this.statuses = statuses;
         this.connections = connections;
- this.storage = storage;
+        this.storage = storage;
         version = new Version("nvmeof-target", release, Runtime.version().toString());
     }
 
@@ -66,7 +67,8 @@ public final class StatusResource {
     @Path("connections/{id}")
     public Response connection(@PathParam("id") String id, RoutingContext context) {
         Call.of(context);
-        return Replies.ok(connections.find(id)
+        return Replies.ok(connections
+                .find(id)
                 .orElseThrow(() -> ConfigException.notFound("connection " + ConfigException.quote(id))));
     }
 

@@ -1,14 +1,12 @@
 package io.nvmeof.api;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Draft;
 import io.nvmeof.config.Limits;
-import org.jspecify.annotations.Nullable;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.SubsystemSpec;
-
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -18,6 +16,7 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The subsystems, each with its namespaces and hosts. */
 @Path("/api/v1/subsystems")
@@ -30,7 +29,8 @@ public final class SubsystemsResource {
 
     @GET
     public Response list(RoutingContext context) {
-        return items.list((views, config) -> config.subsystems().values().stream().map(views::subsystem), context);
+        return items.list(
+                (views, config) -> config.subsystems().values().stream().map(views::subsystem), context);
     }
 
     @GET

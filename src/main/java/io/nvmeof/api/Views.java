@@ -1,15 +1,13 @@
 package io.nvmeof.api;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Documents;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.control.Statuses;
 import java.util.stream.Stream;
-import io.nvmeof.config.SubsystemConfig;
-
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** Objects as a GET shows them: the fields that a PUT takes, and a status. */
 record Views(Statuses.Snapshot status) {

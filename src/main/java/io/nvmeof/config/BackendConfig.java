@@ -1,14 +1,13 @@
 package io.nvmeof.config;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
-
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
 
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A namespace's storage.
@@ -26,7 +25,7 @@ public record BackendConfig(
         boolean preallocate,
         boolean created,
         @Nullable String diskId,
- long seenBytes) {
+        long seenBytes) {
 
     static BackendConfig from(BackendSpec spec, @Nullable BackendConfig old) {
         if (spec.type() == null) {
@@ -48,8 +47,8 @@ public record BackendConfig(
             throw invalid("backend.size", "is required for a " + type.label() + " backend");
         }
         return same == null
- ? new BackendConfig(type, path, size, preallocate, false, null, 0)
- : new BackendConfig(type, path, size, preallocate, same.created, same.diskId, same.seenBytes);
+                ? new BackendConfig(type, path, size, preallocate, false, null, 0)
+                : new BackendConfig(type, path, size, preallocate, same.created, same.diskId, same.seenBytes);
     }
 
     private static void refuseIf(boolean given, String field, BackendType type) {

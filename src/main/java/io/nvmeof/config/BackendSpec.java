@@ -1,8 +1,7 @@
 package io.nvmeof.config;
 
-import org.jspecify.annotations.Nullable;
-
 import com.fasterxml.jackson.annotation.JsonValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A backend as an operator writes it.

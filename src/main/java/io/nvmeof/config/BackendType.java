@@ -1,8 +1,7 @@
 package io.nvmeof.config;
 
-import java.util.Locale;
-
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
 
 /** Where a namespace keeps its blocks. */
 public enum BackendType {

@@ -1,14 +1,13 @@
 package io.nvmeof.config;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
-import java.util.function.Function;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-
-import com.fasterxml.jackson.databind.JsonNode;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The differences between two configurations. */
 public final class Changes {
@@ -29,7 +28,9 @@ public final class Changes {
 
     /** A namespace that is created ({@code before} is null), deleted ({@code after} is null) or changed. */
     public record NamespaceChange(
-            NamespaceKey key, @Nullable NamespaceConfig before, @Nullable NamespaceConfig after) {}
+            NamespaceKey key,
+            @Nullable NamespaceConfig before,
+            @Nullable NamespaceConfig after) {}
 
     private interface Visitor<K, V> {
         void differs(K key, @Nullable V before, @Nullable V after);

@@ -1,16 +1,15 @@
 package io.nvmeof.config;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.nio.file.Path;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
 import java.util.SequencedMap;
 
 /** The files that {@code NVMEOF_CONFIG_FILE} lists. */
@@ -28,7 +27,8 @@ public final class ConfigFiles {
         for (String text : paths) {
             boolean optional = text.startsWith(OPTIONAL);
             String path = Fields.trim(optional ? text.substring(OPTIONAL.length()) : text);
-            entries.add(new Entry(Path.of(variables.expand("NVMEOF_CONFIG_FILE", path)).toAbsolutePath(), optional));
+            entries.add(new Entry(
+                    Path.of(variables.expand("NVMEOF_CONFIG_FILE", path)).toAbsolutePath(), optional));
         }
     }
 

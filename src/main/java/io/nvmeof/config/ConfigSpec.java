@@ -1,12 +1,12 @@
 package io.nvmeof.config;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-
 /** A whole configuration as an operator writes it, in a file or for {@code PUT /config}. */
 @JsonIgnoreProperties("status")
-public record ConfigSpec(@Nullable List<ListenerSpec> listeners, @Nullable List<SubsystemSpec> subsystems) {
+public record ConfigSpec(
+        @Nullable List<ListenerSpec> listeners, @Nullable List<SubsystemSpec> subsystems) {
     static final ConfigSpec EMPTY = new ConfigSpec(List.of(), List.of());
 }

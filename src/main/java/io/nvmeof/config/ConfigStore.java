@@ -1,12 +1,5 @@
 package io.nvmeof.config;
 
-import java.util.Arrays;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import java.util.TreeMap;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -14,9 +7,15 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.zip.CRC32C;
 
 /**
@@ -30,7 +29,8 @@ public final class ConfigStore {
     private static final JsonMapper MAPPER = new JsonMapper();
 
     /** The file's content. */
-    public record Stored(int version, List<ListenerConfig> listeners, List<SubsystemConfig> subsystems, String crc32c) {}
+    public record Stored(
+            int version, List<ListenerConfig> listeners, List<SubsystemConfig> subsystems, String crc32c) {}
 
     private final StateFolder folder;
 

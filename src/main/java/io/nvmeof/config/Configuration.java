@@ -1,13 +1,12 @@
 package io.nvmeof.config;
 
-import java.util.function.BiConsumer;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.TreeMap;
-
 import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The whole desired state. Immutable; a subsystem that a change leaves as it was stays the same instance, so that the

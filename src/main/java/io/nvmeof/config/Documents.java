@@ -1,13 +1,5 @@
 package io.nvmeof.config;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.io.UncheckedIOException;
-
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 
@@ -31,6 +23,13 @@ import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Turns JSON into trees and trees into specs, with refusals that name the line or the field. */
 public final class Documents {
@@ -42,13 +41,15 @@ public final class Documents {
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
                     .build())
-            .defaultPropertyInclusion(JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+            .defaultPropertyInclusion(
+                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
             .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
             .addModule(new SimpleModule()
                     .addDeserializer(String.class, scalar(Fields::trim))
                     .addDeserializer(Integer.class, scalar(text -> Fields.integer("", text)))
                     .addDeserializer(Boolean.class, scalar(text -> Fields.flag("", text)))
-                    .addDeserializer(BackendSpec.Size.class, scalar(text -> new BackendSpec.Size(Sizes.bytes("", text)))))
+                    .addDeserializer(
+                            BackendSpec.Size.class, scalar(text -> new BackendSpec.Size(Sizes.bytes("", text)))))
             .build();
 
     private Documents() {}
@@ -93,7 +94,8 @@ public final class Documents {
             return object;
         }
         boolean empty = tree == null || tree.isMissingNode() || tree.isNull();
-        throw invalid("", empty ? "the document is empty; write {} to state nothing" : "the document must be an object");
+        throw invalid(
+                "", empty ? "the document is empty; write {} to state nothing" : "the document must be an object");
     }
 
     public static <T> T bind(JsonNode tree, Class<T> type) {
@@ -129,7 +131,10 @@ public final class Documents {
                 "is not a field here; import a file of nvmetcli with PUT /api/v1/config?format=nvmetcli";
             case UnrecognizedPropertyException unknown ->
                 "unknown field " + quote(unknown.getPropertyName()) + "; the fields here are "
-                        + unknown.getKnownPropertyIds().stream().map(String::valueOf).sorted().collect(Collectors.joining(", "));
+                        + unknown.getKnownPropertyIds().stream()
+                                .map(String::valueOf)
+                                .sorted()
+                                .collect(Collectors.joining(", "));
             case InvalidNullException _ -> "must not be empty";
             case MismatchedInputException mismatch
             when mismatch.getTargetType() != null && Collection.class.isAssignableFrom(mismatch.getTargetType()) ->

@@ -1,23 +1,22 @@
 package io.nvmeof.config;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
-
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The next configuration, while it is being edited. An edit fills in what its spec leaves out and respects what files
@@ -51,8 +50,8 @@ public final class Draft {
 
     /** Checks the rules that span objects, and returns the result. */
     public Configuration finish() {
-        subsystems.replaceAll((nqn, subsystem) ->
-                subsystem.equals(before.subsystems().get(nqn)) ? before.subsystem(nqn) : subsystem);
+        subsystems.replaceAll(
+                (nqn, subsystem) -> subsystem.equals(before.subsystems().get(nqn)) ? before.subsystem(nqn) : subsystem);
         Configuration after = new Configuration(listeners, subsystems);
         Rules.check(before, after);
         return after;
@@ -76,7 +75,11 @@ public final class Draft {
     }
 
     void putOwnFields(String nqn, SubsystemSpec spec, @Nullable String file) {
-        put(subsystems, nqn, SubsystemConfig.from(nqn, spec, subsystems.get(nqn), file), () -> "subsystem " + quote(nqn));
+        put(
+                subsystems,
+                nqn,
+                SubsystemConfig.from(nqn, spec, subsystems.get(nqn), file),
+                () -> "subsystem " + quote(nqn));
     }
 
     /** Puts the namespaces and hosts that {@code spec} lists. With {@code exclusive}, a list removes those not on it. */

@@ -1,13 +1,12 @@
 package io.nvmeof.config;
 
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Locale;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Checks on single values. Each names its field when it refuses. */
 public final class Fields {
@@ -33,7 +32,8 @@ public final class Fields {
         if (!NAME.matcher(name).matches()) {
             throw invalid(
                     field,
-                    quote(name) + " must be 1 to 63 letters, digits, '.', '_' or '-', and start with a letter or digit");
+                    quote(name)
+                            + " must be 1 to 63 letters, digits, '.', '_' or '-', and start with a letter or digit");
         }
         return name;
     }

@@ -1,17 +1,16 @@
 package io.nvmeof.config;
 
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeSet;
-
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
-
-import java.util.SequencedMap;
+import java.util.function.Predicate;
 
 /** Makes a draft hold exactly what the configuration files define, beside what the API made. */
 public final class FileDefinitions {
@@ -90,7 +89,8 @@ public final class FileDefinitions {
         }
         draft.subsystems.replaceAll((nqn, subsystem) -> {
             boolean dropped = !subsystems.containsKey(nqn) && files.contains(subsystem.file());
-            if (!dropped || (subsystem.namespaces().isEmpty() && subsystem.hosts().isEmpty())) {
+            if (!dropped
+                    || (subsystem.namespaces().isEmpty() && subsystem.hosts().isEmpty())) {
                 return subsystem;
             }
             draft.warn("subsystem " + quote(nqn) + " is no longer in " + subsystem.file()

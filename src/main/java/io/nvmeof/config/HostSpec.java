@@ -1,10 +1,9 @@
 package io.nvmeof.config;
 
-import org.jspecify.annotations.Nullable;
-
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import org.jspecify.annotations.Nullable;
 
 /** An entry of a subsystem's allow-list as an operator writes it. In a list, the NQN alone will do. */
 @JsonIgnoreProperties("status")

@@ -1,12 +1,12 @@
 package io.nvmeof.config;
 
-import java.util.HexFormat;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
-
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
+
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The names by which hosts know a namespace, in lower-case hexadecimal. All zeros means that it has no such name. */
 public record Identifiers(String uuid, String nguid, String eui64) {

@@ -1,7 +1,6 @@
 package io.nvmeof.config;
 
 import java.io.IOException;
-
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;

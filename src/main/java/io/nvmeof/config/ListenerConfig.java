@@ -1,17 +1,15 @@
 package io.nvmeof.config;
 
-import java.net.Inet6Address;
-
-import java.net.InetAddress;
-import org.jspecify.annotations.Nullable;
-
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.util.NetUtil;
+import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An address on which hosts may connect.

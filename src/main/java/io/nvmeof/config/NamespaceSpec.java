@@ -1,8 +1,7 @@
 package io.nvmeof.config;
 
-import org.jspecify.annotations.Nullable;
-
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import org.jspecify.annotations.Nullable;
 
 /** A namespace as an operator writes it. */
 @JsonIgnoreProperties("status")

@@ -1,25 +1,24 @@
 package io.nvmeof.config;
 
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
-
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.databind.JsonNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries what {@code nvmetcli save} wrote into a draft. It refuses whatever would give wider access, or other disk
@@ -62,9 +61,12 @@ public final class NvmetImport {
         root.objects("ports").forEach(this::readPort);
         List<SubsystemSpec> subsystems =
                 root.objects("subsystems").stream().map(this::readSubsystem).toList();
-        portsBySubsystem.keySet().forEach(nqn -> draft.warn("a port names " + quote(nqn) + ", which is not in the file"));
+        portsBySubsystem
+                .keySet()
+                .forEach(nqn -> draft.warn("a port names " + quote(nqn) + ", which is not in the file"));
         root.unread().forEach(field -> draft.warn(field + " is not known, and is not carried over"));
-        if (hostsWithKeys.isEmpty() && subsystems.stream().anyMatch(s -> !List.of().equals(s.hosts()))) {
+        if (hostsWithKeys.isEmpty()
+                && subsystems.stream().anyMatch(s -> !List.of().equals(s.hosts()))) {
             draft.warn("the file has no authentication keys, but older nvmetcli saves none: any that nvmet had are not"
                     + " in force here and must be set again");
         }
@@ -259,7 +261,8 @@ public final class NvmetImport {
         if (device.text("uuid") != null) {
             return device.text("uuid");
         }
-        if (!Identifiers.hex(device.pathOf("nguid"), nguid, Identifiers.NO_NGUID.length()).equals(Identifiers.NO_NGUID)) {
+        if (!Identifiers.hex(device.pathOf("nguid"), nguid, Identifiers.NO_NGUID.length())
+                .equals(Identifiers.NO_NGUID)) {
             return Identifiers.NO_UUID;
         }
         draft.warn(key + " has no UUID or NGUID in the file, so it gets a UUID and hosts will see a new disk");
@@ -276,7 +279,8 @@ public final class NvmetImport {
             } else if (!state.equals("optimized")) {
                 throw invalid(
                         port.node().pathOf("ana_groups"),
-                        key + " is " + quote(state) + " on this port, but would be served: ANA states cannot be carried over");
+                        key + " is " + quote(state)
+                                + " on this port, but would be served: ANA states cannot be carried over");
             }
         }
     }
@@ -290,7 +294,9 @@ public final class NvmetImport {
         Set<Integer> nsids = new TreeSet<>(result.namespaces().keySet());
         requireNonNull(stated.namespaces()).forEach(namespace -> nsids.remove(namespace.nsid()));
         if (!hosts.isEmpty() || !nsids.isEmpty()) {
-            String extra = hosts.isEmpty() ? "namespace " + nsids.iterator().next() : "host " + quote(hosts.iterator().next());
+            String extra = hosts.isEmpty()
+                    ? "namespace " + nsids.iterator().next()
+                    : "host " + quote(hosts.iterator().next());
             throw conflict("subsystem " + quote(nqn) + " would keep " + extra
                     + ", which gives wider access than the file states; delete it first, or import without merge");
         }

@@ -1,19 +1,18 @@
 package io.nvmeof.config;
 
+import static io.nvmeof.config.ConfigException.invalid;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import java.util.stream.Stream;
-
-import static io.nvmeof.config.ConfigException.invalid;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A place in a file of nvmetcli. It remembers which fields were read, so that none is passed over in silence. */
 final class NvmetNode {
@@ -127,6 +126,7 @@ final class NvmetNode {
                 .map(Map.Entry::getKey)
                 .filter(field -> !read.contains(field))
                 .map(this::pathOf);
-        return Stream.concat(own, children.values().stream().flatMap(List::stream).flatMap(NvmetNode::unread));
+        return Stream.concat(
+                own, children.values().stream().flatMap(List::stream).flatMap(NvmetNode::unread));
     }
 }

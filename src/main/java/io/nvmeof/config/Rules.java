@@ -1,14 +1,14 @@
 package io.nvmeof.config;
 
-import java.util.function.Function;
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.quote;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.quote;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The rules that span several objects, or an object's old and new forms. Those that need a disk are not here. */
 final class Rules {
@@ -24,7 +24,9 @@ final class Rules {
         }
         List<Changes.NamespaceChange> changes = Changes.ofNamespaces(before, after);
         for (Changes.NamespaceChange change : changes) {
-            if (change.before() != null && change.after() != null && change.before().enabled()) {
+            if (change.before() != null
+                    && change.after() != null
+                    && change.before().enabled()) {
                 checkStillTheSameDisk(change.key(), change.before(), change.after());
             }
         }
@@ -73,7 +75,8 @@ final class Rules {
     }
 
     /** Only a name that is new to the list must exist: a listener can be deleted and made again under a subsystem. */
-    private static void checkListenersExist(@Nullable SubsystemConfig old, SubsystemConfig subsystem, Configuration all) {
+    private static void checkListenersExist(
+            @Nullable SubsystemConfig old, SubsystemConfig subsystem, Configuration all) {
         if (subsystem.listeners() == null) {
             return;
         }
@@ -89,9 +92,16 @@ final class Rules {
     private static void checkStillTheSameDisk(NamespaceKey key, NamespaceConfig old, NamespaceConfig next) {
         checkKept(key, "backend", old.backend().sameStorageAs(next.backend()));
         checkKept(key, "blockSize", Objects.equals(old.blockSize(), next.blockSize()));
-        checkKept(key, "uuid", old.identifiers().uuid().equals(next.identifiers().uuid()));
-        checkKept(key, "nguid", old.identifiers().nguid().equals(next.identifiers().nguid()));
-        checkKept(key, "eui64", old.identifiers().eui64().equals(next.identifiers().eui64()));
+        checkKept(
+                key, "uuid", old.identifiers().uuid().equals(next.identifiers().uuid()));
+        checkKept(
+                key,
+                "nguid",
+                old.identifiers().nguid().equals(next.identifiers().nguid()));
+        checkKept(
+                key,
+                "eui64",
+                old.identifiers().eui64().equals(next.identifiers().eui64()));
         Long oldSize = old.backend().size();
         Long size = next.backend().size();
         if (oldSize != null && size != null && size < oldSize) {

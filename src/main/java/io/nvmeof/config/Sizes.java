@@ -1,11 +1,10 @@
 package io.nvmeof.config;
 
-import java.util.Locale;
-
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 
 import java.math.BigDecimal;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -1,22 +1,21 @@
 package io.nvmeof.config;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Set;
-
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
+import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
 
 /** The folder that holds the target's own files, locked against a second process for as long as it is open. */
 public final class StateFolder implements Closeable {
@@ -69,7 +68,8 @@ public final class StateFolder implements Closeable {
             sync(path);
             return volumes;
         } catch (IOException e) {
-            throw ConfigException.invalid("NVMEOF_STATE_DIR", "cannot make " + path.resolve(VOLUMES) + ": " + IoErrors.reason(e));
+            throw ConfigException.invalid(
+                    "NVMEOF_STATE_DIR", "cannot make " + path.resolve(VOLUMES) + ": " + IoErrors.reason(e));
         }
     }
 

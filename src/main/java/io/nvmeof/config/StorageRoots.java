@@ -1,21 +1,19 @@
 package io.nvmeof.config;
 
-import org.jspecify.annotations.Nullable;
-
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.stream.Stream;
-
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says where a backend may lie. Links are resolved at each use, since a root may be mounted after the start. The
@@ -43,11 +41,11 @@ public record StorageRoots(List<Path> roots, List<Path> reserved) {
                     reservedKeys.add(Files.getAttribute(file, "fileKey"));
                 } catch (IOException e) {
                     reservedKeys.add(file);
-}
-}
-keys = reservedKeys;
-return keys;
-}
+                }
+            }
+            keys = reservedKeys;
+            return keys;
+        }
 
         /** Returns {@code path} with every link resolved, or refuses it. The file need not exist. */
         public Path resolve(Path path) throws IOException {
@@ -55,8 +53,8 @@ return keys;
             if (!isUnderRoot(real)) {
                 throw invalid(
                         "backend.path",
-                        quote(path.toString()) + (real.equals(path) ? " is" : " leads")
-                                + " outside the storage roots " + roots + "; NVMEOF_STORAGE_ROOTS sets them");
+                        quote(path.toString()) + (real.equals(path) ? " is" : " leads") + " outside the storage roots "
+                                + roots + "; NVMEOF_STORAGE_ROOTS sets them");
             }
             if (isReserved(real)) {
                 throw invalid("backend.path", quote(path.toString()) + " is one of the target's own files");

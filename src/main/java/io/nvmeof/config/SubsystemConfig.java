@@ -1,16 +1,15 @@
 package io.nvmeof.config;
 
-import java.util.Collections;
-import java.util.HexFormat;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.TreeMap;
-import java.util.TreeSet;
-
 import static java.util.Objects.requireNonNullElse;
 
 import java.security.SecureRandom;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A set of namespaces, and who may reach it through which listeners.
@@ -52,7 +51,8 @@ public record SubsystemConfig(
         if (serial == null) {
             serial = old != null ? old.serial : HexFormat.of().toHexDigits(RANDOM.nextLong());
         }
-        int min = Fields.inRange("controllerIdMin", requireNonNullElse(spec.controllerIdMin(), 1), 1, MAX_CONTROLLER_ID);
+        int min =
+                Fields.inRange("controllerIdMin", requireNonNullElse(spec.controllerIdMin(), 1), 1, MAX_CONTROLLER_ID);
         int max = requireNonNullElse(spec.controllerIdMax(), MAX_CONTROLLER_ID);
         return new SubsystemConfig(
                 Fields.nqn("nqn", nqn),
@@ -88,7 +88,16 @@ public record SubsystemConfig(
             SortedMap<String, HostConfig> newHosts,
             @Nullable String newFile) {
         return new SubsystemConfig(
-                nqn, anyHost, listeners, serial, model, controllerIdMin, controllerIdMax, newNamespaces, newHosts, newFile);
+                nqn,
+                anyHost,
+                listeners,
+                serial,
+                model,
+                controllerIdMin,
+                controllerIdMax,
+                newNamespaces,
+                newHosts,
+                newFile);
     }
 
     /** The subsystem's own fields, without its namespaces and hosts. */

@@ -1,9 +1,8 @@
 package io.nvmeof.config;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 
 /** A subsystem as an operator writes it. */
 @JsonIgnoreProperties("status")

@@ -1,16 +1,15 @@
 package io.nvmeof.config;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 import static io.nvmeof.config.ConfigException.invalid;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Expands <code>${NAME}</code> and <code>${NAME:-default}</code>; <code>$${</code> stands for <code>${</code>. It works
@@ -49,7 +48,8 @@ public record Variables(Map<String, String> environment) {
     JsonNode expand(String field, JsonNode node) {
         if (node instanceof ObjectNode object) {
             for (Map.Entry<String, JsonNode> entry : object.properties()) {
-                entry.setValue(expand(field.isEmpty() ? entry.getKey() : field + "." + entry.getKey(), entry.getValue()));
+                entry.setValue(
+                        expand(field.isEmpty() ? entry.getKey() : field + "." + entry.getKey(), entry.getValue()));
             }
         } else if (node instanceof ArrayNode array) {
             for (int i = 0; i < array.size(); i++) {

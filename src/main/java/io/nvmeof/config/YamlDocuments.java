@@ -1,10 +1,5 @@
 package io.nvmeof.config;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 import static io.nvmeof.config.ConfigException.invalid;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,8 +7,12 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayInputStream;
-import java.util.regex.Pattern;
 import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -47,7 +46,10 @@ public final class YamlDocuments {
             throw invalid(
                     "",
                     "not valid YAML at line %d, column %d: %s"
-                            .formatted(e.getProblemMark().getLine() + 1, e.getProblemMark().getColumn() + 1, e.getProblem()));
+                            .formatted(
+                                    e.getProblemMark().getLine() + 1,
+                                    e.getProblemMark().getColumn() + 1,
+                                    e.getProblem()));
         } catch (YAMLException | IllegalArgumentException | ClassCastException e) {
             boolean encoding = e.getCause() instanceof CharacterCodingException;
             throw invalid("", "not valid YAML: " + (encoding ? "the text is not UTF-8" : e.getMessage()));
@@ -55,7 +57,8 @@ public final class YamlDocuments {
         if (documents.size() > 1) {
             throw invalid("", "there are " + documents.size() + " YAML documents, divided by '---'; write one");
         }
-        return Documents.requireObject(documents.isEmpty() ? null : new YamlDocuments().toTree(documents.getFirst(), 1));
+        return Documents.requireObject(
+                documents.isEmpty() ? null : new YamlDocuments().toTree(documents.getFirst(), 1));
     }
 
     private static Yaml parser() {

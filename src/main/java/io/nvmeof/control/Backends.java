@@ -1,24 +1,25 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.BackendType;
-import java.util.concurrent.ConcurrentHashMap;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.sys.Errno;
-import java.util.concurrent.Executor;
-import java.util.Map;
-import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.sys.NativeException;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.nvmeof.storage.Storage;
-import io.nvmeof.config.StorageRoots;
-import io.nvmeof.storage.StoreTraits;
-import static java.util.Objects.requireNonNull;
-
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.BackendType;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.StorageRoots;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.storage.Storage;
+import io.nvmeof.storage.StoreTraits;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 
 /** Opens backends, and makes sure that each is the disk that its namespace was made for. */
 final class Backends {
@@ -91,17 +92,20 @@ final class Backends {
         try {
             store.grow(bytes, false);
         } catch (NativeException e) {
-            throw new ConfigException(ConfigException.Kind.NOT_STORED, "cannot follow the backend's size: " + e.getMessage());
+            throw new ConfigException(
+                    ConfigException.Kind.NOT_STORED, "cannot follow the backend's size: " + e.getMessage());
         }
     }
 
     /** Returns the namespace with what only the store can say: its size, a device's identity, and the block size. */
     static NamespaceConfig learn(NamespaceConfig namespace, StoreTraits traits, long sizeBytes) {
         BackendConfig backend = namespace.backend();
-        String diskId = backend.diskId() != null ? backend.diskId() : traits.identity().orElse(null);
+        String diskId =
+                backend.diskId() != null ? backend.diskId() : traits.identity().orElse(null);
         int blockSize = namespace.blockSize() != null
                 ? namespace.blockSize()
-                : Math.clamp(traits.logicalBlockBytes(), NamespaceConfig.MIN_BLOCK_SIZE, NamespaceConfig.MAX_BLOCK_SIZE);
+                : Math.clamp(
+                        traits.logicalBlockBytes(), NamespaceConfig.MIN_BLOCK_SIZE, NamespaceConfig.MAX_BLOCK_SIZE);
         return namespace.withStorage(backend.asSeen(diskId, sizeBytes), blockSize);
     }
 
@@ -115,10 +119,13 @@ final class Backends {
                     + traits.identity().map(ConfigException::quote).orElse("one with no identifier"));
         }
         if (blockSize < traits.logicalBlockBytes()) {
-            throw invalid("blockSize", blockSize + " is less than the " + traits.logicalBlockBytes() + " that " + path + " needs");
+            throw invalid(
+                    "blockSize",
+                    blockSize + " is less than the " + traits.logicalBlockBytes() + " that " + path + " needs");
         }
         if (sizeBytes < backend.knownBytes()) {
-            throw conflict(path + " has shrunk or been replaced: it has " + sizeBytes + " bytes, not " + backend.knownBytes());
+            throw conflict(
+                    path + " has shrunk or been replaced: it has " + sizeBytes + " bytes, not " + backend.knownBytes());
         }
         if (sizeBytes < blockSize) {
             throw invalid("backend.size", path + " has " + sizeBytes + " bytes, which is less than one block");

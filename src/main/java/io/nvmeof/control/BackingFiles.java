@@ -1,21 +1,20 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.sys.Errno;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.nvmeof.config.IoErrors;
-import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.NativeFile;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.nvmeof.config.StateFolder;
-import static java.util.Objects.requireNonNull;
-
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.StateFolder;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import org.jspecify.annotations.Nullable;
 
 /** Makes and resizes the files behind namespaces. Every method may hang with the disk. */
 final class BackingFiles {

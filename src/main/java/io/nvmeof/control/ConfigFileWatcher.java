@@ -1,21 +1,19 @@
 package io.nvmeof.control;
 
-import java.util.stream.Collectors;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ConfigFiles;
-import java.time.Duration;
+import io.nvmeof.config.FileDefinitions;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import io.nvmeof.config.FileDefinitions;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
-
 import jakarta.inject.Singleton;
-
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Applies the configuration files at start and when they change. A refused file leaves all as it was. */
 @Singleton
@@ -54,7 +52,8 @@ public final class ConfigFileWatcher {
             Outcome outcome = control.change(Set.of(), draft -> FileDefinitions.apply(draft, specs));
             outcome.warnings().forEach(warning -> events.emit(new Event(EventType.CONFIG_WARNING, subject(), warning)));
             if (!specs.isEmpty()) {
-                events.emit(new Event(EventType.CONFIG_FILE_APPLIED, subject(), "the configuration files are in force"));
+                events.emit(
+                        new Event(EventType.CONFIG_FILE_APPLIED, subject(), "the configuration files are in force"));
             }
             problem = null;
         } catch (ConfigException e) {
@@ -66,7 +65,9 @@ public final class ConfigFileWatcher {
     }
 
     private String subject() {
-        return files.paths().isEmpty() ? "NVMEOF_CONFIG_FILE" : files.paths().stream().map(Path::toString).collect(Collectors.joining(","));
+        return files.paths().isEmpty()
+                ? "NVMEOF_CONFIG_FILE"
+                : files.paths().stream().map(Path::toString).collect(Collectors.joining(","));
     }
 
     void start() {

@@ -1,14 +1,12 @@
 package io.nvmeof.control;
 
+import io.netty.util.NetUtil;
 import io.nvmeof.target.ControllerStatus;
 import io.nvmeof.target.Route;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-
-import io.netty.util.NetUtil;
 
 /**
  * A controller as the API shows it.

@@ -1,13 +1,11 @@
 package io.nvmeof.control;
 
-import io.nvmeof.target.Target;
-
 import io.nvmeof.config.ConfigException;
+import io.nvmeof.target.Target;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-
-import jakarta.inject.Singleton;
 
 /** The hosts' controllers. */
 @Singleton

@@ -1,30 +1,30 @@
 package io.nvmeof.control;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.config.Changes;
-import io.nvmeof.fabric.CmEventLoop;
-import java.util.concurrent.CompletableFuture;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ConfigStore;
 import io.nvmeof.config.Configuration;
-import java.util.function.Consumer;
 import io.nvmeof.config.Draft;
-import java.time.Duration;
+import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
+import io.nvmeof.fabric.CmEventLoop;
 import java.io.IOException;
-import io.nvmeof.config.IoErrors;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.NamespaceKey;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNull;
-
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 
 /**
  * The one way in which the configuration changes. A change is drafted and checked, its backends are made ready, it is
@@ -106,7 +106,10 @@ public final class ControlPlane {
     }
 
     private Configuration apply(
-            Configuration before, Configuration drafted, Set<ChangeOption> options, List<CompletableFuture<Void>> settled) {
+            Configuration before,
+            Configuration drafted,
+            Set<ChangeOption> options,
+            List<CompletableFuture<Void>> settled) {
         checkMemory(before, drafted);
         Provisioning provisioning = volumes.provision(options);
         Configuration after;
@@ -186,7 +189,8 @@ public final class ControlPlane {
             if (!news.isEmpty()) {
                 Configuration after = configuration.withNamespaces(news);
                 save(configuration, after);
-                news.forEach((key, namespace) -> requireNonNull(volumes.get(key)).update(namespace));
+                news.forEach(
+                        (key, namespace) -> requireNonNull(volumes.get(key)).update(namespace));
                 configuration = after;
             }
         } finally {

@@ -1,27 +1,27 @@
 package io.nvmeof.control;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import io.nvmeof.config.ConfigException;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.concurrent.Executor;
-import java.util.function.Function;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.config.ConfigException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Runs the calls that can hang with a disk, away from the threads that must not. Each storage root has threads of its
@@ -40,7 +40,9 @@ final class DiskWork {
     private final Set<Path> overdue = ConcurrentHashMap.newKeySet();
 
     DiskWork(List<Path> roots, Duration patience) {
-        this.roots = roots.stream().sorted(Comparator.comparing(Path::getNameCount).reversed()).toList();
+        this.roots = roots.stream()
+                .sorted(Comparator.comparing(Path::getNameCount).reversed())
+                .toList();
         this.patience = patience;
     }
 

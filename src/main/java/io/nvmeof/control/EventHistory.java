@@ -1,20 +1,19 @@
 package io.nvmeof.control;
 
-import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.Collection;
-import java.util.Collections;
-import java.time.Duration;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongArray;
 
 /** Recent events. A sender only appends; the log and each stream read at their own pace, and lose what ages out. */
 public final class EventHistory implements EventSink {
@@ -22,7 +21,7 @@ public final class EventHistory implements EventSink {
     public static final int CAPACITY = 4096;
 
     private static final Set<EventType> TURNED_AWAY =
- Set.of(EventType.CONNECT_REFUSED, EventType.CONNECT_ABANDONED, EventType.CONNECT_FAILED);
+            Set.of(EventType.CONNECT_REFUSED, EventType.CONNECT_ABANDONED, EventType.CONNECT_FAILED);
 
     public record Entry(long id, Instant time, Event event) {}
 

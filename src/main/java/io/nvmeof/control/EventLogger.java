@@ -1,14 +1,13 @@
 package io.nvmeof.control;
 
-import java.util.function.BiConsumer;
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventType;
 import io.nvmeof.sys.Clock;
 import java.time.Duration;
 import java.util.EnumMap;
-import io.nvmeof.events.Event;
-import io.nvmeof.events.EventType;
 import java.util.Map;
 import java.util.TreeMap;
-
+import java.util.function.BiConsumer;
 import org.jboss.logging.Logger;
 
 /** Writes one line for each event, on a thread of its own, so that a blocked log holds up no sender. */

@@ -1,12 +1,11 @@
 package io.nvmeof.control;
 
 import java.time.Duration;
-import java.util.concurrent.ExecutionException;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-
-import java.util.concurrent.Future;
 
 /** Waiting with a bound. */
 final class Futures {

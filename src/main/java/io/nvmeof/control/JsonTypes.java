@@ -1,25 +1,22 @@
 package io.nvmeof.control;
 
-import io.nvmeof.target.ControllerStatus;
-
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.BackendSpec;
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.Changes;
 import io.nvmeof.config.ConfigSpec;
 import io.nvmeof.config.ConfigStore;
-import io.nvmeof.fabric.DeviceStatus;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostSpec;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.ListenerConfig;
+import io.nvmeof.config.ListenerSpec;
 import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceSpec;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.SubsystemSpec;
-
-import io.nvmeof.config.ListenerSpec;
-import io.nvmeof.config.NamespaceSpec;
-
+import io.nvmeof.fabric.DeviceStatus;
+import io.nvmeof.target.ControllerStatus;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /** The records that Jackson reads or writes, for a native image. Nested types are included. */

@@ -1,19 +1,17 @@
 package io.nvmeof.control;
 
-import io.nvmeof.target.Target;
-
-import io.nvmeof.fabric.CmEventLoop;
-import java.util.concurrent.CompletableFuture;
 import io.nvmeof.config.ConfigException;
-import java.time.Duration;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
-
+import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.target.Target;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
 /** Starts and stops the service, in order. The HTTP ports open once the start has returned. */
@@ -56,7 +54,8 @@ final class Lifecycle {
         Wiring.orStop(() -> {
             boolean restored = control.restore();
             files.apply();
-            // With a stored configuration there are hosts to serve, and a bad edit must not turn a restart into an outage.
+            // With a stored configuration there are hosts to serve, and a bad edit must not turn a restart into an
+            // outage.
             if (!restored && files.problem().isPresent()) {
                 throw ConfigException.conflict(files.problem().get());
             }

@@ -1,16 +1,16 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.ConfigException;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.nvmeof.config.IoErrors;
-import io.nvmeof.config.NvmetImport;
-import java.util.OptionalInt;
-import java.nio.file.Path;
-import io.nvmeof.config.StorageRoots;
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.NvmetImport;
+import io.nvmeof.config.StorageRoots;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.OptionalInt;
 
 /** Tells the importer what nvmet would have found at a path. */
 @Singleton
@@ -36,12 +36,12 @@ public final class NvmetProbe implements NvmetImport.Probe {
                 existing = requireNonNull(existing.getParent());
             }
             try {
-                return OptionalInt.of(Math.toIntExact(Files.getFileStore(existing).getBlockSize()));
+                return OptionalInt.of(
+                        Math.toIntExact(Files.getFileStore(existing).getBlockSize()));
             } catch (IOException e) {
-                throw ConfigException.invalid("backend.path", "cannot find the file system's block size: " + IoErrors.reason(e));
+                throw ConfigException.invalid(
+                        "backend.path", "cannot find the file system's block size: " + IoErrors.reason(e));
             }
         });
     }
-
-    
 }

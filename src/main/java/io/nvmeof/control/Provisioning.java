@@ -1,32 +1,31 @@
 package io.nvmeof.control;
 
-import java.util.ArrayList;
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.Changes;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import java.util.function.Consumer;
-import java.time.Duration;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.StorageRoots;
 import java.nio.file.Files;
-import java.util.function.Function;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.NamespaceKey;
-import java.nio.file.Path;
 import java.util.Set;
-import io.nvmeof.config.StorageRoots;
-import static java.util.Objects.requireNonNull;
-
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.quote;
-
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
 /** The storage side of one change: gets every backend ready while nothing is stored or served yet, or backs out. */
@@ -100,7 +99,8 @@ final class Provisioning {
         Map<Object, Step> claims = new HashMap<>();
         for (Step step : onDisk) {
             if (step.config.enabled() || step.statesNewSize()) {
-                for (Object name : List.of(requireNonNull(step.site).identity(), step.path().toString())) {
+                for (Object name : List.of(
+                        requireNonNull(step.site).identity(), step.path().toString())) {
                     Step other = claims.putIfAbsent(name, step);
                     if (other != null && other.config.enabled()) {
                         refuseSharing(step, other.key, other.config);
@@ -113,7 +113,8 @@ final class Provisioning {
         volumes.forEach((key, volume) -> {
             NamespaceConfig config = volume.config();
             if (config.enabled() && config.backend().type().hasPath() && !leaving.containsKey(key)) {
-                Step step = claims.getOrDefault(volume.identity(), claims.get(config.backend().path()));
+                Step step = claims.getOrDefault(
+                        volume.identity(), claims.get(config.backend().path()));
                 if (step != null && !step.key.equals(key)) {
                     refuseSharing(step, key, config);
                 }
@@ -159,7 +160,9 @@ final class Provisioning {
 
     private void findFilesToPurge() {
         StorageRoots.View roots = backends.roots().view();
-        List<Volume> made = leaving.values().stream().filter(volume -> volume.config().backend().created()).toList();
+        List<Volume> made = leaving.values().stream()
+                .filter(volume -> volume.config().backend().created())
+                .toList();
         backends.disks().forEach(made, Volume::path, volume -> {
             Site site = Site.at(volume.path(), roots);
             boolean stillOurs = volume.store() == null || site.identity().equals(volume.identity());
@@ -172,12 +175,14 @@ final class Provisioning {
         }
         Set<Object> doomed = toPurge.values().stream().map(Site::identity).collect(Collectors.toSet());
         List<Volume> staying = volumes.values().stream()
-                .filter(volume -> volume.config().backend().type() == BackendType.FILE && !leaving.containsKey(volume.key()))
+                .filter(volume ->
+                        volume.config().backend().type() == BackendType.FILE && !leaving.containsKey(volume.key()))
                 .filter(volume -> volume.store() == null || doomed.contains(volume.identity()))
                 .toList();
         backends.disks().forEach(staying, Volume::path, volume -> {
             if (volume.locate(roots).filter(doomed::contains).isPresent()) {
-                throw conflict("cannot purge " + quote(volume.path().toString()) + ": it is also the backend of " + volume.key());
+                throw conflict("cannot purge " + quote(volume.path().toString()) + ": it is also the backend of "
+                        + volume.key());
             }
         });
     }
@@ -199,7 +204,8 @@ final class Provisioning {
         for (Step step : steps) {
             undone.add(CompletableFuture.runAsync(step::abort, backends.lane(step.config.backend()))
                     .exceptionally(failure -> {
-                        LOG.warn(EventLogger.escape("Could not undo part of a refused change: " + failure.getMessage()));
+                        LOG.warn(
+                                EventLogger.escape("Could not undo part of a refused change: " + failure.getMessage()));
                         return null;
                     }));
         }

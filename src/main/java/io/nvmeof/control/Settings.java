@@ -1,28 +1,27 @@
 package io.nvmeof.control;
 
-import io.nvmeof.reactor.BufferPool;
-import java.time.Duration;
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
 import io.nvmeof.config.Fields;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import io.nvmeof.config.Sizes;
+import io.nvmeof.config.StateFolder;
+import io.nvmeof.rdma.QueueLimits;
+import io.nvmeof.reactor.BufferPool;
+import io.nvmeof.reactor.ReactorSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.nvmeof.rdma.QueueLimits;
-import io.nvmeof.reactor.ReactorSettings;
 import java.util.Set;
-import io.nvmeof.config.Sizes;
-import io.nvmeof.config.StateFolder;
-import java.util.stream.Stream;
-
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
-
-import java.time.temporal.ChronoUnit;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The {@code NVMEOF_*} settings, checked, with their defaults filled in.
@@ -45,10 +44,10 @@ public record Settings(
         long memoryBackendBytes) {
 
     private static final long MIB = 1 << 20;
-    
+
     private static final int MAX_DEFAULT_REACTORS = 8;
     private static final int MAX_CPU = 1023;
-    
+
     private static final long COMFORTABLE_POOL_PER_REACTOR = 16 * MIB;
     private static final long DEFAULT_POOL_PER_REACTOR = 64 * MIB;
     /** A queue locks a little over half of this. */
@@ -66,8 +65,11 @@ public record Settings(
                 .distinct()
                 .toList();
         List<Integer> cpus = cpus(source.list("NVMEOF_REACTOR_CPUS"));
-        int reactors =
-                source.count("NVMEOF_REACTORS", cpus.isEmpty() ? defaultReactors(resources) : cpus.size(), 1, ReactorSettings.MAX_COUNT);
+        int reactors = source.count(
+                "NVMEOF_REACTORS",
+                cpus.isEmpty() ? defaultReactors(resources) : cpus.size(),
+                1,
+                ReactorSettings.MAX_COUNT);
         if (!cpus.isEmpty() && cpus.size() != reactors) {
             throw invalid("NVMEOF_REACTOR_CPUS", "lists " + cpus.size() + " CPUs for " + reactors + " reactors");
         }
@@ -81,7 +83,11 @@ public record Settings(
                     "must be at least %d MiB for %d reactors, and fit in the %d MiB of memory that this process may use"
                             .formatted(minPool / MIB, reactors, resources.memoryBytes() / MIB));
         }
-        int maxQueues = source.count("NVMEOF_MAX_QUEUES", Math.clamp(resources.memoryBytes() / MEMORY_PER_QUEUE, 2, QueueLimits.DEFAULT.maxQueues()), 2, QueueLimits.MOST_QUEUES);
+        int maxQueues = source.count(
+                "NVMEOF_MAX_QUEUES",
+                Math.clamp(resources.memoryBytes() / MEMORY_PER_QUEUE, 2, QueueLimits.DEFAULT.maxQueues()),
+                2,
+                QueueLimits.MOST_QUEUES);
         return new Settings(
                 stateDir,
                 roots.isEmpty() ? List.of(defaultRoot(stateDir)) : roots,
@@ -93,7 +99,11 @@ public record Settings(
                 pool,
                 source.text("NVMEOF_BUSY_POLL").map(Settings::busyPoll).orElse(ReactorSettings.DEFAULT_BUSY_POLL),
                 maxQueues,
-                source.count("NVMEOF_MAX_QUEUES_PER_HOST", QueueLimits.DEFAULT.maxQueuesPerHost(), 2, QueueLimits.MOST_QUEUES),
+                source.count(
+                        "NVMEOF_MAX_QUEUES_PER_HOST",
+                        QueueLimits.DEFAULT.maxQueuesPerHost(),
+                        2,
+                        QueueLimits.MOST_QUEUES),
                 source.size("NVMEOF_MEMORY_BACKEND_LIMIT", resources.memoryBytes() / 2));
     }
 
@@ -159,7 +169,8 @@ public record Settings(
         }
 
         int count(String name, int fallback, int min, int max) {
-            return Fields.inRange(name, text(name).map(text -> Fields.integer(name, text)).orElse(fallback), min, max);
+            return Fields.inRange(
+                    name, text(name).map(text -> Fields.integer(name, text)).orElse(fallback), min, max);
         }
 
         long size(String name, long fallback) {

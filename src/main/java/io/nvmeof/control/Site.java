@@ -1,20 +1,19 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.BackendType;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.nvmeof.config.IoErrors;
-import java.util.Map;
-import java.nio.file.Path;
-import io.nvmeof.config.StorageRoots;
-import static java.util.Objects.requireNonNull;
-
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.BackendType;
+import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.StorageRoots;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Map;
 
 /**
  * What lies at a backend's path.
@@ -52,7 +51,8 @@ record Site(Path real, Kind kind, Object identity, long sizeBytes) {
         }
         return switch ((int) requireNonNull(facts.get("mode")) & TYPE_MASK) {
             case TYPE_REGULAR ->
-                new Site(real, Kind.FILE, requireNonNull(facts.get("fileKey")), (long) requireNonNull(facts.get("size")));
+                new Site(real, Kind.FILE, requireNonNull(facts.get("fileKey")), (long)
+                        requireNonNull(facts.get("size")));
             case TYPE_BLOCK_DEVICE -> new Site(real, Kind.DEVICE, requireNonNull(facts.get("rdev")), 0);
             default -> new Site(real, Kind.OTHER, real, 0);
         };
@@ -70,10 +70,16 @@ record Site(Path real, Kind kind, Object identity, long sizeBytes) {
         }
         if (backend.type() == BackendType.FILE && kind != Kind.FILE) {
             throw invalid(
-                    "backend.path", path + (kind == Kind.DEVICE ? " is a block device; use the type device" : " is not a regular file"));
+                    "backend.path",
+                    path
+                            + (kind == Kind.DEVICE
+                                    ? " is a block device; use the type device"
+                                    : " is not a regular file"));
         }
         if (backend.type() == BackendType.DEVICE && kind != Kind.DEVICE) {
-            throw invalid("backend.path", path + (kind == Kind.FILE ? " is a file; use the type file" : " is not a block device"));
+            throw invalid(
+                    "backend.path",
+                    path + (kind == Kind.FILE ? " is a file; use the type file" : " is not a block device"));
         }
     }
 }

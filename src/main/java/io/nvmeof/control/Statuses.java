@@ -1,26 +1,24 @@
 package io.nvmeof.control;
 
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.ListenerConfig;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.fabric.DeviceStatus;
+import io.nvmeof.fabric.FabricStatus;
+import io.nvmeof.storage.BlockStore;
 import io.nvmeof.target.ControllerStatus;
 import io.nvmeof.target.Namespace;
 import io.nvmeof.target.Target;
-
-import java.util.ArrayList;
-import io.nvmeof.config.BackendConfig;
-import io.nvmeof.storage.BlockStore;
-import io.nvmeof.fabric.CmEventLoop;
-import java.util.stream.Collectors;
-import io.nvmeof.fabric.DeviceStatus;
-import io.nvmeof.fabric.FabricStatus;
-import io.nvmeof.config.HostConfig;
-import java.util.List;
-import io.nvmeof.config.ListenerConfig;
-import java.util.Map;
-import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.NamespaceKey;
-import org.jspecify.annotations.Nullable;
-import io.nvmeof.config.SubsystemConfig;
-
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads back what the fabric, the target and the backends are doing. It takes no lock and touches no disk. */
 @Singleton
@@ -68,7 +66,11 @@ public final class Statuses {
     public record ListenerChild(String listener) {}
 
     /** An enabled namespace, for health checks and meters. {@code reason} is null if all is well. */
-    public record Served(NamespaceKey key, Namespace namespace, boolean available, @Nullable String reason) {}
+    public record Served(
+            NamespaceKey key,
+            Namespace namespace,
+            boolean available,
+            @Nullable String reason) {}
 
     private final Volumes volumes;
     private final CmEventLoop fabric;
@@ -136,13 +138,22 @@ public final class Statuses {
                             status.reason(),
                             status.children().stream().map(Child::new).toList(),
                             status.connections(),
-                            status.probe() == null ? null : new OfProbe(status.probe().state().label(), status.probe().reason()),
+                            status.probe() == null
+                                    ? null
+                                    : new OfProbe(
+                                            status.probe().state().label(),
+                                            status.probe().reason()),
                             config.file()))
-                    .orElseGet(() -> new OfListener("waiting", "it has not tried to bind yet", List.of(), 0, null, config.file()));
+                    .orElseGet(() -> new OfListener(
+                            "waiting", "it has not tried to bind yet", List.of(), 0, null, config.file()));
         }
 
         public OfSubsystem of(SubsystemConfig config) {
-            return new OfSubsystem(connectionsByHost(config.nqn()).values().stream().mapToLong(n -> n).sum(), config.file());
+            return new OfSubsystem(
+                    connectionsByHost(config.nqn()).values().stream()
+                            .mapToLong(n -> n)
+                            .sum(),
+                    config.file());
         }
 
         public OfHost of(String nqn, HostConfig config) {
@@ -154,10 +165,12 @@ public final class Statuses {
             Namespace served = volume == null ? null : volume.served();
             BackendConfig backend = config.backend();
             if (volume == null || served == null) {
-                return new OfNamespace("disabled", null, backend.knownBytes(), backend.created(), backend.diskId(), config.file());
+                return new OfNamespace(
+                        "disabled", null, backend.knownBytes(), backend.created(), backend.diskId(), config.file());
             }
             String state = volume.isUnavailable() ? "unavailable" : "available";
-            return new OfNamespace(state, trouble(volume), served.sizeBytes(), backend.created(), backend.diskId(), config.file());
+            return new OfNamespace(
+                    state, trouble(volume), served.sizeBytes(), backend.created(), backend.diskId(), config.file());
         }
 
         private Map<String, Long> connectionsByHost(String nqn) {

@@ -1,22 +1,22 @@
 package io.nvmeof.control;
 
-import java.util.ArrayDeque;
-import io.nvmeof.config.BackendType;
-import io.nvmeof.storage.BlockStore;
-import io.nvmeof.config.ConfigException;
-import java.util.Deque;
-import java.nio.file.Files;
-import java.util.List;
-import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.NamespaceKey;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.nvmeof.config.StorageRoots;
-import static java.util.Objects.requireNonNull;
-
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.config.BackendType;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.StorageRoots;
+import io.nvmeof.storage.BlockStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One namespace's part in a change, up to the point where the change is stored. Whatever it does to a disk it can undo.
@@ -52,7 +52,10 @@ final class Step {
 
     /** Whether hosts keep the very same disk, so that nothing is closed or opened. */
     boolean keepsVolume() {
-        return old != null && old.config().enabled() && config.enabled() && old.config().readOnly() == config.readOnly();
+        return old != null
+                && old.config().enabled()
+                && config.enabled()
+                && old.config().readOnly() == config.readOnly();
     }
 
     private boolean keepsStorage() {
@@ -62,7 +65,10 @@ final class Step {
     /** Whether this change states a size that was not stated before. Only then may a file grow. */
     boolean statesNewSize() {
         Long size = config.backend().size();
-        return size != null && !(old != null && keepsStorage() && size.equals(old.config().backend().size()));
+        return size != null
+                && !(old != null
+                        && keepsStorage()
+                        && size.equals(old.config().backend().size()));
     }
 
     boolean needsGrowth(@Nullable BlockStore store) {
@@ -89,21 +95,23 @@ final class Step {
         } else if (old == null && (config.enabled() || !keepMissingDisabled)) {
             boolean file = config.backend().type() == BackendType.FILE;
             throw invalid(
-                    "backend.path", quote(path().toString()) + " does not exist" + (file ? "; give a size to create it" : ""));
+                    "backend.path",
+                    quote(path().toString()) + " does not exist" + (file ? "; give a size to create it" : ""));
         } else if (old != null && (!keepsStorage() || statesNewSize() || config.blockSize() == null)) {
             throw invalid(
                     "backend.path",
                     quote(path().toString()) + " does not exist, and a file is made only for a new namespace");
         }
         if (old != null && keepsVolume()) {
- checkGrowable(old);
+            checkGrowable(old);
         }
     }
 
     private void checkGrowable(Volume volume) {
         BlockStore store = volume.store();
         if (store == null || !requireNonNull(site).identity().equals(volume.identity())) {
-            throw conflict("the file of " + key + " cannot grow while it is unavailable, or is not the one being served");
+            throw conflict(
+                    "the file of " + key + " cannot grow while it is unavailable, or is not the one being served");
         }
         if (requireNonNull(config.backend().size()) < store.sizeBytes()) {
             throw conflict("the size of " + key + " can only grow, and its file has " + store.sizeBytes() + " bytes");
@@ -138,7 +146,11 @@ final class Step {
         BackingFiles.createEmpty(real);
         createdFile = true;
         onAbort(() -> BackingFiles.delete(real));
-        BackingFiles.resize(real, 0, requireNonNull(config.backend().size()), config.backend().preallocate());
+        BackingFiles.resize(
+                real,
+                0,
+                requireNonNull(config.backend().size()),
+                config.backend().preallocate());
         config = config.withStorage(config.backend().asCreated(), config.blockSize());
         site = Site.at(real, roots);
         if (config.enabled()) {
@@ -150,7 +162,8 @@ final class Step {
         long wanted = statesNewSize() ? requireNonNull(config.backend().size()) : 0;
         boolean grows = wanted > found.sizeBytes();
         if (grows && config.readOnly() && !keepsStorage()) {
-            throw invalid("backend.size", "is more than the file has, and a read-only namespace leaves its file as it is");
+            throw invalid(
+                    "backend.size", "is more than the file has, and a read-only namespace leaves its file as it is");
         }
         BlockStore store = predecessor == null ? null : predecessor.store();
         if (store == null && !keepsVolume() && (config.enabled() || grows)) {
@@ -167,7 +180,8 @@ final class Step {
         }
         if (grows && !dryRun) {
             onAbort(() -> BackingFiles.resize(found.real(), wanted, found.sizeBytes(), false));
-            BackingFiles.resize(found.real(), found.sizeBytes(), wanted, config.backend().preallocate());
+            BackingFiles.resize(
+                    found.real(), found.sizeBytes(), wanted, config.backend().preallocate());
             if (lease != null) {
                 Backends.followSize(lease.store(), 0);
             }

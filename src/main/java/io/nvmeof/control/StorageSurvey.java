@@ -1,25 +1,23 @@
 package io.nvmeof.control;
 
-import java.util.ArrayList;
 import io.nvmeof.config.BackendType;
-import java.util.Comparator;
 import io.nvmeof.config.ConfigException;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
 import io.nvmeof.config.IoErrors;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.Set;
 import io.nvmeof.config.StorageRoots;
-
 import jakarta.inject.Singleton;
-
+import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Says how full the storage roots are, and which of their files no namespace uses. */
 @Singleton
@@ -66,7 +64,8 @@ public final class StorageSurvey {
     private Root walk(Path root, StorageRoots.View view) {
         Set<Object> used = new HashSet<>();
         for (Volume volume : volumes.all()) {
-            if (volume.config().backend().type() == BackendType.FILE && (volume.store() != null || volume.path().startsWith(root))) {
+            if (volume.config().backend().type() == BackendType.FILE
+                    && (volume.store() != null || volume.path().startsWith(root))) {
                 volume.locate(view).ifPresent(used::add);
             }
         }
@@ -76,7 +75,13 @@ public final class StorageSurvey {
             Walker walker = new Walker(used, view);
             Files.walkFileTree(real, Set.of(), MAX_DEPTH, walker);
             walker.unused.sort(Comparator.comparing(UnusedFile::path));
-            return new Root(root.toString(), store.getTotalSpace(), store.getUsableSpace(), walker.unused, walker.truncated, null);
+            return new Root(
+                    root.toString(),
+                    store.getTotalSpace(),
+                    store.getUsableSpace(),
+                    walker.unused,
+                    walker.truncated,
+                    null);
         } catch (IOException e) {
             return new Root(root.toString(), null, null, List.of(), false, IoErrors.reason(e));
         }

@@ -1,25 +1,23 @@
 package io.nvmeof.control;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Fields;
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.io.IOException;
-import io.nvmeof.config.IoErrors;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.nvmeof.config.StateFolder;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.BufferedReader;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Fields;
+import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.StateFolder;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 

@@ -1,28 +1,27 @@
 package io.nvmeof.control;
 
-import io.nvmeof.target.Namespace;
-import io.nvmeof.target.Target;
+import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.BackendType;
-import io.nvmeof.storage.BlockStore;
-import java.util.concurrent.CompletableFuture;
 import io.nvmeof.config.ConfigException;
-import java.time.Duration;
+import io.nvmeof.config.Identifiers;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.StorageRoots;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import java.util.HexFormat;
-import io.nvmeof.config.Identifiers;
-import java.util.Map;
-import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.sys.NativeException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.target.Namespace;
+import io.nvmeof.target.Target;
 import java.nio.file.Path;
-import io.nvmeof.config.StorageRoots;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A configured namespace at run time: what hosts see of it, and its open store or the reason why it has none. It ends
@@ -65,7 +64,9 @@ final class Volume {
                 key.nqn(),
                 key.nsid(),
                 UUID.fromString(ids.uuid()),
-                new UUID(HexFormat.fromHexDigitsToLong(ids.nguid(), 0, 16), HexFormat.fromHexDigitsToLong(ids.nguid(), 16, 32)),
+                new UUID(
+                        HexFormat.fromHexDigitsToLong(ids.nguid(), 0, 16),
+                        HexFormat.fromHexDigitsToLong(ids.nguid(), 16, 32)),
                 HexFormat.fromHexDigitsToLong(ids.eui64()),
                 requireNonNull(config.blockSize()),
                 config.readOnly(),
@@ -109,7 +110,8 @@ final class Volume {
     /** The identity of the open backend, or else of what lies at the path now. May hang with the disk. */
     Optional<Object> locate(StorageRoots.View roots) {
         try {
-            return Optional.ofNullable(identity).or(() -> Optional.of(Site.at(path(), roots).identity()));
+            return Optional.ofNullable(identity)
+                    .or(() -> Optional.of(Site.at(path(), roots).identity()));
         } catch (ConfigException e) {
             return Optional.empty();
         }
@@ -193,7 +195,11 @@ final class Volume {
     /** Tries again to open a backend that is unavailable, and looks whether a device has grown, each when it is due. */
     synchronized void tend(StorageRoots.View roots) {
         boolean device = config.backend().type() == BackendType.DEVICE;
-        if (retired || served == null || !(isUnavailable() || device) || !diskCall.isDone() || System.nanoTime() < nextTryNanos) {
+        if (retired
+                || served == null
+                || !(isUnavailable() || device)
+                || !diskCall.isDone()
+                || System.nanoTime() < nextTryNanos) {
             return;
         }
         if (isUnavailable()) {
@@ -210,7 +216,9 @@ final class Volume {
         if (held == null || !held.share()) {
             return CompletableFuture.completedFuture(null);
         }
-        long bytes = config.backend().type().hasPath() ? 0 : requireNonNull(config.backend().size());
+        long bytes = config.backend().type().hasPath()
+                ? 0
+                : requireNonNull(config.backend().size());
         diskCall = CompletableFuture.runAsync(() -> grow(held, bytes), backends.lane(config.backend()));
         return diskCall;
     }
@@ -224,7 +232,7 @@ final class Volume {
                 }
             }
         } catch (ConfigException e) {
- emit(EventType.STORAGE_ERROR, e.getMessage());
+            emit(EventType.STORAGE_ERROR, e.getMessage());
         } finally {
             held.release();
         }
@@ -234,13 +242,17 @@ final class Volume {
     synchronized CompletableFuture<Void> retire() {
         retired = true;
         Lease held = lease;
-        
-        CompletableFuture<Void> drained = served == null ? diskCall : CompletableFuture.allOf(diskCall, served.retire());
+
+        CompletableFuture<Void> drained =
+                served == null ? diskCall : CompletableFuture.allOf(diskCall, served.retire());
         return held == null ? drained : drained.thenRunAsync(held::release, backends.lane(config.backend()));
     }
 
     private void emit(EventType type, String why) {
         events.emit(new Event(
-                type, key.nqn() + "/" + key.nsid(), why, Map.of("subsystemNqn", key.nqn(), "nsid", Integer.toString(key.nsid()))));
+                type,
+                key.nqn() + "/" + key.nsid(),
+                why,
+                Map.of("subsystemNqn", key.nqn(), "nsid", Integer.toString(key.nsid()))));
     }
 }

@@ -1,37 +1,35 @@
 package io.nvmeof.control;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.StorageRoots;
+import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.storage.BlockStore;
 import io.nvmeof.target.Namespace;
 import io.nvmeof.target.Namespaces;
 import io.nvmeof.target.Portal;
 import io.nvmeof.target.Subsystem;
 import io.nvmeof.target.Target;
-
-import java.util.ArrayList;
-import io.nvmeof.config.BackendConfig;
-import io.nvmeof.storage.BlockStore;
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import io.nvmeof.config.Configuration;
-import java.time.Duration;
-import io.nvmeof.events.EventSink;
-import java.util.HashMap;
 import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.NamespaceKey;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.nvmeof.config.StorageRoots;
-import java.util.stream.Stream;
-import io.nvmeof.config.SubsystemConfig;
-import static java.util.Objects.requireNonNull;
-
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.IdentityHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The volume of every configured namespace, and the target that serves them. One thread at a time changes it. */
 final class Volumes {
@@ -108,7 +106,9 @@ final class Volumes {
                 fresh.put(step, volume);
             }
         }
-        provisioning.leaving().keySet().stream().filter(key -> config.namespace(key) == null).forEach(volumes::remove);
+        provisioning.leaving().keySet().stream()
+                .filter(key -> config.namespace(key) == null)
+                .forEach(volumes::remove);
         CompletableFuture<Void> inForce = serve(config);
 
         Map<Object, CompletableFuture<Void>> closings = new HashMap<>();
@@ -149,14 +149,16 @@ final class Volumes {
         }
         served = next;
         List<Portal> portals = config.listeners().values().stream()
-                .map(listener -> new Portal(listener.name(), new InetSocketAddress(listener.inetAddress(), listener.port())))
+                .map(listener ->
+                        new Portal(listener.name(), new InetSocketAddress(listener.inetAddress(), listener.port())))
                 .toList();
         return target.apply(subsystems, portals);
     }
 
     private Subsystem toSubsystem(SubsystemConfig config) {
         List<Namespace> namespaces = config.namespaces().keySet().stream()
-                .flatMap(nsid -> Stream.ofNullable(requireNonNull(volumes.get(new NamespaceKey(config.nqn(), nsid))).served()))
+                .flatMap(nsid -> Stream.ofNullable(requireNonNull(volumes.get(new NamespaceKey(config.nqn(), nsid)))
+                        .served()))
                 .toList();
         return new Subsystem(
                 config.nqn(),
@@ -185,7 +187,8 @@ final class Volumes {
             if (store != null
                     && backend.type().hasPath()
                     && (store.sizeBytes() > backend.knownBytes()
-                            || (backend.diskId() == null && store.traits().identity().isPresent()))) {
+                            || (backend.diskId() == null
+                                    && store.traits().identity().isPresent()))) {
                 news.put(volume.key(), Backends.learn(volume.config(), store.traits(), store.sizeBytes()));
             }
         }

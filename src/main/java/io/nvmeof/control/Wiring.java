@@ -1,39 +1,38 @@
 package io.nvmeof.control;
 
-import io.nvmeof.target.Target;
+import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import io.nvmeof.sys.Clock;
-import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ConfigFiles;
 import io.nvmeof.config.ConfigStore;
+import io.nvmeof.config.StateFolder;
+import io.nvmeof.config.StorageRoots;
+import io.nvmeof.config.Variables;
 import io.nvmeof.events.EventSink;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Locale;
-import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.NativeLibraries;
-import io.nvmeof.sys.NativeVerbs;
-import java.util.Optional;
-import java.nio.file.Path;
+import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.rdma.QueueLimits;
 import io.nvmeof.rdma.RdmaTransport;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
-import io.nvmeof.config.StateFolder;
 import io.nvmeof.storage.Storage;
-import io.nvmeof.config.StorageRoots;
-import io.nvmeof.config.Variables;
-import static java.util.Objects.requireNonNull;
-
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeLibraries;
+import io.nvmeof.sys.NativeVerbs;
+import io.nvmeof.target.Target;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.Expressions;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
@@ -45,9 +44,11 @@ final class Wiring {
         try {
             return step.call();
         } catch (ConfigException | NativeException | IllegalArgumentException | IllegalStateException e) {
-            throw new ConfigurationException("nvmeof-target cannot start: " + EventLogger.escape(String.valueOf(e.getMessage())));
+            throw new ConfigurationException(
+                    "nvmeof-target cannot start: " + EventLogger.escape(String.valueOf(e.getMessage())));
         } catch (CompletionException e) {
-            throw new ConfigurationException("nvmeof-target cannot start: " + requireNonNull(e.getCause()).getMessage());
+            throw new ConfigurationException("nvmeof-target cannot start: "
+                    + requireNonNull(e.getCause()).getMessage());
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }
@@ -88,7 +89,11 @@ final class Wiring {
     Reactors reactors(Settings settings, EventSink events) {
         return orStop(() -> {
             var reactors = new Reactors(
-                    new ReactorSettings(settings.reactors(), settings.bufferPoolBytes(), settings.busyPoll(), settings.reactorCpus()),
+                    new ReactorSettings(
+                            settings.reactors(),
+                            settings.bufferPoolBytes(),
+                            settings.busyPoll(),
+                            settings.reactorCpus()),
                     Clock.SYSTEM,
                     events);
             reactors.start();
@@ -104,7 +109,8 @@ final class Wiring {
 
     @Produces
     @Singleton
-    Target target(Reactors reactors, EventSink events, @ConfigProperty(name = "quarkus.application.version") String version) {
+    Target target(
+            Reactors reactors, EventSink events, @ConfigProperty(name = "quarkus.application.version") String version) {
         return new Target(reactors, events, version);
     }
 
@@ -112,7 +118,10 @@ final class Wiring {
     @Singleton
     RdmaTransport transport(Settings settings, Reactors reactors, Target target) {
         return orStop(() -> new RdmaTransport(
-                new NativeVerbs(), reactors, target, new QueueLimits(settings.maxQueues(), settings.maxQueuesPerHost())));
+                new NativeVerbs(),
+                reactors,
+                target,
+                new QueueLimits(settings.maxQueues(), settings.maxQueuesPerHost())));
     }
 
     @Produces
@@ -145,7 +154,8 @@ final class Wiring {
 
     @Produces
     @Singleton
-    ControlPlane controlPlane(Settings settings, StateFolder state, Volumes volumes, CmEventLoop fabric, EventSink events) {
+    ControlPlane controlPlane(
+            Settings settings, StateFolder state, Volumes volumes, CmEventLoop fabric, EventSink events) {
         return new ControlPlane(new ConfigStore(state), volumes, fabric, events, settings.memoryBackendBytes());
     }
 }

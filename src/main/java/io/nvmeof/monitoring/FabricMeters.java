@@ -1,21 +1,19 @@
 package io.nvmeof.monitoring;
 
-import io.nvmeof.target.ControllerStatus;
-import io.nvmeof.target.Target;
-
-import io.nvmeof.fabric.CmEventLoop;
-import java.util.stream.Collectors;
 import io.nvmeof.control.ControlPlane;
+import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.fabric.DeviceStatus;
 import io.nvmeof.fabric.FabricCounters;
 import io.nvmeof.fabric.FabricStatus;
-import java.util.List;
 import io.nvmeof.fabric.ListenerStatus;
-import java.util.Map;
 import io.nvmeof.fabric.PortCounter;
 import io.nvmeof.rdma.RdmaTransport;
-
+import io.nvmeof.target.ControllerStatus;
+import io.nvmeof.target.Target;
 import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The meters of listeners, devices and connections. No label takes its value from a host. */
 @Singleton
@@ -43,7 +41,11 @@ final class FabricMeters {
     private static void addListeners(Scrape scrape, List<ListenerStatus> listeners) {
         var byState = scrape.gauge("listeners", "Listeners, by state.", "state");
         for (ListenerStatus.State state : ListenerStatus.State.values()) {
-            byState.add(listeners.stream().filter(listener -> listener.state() == state).count(), state.label());
+            byState.add(
+                    listeners.stream()
+                            .filter(listener -> listener.state() == state)
+                            .count(),
+                    state.label());
         }
         var reachable = scrape.gauge("listener_reachable", "1 if it listens on a device that has a link.", "listener");
         var children = scrape.gauge("listener_children", "The devices on which it listens.", "listener");
@@ -54,12 +56,18 @@ final class FabricMeters {
     }
 
     private void addDevices(Scrape scrape, FabricStatus status) {
-        var byState = scrape.gauge("devices", "RDMA devices, by state; a lost one was removed and is not back.", "state");
+        var byState =
+                scrape.gauge("devices", "RDMA devices, by state; a lost one was removed and is not back.", "state");
         for (DeviceStatus.State state : DeviceStatus.State.values()) {
-            byState.add(status.devices().stream().filter(device -> device.state() == state).count(), state.label());
+            byState.add(
+                    status.devices().stream()
+                            .filter(device -> device.state() == state)
+                            .count(),
+                    state.label());
         }
         byState.add(status.lostDevices().size(), "lost");
-        var ports = scrape.counter("port_errors", "The kernel's error and retransmit counters.", "device", "port", "counter");
+        var ports = scrape.counter(
+                "port_errors", "The kernel's error and retransmit counters.", "device", "port", "counter");
         for (PortCounter counter : fabric.portCounters()) {
             ports.add(counter.value(), counter.device(), Integer.toString(counter.port()), counter.name());
         }
@@ -69,21 +77,28 @@ final class FabricMeters {
         List<ControllerStatus> controllers = target.controllers();
         scrape.gauge("connections", "Controllers, those of discovery included.").add(controllers.size());
         scrape.gauge("queues", "Queue pairs, admin queues included.").add(transport.queueCount());
-        Map<String, Long> counts =
-                controllers.stream().collect(Collectors.groupingBy(ControllerStatus::subsystemNqn, Collectors.counting()));
+        Map<String, Long> counts = controllers.stream()
+                .collect(Collectors.groupingBy(ControllerStatus::subsystemNqn, Collectors.counting()));
         var bySubsystem = scrape.gauge("subsystem_connections", "Controllers of one subsystem.", "subsystem");
-        control.configuration().subsystems().keySet().forEach(nqn -> bySubsystem.add(counts.getOrDefault(nqn, 0L), nqn));
+        control.configuration()
+                .subsystems()
+                .keySet()
+                .forEach(nqn -> bySubsystem.add(counts.getOrDefault(nqn, 0L), nqn));
     }
 
     private static void addCounters(Scrape scrape, FabricCounters counters) {
         scrape.counter("cm_events", "Connection-manager events.", "type").addAll(counters.cmEvents());
-        scrape.counter("connect_accepts", "Connect requests that were accepted.").add(counters.accepts());
-        scrape.counter("connect_rejects", "Connect requests that the target rejected.", "reason").addAll(counters.rejects());
+        scrape.counter("connect_accepts", "Connect requests that were accepted.")
+                .add(counters.accepts());
+        scrape.counter("connect_rejects", "Connect requests that the target rejected.", "reason")
+                .addAll(counters.rejects());
         scrape.counter("connect_abandoned", "Connections that their host gave up during set-up.", "reason")
                 .addAll(counters.abandoned());
         scrape.counter("connect_failures", "Connect requests lost to a failed call on the target.")
                 .add(counters.setupFailures());
-        scrape.counter("listener_probes", "Datagram requests answered on probe ports.").add(counters.probes());
-        scrape.counter("listener_rebinds", "Times that a listener was bound again.").add(counters.rebinds());
+        scrape.counter("listener_probes", "Datagram requests answered on probe ports.")
+                .add(counters.probes());
+        scrape.counter("listener_rebinds", "Times that a listener was bound again.")
+                .add(counters.rebinds());
     }
 }

@@ -1,15 +1,14 @@
 package io.nvmeof.monitoring;
 
-import java.util.ArrayList;
-import io.nvmeof.sys.Clock;
 import io.nvmeof.fabric.CmEventLoop;
-import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
-
+import io.nvmeof.sys.Clock;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
@@ -43,12 +42,17 @@ final class LiveCheck implements HealthCheck {
     }
 
     static HealthCheckResponse judge(List<Pulse> pulses) {
-        HealthCheckResponseBuilder response = HealthCheckResponse.named("threads").up();
+        HealthCheckResponseBuilder response =
+                HealthCheckResponse.named("threads").up();
         for (Pulse pulse : pulses) {
             if (pulse.failure().isPresent()) {
-                response.down().withData(pulse.thread(), "failed: " + pulse.failure().get());
+                response.down()
+                        .withData(pulse.thread(), "failed: " + pulse.failure().get());
             } else if (pulse.sinceProgress().compareTo(STUCK_AFTER) > 0) {
-                response.down().withData(pulse.thread(), "no progress for " + pulse.sinceProgress().toSeconds() + " s");
+                response.down()
+                        .withData(
+                                pulse.thread(),
+                                "no progress for " + pulse.sinceProgress().toSeconds() + " s");
             }
         }
         return response.build();

@@ -1,12 +1,11 @@
 package io.nvmeof.monitoring;
 
-import java.util.List;
-
 import io.micrometer.prometheus.PrometheusMeterRegistry;
 import io.prometheus.client.Collector;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.util.List;
 
 /**
  * Adds the target's samples to Micrometer's scrape. They are read from plain counters each time, and not registered one

@@ -1,20 +1,18 @@
 package io.nvmeof.monitoring;
 
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.control.Statuses;
 import io.nvmeof.target.IoCounters;
 import io.nvmeof.target.IoKind;
 import io.nvmeof.target.Phase;
-
+import io.prometheus.client.Collector;
+import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import io.nvmeof.control.ControlPlane;
 import java.util.List;
 import java.util.Map;
-import io.nvmeof.control.Statuses;
 import java.util.stream.Stream;
-
-import jakarta.inject.Singleton;
-import io.prometheus.client.Collector;
 
 /** The meters of each namespace. Those of a kind of command appear with the first such command. */
 @Singleton
@@ -34,7 +32,8 @@ final class NamespaceMeters {
 
     void addTo(Scrape scrape) {
         List<Statuses.Served> served = new ArrayList<>(statuses.servedNamespaces());
-        served.sort(Comparator.comparing((Statuses.Served s) -> s.key().nqn()).thenComparingInt(s -> s.key().nsid()));
+        served.sort(Comparator.comparing((Statuses.Served s) -> s.key().nqn())
+                .thenComparingInt(s -> s.key().nsid()));
         addStates(scrape, served);
         Traffic traffic = new Traffic(scrape);
         served.forEach(traffic::add);
@@ -48,7 +47,8 @@ final class NamespaceMeters {
                 .count();
         scrape.gauge("namespaces", "Namespaces, by state.", "state")
                 .addAll(Map.of("available", available, "unavailable", served.size() - available, "disabled", disabled));
-        var up = scrape.gauge("namespace_available", "1 if an enabled namespace's backend is open.", "subsystem", "nsid");
+        var up = scrape.gauge(
+                "namespace_available", "1 if an enabled namespace's backend is open.", "subsystem", "nsid");
         var size = scrape.gauge("namespace_size_bytes", "The size that hosts see.", "subsystem", "nsid");
         for (Statuses.Served namespace : served) {
             String nsid = Integer.toString(namespace.key().nsid());
@@ -72,10 +72,12 @@ final class NamespaceMeters {
             commands = scrape.counter("namespace_commands", "I/O commands, failed ones included.", PER_OPERATION);
             bytes = scrape.counter("namespace_bytes", "Data moved by commands that succeeded.", PER_OPERATION);
             errors = scrape.counter("namespace_errors", "Commands that failed for any reason.", PER_OPERATION);
-            storageErrors = scrape.counter("namespace_storage_errors", "Commands that the backend failed.", PER_OPERATION);
+            storageErrors =
+                    scrape.counter("namespace_storage_errors", "Commands that the backend failed.", PER_OPERATION);
             phases = scrape.counter("namespace_phase_seconds", "Where the commands' time went.", PER_OPERATION)
                     .part("", "phase");
-            Scrape.Family latency = scrape.histogram("namespace_latency_seconds", "A command's time in the target.", PER_OPERATION);
+            Scrape.Family latency =
+                    scrape.histogram("namespace_latency_seconds", "A command's time in the target.", PER_OPERATION);
             buckets = latency.part("_bucket", "le");
             counts = latency.part("_count");
             sums = latency.part("_sum");
@@ -83,10 +85,14 @@ final class NamespaceMeters {
 
         void add(Statuses.Served namespace) {
             IoCounters counters = namespace.namespace().counters();
-            List<IoKind> used = Stream.of(IoKind.values()).filter(kind -> counters.commands(kind) > 0).toList();
+            List<IoKind> used = Stream.of(IoKind.values())
+                    .filter(kind -> counters.commands(kind) > 0)
+                    .toList();
             active += used.isEmpty() ? 0 : 1;
             for (IoKind kind : used) {
-                String[] labels = {namespace.key().nqn(), Integer.toString(namespace.key().nsid()), Scrape.label(kind)};
+                String[] labels = {
+                    namespace.key().nqn(), Integer.toString(namespace.key().nsid()), Scrape.label(kind)
+                };
                 commands.add(counters.commands(kind), labels);
                 bytes.add(counters.bytes(kind), labels);
                 errors.add(counters.errors(kind), labels);

@@ -1,17 +1,16 @@
 package io.nvmeof.monitoring;
 
-import io.nvmeof.fabric.CmEventLoop;
-import io.nvmeof.control.ConfigFileWatcher;
-import io.nvmeof.control.ControlPlane;
-import io.nvmeof.fabric.FabricStatus;
-import java.util.List;
-import io.nvmeof.fabric.ListenerStatus;
-import io.nvmeof.control.Statuses;
-
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.control.ConfigFileWatcher;
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.control.Statuses;
+import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.fabric.FabricStatus;
+import io.nvmeof.fabric.ListenerStatus;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.util.List;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
@@ -33,7 +32,9 @@ final class ReadyChecks {
                     .status(listeners.isEmpty() || listeners.stream().anyMatch(ListenerStatus::reachable));
             for (ListenerStatus listener : listeners) {
                 if (!listener.reachable() || listener.reason() != null) {
-                    response.withData("listener " + listener.name(), requireNonNullElse(listener.reason(), "no host can reach it"));
+                    response.withData(
+                            "listener " + listener.name(),
+                            requireNonNullElse(listener.reason(), "no host can reach it"));
                 }
             }
             status.lostDevices().forEach(device -> response.withData("device " + device.name(), device.reason()));
@@ -66,7 +67,8 @@ final class ReadyChecks {
     @Singleton
     HealthCheck configuration(ControlPlane control, ConfigFileWatcher files) {
         return () -> {
-            HealthCheckResponseBuilder response = HealthCheckResponse.named("configuration").status(control.isRunning());
+            HealthCheckResponseBuilder response =
+                    HealthCheckResponse.named("configuration").status(control.isRunning());
             if (!control.isRunning()) {
                 response.withData("service", "starting or stopping");
             }

@@ -1,14 +1,13 @@
 package io.nvmeof.monitoring;
 
+import io.prometheus.client.Collector.MetricFamilySamples;
+import io.prometheus.client.Collector.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-
-import io.prometheus.client.Collector.MetricFamilySamples;
-import io.prometheus.client.Collector.Type;
+import java.util.stream.Stream;
 
 /** The samples of one scrape. Every name gets the prefix {@code nvmeof_}. */
 final class Scrape {
@@ -26,7 +25,10 @@ final class Scrape {
 
         /** One part of a histogram, such as {@code _sum}, with a further label if it needs one. */
         Family part(String suffix, String... moreLabels) {
-            return new Family(name + suffix, Stream.concat(labels.stream(), Stream.of(moreLabels)).toList(), samples);
+            return new Family(
+                    name + suffix,
+                    Stream.concat(labels.stream(), Stream.of(moreLabels)).toList(),
+                    samples);
         }
     }
 

@@ -7,7 +7,6 @@ import io.nvmeof.events.EventType;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.Storage;
-
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
@@ -37,10 +36,12 @@ final class ServiceMeters {
     }
 
     void addTo(Scrape scrape) {
-        scrape.gauge("build_info", "The release that is running; always 1.", "version").add(1, version);
+        scrape.gauge("build_info", "The release that is running; always 1.", "version")
+                .add(1, version);
         scrape.gauge("storage_io_uring", "1 if files and devices use io_uring, 0 if a thread pool.")
                 .add(storage.usesIoUring() ? 1 : 0);
-        scrape.gauge("subsystems", "Configured subsystems.").add(control.configuration().subsystems().size());
+        scrape.gauge("subsystems", "Configured subsystems.")
+                .add(control.configuration().subsystems().size());
         scrape.gauge("config_file_refused", "1 while the configuration files are not in force as they stand.")
                 .add(files.problem().isPresent() ? 1 : 0);
         Scrape.Family eventCounts = scrape.counter("events", "Events since the start.", "type");

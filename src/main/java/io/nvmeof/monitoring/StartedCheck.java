@@ -1,7 +1,6 @@
 package io.nvmeof.monitoring;
 
 import io.nvmeof.control.ControlPlane;
-
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;

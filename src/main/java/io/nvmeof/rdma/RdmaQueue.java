@@ -22,7 +22,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
 
     private final Reactor reactor;
     private final QueueTable.Place place;
-    
+
     private final Transport.CloseRequests closeRequests;
     private final NvmeQueue nvme;
     private final WorkBatch batch;
@@ -53,7 +53,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
             Transport.CloseRequests closeRequests) {
         this.reactor = reactor;
         this.place = place;
-        
+
         this.closeRequests = closeRequests;
         nvme = new NvmeQueue(transport.target(), reactor, route, shape.queueId(), shape.entries(), this);
         batch = new WorkBatch(transport.verbs(), resources.queuePair().handle());

@@ -1,45 +1,43 @@
 package io.nvmeof.api;
 
-import org.junit.jupiter.api.AfterAll;
-import io.nvmeof.lab.Api;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import io.nvmeof.lab.Json;
-import io.nvmeof.config.Limits;
-import java.util.List;
-import io.nvmeof.lab.LocalService;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.nvmeof.host.Reply;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.nvmeof.lab.Wait;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.StandardCopyOption;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import io.nvmeof.config.Limits;
+import io.nvmeof.lab.Api;
+import io.nvmeof.lab.Json;
+import io.nvmeof.lab.LocalService;
+import io.nvmeof.lab.Reply;
+import io.nvmeof.lab.Wait;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The routes of the packaged service, with no RDMA device. One process serves all the tests. */
 final class ApiIT {
@@ -83,7 +81,8 @@ final class ApiIT {
 
     /** Sends JSON that is written with single quotes. */
     private static Reply send(String method, String path, String body, String... header) {
-        return api.send(method, path, body.replace('\'', '"'), header.length == 0 ? Map.of() : Map.of(header[0], header[1]));
+        return api.send(
+                method, path, body.replace('\'', '"'), header.length == 0 ? Map.of() : Map.of(header[0], header[1]));
     }
 
     private static Reply put(String path, String body) {
@@ -155,11 +154,14 @@ final class ApiIT {
     @Test
     void aPatchChangesWhatItNamesAndNullRestoresADefault() {
         put("/listeners/a", "{'address': '::'}").orThrow();
-        JsonNode before = put(S, "{'listeners': ['a'], 'model': 'M', 'hosts': ['h']}").json();
-        JsonNode after = send("PATCH", S, "{'listeners': null, 'allowAnyHost': true}").json();
+        JsonNode before =
+                put(S, "{'listeners': ['a'], 'model': 'M', 'hosts': ['h']}").json();
+        JsonNode after =
+                send("PATCH", S, "{'listeners': null, 'allowAnyHost': true}").json();
         assertThat(after.has("listeners")).isFalse();
         assertThat(after.get("allowAnyHost").asBoolean()).isTrue();
-        Stream.of("model", "serial", "hosts").forEach(field -> assertThat(after.get(field)).isEqualTo(before.get(field)));
+        Stream.of("model", "serial", "hosts")
+                .forEach(field -> assertThat(after.get(field)).isEqualTo(before.get(field)));
     }
 
     @ParameterizedTest
@@ -167,15 +169,23 @@ final class ApiIT {
     void anNqnIsJustText(String nqn) {
         String path = "/subsystems/" + Api.segment(nqn);
         assertThat(api.put(path, "{}").get("nqn").asText()).isEqualTo(nqn);
-        assertThat(api.put(path + "/hosts/" + Api.segment(nqn), "{}").get("hostNqn").asText()).isEqualTo(nqn);
-        assertThat(service.metrics().text()).contains("subsystem=\"" + nqn.replace("\\", "\\\\").replace("\"", "\\\"") + "\"");
+        assertThat(api.put(path + "/hosts/" + Api.segment(nqn), "{}")
+                        .get("hostNqn")
+                        .asText())
+                .isEqualTo(nqn);
+        assertThat(service.metrics().text())
+                .contains("subsystem=\"" + nqn.replace("\\", "\\\\").replace("\"", "\\\"") + "\"");
         api.delete(path);
         assertThat(service.metrics().samples("nvmeof_subsystem_connections")).hasSize(1);
     }
 
     @Test
     void badRequestsGetProblemDocuments() {
-        assertThat(put(NS + 1, "{'backend': {'type': 'memory', 'size': 'big'}}").json().get("field").asText()).isEqualTo("backend.size");
+        assertThat(put(NS + 1, "{'backend': {'type': 'memory', 'size': 'big'}}")
+                        .json()
+                        .get("field")
+                        .asText())
+                .isEqualTo("backend.size");
         assertProblem(put(NS + "x", MEMORY), 400, "nsid");
         assertProblem(put(S, "{\n'a"), 400, "line 2");
         assertProblem(put(S, ""), 400, "empty");
@@ -184,7 +194,8 @@ final class ApiIT {
         assertProblem(put("/config?format=spdk", "{}"), 400, "format");
         assertProblem(send("POST", S, "{}"), 405, "no route");
         assertProblem(send("GET", "/nothing", ""), 404, "no route");
-        assertProblem(put(NS + 1, "{'backend': {'type': 'memory', 'size': '2GiB'}}"), 409, "NVMEOF_MEMORY_BACKEND_LIMIT");
+        assertProblem(
+                put(NS + 1, "{'backend': {'type': 'memory', 'size': '2GiB'}}"), 409, "NVMEOF_MEMORY_BACKEND_LIMIT");
         assertProblem(put("/listeners/a", " ".repeat(1 << 20) + "{}"), 413, "65536");
         assertProblem(put("/config", " ".repeat(Limits.DOCUMENT_BYTES) + "{}"), 413, "33554432");
         assertThat(api.get("/subsystems")).hasSize(1);
@@ -214,7 +225,9 @@ final class ApiIT {
     void theTokenFileIsReadAgainWhenItChanges() throws IOException {
         assertThat(service.api("first").get("/version").get("version").asText()).matches("\\d+\\.\\d+\\.\\d+.*");
         Files.writeString(folder.resolve("tokens"), "\uFEFFsecond \r\n\r\n# note\r\nthird");
-        assertThat(Stream.of("first", "second", "# note", "third", "").map(token -> service.api(token).send("GET", "/version", "").status()))
+        assertThat(Stream.of("first", "second", "# note", "third", "")
+                        .map(token ->
+                                service.api(token).send("GET", "/version", "").status()))
                 .containsExactly(401, 200, 401, 200, 401);
         assertThat(service.log()).doesNotContain("second", LocalService.TOKEN);
     }
@@ -224,9 +237,18 @@ final class ApiIT {
         Path disk = volumes.resolve("disk é");
         assertProblem(put(NS + 1, file(disk)), 400, "give a size");
         assertProblem(put(NS + 1, file("folder/disk", "1MiB")), 400, "folder", "does not exist");
-        assertThat(put(NS + 1, file(disk, "1MiB")).json().at("/status/sizeBytes").asLong()).isEqualTo(1 << 20);
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(disk))).isEqualTo("rw-------");
-        assertThat(put(NS + 1, file(disk, "3MiB")).json().at("/status/sizeBytes").asLong()).isEqualTo(3 << 20);
+        assertThat(put(NS + 1, file(disk, "1MiB"))
+                        .json()
+                        .at("/status/sizeBytes")
+                        .asLong())
+                .isEqualTo(1 << 20);
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(disk)))
+                .isEqualTo("rw-------");
+        assertThat(put(NS + 1, file(disk, "3MiB"))
+                        .json()
+                        .at("/status/sizeBytes")
+                        .asLong())
+                .isEqualTo(3 << 20);
         assertProblem(put(NS + 1, file(disk, "2MiB")), 409, "can only grow");
         assertProblem(put(NS + 1, file("other", "3MiB")), 409, "backend", "disable it first");
         assertThat(disk).hasSize(3 << 20);
@@ -242,27 +264,38 @@ final class ApiIT {
     @Test
     void aFileThatTheTargetDidNotMakeKeepsItsBytes() throws IOException {
         Path disk = Files.writeString(volumes.resolve("own"), "x".repeat(8192));
-        assertThat(put(NS + 1, file(disk, "4096")).json().at("/status/sizeBytes").asLong()).isEqualTo(8192);
+        assertThat(put(NS + 1, file(disk, "4096"))
+                        .json()
+                        .at("/status/sizeBytes")
+                        .asLong())
+                .isEqualTo(8192);
         assertProblem(put(NS + 1, file(disk, "6144")), 409, "can only grow");
         assertThat(api.get("/storage").at("/0/unusedFiles")).isEmpty();
         api.delete(NS + "1?purge=true");
         assertThat(disk).hasContent("x".repeat(8192));
 
         JsonNode storage = api.get("/storage");
-        assertThat(storage.at("/0/unusedFiles").findValuesAsText("path")).containsExactly(disk.toRealPath().toString());
-        assertThat(storage.at("/0/freeBytes").asLong()).isPositive().isLessThan(storage.at("/0/capacityBytes").asLong());
+        assertThat(storage.at("/0/unusedFiles").findValuesAsText("path"))
+                .containsExactly(disk.toRealPath().toString());
+        assertThat(storage.at("/0/freeBytes").asLong())
+                .isPositive()
+                .isLessThan(storage.at("/0/capacityBytes").asLong());
         assertThat(storage.at("/1/unusedFiles")).isEmpty();
     }
 
     @Test
     void preallocationTakesTheSpaceOrFailsWithNoFile() throws Exception {
-        put(NS + 1, "{" + backend("full", ", 'size': '4MiB', 'preallocate': true") + "}").orThrow();
+        put(NS + 1, "{" + backend("full", ", 'size': '4MiB', 'preallocate': true") + "}")
+                .orThrow();
         put(NS + 2, file("sparse", "4MiB")).orThrow();
-        Process stat = new ProcessBuilder("stat", "--format=%b", "full", "sparse").directory(volumes.toFile()).start();
+        Process stat = new ProcessBuilder("stat", "--format=%b", "full", "sparse")
+                .directory(volumes.toFile())
+                .start();
         List<Long> sectors = stat.inputReader(UTF_8).lines().map(Long::valueOf).toList();
         assertThat(sectors.get(0)).isGreaterThanOrEqualTo(8192);
         assertThat(sectors.get(1)).isLessThan(64);
-        assertProblem(put(NS + 3, "{" + backend("huge", ", 'size': '512PiB', 'preallocate': true") + "}"), 507, "No space");
+        assertProblem(
+                put(NS + 3, "{" + backend("huge", ", 'size': '512PiB', 'preallocate': true") + "}"), 507, "No space");
         assertThat(volumes.resolve("huge")).doesNotExist();
     }
 
@@ -298,7 +331,11 @@ final class ApiIT {
         }
         String reader = "{'readOnly': true, " + backend("hard", "") + "}";
         assertProblem(put(NS + 2, reader), 409, "namespace 1");
-        assertThat(send("PATCH", NS + 1, "{'readOnly': true}").json().at("/status/state").asText()).isEqualTo("available");
+        assertThat(send("PATCH", NS + 1, "{'readOnly': true}")
+                        .json()
+                        .at("/status/state")
+                        .asText())
+                .isEqualTo("available");
         assertThat(put(NS + 2, reader).json().at("/status/state").asText()).isEqualTo("available");
         assertProblem(send("PATCH", NS + 1, "{'readOnly': false}"), 409, "namespace 2");
     }
@@ -307,7 +344,11 @@ final class ApiIT {
     void aMissingBackendIsUnavailableUntilItReturnsAndIsNeverMadeAgain() throws IOException {
         String body = file("disk", "1MiB");
         put(NS + 1, body).orThrow();
-        assertThat(send("PATCH", NS + 1, "{'enabled': false}").json().at("/status/state").asText()).isEqualTo("disabled");
+        assertThat(send("PATCH", NS + 1, "{'enabled': false}")
+                        .json()
+                        .at("/status/state")
+                        .asText())
+                .isEqualTo("disabled");
         Files.move(volumes.resolve("disk"), volumes.resolve("away"));
 
         JsonNode status = put(NS + 1, body).json().get("status");
@@ -319,7 +360,9 @@ final class ApiIT {
         assertThat(service.management("/q/health/ready").body()).contains("does not exist");
 
         Files.createFile(volumes.resolve("disk"));
-        Wait.until("a blank file is turned down", () -> api.get(NS + 1).at("/status/reason").asText().contains("replaced"));
+        Wait.until(
+                "a blank file is turned down",
+                () -> api.get(NS + 1).at("/status/reason").asText().contains("replaced"));
         Files.move(volumes.resolve("away"), volumes.resolve("disk"), StandardCopyOption.REPLACE_EXISTING);
         Wait.until("it is ready", () -> service.management("/q/health/ready").status() == 200);
     }
@@ -328,32 +371,41 @@ final class ApiIT {
     void aWholeConfigurationIsAllOrNothing() throws IOException {
         put(NS + 1, file("old", "1MiB")).orThrow();
         JsonNode before = api.get("/config");
-        String config = "{'listeners': [{'name': 'a', 'address': '::'}], 'subsystems': [{'nqn': 'other', 'namespaces': ["
-                + "{'nsid': 1, " + backend("old", ", 'size': '2MiB'") + "}, {'nsid': 2, " + backend("new", ", 'size': '1MiB'") + "}%s]}]}";
+        String config =
+                "{'listeners': [{'name': 'a', 'address': '::'}], 'subsystems': [{'nqn': 'other', 'namespaces': ["
+                        + "{'nsid': 1, " + backend("old", ", 'size': '2MiB'") + "}, {'nsid': 2, "
+                        + backend("new", ", 'size': '1MiB'") + "}%s]}]}";
         Files.createFile(volumes.resolve("empty"));
 
-        assertProblem(put("/config", config.formatted(", {'nsid': 3, " + backend("empty", "") + "}")), 400, "namespace 3");
+        assertProblem(
+                put("/config", config.formatted(", {'nsid': 3, " + backend("empty", "") + "}")), 400, "namespace 3");
         assertProblem(put("/config?merge=true", config.formatted("")), 409, "'testnqn'");
         JsonNode planned = put("/config?dryRun=true", config.formatted("")).json();
         assertThat(api.get("/config")).isEqualTo(before);
         assertThat(volumes.resolve("new")).doesNotExist();
         assertThat(volumes.resolve("old")).hasSize(1 << 20);
 
-        assertThat(put("/config", config.formatted("")).json().get("changes")).hasSize(6).isEqualTo(planned.get("changes"));
+        assertThat(put("/config", config.formatted("")).json().get("changes"))
+                .hasSize(6)
+                .isEqualTo(planned.get("changes"));
         JsonNode moved = api.get("/subsystems/other/namespaces/1").get("status");
-        assertThat(moved).isEqualTo(Json.parse("{\"state\": \"available\", \"sizeBytes\": 2097152, \"created\": true}"));
+        assertThat(moved)
+                .isEqualTo(Json.parse("{\"state\": \"available\", \"sizeBytes\": 2097152, \"created\": true}"));
         assertProblem(api.send("PUT", "/config", before, Map.of("If-Match", "\"stale\"")), 412, "If-Match");
     }
 
     @Test
     void anImportFindsTheBlockSizeThatNvmetChose() throws IOException {
         Path disk = Files.write(volumes.resolve("disk"), new byte[16384]);
-        String saved = "{'subsystems': [{'nqn': 'old', 'namespaces': [{'nsid': 1, 'enable': 1, 'device': {'path': '%s'}},"
-                + " {'nsid': 2, 'enable': 0, 'device': {'path': '%1$s-gone'}}]}]}";
+        String saved =
+                "{'subsystems': [{'nqn': 'old', 'namespaces': [{'nsid': 1, 'enable': 1, 'device': {'path': '%s'}},"
+                        + " {'nsid': 2, 'enable': 0, 'device': {'path': '%1$s-gone'}}]}]}";
         assertProblem(put("/config", "{'ports': []}"), 400, "format=nvmetcli");
-        assertThat(put("/config?format=nvmetcli", saved.formatted(disk)).json().get("warnings")).isNotEmpty();
+        assertThat(put("/config?format=nvmetcli", saved.formatted(disk)).json().get("warnings"))
+                .isNotEmpty();
         JsonNode namespaces = api.get("/subsystems/old/namespaces");
-        assertThat(namespaces.at("/0/blockSize").asLong()).isEqualTo(Math.min(4096, Files.getFileStore(disk).getBlockSize()));
+        assertThat(namespaces.at("/0/blockSize").asLong())
+                .isEqualTo(Math.min(4096, Files.getFileStore(disk).getBlockSize()));
         assertThat(namespaces.findValuesAsText("state")).containsExactly("available", "disabled");
     }
 
@@ -364,11 +416,14 @@ final class ApiIT {
                     .mapToObj(nsid -> CompletableFuture.supplyAsync(
                             () -> {
                                 put(NS + nsid, file("disk" + nsid, "1MiB")).orThrow();
-                                return send("PUT", S + "/hosts/h", "{}", "If-None-Match", "*").status();
+                                return send("PUT", S + "/hosts/h", "{}", "If-None-Match", "*")
+                                        .status();
                             },
                             clients))
                     .toList();
-            assertThat(races.stream().map(CompletableFuture::join)).containsOnly(201, 412).containsOnlyOnce(201);
+            assertThat(races.stream().map(CompletableFuture::join))
+                    .containsOnly(201, 412)
+                    .containsOnlyOnce(201);
         }
         assertThat(api.get(S + "/namespaces")).hasSize(32);
     }
@@ -379,7 +434,8 @@ final class ApiIT {
         JsonNode status = put("/listeners/a", "{'address': '192.0.2.1'}").json().get("status");
         assertThat(status.get("state").asText()).isEqualTo("waiting");
         assertThat(service.management("/q/health/ready").status()).isEqualTo(503);
-        assertThat(service.management("/q/health/ready").body()).contains(status.get("reason").asText());
+        assertThat(service.management("/q/health/ready").body())
+                .contains(status.get("reason").asText());
         assertThat(service.management("/q/health/live").status()).isEqualTo(200);
         assertThat(service.metrics().sum("nvmeof_listeners", "waiting")).isEqualTo(1);
     }
@@ -392,12 +448,18 @@ final class ApiIT {
         assertThat(api.get("/events?after=" + last).findValuesAsText("subject")).containsExactly("testnqn/first");
         assertProblem(send("GET", "/events?after=x", ""), 400, "after");
 
-        String[] headers = {"Authorization: Bearer " + LocalService.TOKEN, "Accept: text/event-stream", "Last-Event-ID: " + last};
+        String[] headers = {
+            "Authorization: Bearer " + LocalService.TOKEN, "Accept: text/event-stream", "Last-Event-ID: " + last
+        };
         try (Socket socket = request("GET /api/v1/events", headers)) {
-            Iterator<String> data = reader(socket).lines().filter(line -> line.startsWith("data: ")).iterator();
+            Iterator<String> data = reader(socket)
+                    .lines()
+                    .filter(line -> line.startsWith("data: "))
+                    .iterator();
             assertThat(data.next()).contains("testnqn/first");
             put(S + "/hosts/second", "{}").orThrow();
-            assertThat(Json.parse(data.next().substring(6)).get("reason").asText()).isEqualTo("create host");
+            assertThat(Json.parse(data.next().substring(6)).get("reason").asText())
+                    .isEqualTo("create host");
         }
     }
 
@@ -406,13 +468,20 @@ final class ApiIT {
         List<Socket> sockets = new ArrayList<>();
         Supplier<String> open = () -> {
             try {
-                sockets.add(request("GET /api/v1/events", "Authorization: Bearer " + LocalService.TOKEN, "Accept: text/event-stream"));
+                sockets.add(request(
+                        "GET /api/v1/events",
+                        "Authorization: Bearer " + LocalService.TOKEN,
+                        "Accept: text/event-stream"));
                 return reader(sockets.getLast()).readLine();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         };
-        assertThat(Stream.generate(open).limit(EventStreams.MAX_STREAMS + 1).toList().getLast()).contains("503");
+        assertThat(Stream.generate(open)
+                        .limit(EventStreams.MAX_STREAMS + 1)
+                        .toList()
+                        .getLast())
+                .contains("503");
         for (Socket socket : sockets) {
             socket.close();
         }
@@ -422,8 +491,14 @@ final class ApiIT {
 
     @Test
     void theDescriptionIsServedAndEveryMeterIsDocumented() throws IOException {
-        assertThat(service.management("/q/openapi?format=json").json().get("paths").has("/api/v1/config")).isTrue();
-        List<String> meters = service.metrics().text().lines()
+        assertThat(service.management("/q/openapi?format=json")
+                        .json()
+                        .get("paths")
+                        .has("/api/v1/config"))
+                .isTrue();
+        List<String> meters = service.metrics()
+                .text()
+                .lines()
                 .filter(line -> line.startsWith("# TYPE nvmeof_"))
                 .map(line -> "`" + line.split(" ", 4)[2] + "`")
                 .toList();
@@ -432,9 +507,12 @@ final class ApiIT {
     }
 
     private static Socket request(String line, String... headers) throws IOException {
-        Socket socket = new Socket(InetAddress.getLoopbackAddress(), service.address().getPort());
+        Socket socket =
+                new Socket(InetAddress.getLoopbackAddress(), service.address().getPort());
         socket.setSoTimeout((int) Wait.DEADLINE.toMillis());
-        socket.getOutputStream().write((line + " HTTP/1.1\r\nHost: test\r\n" + String.join("\r\n", headers) + "\r\n\r\n").getBytes(UTF_8));
+        socket.getOutputStream()
+                .write((line + " HTTP/1.1\r\nHost: test\r\n" + String.join("\r\n", headers) + "\r\n\r\n")
+                        .getBytes(UTF_8));
         return socket;
     }
 

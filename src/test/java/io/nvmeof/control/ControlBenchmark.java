@@ -1,17 +1,15 @@
 package io.nvmeof.control;
 
 import io.nvmeof.lab.Backend;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import io.nvmeof.lab.Json;
 import io.nvmeof.lab.Jvm;
-import java.util.List;
 import io.nvmeof.lab.LocalService;
-import java.util.Map;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-
-import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * Times the packaged service on 1,000 subsystems with 10,000 namespaces: applying them, one further change, a scrape,
@@ -25,7 +23,8 @@ public final class ControlBenchmark {
     private ControlBenchmark() {}
 
     public static void main(String[] arguments) throws IOException {
-        System.out.println("| Backend | Apply | One more PUT: median, 90th percentile | Scrape | Start, empty | Start, full |");
+        System.out.println(
+                "| Backend | Apply | One more PUT: median, 90th percentile | Scrape | Start, empty | Start, full |");
         System.out.println("|---|---|---|---|---|---|");
         for (String type : arguments.length == 0 ? List.of("null", "file") : List.of(arguments)) {
             Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "bench-control");
@@ -41,11 +40,17 @@ public final class ControlBenchmark {
         service.start().kill();
         double emptyStart = seconds(service::start);
         String config = Json.write(Map.of(
-                "subsystems", IntStream.range(0, SUBSYSTEMS).mapToObj(i -> subsystem(service, type, i)).toList()));
-        double apply = seconds(() -> service.api().send("PUT", "/config", config).orThrow());
+                "subsystems",
+                IntStream.range(0, SUBSYSTEMS)
+                        .mapToObj(i -> subsystem(service, type, i))
+                        .toList()));
+        double apply =
+                seconds(() -> service.api().send("PUT", "/config", config).orThrow());
         double[] puts = IntStream.range(0, FURTHER_PUTS)
-                .mapToDouble(i -> seconds(() -> service.api().put(
-                        "/subsystems/" + nqn(i) + "/namespaces/99", Map.of("backend", backend(service, type, "more-" + i)))))
+                .mapToDouble(i -> seconds(() -> service.api()
+                        .put(
+                                "/subsystems/" + nqn(i) + "/namespaces/99",
+                                Map.of("backend", backend(service, type, "more-" + i)))))
                 .sorted()
                 .toArray();
         double scrape = seconds(service::metrics);
@@ -57,16 +62,24 @@ public final class ControlBenchmark {
         }
         System.out.printf(
                 "| `%s` | %.1f s | %.0f ms, %.0f ms | %.2f s | %.1f s | %.1f s |%n",
-                type, apply, puts[FURTHER_PUTS / 2] * 1000, puts[FURTHER_PUTS * 9 / 10] * 1000, scrape, emptyStart, fullStart);
+                type,
+                apply,
+                puts[FURTHER_PUTS / 2] * 1000,
+                puts[FURTHER_PUTS * 9 / 10] * 1000,
+                scrape,
+                emptyStart,
+                fullStart);
     }
 
     private static Map<String, Object> subsystem(LocalService service, String type, int index) {
         return Map.of(
                 "nqn", nqn(index),
                 "hosts", List.of("nqn.2026-01.com.example:host-" + index),
-                "namespaces", IntStream.rangeClosed(1, NAMESPACES_EACH)
-                        .mapToObj(nsid -> Map.of("nsid", nsid, "backend", backend(service, type, index + "-" + nsid)))
-                        .toList());
+                "namespaces",
+                        IntStream.rangeClosed(1, NAMESPACES_EACH)
+                                .mapToObj(nsid ->
+                                        Map.of("nsid", nsid, "backend", backend(service, type, index + "-" + nsid)))
+                                .toList());
     }
 
     private static String nqn(int index) {
@@ -74,7 +87,8 @@ public final class ControlBenchmark {
     }
 
     private static Backend backend(LocalService service, String type, String name) {
-        return new Backend(type, type.equals("file") ? service.volumes().resolve(name).toString() : null, "64KiB");
+        return new Backend(
+                type, type.equals("file") ? service.volumes().resolve(name).toString() : null, "64KiB");
     }
 
     private static double seconds(Runnable work) {

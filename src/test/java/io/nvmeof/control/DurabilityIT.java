@@ -1,30 +1,30 @@
 package io.nvmeof.control;
 
-import org.junit.jupiter.api.AfterEach;
-import io.nvmeof.lab.Api;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.nvmeof.lab.Backend;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import io.nvmeof.lab.LocalService;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Random;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import io.nvmeof.lab.Wait;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.nvmeof.lab.Api;
+import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.LocalService;
+import io.nvmeof.lab.Wait;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the packaged service does when it is killed, and with what it finds when it starts. */
 final class DurabilityIT {
@@ -69,8 +69,11 @@ final class DurabilityIT {
             JsonNode subsystems = service.start().api().get("/subsystems");
             int found = subsystems.at("/0/model").asInt();
             assertThat(found).isBetween(acknowledged.get(), acknowledged.get() + 1);
-            assertThat(subsystems.findValuesAsText("model")).hasSize(SUBSYSTEMS + 1).containsOnly(Integer.toString(found));
-            assertThat(subsystems.findValuesAsText("path")).containsExactly(service.volumes().resolve("disk" + found).toString());
+            assertThat(subsystems.findValuesAsText("model"))
+                    .hasSize(SUBSYSTEMS + 1)
+                    .containsOnly(Integer.toString(found));
+            assertThat(subsystems.findValuesAsText("path"))
+                    .containsExactly(service.volumes().resolve("disk" + found).toString());
             assertThat(subsystems.findValuesAsText("state")).containsOnly("available");
             assertThat(lastingIdentifiers()).isEqualTo(identifiers);
             acknowledged.set(found);
@@ -83,7 +86,8 @@ final class DurabilityIT {
         for (int i = 0; i <= SUBSYSTEMS; i++) {
             boolean last = i == SUBSYSTEMS;
             Backend backend = last
-                    ? new Backend("file", service.volumes().resolve("disk" + number).toString(), "1MiB")
+                    ? new Backend(
+                            "file", service.volumes().resolve("disk" + number).toString(), "1MiB")
                     : Backend.nothing("1GiB");
             subsystems.add(Map.of(
                     "nqn", last ? "passing-" + number : "lasting-" + i,
@@ -105,11 +109,14 @@ final class DurabilityIT {
         service.with("NVMEOF_API_TOKEN", "").start();
         Path tokenFile = service.stateFolder().resolve("api-token");
         String token = Files.readString(tokenFile).strip();
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(tokenFile))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(tokenFile)))
+                .isEqualTo("rw-------");
         service.api(token).put("/subsystems/kept", "{}");
         try (LocalService second = new LocalService(folder.resolve("second"))) {
             second.with("NVMEOF_STATE_DIR", service.stateFolder().toString());
-            assertThat(second.failToStart()).contains("locked by another process").doesNotContain("\tat ");
+            assertThat(second.failToStart())
+                    .contains("locked by another process")
+                    .doesNotContain("\tat ");
         }
         service.stop();
         assertThat(service.log()).contains("stopped in").doesNotContain(token, "WARN", "ERROR");
@@ -153,7 +160,9 @@ final class DurabilityIT {
         assertThat(service.api().get(namespaces)).hasSize(3);
 
         swap(map, Map.of("common.yaml", common));
-        Wait.until("the node's own disk has gone", () -> service.api().get(namespaces).size() == 2);
+        Wait.until(
+                "the node's own disk has gone",
+                () -> service.api().get(namespaces).size() == 2);
         assertThat(service.api().get(namespaces + "/1")).isEqualTo(first);
         assertThat(service.api().get(namespaces).findValuesAsText("nsid")).containsExactly("1", "9");
     }
@@ -164,7 +173,10 @@ final class DurabilityIT {
         for (Map.Entry<String, String> file : files.entrySet()) {
             Files.writeString(data.resolve(file.getKey()), file.getValue());
         }
-        Files.move(Files.createSymbolicLink(map.resolve("..next"), data), map.resolve("..data"), StandardCopyOption.ATOMIC_MOVE);
+        Files.move(
+                Files.createSymbolicLink(map.resolve("..next"), data),
+                map.resolve("..data"),
+                StandardCopyOption.ATOMIC_MOVE);
         for (String name : files.keySet()) {
             if (!Files.isSymbolicLink(map.resolve(name))) {
                 Files.createSymbolicLink(map.resolve(name), Path.of("..data", name));

@@ -1,10 +1,12 @@
 package io.nvmeof.control;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.lab.Backend;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.concurrent.CompletableFuture;
 import io.nvmeof.lab.Connect;
+import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Disks;
 import io.nvmeof.lab.Fio;
 import io.nvmeof.lab.GuestTest;
@@ -12,17 +14,15 @@ import io.nvmeof.lab.Host;
 import io.nvmeof.lab.Job;
 import io.nvmeof.lab.KernelLog;
 import io.nvmeof.lab.Link;
+import io.nvmeof.lab.Metrics;
+import io.nvmeof.lab.Reply;
+import io.nvmeof.lab.Wait;
 import java.util.List;
 import java.util.Map;
-import io.nvmeof.lab.Metrics;
-import io.nvmeof.host.Reply;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import io.nvmeof.lab.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.nvmeof.lab.Controller;
 
 /** Changes to the configuration, as a connected Linux host and real block devices meet them. */
 final class LiveChangesIT extends GuestTest {
@@ -85,11 +85,16 @@ final class LiveChangesIT extends GuestTest {
         String[] writes = {"nsid=\"1\"", "operation=\"write\""};
         Metrics metrics = service.metrics();
         double commands = Double.parseDouble(stat[4]);
-        assertThat(metrics.sum("nvmeof_namespace_commands_total", writes)).isPositive().isEqualTo(commands);
+        assertThat(metrics.sum("nvmeof_namespace_commands_total", writes))
+                .isPositive()
+                .isEqualTo(commands);
         assertThat(metrics.sum("nvmeof_namespace_bytes_total", writes)).isEqualTo(Double.parseDouble(stat[6]) * 512);
-        assertThat(metrics.sum("nvmeof_namespace_latency_seconds_bucket", writes[0], writes[1], "le=\"+Inf\"")).isEqualTo(commands);
-        assertThat(metrics.sum("nvmeof_namespace_phase_seconds_total", "phase=\"storage\"")).isPositive();
-        assertThat(metrics.samples("nvmeof_namespace_commands_total", "nsid=\"2\"")).isEmpty();
+        assertThat(metrics.sum("nvmeof_namespace_latency_seconds_bucket", writes[0], writes[1], "le=\"+Inf\""))
+                .isEqualTo(commands);
+        assertThat(metrics.sum("nvmeof_namespace_phase_seconds_total", "phase=\"storage\""))
+                .isPositive();
+        assertThat(metrics.samples("nvmeof_namespace_commands_total", "nsid=\"2\""))
+                .isEmpty();
         assertThat(metrics.samples("nvmeof_port_errors_total", link.device())).isNotEmpty();
         assertThat(connection.at("/io/writtenBytes").asDouble()).isGreaterThan(Double.parseDouble(stat[6]) * 512);
     }
@@ -105,7 +110,9 @@ final class LiveChangesIT extends GuestTest {
         String id = api.get("/connections").at("/0/id").asText();
 
         api.delete("/connections/" + id);
-        Wait.until("the host is back on a new connection", () -> !api.get("/connections").at("/0/id").asText(id).equals(id));
+        Wait.until(
+                "the host is back on a new connection",
+                () -> !api.get("/connections").at("/0/id").asText(id).equals(id));
         controller.awaitState("live");
 
         api.delete(SUBSYSTEM + "/hosts/" + Host.NQN);
@@ -125,11 +132,22 @@ final class LiveChangesIT extends GuestTest {
         api.put(SUBSYSTEM, Map.of("allowAnyHost", true));
         Backend backend = Backend.device(device);
 
-        assertThat(putNamespace(1, Map.of("backend", backend, "blockSize", 512)).json().get("field").asText()).isEqualTo("blockSize");
-        assertThat(putNamespace(1, Map.of("backend", Backend.file(device))).status()).isEqualTo(400);
-        assertThat(putNamespace(1, Map.of("backend", backend)).json().get("blockSize").asInt()).isEqualTo(4096);
+        assertThat(putNamespace(1, Map.of("backend", backend, "blockSize", 512))
+                        .json()
+                        .get("field")
+                        .asText())
+                .isEqualTo("blockSize");
+        assertThat(putNamespace(1, Map.of("backend", Backend.file(device))).status())
+                .isEqualTo(400);
+        assertThat(putNamespace(1, Map.of("backend", backend))
+                        .json()
+                        .get("blockSize")
+                        .asInt())
+                .isEqualTo(4096);
         guest.run("mknod %s b $(stat --format='%%Hr %%Lr' %s)", Disks.VOLUMES + "/alias", device);
-        assertThat(putNamespace(2, Map.of("backend", Backend.device(Disks.VOLUMES + "/alias"))).body()).contains("409", "namespace 1");
+        assertThat(putNamespace(2, Map.of("backend", Backend.device(Disks.VOLUMES + "/alias")))
+                        .body())
+                .contains("409", "namespace 1");
         for (int nsid : List.of(1, 2)) {
             Reply reply = putNamespace(nsid, Map.of("backend", backend, "readOnly", true));
             assertThat(reply.json().at("/status/state").asText()).isEqualTo("available");
@@ -157,18 +175,27 @@ final class LiveChangesIT extends GuestTest {
         guest.run("dmsetup suspend slow");
         CompletableFuture<Void> deletion;
         try (Job stuck = guest.start("dd if=/dev/zero of=%s bs=4k count=1 oflag=direct", disk)) {
-            Wait.until("the write is in the target", () -> service.metrics().sum("nvmeof_buffer_pool_used_bytes") > 0
-                    || !guest.run("awk '{print $2}' /sys/block/$(basename %s)/inflight", disk).equals("0"));
+            Wait.until(
+                    "the write is in the target",
+                    () -> service.metrics().sum("nvmeof_buffer_pool_used_bytes") > 0
+                            || !guest.run("awk '{print $2}' /sys/block/$(basename %s)/inflight", disk)
+                                    .equals("0"));
             deletion = CompletableFuture.runAsync(() -> api.delete(SUBSYSTEM + "/namespaces/1"));
-            Wait.until("the deletion is stored", () -> api.get(SUBSYSTEM + "/namespaces").isEmpty());
+            Wait.until(
+                    "the deletion is stored",
+                    () -> api.get(SUBSYSTEM + "/namespaces").isEmpty());
 
-            assertThat(putNamespace(2, Map.of("backend", Backend.memory("1MiB"))).status()).isEqualTo(201);
+            assertThat(putNamespace(2, Map.of("backend", Backend.memory("1MiB")))
+                            .status())
+                    .isEqualTo(201);
             assertThat(service.health("live").status()).isEqualTo(200);
             guest.run("dmsetup resume slow");
             stuck.await();
         }
         deletion.join();
-        Wait.until("the target has let go", () -> guest.attempt("dmsetup remove slow").succeeded());
+        Wait.until(
+                "the target has let go",
+                () -> guest.attempt("dmsetup remove slow").succeeded());
     }
 
     @Test
@@ -178,15 +205,21 @@ final class LiveChangesIT extends GuestTest {
         guest.run("mount -t tmpfs -o size=4k full %1$s; head -c 4096 /dev/zero >%1$s/filler", service.stateFolder());
         Reply reply;
         try {
-            reply = api.send("PUT", SUBSYSTEM, Map.of("namespaces", List.of(
-                    Map.of("nsid", 1, "backend", Backend.newFile("kept", "2MiB")),
-                    Map.of("nsid", 2, "backend", Backend.newFile("unborn", "1MiB")))));
+            reply = api.send(
+                    "PUT",
+                    SUBSYSTEM,
+                    Map.of(
+                            "namespaces",
+                            List.of(
+                                    Map.of("nsid", 1, "backend", Backend.newFile("kept", "2MiB")),
+                                    Map.of("nsid", 2, "backend", Backend.newFile("unborn", "1MiB")))));
         } finally {
             guest.run("umount %s", service.stateFolder());
         }
         assertThat(reply.status()).isEqualTo(507);
         assertThat(reply.body()).contains("No space left");
         assertThat(api.get("/config")).isEqualTo(before);
-        assertThat(guest.run("cd %s; test ! -e unborn; stat --format=%%s kept", Disks.VOLUMES)).isEqualTo("1048576");
+        assertThat(guest.run("cd %s; test ! -e unborn; stat --format=%%s kept", Disks.VOLUMES))
+                .isEqualTo("1048576");
     }
 }

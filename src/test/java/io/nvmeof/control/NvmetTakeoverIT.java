@@ -1,18 +1,18 @@
 package io.nvmeof.control;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Connect;
+import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Disks;
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Host;
 import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Link;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.lab.Controller;
 
 /** A host keeps its mounted file systems while the kernel's target stops and this one takes over. */
 final class NvmetTakeoverIT extends GuestTest {
@@ -29,7 +29,9 @@ final class NvmetTakeoverIT extends GuestTest {
         List<String> hostDisks = List.of(controller.disk(1), controller.disk(2));
         hostDisks.forEach(disk -> guest.run("mkfs.ext4 -q -E nodiscard %s", disk));
         List<String> mounts = hostDisks.stream().map(disks::mount).toList();
-        guest.run("head -c 512K /dev/urandom >/run/lab/sample; for m in %s; do cp /run/lab/sample $m/before; done; sync", mounts);
+        guest.run(
+                "head -c 512K /dev/urandom >/run/lab/sample; for m in %s; do cp /run/lab/sample $m/before; done; sync",
+                mounts);
         String identities = identities(hostDisks);
         String saved = save();
 
@@ -49,7 +51,9 @@ final class NvmetTakeoverIT extends GuestTest {
                 for m in %s; do cmp /run/lab/sample $m/before; cmp /run/lab/sample $m/during; umount $m; done
                 for disk in %s; do e2fsck -fn $disk; done
                 """, mounts, hostDisks);
-        assertThat(host.tryConnect(Connect.to(link.address(), NQN).as("nqn.2026-01.io.nvmeof:stranger")).succeeded()).isFalse();
+        assertThat(host.tryConnect(Connect.to(link.address(), NQN).as("nqn.2026-01.io.nvmeof:stranger"))
+                        .succeeded())
+                .isFalse();
     }
 
     private String identities(List<String> hostDisks) {

@@ -1,20 +1,20 @@
 package io.nvmeof.control;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
+import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Disks;
 import io.nvmeof.lab.Fio;
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Host;
 import io.nvmeof.lab.Link;
+import io.nvmeof.lab.Wait;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import io.nvmeof.lab.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.lab.Controller;
 
 /** A Linux host under load rides through the end of the process. A start is dear here, so each shows several things. */
 final class RestartIT extends GuestTest {
@@ -51,7 +51,9 @@ final class RestartIT extends GuestTest {
             assertThat(service.health("ready").body()).contains("is now another disk");
 
             guest.run("cd %s; mv away lost", Disks.VOLUMES);
-            Wait.until("the wrong disk is let go", () -> guest.attempt("dmsetup remove restart").succeeded());
+            Wait.until(
+                    "the wrong disk is let go",
+                    () -> guest.attempt("dmsetup remove restart").succeeded());
             map(under, "first-disk");
             Wait.until("both are served again", () -> state(2).equals("available") && state(3).equals("available"));
 
@@ -61,14 +63,17 @@ final class RestartIT extends GuestTest {
             fio.awaitProgress(hostDisks.getFirst());
             assertThat(load.stop().bytesRead()).isPositive();
         }
-        assertThat(List.of(controller.disk(1), controller.disk(2), controller.disk(3))).isEqualTo(hostDisks);
+        assertThat(List.of(controller.disk(1), controller.disk(2), controller.disk(3)))
+                .isEqualTo(hostDisks);
         assertThat(identities(controller)).isEqualTo(identities);
         fio.verify(hostDisks.get(1), "--size=64k");
         fio.verify(hostDisks.get(2), "--size=64k");
     }
 
     private void map(String device, String uuid) {
-        guest.run("dmsetup create restart --uuid %s --table %s; dmsetup mknodes", uuid, "0 16384 linear " + device + " 0");
+        guest.run(
+                "dmsetup create restart --uuid %s --table %s; dmsetup mknodes",
+                uuid, "0 16384 linear " + device + " 0");
     }
 
     private String identities(Controller controller) {

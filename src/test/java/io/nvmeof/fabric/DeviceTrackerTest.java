@@ -1,12 +1,13 @@
 package io.nvmeof.fabric;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class DeviceTrackerTest {
     private final SimulatedKernel kernel = new SimulatedKernel();

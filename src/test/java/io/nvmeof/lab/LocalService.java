@@ -1,17 +1,16 @@
 package io.nvmeof.lab;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
-
-import java.net.URI;
 
 /** The packaged service outside the guest, on free loopback ports. It has no RDMA device, so its listeners wait. */
 public final class LocalService implements AutoCloseable {
@@ -55,7 +54,8 @@ public final class LocalService implements AutoCloseable {
         Wait.until("the service has started")
                 .pollInterval(Duration.ofMillis(20))
                 .ignoreExceptionsInstanceOf(UncheckedIOException.class)
-                .until(() -> !process.isAlive() || management("/q/health/started").status() == 200);
+                .until(() ->
+                        !process.isAlive() || management("/q/health/started").status() == 200);
         if (!process.isAlive()) {
             throw new AssertionError("The service ended while starting: " + log());
         }
@@ -80,7 +80,8 @@ public final class LocalService implements AutoCloseable {
             command.addAll(List.of("-jar", Launch.JAR.toString()));
             ProcessBuilder builder = new ProcessBuilder(command)
                     .redirectErrorStream(true)
-                    .redirectOutput(Files.createDirectories(folder).resolve("log").toFile());
+                    .redirectOutput(
+                            Files.createDirectories(folder).resolve("log").toFile());
             builder.environment().keySet().removeIf(name -> name.startsWith("NVMEOF_") || name.startsWith("QUARKUS_"));
             builder.environment().put("QUARKUS_HTTP_PORT", ports.get(0).toString());
             builder.environment().put("QUARKUS_MANAGEMENT_HOST", "127.0.0.1");
@@ -137,7 +138,10 @@ public final class LocalService implements AutoCloseable {
     }
 
     private int awaitEnd() {
-        return process.onExit().orTimeout(Wait.DEADLINE.toSeconds(), TimeUnit.SECONDS).join().exitValue();
+        return process.onExit()
+                .orTimeout(Wait.DEADLINE.toSeconds(), TimeUnit.SECONDS)
+                .join()
+                .exitValue();
     }
 
     @Override
