@@ -1,6 +1,7 @@
 package io.nvmeof.storage;
 
 import io.nvmeof.sys.NativeException;
+import java.util.Optional;
 
 /** Bytes that reactors read and write. The caller keeps requests inside the store and aligned to its block size. */
 public interface BlockStore extends AutoCloseable {
@@ -16,7 +17,7 @@ public interface BlockStore extends AutoCloseable {
     void submit(StorageRequest request);
 
     /**
-     * Makes the store at least this large, durably, and takes notice of growth from outside. It may block, so no reactor
+     * Makes the store at least this large, durably, and takes notice of growth or a {@link #loss} from outside. It may block, so no reactor
      * calls it.
      *
      * @param preallocate whether a file reserves disk space for what is added
@@ -26,6 +27,14 @@ public interface BlockStore extends AutoCloseable {
     /** Whether a sync has failed. Writes may then be lost, so every later flush fails until the store is opened again. */
     default boolean syncFailed() {
         return false;
+    }
+
+    /**
+     * How the backend was found to have lost data: it has shrunk, was deleted or has vanished. Every later request then
+     * fails with ENODEV, until the store is opened again.
+     */
+    default Optional<String> loss() {
+        return Optional.empty();
     }
 
     /** Call it once no request is in flight, and not on a reactor. */

@@ -20,7 +20,9 @@ final class FileCall implements Runnable {
         PUNCH_HOLE,
         DEVICE_DISCARD,
         /** No call of its own: the request waits for a sync that several share. */
-        SHARED_SYNC
+        SHARED_SYNC,
+        /** A call has failed, and the store looks whether its backend is still there. */
+        INSPECTION
     }
 
     private static final int ZEROS_BYTES = 1 << 20;
@@ -60,7 +62,8 @@ final class FileCall implements Runnable {
             case DATA_SYNC -> ring.prepareDataSync(tag, fd);
             case ZERO_RANGE -> ring.prepareFallocate(tag, fd, NativeFile.ZERO_RANGE, request.offset, request.bytes);
             case PUNCH_HOLE -> ring.prepareFallocate(tag, fd, NativeFile.PUNCH_HOLE, request.offset, request.bytes);
-            case DEVICE_DISCARD, SHARED_SYNC -> throw new IllegalStateException(kind + " is not for io_uring");
+            case DEVICE_DISCARD, SHARED_SYNC, INSPECTION ->
+                throw new IllegalStateException(kind + " is not for io_uring");
         }
     }
 
@@ -77,7 +80,7 @@ final class FileCall implements Runnable {
                     case ZERO_RANGE -> file.fallocate(NativeFile.ZERO_RANGE, request.offset, request.bytes);
                     case PUNCH_HOLE -> file.fallocate(NativeFile.PUNCH_HOLE, request.offset, request.bytes);
                     case DEVICE_DISCARD -> file.discard(request.offset, request.bytes);
-                    case SHARED_SYNC -> throw new IllegalStateException("A shared sync makes no call");
+                    case SHARED_SYNC, INSPECTION -> throw new IllegalStateException(kind + " makes no call");
                 });
     }
 

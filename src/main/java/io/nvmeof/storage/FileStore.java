@@ -5,6 +5,7 @@ import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -20,6 +21,7 @@ final class FileStore implements BlockStore {
     private final boolean direct;
     private final StoreTraits traits;
     private final List<IoEngine> engines;
+    private final LossWatch watch;
     private final SharedSync sync = new SharedSync(this);
     private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
             MAX_THREADS,
@@ -41,6 +43,7 @@ final class FileStore implements BlockStore {
         this.engines = engines;
         file.prepareForTransfers(direct);
         sizeBytes = file.sizeBytes();
+        watch = new LossWatch(file, device);
         threads.allowCoreThreadTimeOut(true);
     }
 
@@ -68,7 +71,16 @@ final class FileStore implements BlockStore {
     }
 
     @Override
+    public Optional<String> loss() {
+        return Optional.ofNullable(watch.loss());
+    }
+
+    @Override
     public void submit(StorageRequest request) {
+        if (watch.loss() != null) {
+            request.complete(Errno.ENODEV);
+            return;
+        }
         start(
                 request.call,
                 switch (request.operation) {
@@ -102,15 +114,19 @@ final class FileStore implements BlockStore {
             case READ, WRITE, DURABLE_WRITE, WRITE_ZEROS -> onTransferred(call, result);
             case ZERO_RANGE, PUNCH_HOLE, DEVICE_DISCARD -> onRangeChanged(call, result);
             case DATA_SYNC -> sync.onSynced(call, result);
-            case SHARED_SYNC -> call.request.complete(-result);
+            case SHARED_SYNC, INSPECTION -> call.request.complete(-result);
         }
     }
 
     private void onTransferred(FileCall call, int result) {
         StorageRequest request = call.request;
+        if (result == -Errno.EIO && call.kind == Kind.DURABLE_WRITE) {
+            // It may have been the flush of the device's cache that failed, with other writes in it.
+            sync.fail(Errno.EIO);
+        }
         if (result <= 0) {
             // No bytes and no error means the end of the file, which has shrunk under us.
-            request.complete(result == 0 ? Errno.EIO : -result);
+            fail(call, result == 0 ? Errno.EIO : -result);
             return;
         }
         request.advance(result);
@@ -125,12 +141,21 @@ final class FileStore implements BlockStore {
         if (result == 0) {
             succeed(call);
         } else if (result != -Errno.EOPNOTSUPP) {
-            call.request.complete(-result);
+            fail(call, -result);
         } else if (call.request.operation == StorageRequest.Operation.DISCARD) {
             call.request.complete(0);
         } else {
             start(call, device && call.kind == Kind.PUNCH_HOLE ? Kind.ZERO_RANGE : Kind.WRITE_ZEROS);
         }
+    }
+
+    /** The error number alone misleads: a write to a device that has vanished fails with ENOSPC. */
+    private void fail(FileCall call, int errno) {
+        call.begin(this, Kind.INSPECTION);
+        threads.execute(() -> {
+            watch.inspect(sizeBytes);
+            call.finishFromAnyThread(watch.loss() == null ? -errno : -Errno.ENODEV);
+        });
     }
 
     private void succeed(FileCall call) {
@@ -143,6 +168,14 @@ final class FileStore implements BlockStore {
 
     @Override
     public synchronized void grow(long bytes, boolean preallocate) throws NativeException {
+        watch.inspect(sizeBytes);
+        String loss = watch.loss();
+        if (loss != null) {
+            if (bytes > 0) {
+                throw new NativeException(loss, Errno.ENODEV);
+            }
+            return;
+        }
         long present = file.sizeBytes();
         if (bytes > present) {
             if (device) {

@@ -29,6 +29,11 @@ final class SharedSync {
         return errno != 0;
     }
 
+    /** A sync that was part of another call has failed. */
+    void fail(int cause) {
+        errno = cause;
+    }
+
     void join(FileCall call) {
         do {
             call.nextInSync = waiting.get();

@@ -24,7 +24,17 @@ public final class Storage implements AutoCloseable {
         EXCLUSIVE,
         READ_ONLY,
         /** Written by others too, such as a second target that serves the same disk. */
-        SHARED
+        SHARED,
+        /** Only read here, and perhaps written by others. */
+        SHARED_READ_ONLY;
+
+        private boolean writes() {
+            return this == EXCLUSIVE || this == SHARED;
+        }
+
+        private boolean claimsDevice() {
+            return this == EXCLUSIVE || this == READ_ONLY;
+        }
     }
 
     private final Reactors reactors;
@@ -74,7 +84,7 @@ public final class Storage implements AutoCloseable {
      * @param realPath a path with no link in it
      */
     public BlockStore openFile(Path realPath, Access access, int blockBytes) throws NativeException {
-        NativeFile file = NativeFile.open(realPath, access != Access.READ_ONLY, false);
+        NativeFile file = NativeFile.open(realPath, access.writes(), false);
         try {
             NativeFile.Facts facts = file.facts();
             if (!facts.regular()) {
@@ -91,7 +101,7 @@ public final class Storage implements AutoCloseable {
 
     /** @param realPath a path with no link in it */
     public BlockStore openDevice(Path realPath, Access access) throws NativeException {
-        NativeFile file = NativeFile.open(realPath, access != Access.READ_ONLY, access != Access.SHARED);
+        NativeFile file = NativeFile.open(realPath, access.writes(), access.claimsDevice());
         try {
             NativeFile.Facts facts = file.facts();
             if (!facts.blockDevice()) {

@@ -48,8 +48,10 @@ import static io.nvmeof.bindings.LibcH.statx__stx_mode;
 import static io.nvmeof.bindings.LibcH.statx__stx_rdev_major;
 import static io.nvmeof.bindings.LibcH.statx__stx_rdev_minor;
 
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** An open file or block device. Transfers block, and return a count of bytes or a negated error number. */
@@ -124,6 +126,16 @@ public final class NativeFile implements AutoCloseable {
 
     public long sizeBytes() throws NativeException {
         return Libc.syscallChecked("lseek", SYS_lseek(), fd, 0, SEEK_END());
+    }
+
+    /** Whether the file is known to have no name left, so that its data goes when it is closed. */
+    public boolean isUnlinked() {
+        try {
+            return Files.getAttribute(Path.of("/proc/self/fd/" + fd), "unix:nlink")
+                    .equals(0);
+        } catch (IOException unknown) {
+            return false;
+        }
     }
 
     public void resize(long bytes) throws NativeException {

@@ -45,6 +45,32 @@ public final class Disks {
         return folder;
     }
 
+    /** Makes an ext4 file system and mounts it on a new folder under {@link #VOLUMES}, which it returns. */
+    public String ext4Volume(String device) {
+        String folder = VOLUMES + "/ext4-" + lastNumber.incrementAndGet();
+        guest.run("mkfs.ext4 -q -b 4096 -E nodiscard %1$s; mkdir %2$s; mount %1$s %2$s", device, folder);
+        return folder;
+    }
+
+    /** A device-mapper device with one target, such as {@code linear /dev/lab1 0}. */
+    public Mapping map(int sizeMib, String target) {
+        String name = "lab" + lastNumber.incrementAndGet();
+        String number = guest.run("""
+                [ -e /sys/module/dm_mod ] || modprobe dm-mod
+                dmsetup create %1$s --table %2$s
+                dmsetup info --columns --noheadings -o minor %1$s
+                """, name, Mapping.table(sizeMib, target));
+        return new Mapping(guest, name, "/dev/dm-" + number);
+    }
+
+    /** Whatever waits for a suspended device would hold up the rest of a reset. */
+    void resumeAll() {
+        guest.run("""
+                shopt -s nullglob
+                for mapping in /sys/block/dm-*/dm; do dmsetup resume "$(<"$mapping/name")"; done
+                """);
+    }
+
     void prepare() {
         guest.run("modprobe null_blk nr_devices=0; mkdir -p %s", VOLUMES);
     }

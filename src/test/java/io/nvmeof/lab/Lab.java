@@ -1,9 +1,11 @@
 package io.nvmeof.lab;
 
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -12,6 +14,9 @@ import java.util.stream.IntStream;
  * the project's folder. Every script, its output and the guest's console are kept under {@code target/lab}.
  */
 public final class Lab implements AutoCloseable {
+    /** A TCP port of the guest for a test's own program. */
+    public static final int SPARE_PORT = 7000;
+
     private static final DateTimeFormatter FOLDER_NAME =
             DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
 
@@ -34,10 +39,8 @@ public final class Lab implements AutoCloseable {
     /** Boots a guest with no RDMA device and no service. It waits its turn if another guest runs on this machine. */
     public static Lab boot() {
         Path folder = Path.of("target/lab", FOLDER_NAME.format(Instant.now())).toAbsolutePath();
-        List<Integer> ports = IntStream.range(0, Service.SLOTS)
-                .boxed()
-                .flatMap(slot -> Service.ports(slot).stream())
-                .toList();
+        List<Integer> ports = new ArrayList<>(List.of(SPARE_PORT));
+        IntStream.range(0, Service.SLOTS).forEach(slot -> ports.addAll(Service.ports(slot)));
         Lab lab = new Lab(Guest.boot(folder, ports));
         try {
             lab.guest.run("echo on >/proc/sys/kernel/printk_devkmsg");
@@ -65,6 +68,11 @@ public final class Lab implements AutoCloseable {
         return services.get(slot);
     }
 
+    /** Where {@link #SPARE_PORT} is reached from outside. */
+    public URI sparePort() {
+        return guest.forwarded(SPARE_PORT);
+    }
+
     public Fabrics fabrics() {
         return fabrics;
     }
@@ -87,6 +95,7 @@ public final class Lab implements AutoCloseable {
                 .filter(job -> services.stream().noneMatch(service -> service.owns(job)))
                 .forEach(Job::close);
         services.stream().filter(Service::isRunning).forEach(Service::resume);
+        disks.resumeAll();
         disks.unmountAll();
         host.disconnectAll();
         services.forEach(Service::reset);

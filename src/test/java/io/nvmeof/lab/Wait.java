@@ -7,8 +7,8 @@ import org.awaitility.core.ConditionFactory;
 
 /** Waiting for a condition in an emulated guest, where anything may be slow. */
 public final class Wait {
-    /** Only a hang takes this long. */
-    public static final Duration DEADLINE = Duration.ofMinutes(2);
+    /** Only a hang takes this long. {@code -Dlab.deadline=SECONDS} makes a failure come sooner. */
+    public static final Duration DEADLINE = Duration.ofSeconds(Long.getLong("lab.deadline", 120));
 
     private Wait() {}
 

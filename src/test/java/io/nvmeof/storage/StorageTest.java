@@ -109,7 +109,33 @@ class StorageTest {
     void aFileThatHasShrunkGivesAnErrorAndNoStaleBytes() throws IOException {
         Files.write(file, new byte[4096]);
 
-        assertThat(run(Operation.READ, 0, 8192, false)).isEqualTo(Errno.EIO);
+        assertThat(run(Operation.READ, 0, 8192, false)).isEqualTo(Errno.ENODEV);
+        assertThat(store.loss()).hasValue("the file has shrunk from 4194304 to 4096 bytes");
+    }
+
+    @Test
+    void aFileThatHasShrunkIsNotExtendedAgain() throws Exception {
+        Files.write(file, new byte[4096]);
+
+        store.grow(0, false);
+
+        assertThat(run(Operation.WRITE, FILE_BYTES - 512, 512, false)).isEqualTo(Errno.ENODEV);
+        assertThat(run(Operation.FLUSH, 0, 0, false)).isEqualTo(Errno.ENODEV);
+        assertThatThrownBy(() -> store.grow(2L * FILE_BYTES, false)).hasMessageContaining("has shrunk");
+        assertThat(file).hasSize(4096);
+    }
+
+    @Test
+    void aFileMayBeRenamedButNotDeleted() throws Exception {
+        Path renamed = Files.move(file, file.resolveSibling("renamed"));
+        store.grow(0, false);
+        assertThat(store.loss()).isEmpty();
+
+        Files.delete(renamed);
+        store.grow(0, false);
+
+        assertThat(store.loss()).hasValue("the file was deleted or replaced");
+        assertThat(run(Operation.WRITE, 0, 512, true)).isEqualTo(Errno.ENODEV);
     }
 
     @Test

@@ -1,0 +1,129 @@
+package io.nvmeof.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Connect;
+import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.Fio;
+import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Job;
+import io.nvmeof.lab.KernelLog;
+import io.nvmeof.lab.Mapping;
+import io.nvmeof.lab.Wait;
+import io.nvmeof.lab.Wire;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A backend that does not answer holds up its own commands and nothing else, and its late writes do no harm. */
+class HungBackendIT extends GuestTest {
+    private static final String NQN = "nqn.2026-01.io.nvmeof:hung";
+    private static final int KEEP_ALIVE_SECONDS = 5;
+
+    private Wire wire;
+
+    @BeforeEach
+    void listen() {
+        wire = fabrics.wire();
+        api.listen("bound", wire.target().address(), Connect.PORT);
+    }
+
+    @AfterEach
+    void resetLab() {
+        lab.reset();
+    }
+
+    @Test
+    void otherNamespacesKeepAlivesTheApiAndTheRemovalOfADeviceGoOn() {
+        Mapping device = disks.map(8, "linear " + disks.memoryDevice(8, 512) + " 0");
+        Mapping underFile = disks.map(16, "linear " + disks.memoryDevice(16, 512) + " 0");
+        api.export(
+                NQN,
+                Backend.device(device.path()),
+                new Backend("file", disks.ext4Volume(underFile.path()) + "/disk", "4MiB"),
+                Backend.newFile("healthy", "2MiB"));
+        Controller controller = connect();
+        List<String> hung = List.of(controller.disk(1), controller.disk(2));
+        String healthy = controller.disk(3);
+        // The host's own time-out would end the connection if the guest were slow enough.
+        guest.run("for path in /sys/class/nvme/*/nvme*n*; do echo 600000 >$path/queue/io_timeout; done");
+        KernelLog log = host.markKernelLog();
+
+        device.suspend();
+        underFile.suspend();
+        List<Fio.Run> stuck = hung.stream()
+                .map(disk -> fio.start(
+                        disk,
+                        "--rw=write",
+                        "--bs=128k",
+                        "--iodepth=32",
+                        "--size=4m",
+                        "--verify=crc32c",
+                        "--verify_state_save=0"))
+                .toList();
+        awaitInFlight(64);
+
+        assertThat(fio.verify(healthy, "--bs=64k", "--iodepth=8").bytesRead()).isEqualTo(2 << 20);
+        api.put("/subsystems/" + NQN + "/namespaces/4", Map.of("backend", Backend.newFile("new", "1MiB")));
+        assertThat(service.metrics().samples("nvmeof_namespace_available")).hasSize(4);
+        guest.run("sleep %s", KEEP_ALIVE_SECONDS);
+        assertThat(service.health("live").status()).isEqualTo(200);
+        assertThat(log.trouble()).isEmpty();
+
+        wire.target().removeDevice();
+        wire.target().addDevice();
+        assertThat(fio.verify(healthy, "--bs=64k", "--randseed=2").bytesRead()).isEqualTo(2 << 20);
+        assertThat(stuck).allMatch(run -> run.job().isRunning());
+
+        device.resume();
+        underFile.resume();
+        assertThat(stuck).allSatisfy(run -> assertThat(run.await().bytesRead()).isEqualTo(4 << 20));
+    }
+
+    /** A disk with two ways to it, of which the first hangs, so that a later write could overtake an earlier one. */
+    @Test
+    void aDeadConnectionsWriteNeverLandsAfterTheNewerOne() {
+        String medium = disks.memoryDevice(4, 512);
+        Mapping slowWay = disks.map(4, "linear " + medium + " 0");
+        Mapping twoWays = disks.map(4, "switch 2 8192 0 " + slowWay.path() + " 0 " + medium + " 0");
+        api.export(NQN, Backend.device(twoWays.path()));
+        String disk = connect().disk(1);
+        String write = "echo %s | dd of=%s bs=4096 seek=%s conv=sync oflag=direct\n";
+
+        slowWay.suspend();
+        Job oldThenNew = guest.start(write + write, "old", disk, 0, "new", disk, 0);
+        Wait.until(
+                "the old write is in the disk",
+                () -> !guest.run("cat %s/inflight", twoWays.sysfs()).endsWith(" 0"));
+        guest.run("dmsetup message %s 0 set_region_mappings 0:1", twoWays.name());
+        String dead = api.get("/connections").at("/0/id").asText();
+        api.delete("/connections/" + dead);
+
+        // The host sends its old write again before these, which other blocks do not hold up.
+        guest.run(write + write, "other", disk, 1, "other", disk, 2);
+        assertThat(block(medium, 2)).isEqualTo("other");
+        assertThat(block(medium, 0)).isEmpty();
+        assertThat(oldThenNew.isRunning()).isTrue();
+
+        slowWay.resume();
+        oldThenNew.await().orThrow();
+        assertThat(block(medium, 0)).isEqualTo("new");
+    }
+
+    private Controller connect() {
+        return host.connect(wire.connect(NQN)
+                .with("--reconnect-delay=1", "--ctrl-loss-tmo=-1", "--keep-alive-tmo=" + KEEP_ALIVE_SECONDS));
+    }
+
+    private void awaitInFlight(int writes) {
+        String count = "awk '{sum += $2} END {print sum}' /sys/class/nvme/*/nvme*n*/inflight";
+        Wait.until("the host has sent its writes").until(() -> Integer.parseInt(guest.run(count)), n -> n >= writes);
+    }
+
+    private String block(String device, int number) {
+        return guest.run("dd if=%s bs=4096 skip=%s count=1 iflag=direct | tr -d '\\0'", device, number);
+    }
+}
