@@ -83,6 +83,11 @@ public final class HostsResource {
         }
 
         @Override
+        public HostSpec patchBase(HostSpec spec) {
+            return spec.withoutAuthRequired();
+        }
+
+        @Override
         public ObjectNode view(Views views, Configuration config) {
             return views.host(nqn, requireNonNull(config.host(nqn, hostNqn)));
         }

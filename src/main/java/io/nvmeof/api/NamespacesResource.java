@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Draft;
 import io.nvmeof.config.Fields;
+import io.nvmeof.config.Limits;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.NamespaceSpec;
@@ -79,6 +80,11 @@ public final class NamespacesResource {
         public @Nullable NamespaceSpec spec(Configuration config) {
             NamespaceConfig namespace = config.namespace(key);
             return namespace == null ? null : namespace.spec();
+        }
+
+        @Override
+        public int maxBodyBytes() {
+            return Limits.NAMESPACE_BODY_BYTES;
         }
 
         @Override

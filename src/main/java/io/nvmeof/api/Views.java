@@ -5,6 +5,7 @@ import io.nvmeof.config.Documents;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.control.Statuses;
 import java.util.stream.Stream;
@@ -13,6 +14,10 @@ import java.util.stream.Stream;
 record Views(Statuses.Snapshot status) {
     ObjectNode listener(ListenerConfig listener) {
         return withStatus(listener.spec(), status.of(listener));
+    }
+
+    ObjectNode referral(ReferralConfig referral) {
+        return withStatus(referral.spec(), new Statuses.OfReferral(referral.file()));
     }
 
     ObjectNode subsystem(SubsystemConfig subsystem) {

@@ -15,7 +15,7 @@ public final class Changes {
      * One object's difference, as an operator sees it.
      *
      * @param action create, update or delete
-     * @param kind listener, subsystem, namespace or host
+     * @param kind listener, referral, subsystem, namespace or host
      * @param subsystem the NQN of the subsystem that holds a namespace or a host
      * @param fields those that an update changes
      */
@@ -53,13 +53,21 @@ public final class Changes {
     public static List<Change> between(Configuration before, Configuration after) {
         List<Change> changes = new ArrayList<>();
         compare(before.listeners(), after.listeners(), describe(changes, "listener", null, ListenerConfig::spec));
+        compare(before.referrals(), after.referrals(), describe(changes, "referral", null, ReferralConfig::spec));
         Visitor<String, SubsystemConfig> ownFields = describe(changes, "subsystem", null, SubsystemConfig::ownSpec);
         compare(before.subsystems(), after.subsystems(), (nqn, old, next) -> {
             ownFields.differs(nqn, old, next);
             compare(namespaces(old), namespaces(next), describe(changes, "namespace", nqn, NamespaceConfig::spec));
-            compare(hosts(old), hosts(next), describe(changes, "host", nqn, HostConfig::spec));
+            compare(hosts(old), hosts(next), describe(changes, "host", nqn, Changes::comparable));
         });
         return changes;
+    }
+
+    /** With its keys, so that a change of one is named. Only the names of fields leave this class. */
+    private static Object comparable(HostConfig host) {
+        return Documents.tree(host.spec())
+                .put("dhchapKey", host.keys().host())
+                .put("dhchapControllerKey", host.keys().controller());
     }
 
     private static <K, V> Visitor<K, V> describe(

@@ -75,20 +75,27 @@ public final class ConfigFiles {
         if (bytes.length > Limits.DOCUMENT_BYTES) {
             throw ConfigException.invalid("", "the file is larger than " + Limits.DOCUMENT_BYTES + " bytes");
         }
-        boolean json = entry.path().toString().toLowerCase(Locale.ROOT).endsWith(".json");
+        return parse(bytes, entry.path().toString().toLowerCase(Locale.ROOT).endsWith(".json"), variables);
+    }
+
+    static ConfigSpec parse(byte[] bytes, boolean json, Variables variables) {
         JsonNode tree = variables.expand("", json ? Documents.readJson(bytes) : YamlDocuments.read(bytes));
         ConfigSpec spec = Documents.bind(tree, ConfigSpec.class);
-        refuseBlankListeners(tree.path("subsystems"));
+        for (int i = 0; i < tree.path("subsystems").size(); i++) {
+            JsonNode subsystem = tree.path("subsystems").path(i);
+            refuseBlank(subsystem, "subsystems[" + i + "]", "listeners");
+            for (int j = 0; j < subsystem.path("namespaces").size(); j++) {
+                refuseBlank(
+                        subsystem.path("namespaces").path(j), "subsystems[" + i + "].namespaces[" + j + "]", "hosts");
+            }
+        }
         return spec;
     }
 
-    /** Commenting out a list's last entry leaves a blank, which must not open the subsystem to every listener. */
-    private static void refuseBlankListeners(JsonNode subsystems) {
-        for (int i = 0; i < subsystems.size(); i++) {
-            if (subsystems.path(i).path("listeners").isNull()) {
-                throw ConfigException.invalid(
-                        "subsystems[" + i + "].listeners", "is blank; write [] for none, or leave it out for all");
-            }
+    /** Commenting out a list's last entry leaves a blank, which must not turn "only these" into "all". */
+    private static void refuseBlank(JsonNode object, String path, String list) {
+        if (object.path(list).isNull()) {
+            throw ConfigException.invalid(path + "." + list, "is blank; write [] for none, or leave it out for all");
         }
     }
 }

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** A whole configuration as an operator writes it, in a file or for {@code PUT /config}. */
 @JsonIgnoreProperties("status")
 public record ConfigSpec(
-        @Nullable List<ListenerSpec> listeners, @Nullable List<SubsystemSpec> subsystems) {
-    static final ConfigSpec EMPTY = new ConfigSpec(List.of(), List.of());
+        @Nullable List<ListenerSpec> listeners,
+        @Nullable List<ReferralSpec> referrals,
+        @Nullable List<SubsystemSpec> subsystems) {
+    static final ConfigSpec EMPTY = new ConfigSpec(List.of(), List.of(), List.of());
 }

@@ -13,12 +13,15 @@ import org.jspecify.annotations.Nullable;
  * cost of a change follows its size.
  */
 public record Configuration(
-        SortedMap<String, ListenerConfig> listeners, SortedMap<String, SubsystemConfig> subsystems) {
+        SortedMap<String, ListenerConfig> listeners,
+        SortedMap<String, ReferralConfig> referrals,
+        SortedMap<String, SubsystemConfig> subsystems) {
 
-    public static final Configuration EMPTY = new Configuration(new TreeMap<>(), new TreeMap<>());
+    public static final Configuration EMPTY = new Configuration(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
 
     public Configuration {
         listeners = Collections.unmodifiableSortedMap(new TreeMap<>(listeners));
+        referrals = Collections.unmodifiableSortedMap(new TreeMap<>(referrals));
         subsystems = Collections.unmodifiableSortedMap(new TreeMap<>(subsystems));
     }
 
@@ -69,12 +72,13 @@ public record Configuration(
         SortedMap<String, SubsystemConfig> result = new TreeMap<>(subsystems);
         touched.forEach((nqn, namespaces) -> result.put(
                 nqn, subsystem(nqn).withMembers(namespaces, subsystem(nqn).hosts())));
-        return new Configuration(listeners, result);
+        return new Configuration(listeners, referrals, result);
     }
 
     public ConfigSpec spec() {
         return new ConfigSpec(
                 listeners.values().stream().map(ListenerConfig::spec).toList(),
+                referrals.values().stream().map(ReferralConfig::spec).toList(),
                 subsystems.values().stream().map(SubsystemConfig::spec).toList());
     }
 }

@@ -14,9 +14,11 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.exc.InvalidNullException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
@@ -44,7 +46,11 @@ public final class Documents {
             .defaultPropertyInclusion(
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
             .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+            // So that a model of 1.10, or a size of 10737418240.0, keeps its digits.
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .addModule(new SimpleModule()
+                    .addDeserializer(KeySpec.class, new KeyReader())
                     .addDeserializer(String.class, scalar(Fields::trim))
                     .addDeserializer(Integer.class, scalar(text -> Fields.integer("", text)))
                     .addDeserializer(Boolean.class, scalar(text -> Fields.flag("", text)))
@@ -59,12 +65,34 @@ public final class Documents {
         return new JsonDeserializer<>() {
             @Override
             public T deserialize(JsonParser parser, DeserializationContext context) throws IOException {
-                if (!parser.currentToken().isScalarValue()) {
-                    throw invalid("", "must be a single value, not a list or an object");
-                }
-                return parse.apply(parser.getText());
+                return parse.apply(textOf(parser));
             }
         };
+    }
+
+    private static String textOf(JsonParser parser) throws IOException {
+        if (!parser.currentToken().isScalarValue()) {
+            throw invalid("", "must be a single value, not a list or an object");
+        }
+        return parser.getText();
+    }
+
+    /** Tells a null, which clears a key, from an omitted field, which keeps it. */
+    private static final class KeyReader extends JsonDeserializer<KeySpec> {
+        @Override
+        public KeySpec deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            return new KeySpec(Fields.trim(textOf(parser)));
+        }
+
+        @Override
+        public KeySpec getNullValue(DeserializationContext context) {
+            return KeySpec.CLEAR;
+        }
+
+        @Override
+        public @Nullable Object getAbsentValue(DeserializationContext context) {
+            return null;
+        }
     }
 
     public static ObjectNode readJson(byte[] json) {
@@ -162,7 +190,8 @@ public final class Documents {
             if (value.isObject()) {
                 mergePatch(target.get(name) instanceof ObjectNode child ? child : target.putObject(name), value);
             } else {
-                // A null stays in place: it binds as an omitted field, and a misspelt name is still refused.
+                // A null stays in place: it clears a key, otherwise binds as an omitted field, and a misspelt name is
+                // still refused.
                 target.set(name, value);
             }
         });

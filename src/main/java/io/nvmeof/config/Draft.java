@@ -5,6 +5,7 @@ import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,12 +27,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Draft {
     private final Configuration before;
+    private final Instant now;
     final SortedMap<String, ListenerConfig> listeners;
+    final SortedMap<String, ReferralConfig> referrals;
     final SortedMap<String, SubsystemConfig> subsystems;
     private final List<String> warnings = new ArrayList<>();
 
-    public Draft(Configuration before) {
+    public Draft(Configuration before, Instant now) {
         this.before = before;
+        this.now = now;
+        referrals = new TreeMap<>(before.referrals());
         listeners = new TreeMap<>(before.listeners());
         subsystems = new TreeMap<>(before.subsystems());
     }
@@ -52,7 +57,7 @@ public final class Draft {
     public Configuration finish() {
         subsystems.replaceAll(
                 (nqn, subsystem) -> subsystem.equals(before.subsystems().get(nqn)) ? before.subsystem(nqn) : subsystem);
-        Configuration after = new Configuration(listeners, subsystems);
+        Configuration after = new Configuration(listeners, referrals, subsystems);
         Rules.check(before, after);
         return after;
     }
@@ -67,6 +72,18 @@ public final class Draft {
 
     public void deleteListener(String name) {
         delete(listeners, name, "listener " + quote(name));
+    }
+
+    public void putReferral(String name, ReferralSpec spec) {
+        putReferral(name, spec, null);
+    }
+
+    void putReferral(String name, ReferralSpec spec, @Nullable String file) {
+        put(referrals, name, ReferralConfig.from(name, spec, file), () -> "referral " + quote(name));
+    }
+
+    public void deleteReferral(String name) {
+        delete(referrals, name, "referral " + quote(name));
     }
 
     public void putSubsystem(String nqn, SubsystemSpec spec) {
@@ -130,9 +147,13 @@ public final class Draft {
         editMembers(nqn, (_, hosts) -> putHost(hosts, nqn, hostNqn, spec, null));
     }
 
-    private static void putHost(
+    private void putHost(
             Map<String, HostConfig> hosts, String nqn, String hostNqn, HostSpec spec, @Nullable String file) {
-        put(hosts, hostNqn, HostConfig.from(hostNqn, spec, file), () -> describeHost(nqn, hostNqn));
+        put(
+                hosts,
+                hostNqn,
+                HostConfig.from(hostNqn, spec, hosts.get(hostNqn), now, file),
+                () -> describeHost(nqn, hostNqn));
     }
 
     public void deleteHost(String nqn, String hostNqn) {
@@ -144,12 +165,15 @@ public final class Draft {
     /** Puts all that {@code spec} lists and, unless {@code merge}, removes all else that the API made. */
     public void putConfig(ConfigSpec spec, boolean merge) {
         Set<String> names = forEach("listeners", spec.listeners(), "name", ListenerSpec::name, this::putListener);
+        Set<String> referralNames =
+                forEach("referrals", spec.referrals(), "name", ReferralSpec::name, this::putReferral);
         Set<String> nqns = forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
             putOwnFields(nqn, subsystem, null);
             putMembers(nqn, subsystem, null, !merge);
         });
         if (!merge) {
             others(listeners, names).forEach(name -> removeUnlessOwned(listeners, name, "listener"));
+            others(referrals, referralNames).forEach(name -> removeUnlessOwned(referrals, name, "referral"));
             for (String nqn : others(subsystems, nqns)) {
                 editMembers(nqn, (namespaces, hosts) -> {
                     namespaces.values().removeIf(namespace -> namespace.file() == null);

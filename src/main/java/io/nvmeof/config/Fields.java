@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class Fields {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
+    private static final Pattern ZERO_FRACTION = Pattern.compile("\\.0+$");
+
     private Fields() {}
 
     static <T> T required(String field, @Nullable T value) {
@@ -28,8 +30,12 @@ public final class Fields {
         return value;
     }
 
+    static boolean isName(String text) {
+        return NAME.matcher(text).matches();
+    }
+
     static String name(String field, String name) {
-        if (!NAME.matcher(name).matches()) {
+        if (!isName(name)) {
             throw invalid(
                     field,
                     quote(name)
@@ -107,7 +113,7 @@ public final class Fields {
     /** Reads a decimal whole number. */
     public static int integer(String field, String text) {
         try {
-            return Integer.parseInt(trim(text).replaceFirst("\\.0+$", ""));
+            return Integer.parseInt(ZERO_FRACTION.matcher(trim(text)).replaceFirst(""));
         } catch (NumberFormatException e) {
             throw invalid(field, "must be a whole number below 2147483648, not " + quote(text));
         }

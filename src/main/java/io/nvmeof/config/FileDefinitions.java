@@ -19,6 +19,7 @@ public final class FileDefinitions {
     private final Draft draft;
     private final Set<String> files;
     private final Map<String, String> listeners = new HashMap<>();
+    private final Map<String, String> referrals = new HashMap<>();
     private final Map<String, String> subsystems = new HashMap<>();
     private final Map<NamespaceKey, String> namespaces = new HashMap<>();
     private final Map<HostKey, String> hosts = new HashMap<>();
@@ -46,6 +47,10 @@ public final class FileDefinitions {
         Draft.forEach("listeners", spec.listeners(), "name", ListenerSpec::name, (name, listener) -> {
             claim(listeners, name, file, "name");
             draft.putListener(name, listener, file);
+        });
+        Draft.forEach("referrals", spec.referrals(), "name", ReferralSpec::name, (name, referral) -> {
+            claim(referrals, name, file, "name");
+            draft.putReferral(name, referral, file);
         });
         Draft.forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
             String first = subsystems.putIfAbsent(nqn, file);
@@ -81,6 +86,7 @@ public final class FileDefinitions {
 
     private void removeDropped() {
         removeDropped(draft.listeners, listeners::containsKey);
+        removeDropped(draft.referrals, referrals::containsKey);
         for (String nqn : List.copyOf(draft.subsystems.keySet())) {
             draft.editMembers(nqn, (ownNamespaces, ownHosts) -> {
                 removeDropped(ownNamespaces, nsid -> namespaces.containsKey(new NamespaceKey(nqn, nsid)));

@@ -1,20 +1,50 @@
 package io.nvmeof.config;
 
+import static io.nvmeof.config.ConfigException.invalid;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A host that may connect to a subsystem. */
-public record HostConfig(String hostNqn, @Nullable String file) implements Owned<HostConfig> {
-    static HostConfig from(String hostNqn, HostSpec spec, @Nullable String file) {
+/**
+ * A host that may connect to a subsystem.
+ *
+ * @param authRequired true with a key; true without one keeps the host out until it is given one
+ * @param keyOverlapSeconds how long a key that is replaced still works; null for the default
+ */
+public record HostConfig(
+        String hostNqn,
+        boolean authRequired,
+        HostKeys keys,
+        @Nullable Integer keyOverlapSeconds,
+        @Nullable String file) implements Owned<HostConfig> {
+    private static final int DEFAULT_KEY_OVERLAP_SECONDS = 24 * 60 * 60;
+
+    static HostConfig from(
+            String hostNqn, HostSpec spec, @Nullable HostConfig old, Instant now, @Nullable String file) {
         Fields.matches("hostNqn", spec.hostNqn(), hostNqn);
-        return new HostConfig(Fields.nqn("hostNqn", hostNqn), file);
+        int overlap = Fields.inRange(
+                "keyOverlapSeconds",
+                requireNonNullElse(spec.keyOverlapSeconds(), DEFAULT_KEY_OVERLAP_SECONDS),
+                0,
+                Limits.KEY_OVERLAP_SECONDS);
+        HostKeys keys = (old == null ? HostKeys.NONE : old.keys).edited(spec, Duration.ofSeconds(overlap), now);
+        boolean stillRequired = old != null && old.authRequired && spec.dhchapKey() == null;
+        boolean required = keys.host() != null || requireNonNullElse(spec.authRequired(), stillRequired);
+        if (!required && spec.dhchapControllerKey() != null && keys.controller() != null) {
+            throw invalid("dhchapControllerKey", "is of use only beside a dhchapKey");
+        }
+        return new HostConfig(Fields.nqn("hostNqn", hostNqn), required, keys, spec.keyOverlapSeconds(), file);
     }
 
+    /** Has no keys. */
     public HostSpec spec() {
-        return new HostSpec(hostNqn);
+        return new HostSpec(hostNqn, null, null, authRequired, keyOverlapSeconds);
     }
 
     @Override
     public HostConfig withFile(@Nullable String newFile) {
-        return new HostConfig(hostNqn, newFile);
+        return new HostConfig(hostNqn, authRequired, keys, keyOverlapSeconds, newFile);
     }
 }

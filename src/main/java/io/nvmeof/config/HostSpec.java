@@ -7,12 +7,22 @@ import org.jspecify.annotations.Nullable;
 
 /** An entry of a subsystem's allow-list as an operator writes it. In a list, the NQN alone will do. */
 @JsonIgnoreProperties("status")
-public record HostSpec(@JsonAlias("nqn") @Nullable String hostNqn) {
+public record HostSpec(
+        @JsonAlias("nqn") @Nullable String hostNqn,
+        @Nullable KeySpec dhchapKey,
+        @Nullable KeySpec dhchapControllerKey,
+        @Nullable Boolean authRequired,
+        @Nullable Integer keyOverlapSeconds) {
     @JsonCreator(mode = JsonCreator.Mode.PROPERTIES)
     public HostSpec {}
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     static HostSpec of(String hostNqn) {
-        return new HostSpec(hostNqn);
+        return new HostSpec(hostNqn, null, null, null, null);
+    }
+
+    /** What a merge patch starts from. {@code authRequired} follows the key, unless the patch names it. */
+    public HostSpec withoutAuthRequired() {
+        return new HostSpec(hostNqn, dhchapKey, dhchapControllerKey, null, keyOverlapSeconds);
     }
 }

@@ -3,11 +3,19 @@ package io.nvmeof.config;
 /** The limits on a configuration and on the documents that carry one. */
 public final class Limits {
     public static final int LISTENERS = 256;
+    public static final int REFERRALS = 256;
     public static final int SUBSYSTEMS = 4096;
     public static final int NAMESPACES = 32_768;
     public static final int MAX_NSID = 4096;
     public static final int HOSTS = 65_536;
     public static final int HOSTS_PER_SUBSYSTEM = 4096;
+
+    /** The entries of all namespaces' {@code hosts} together. */
+    public static final int NAMESPACE_HOSTS = 262_144;
+
+    public static final int ANA_GROUPS = 128;
+    public static final int RETIRED_KEYS = 3;
+    public static final int KEY_OVERLAP_SECONDS = 90 * 24 * 60 * 60;
     public static final int NQN_BYTES = 223;
     public static final int PATH_BYTES = 4095;
     public static final long BACKEND_BYTES = 1L << 60;
@@ -16,6 +24,7 @@ public final class Limits {
     public static final int DOCUMENT_BYTES = 32 << 20;
 
     public static final int SUBSYSTEM_BODY_BYTES = 8 << 20;
+    public static final int NAMESPACE_BODY_BYTES = 1 << 20;
     public static final int OBJECT_BODY_BYTES = 64 << 10;
     public static final int DOCUMENT_DEPTH = 16;
     public static final int DOCUMENT_TOKENS = 2_000_000;

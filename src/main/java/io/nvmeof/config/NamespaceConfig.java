@@ -1,11 +1,16 @@
 package io.nvmeof.config;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A disk that a subsystem offers.
  *
  * @param blockSize null for a device that has never been opened, since the device has a say
+ * @param shared whether another target may write to the backend too
+ * @param hosts the NQNs of those that see it, sorted; null means every host of the subsystem
  */
 public record NamespaceConfig(
         int nsid,
@@ -14,11 +19,15 @@ public record NamespaceConfig(
         Identifiers identifiers,
         boolean readOnly,
         boolean enabled,
+        int anaGroup,
+        boolean shared,
+        @Nullable List<String> hosts,
         @Nullable String file)
         implements Owned<NamespaceConfig> {
 
     public static final int MIN_BLOCK_SIZE = 512;
     public static final int MAX_BLOCK_SIZE = 4096;
+    static final int DEFAULT_ANA_GROUP = 1;
 
     static NamespaceConfig from(int nsid, NamespaceSpec spec, @Nullable NamespaceConfig old, @Nullable String file) {
         Fields.matches("nsid", spec.nsid(), nsid);
@@ -39,7 +48,23 @@ public record NamespaceConfig(
                 Identifiers.from(spec, old == null ? null : old.identifiers),
                 Boolean.TRUE.equals(spec.readOnly()),
                 !Boolean.FALSE.equals(spec.enabled()),
+                Fields.inRange(
+                        "anaGroup", requireNonNullElse(spec.anaGroup(), DEFAULT_ANA_GROUP), 1, Limits.ANA_GROUPS),
+                Boolean.TRUE.equals(spec.shared()),
+                spec.hosts() == null ? null : checkedHosts(spec.hosts()),
                 file);
+    }
+
+    private static List<String> checkedHosts(List<String> hosts) {
+        if (hosts.size() > Limits.HOSTS_PER_SUBSYSTEM) {
+            throw ConfigException.invalid(
+                    "hosts", "has " + hosts.size() + " entries; the limit is " + Limits.HOSTS_PER_SUBSYSTEM);
+        }
+        return hosts.stream()
+                .map(host -> Fields.nqn("hosts", host))
+                .sorted()
+                .distinct()
+                .toList();
     }
 
     private static void checkBlockSize(int blockSize, @Nullable Long size) {
@@ -53,17 +78,29 @@ public record NamespaceConfig(
 
     /** The same namespace, with what was learned from its storage. */
     public NamespaceConfig withStorage(BackendConfig newBackend, @Nullable Integer newBlockSize) {
-        return new NamespaceConfig(nsid, newBackend, newBlockSize, identifiers, readOnly, enabled, file);
+        return new NamespaceConfig(
+                nsid, newBackend, newBlockSize, identifiers, readOnly, enabled, anaGroup, shared, hosts, file);
     }
 
     public NamespaceSpec spec() {
         String eui64 = identifiers.eui64().equals(Identifiers.NO_EUI64) ? null : identifiers.eui64();
         return new NamespaceSpec(
-                nsid, backend.spec(), blockSize, identifiers.uuid(), identifiers.nguid(), eui64, readOnly, enabled);
+                nsid,
+                backend.spec(),
+                blockSize,
+                identifiers.uuid(),
+                identifiers.nguid(),
+                eui64,
+                readOnly,
+                enabled,
+                anaGroup,
+                shared,
+                hosts);
     }
 
     @Override
     public NamespaceConfig withFile(@Nullable String newFile) {
-        return new NamespaceConfig(nsid, backend, blockSize, identifiers, readOnly, enabled, newFile);
+        return new NamespaceConfig(
+                nsid, backend, blockSize, identifiers, readOnly, enabled, anaGroup, shared, hosts, newFile);
     }
 }

@@ -1,6 +1,7 @@
 package io.nvmeof.config;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A namespace as an operator writes it. */
@@ -13,4 +14,7 @@ public record NamespaceSpec(
         @Nullable String nguid,
         @Nullable String eui64,
         @Nullable Boolean readOnly,
-        @Nullable Boolean enabled) {}
+        @Nullable Boolean enabled,
+        @Nullable Integer anaGroup,
+        @Nullable Boolean shared,
+        @Nullable List<String> hosts) {}

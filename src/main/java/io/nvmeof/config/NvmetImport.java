@@ -9,11 +9,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -31,129 +27,41 @@ public final class NvmetImport {
         OptionalInt fileSystemBlockSize(Path path);
     }
 
-    private static final int DEFAULT_ANA_GROUP = 1;
-    private static final List<String> HOST_KEYS = List.of("dhchap_key", "dhchap_ctrl_key", "key", "ctrl_key");
-
-    private record Port(ListenerSpec listener, String name, NvmetNode node, Map<Integer, String> anaStates) {}
-
     private final Draft draft;
     private final Probe probe;
-    private final boolean merge;
-    private final List<Port> ports = new ArrayList<>();
-    private final Map<String, List<Port>> portsBySubsystem = new LinkedHashMap<>();
-    private final Set<String> hostsWithKeys = new HashSet<>();
+    private final NvmetHosts hosts;
+    private final NvmetPorts ports;
 
-    private NvmetImport(Draft draft, Probe probe, boolean merge) {
+    private NvmetImport(Draft draft, NvmetNode root, boolean merge, Probe probe) {
         this.draft = draft;
         this.probe = probe;
-        this.merge = merge;
+        hosts = new NvmetHosts(draft, root.objects("hosts"));
+        ports = new NvmetPorts(draft, merge, root.objects("ports"));
     }
 
     public static void apply(Draft draft, JsonNode saved, boolean merge, Probe probe) {
-        new NvmetImport(draft, probe, merge).apply(new NvmetNode("", saved));
-    }
-
-    private void apply(NvmetNode root) {
+        NvmetNode root = new NvmetNode("", saved);
         if (root.has("listeners") || !(root.has("subsystems") || root.has("ports") || root.has("hosts"))) {
             throw invalid("", "this is not a file of nvmetcli, which has hosts, ports and subsystems");
         }
-        root.objects("hosts").forEach(this::readHost);
-        root.objects("ports").forEach(this::readPort);
+        new NvmetImport(draft, root, merge, probe).apply(root, merge);
+    }
+
+    private void apply(NvmetNode root, boolean merge) {
         List<SubsystemSpec> subsystems =
                 root.objects("subsystems").stream().map(this::readSubsystem).toList();
-        portsBySubsystem
-                .keySet()
-                .forEach(nqn -> draft.warn("a port names " + quote(nqn) + ", which is not in the file"));
+        ports.unclaimed().forEach(nqn -> draft.warn("a port names " + quote(nqn) + ", which is not in the file"));
+        warnUnless(root.group("discovery"), "nqn", SubsystemConfig.DISCOVERY_NQN);
         root.unread().forEach(field -> draft.warn(field + " is not known, and is not carried over"));
-        if (hostsWithKeys.isEmpty()
-                && subsystems.stream().anyMatch(s -> !List.of().equals(s.hosts()))) {
-            draft.warn("the file has no authentication keys, but older nvmetcli saves none: any that nvmet had are not"
-                    + " in force here and must be set again");
-        }
-        draft.putConfig(new ConfigSpec(ports.stream().map(Port::listener).toList(), subsystems), merge);
+        draft.putConfig(new ConfigSpec(ports.listeners(), ports.referrals(), subsystems), merge);
         subsystems.forEach(this::refuseWiderAccess);
-    }
-
-    private void readHost(NvmetNode host) {
-        String nqn = host.requiredText("nqn");
-        for (NvmetNode place : List.of(host, host.group("attr"), host.group("dhchap"), host.group("auth"))) {
-            place.ignore("dhchap_hash", "dhchap_dhgroup", "hash", "dhgroup");
-            for (String field : HOST_KEYS) {
-                if (place.text(field) != null) {
-                    hostsWithKeys.add(nqn);
-                }
-            }
-        }
-        host.unread().findFirst().ifPresent(field -> {
-            throw invalid(field, "is not known and may be an access rule; remove it to import the host without it");
-        });
-    }
-
-    private void readPort(NvmetNode port) {
-        NvmetNode address = port.group("addr");
-        int id = Fields.required(port.pathOf("portid"), port.integer("portid"));
-        String transport = address.word("trtype", "no transport");
-        String family = address.word("adrfam", "ipv4");
-        if (!transport.equals("rdma") || !family.startsWith("ipv") || address.text("traddr") == null) {
-            draft.warn("port %d (%s, %s) is not carried over: only RDMA ports with an IP address are"
-                    .formatted(id, transport, family));
-            port.ignoreAll();
-            return;
-        }
-        if (address.word("treq", "not specified").equals("required")) {
-            throw invalid(address.pathOf("treq"), "port " + id + " requires a secure channel, which this target lacks");
-        }
-        address.ignore("tsas", "portid");
-        port.group("param").ignore("inline_data_size", "max_queue_size");
-        warnIfSet(port.group("param"), "pi_enable", "protection information");
-        for (NvmetNode referral : port.objects("referrals")) {
-            draft.warn("referral " + quote(referral.word("name", "")) + " of port " + id + " is not carried over");
-            referral.ignoreAll();
-        }
-        ListenerSpec listener = listener(id, address);
-        Port result = new Port(listener, requireNonNull(listener.name()), port, anaStates(port));
-        ports.add(result);
-        for (String nqn : port.texts("subsystems")) {
-            portsBySubsystem.computeIfAbsent(nqn, _ -> new ArrayList<>()).add(result);
-        }
-    }
-
-    /** Takes the name of a listener that already has the address, so that its connections stay. */
-    private ListenerSpec listener(int id, NvmetNode address) {
-        ListenerSpec stated = new ListenerSpec(null, address.text("traddr"), address.integer("trsvcid"), null);
-        ListenerConfig wanted;
-        try {
-            wanted = ListenerConfig.from("port-" + id, stated, null);
-        } catch (ConfigException e) {
-            throw invalid(address.path(), e.getMessage());
-        }
-        for (ListenerConfig existing : draft.listeners.values()) {
-            if (existing.address().equals(wanted.address()) && existing.port() == wanted.port()) {
-                return existing.spec();
-            }
-        }
-        String name = wanted.name();
-        for (int n = 2; draft.listeners.containsKey(name); n++) {
-            name = wanted.name() + "-" + n;
-        }
-        return new ListenerSpec(name, wanted.address(), wanted.port(), null);
-    }
-
-    private static Map<Integer, String> anaStates(NvmetNode port) {
-        Map<Integer, String> states = new HashMap<>(Map.of(DEFAULT_ANA_GROUP, "optimized"));
-        for (NvmetNode group : port.objects("ana_groups")) {
-            states.put(
-                    Fields.required(group.pathOf("grpid"), group.integer("grpid")),
-                    group.group("ana").word("state", "optimized"));
-        }
-        return states;
     }
 
     private SubsystemSpec readSubsystem(NvmetNode subsystem) {
         String nqn = subsystem.requiredText("nqn");
         NvmetNode attributes = subsystem.group("attr");
-        List<Port> ownPorts = requireNonNullElse(portsBySubsystem.remove(nqn), List.of());
-        if (ownPorts.isEmpty()) {
+        List<String> listeners = ports.claim(nqn);
+        if (listeners.isEmpty()) {
             draft.warn("subsystem " + quote(nqn) + " is on no RDMA port, so no host can reach it");
         }
         if (attributes.text("serial") == null) {
@@ -162,18 +70,18 @@ public final class NvmetImport {
         warnOfLosses(subsystem, attributes);
         List<NamespaceSpec> namespaces = new ArrayList<>();
         for (NvmetNode namespace : subsystem.objects("namespaces")) {
-            readNamespace(nqn, namespace, ownPorts).ifPresent(namespaces::add);
+            readNamespace(nqn, namespace, listeners).ifPresent(namespaces::add);
         }
         return new SubsystemSpec(
                 nqn,
                 attributes.flag("allow_any_host"),
-                ownPorts.stream().map(Port::name).toList(),
+                listeners,
                 attributes.text("serial"),
                 requireNonNullElse(attributes.text("model"), "Linux"),
                 attributes.integer("cntlid_min"),
                 attributes.integer("cntlid_max"),
                 namespaces,
-                allowedHosts(subsystem));
+                hosts.allowedBy(nqn, subsystem));
     }
 
     private void warnOfLosses(NvmetNode subsystem, NvmetNode attributes) {
@@ -192,24 +100,7 @@ public final class NvmetImport {
         }
     }
 
-    private List<HostSpec> allowedHosts(NvmetNode subsystem) {
-        List<String> hosts = subsystem.texts("allowed_hosts");
-        String field = subsystem.pathOf("allowed_hosts");
-        if (!hosts.isEmpty() && subsystem.group("attr").flag("allow_any_host")) {
-            throw invalid(field, "nvmet does not take a list of hosts beside allow_any_host; remove one of the two");
-        }
-        for (String host : hosts) {
-            if (hostsWithKeys.contains(host)) {
-                throw invalid(
-                        field,
-                        "host " + quote(host) + " has an authentication key, which cannot be carried over;"
-                                + " without it anyone could connect under that name");
-            }
-        }
-        return hosts.stream().distinct().map(HostSpec::new).toList();
-    }
-
-    private Optional<NamespaceSpec> readNamespace(String nqn, NvmetNode namespace, List<Port> ownPorts) {
+    private Optional<NamespaceSpec> readNamespace(String nqn, NvmetNode namespace, List<String> listeners) {
         NamespaceKey key = new NamespaceKey(nqn, Fields.required(namespace.pathOf("nsid"), namespace.integer("nsid")));
         NvmetNode device = namespace.group("device");
         boolean enabled = namespace.flag("enable");
@@ -218,9 +109,9 @@ public final class NvmetImport {
             namespace.ignoreAll();
             return Optional.empty();
         }
-        checkAnaStates(key, namespace, enabled ? ownPorts : List.of());
-        warnIfSet(namespace, "resv_enable", "support for reservations");
-        warnIfSet(namespace.group("resv"), "enable", "support for reservations");
+        int anaGroup = anaGroup(namespace);
+        ports.serveGroup(listeners, anaGroup);
+        warnIfSet(namespace.group("resv"), "enable", "any reservation that hosts hold now");
 
         String path;
         OptionalInt fileBlockSize;
@@ -245,7 +136,10 @@ public final class NvmetImport {
                 nguid,
                 Identifiers.NO_EUI64,
                 false,
-                enabled));
+                enabled,
+                anaGroup,
+                false,
+                null));
     }
 
     /** A namespace that had other storage must not lend its block size to the imported one. */
@@ -269,34 +163,27 @@ public final class NvmetImport {
         return null;
     }
 
-    private void checkAnaStates(NamespaceKey key, NvmetNode namespace, List<Port> ownPorts) {
+    /** nvmetcli saves the group twice, and restores {@code ana_grpid} last. It is 0 if the kernel had no ANA. */
+    private static int anaGroup(NvmetNode namespace) {
         Integer nested = namespace.group("ana").integer("grpid");
-        int group = requireNonNullElse(namespace.integer("ana_grpid"), requireNonNullElse(nested, DEFAULT_ANA_GROUP));
-        for (Port port : ownPorts) {
-            String state = port.anaStates().getOrDefault(group, "inaccessible");
-            if (state.equals("non-optimized")) {
-                draft.warn(key + " is non-optimized on " + port.name() + ", but ANA states are not carried over");
-            } else if (!state.equals("optimized")) {
-                throw invalid(
-                        port.node().pathOf("ana_groups"),
-                        key + " is " + quote(state)
-                                + " on this port, but would be served: ANA states cannot be carried over");
-            }
-        }
+        int group = requireNonNullElse(namespace.integer("ana_grpid"), requireNonNullElse(nested, 0));
+        return group == 0
+                ? NamespaceConfig.DEFAULT_ANA_GROUP
+                : Fields.inRange(namespace.pathOf("ana_grpid"), group, 1, Limits.ANA_GROUPS);
     }
 
     /** A merge keeps hosts and namespaces that the file does not have, and the two together open more than it states. */
     private void refuseWiderAccess(SubsystemSpec stated) {
         String nqn = requireNonNull(stated.nqn());
         SubsystemConfig result = requireNonNull(draft.subsystems.get(nqn));
-        Set<String> hosts = new TreeSet<>(result.hosts().keySet());
-        requireNonNull(stated.hosts()).forEach(host -> hosts.remove(host.hostNqn()));
+        Set<String> hostNqns = new TreeSet<>(result.hosts().keySet());
+        requireNonNull(stated.hosts()).forEach(host -> hostNqns.remove(host.hostNqn()));
         Set<Integer> nsids = new TreeSet<>(result.namespaces().keySet());
         requireNonNull(stated.namespaces()).forEach(namespace -> nsids.remove(namespace.nsid()));
-        if (!hosts.isEmpty() || !nsids.isEmpty()) {
-            String extra = hosts.isEmpty()
+        if (!hostNqns.isEmpty() || !nsids.isEmpty()) {
+            String extra = hostNqns.isEmpty()
                     ? "namespace " + nsids.iterator().next()
-                    : "host " + quote(hosts.iterator().next());
+                    : "host " + quote(hostNqns.iterator().next());
             throw conflict("subsystem " + quote(nqn) + " would keep " + extra
                     + ", which gives wider access than the file states; delete it first, or import without merge");
         }

@@ -38,15 +38,22 @@ final class Rules {
     private static void checkCounts(Configuration config) {
         int namespaces = 0;
         int hosts = 0;
+        int namespaceHosts = 0;
         for (SubsystemConfig subsystem : config.subsystems().values()) {
             namespaces += subsystem.namespaces().size();
             hosts += subsystem.hosts().size();
+            for (NamespaceConfig namespace : subsystem.namespaces().values()) {
+                namespaceHosts +=
+                        namespace.hosts() == null ? 0 : namespace.hosts().size();
+            }
             checkCount(subsystem.hosts().size(), Limits.HOSTS_PER_SUBSYSTEM, "hosts in one subsystem");
         }
         checkCount(config.listeners().size(), Limits.LISTENERS, "listeners");
+        checkCount(config.referrals().size(), Limits.REFERRALS, "referrals");
         checkCount(config.subsystems().size(), Limits.SUBSYSTEMS, "subsystems");
         checkCount(namespaces, Limits.NAMESPACES, "namespaces");
         checkCount(hosts, Limits.HOSTS, "hosts in all subsystems together");
+        checkCount(namespaceHosts, Limits.NAMESPACE_HOSTS, "hosts on all namespaces' lists together");
     }
 
     private static void checkCount(int count, int limit, String what) {

@@ -4,9 +4,12 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
+import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -22,6 +25,7 @@ public final class StateFolder implements Closeable {
     public static final String VOLUMES = "volumes";
 
     private static final String STAGING_SUFFIX = ".new";
+    private static final int WRITE_BYTES = 256 << 10;
     private static final FileAttribute<?> OWNER_ONLY =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
@@ -79,19 +83,23 @@ public final class StateFolder implements Closeable {
     }
 
     /** Replaces a file so that, whenever the power fails, it holds all of the old content or all of the new. */
-    public void replace(Path file, byte[] content) throws IOException {
+    public void replace(Path file, List<byte[]> pieces) throws IOException {
         Path staging = staging(file);
         Files.deleteIfExists(staging);
         try {
             try (FileChannel channel = FileChannel.open(staging, Set.of(CREATE_NEW, WRITE), OWNER_ONLY)) {
-                Channels.newOutputStream(channel).write(content);
+                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), WRITE_BYTES);
+                for (byte[] piece : pieces) {
+                    out.write(piece);
+                }
+                out.flush();
                 channel.force(true);
             }
             Files.move(staging, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(staging);
         }
-        sync(path);
+        sync(requireNonNull(file.getParent()));
     }
 
     private static Path staging(Path file) {

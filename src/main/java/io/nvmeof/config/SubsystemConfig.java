@@ -29,7 +29,7 @@ public record SubsystemConfig(
         @Nullable String file)
         implements Owned<SubsystemConfig> {
 
-    private static final String DISCOVERY_NQN = "nqn.2014-08.org.nvmexpress.discovery";
+    static final String DISCOVERY_NQN = "nqn.2014-08.org.nvmexpress.discovery";
     private static final String DEFAULT_MODEL = "nvmeof-target";
     private static final int MAX_CONTROLLER_ID = 0xffef;
     private static final int SERIAL_LENGTH = 20;

@@ -94,8 +94,7 @@ public final class YamlDocuments {
                     if (!(key instanceof String name)) {
                         throw invalid("", "a field's name must be text");
                     }
-                    boolean isNull = "null".equals(child) && !name.equals("type");
-                    object.set(name, toTree(isNull ? null : child, depth + 1));
+                    object.set(name, toTree(valueOf(name, child), depth + 1));
                 });
                 yield object;
             }
@@ -107,5 +106,13 @@ public final class YamlDocuments {
             case String _, Number _, Boolean _ -> NODES.textNode(value.toString());
             default -> throw invalid("", "YAML tags such as !!set and !!binary have no use here");
         };
+    }
+
+    private static @Nullable Object valueOf(String field, @Nullable Object value) {
+        // A template that failed to fill in a key leaves a blank, which must not clear the key as a null does.
+        if (value == null && field.startsWith("dhchap") && field.endsWith("Key")) {
+            return "";
+        }
+        return "null".equals(value) && !field.equals("type") ? null : value;
     }
 }

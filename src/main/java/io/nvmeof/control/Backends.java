@@ -61,12 +61,14 @@ final class Backends {
     /** Opens a file or a device that exists. May hang with the disk. */
     Lease open(NamespaceConfig namespace, Site site) {
         site.require(namespace.backend());
-        Storage.Access access = namespace.readOnly() ? Storage.Access.READ_ONLY : Storage.Access.EXCLUSIVE;
+        Storage.Access access = accessOf(namespace);
         try {
             if (site.kind() == Site.Kind.FILE) {
                 return new Lease(storage.openFile(site.real(), access, requireNonNull(namespace.blockSize())));
             }
-            return namespace.readOnly() ? openSharedDevice(site) : new Lease(storage.openDevice(site.real(), access));
+            return access == Storage.Access.READ_ONLY
+                    ? openSharedDevice(site)
+                    : new Lease(storage.openDevice(site.real(), access));
         } catch (NativeException e) {
             String path = quote(namespace.backend().location().toString());
             if (e.errno() == Errno.EBUSY) {
@@ -76,10 +78,17 @@ final class Backends {
         }
     }
 
+    private static Storage.Access accessOf(NamespaceConfig namespace) {
+        if (namespace.shared()) {
+            return namespace.readOnly() ? Storage.Access.SHARED_READ_ONLY : Storage.Access.SHARED;
+        }
+        return namespace.readOnly() ? Storage.Access.READ_ONLY : Storage.Access.EXCLUSIVE;
+    }
+
     private Lease openSharedDevice(Site site) throws NativeException {
         synchronized (readDevices) {
             Lease lease = readDevices.get(site.identity());
-            if (lease == null || !lease.share()) {
+            if (lease == null || lease.store().loss().isPresent() || !lease.share()) {
                 lease = new Lease(storage.openDevice(site.real(), Storage.Access.READ_ONLY));
                 readDevices.put(site.identity(), lease);
             }

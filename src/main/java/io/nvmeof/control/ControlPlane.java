@@ -16,6 +16,7 @@ import io.nvmeof.events.EventType;
 import io.nvmeof.fabric.CmEventLoop;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -88,7 +89,7 @@ public final class ControlPlane {
         List<CompletableFuture<Void>> settled = new ArrayList<>();
         acquire();
         try {
-            Draft draft = new Draft(configuration);
+            Draft draft = new Draft(configuration, Instant.now());
             edit.accept(draft);
             Configuration after = draft.finish();
             if (!after.equals(draft.before())) {

@@ -1,5 +1,6 @@
 package io.nvmeof.control;
 
+import io.nvmeof.config.AnaState;
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.BackendSpec;
 import io.nvmeof.config.BackendType;
@@ -7,12 +8,16 @@ import io.nvmeof.config.Changes;
 import io.nvmeof.config.ConfigSpec;
 import io.nvmeof.config.ConfigStore;
 import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.HostSpec;
 import io.nvmeof.config.Identifiers;
+import io.nvmeof.config.KeySpec;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.ListenerSpec;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceSpec;
+import io.nvmeof.config.ReferralConfig;
+import io.nvmeof.config.ReferralSpec;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.SubsystemSpec;
 import io.nvmeof.fabric.DeviceStatus;
@@ -22,6 +27,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
 /** The records that Jackson reads or writes, for a native image. Nested types are included. */
 @RegisterForReflection(
         targets = {
+            AnaState.class,
             BackendConfig.class,
             BackendSpec.class,
             BackendType.class,
@@ -33,12 +39,16 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             ControllerStatus.Traffic.class,
             DeviceStatus.Port.class,
             HostConfig.class,
+            HostKeys.class,
             HostSpec.class,
             Identifiers.class,
+            KeySpec.class,
             ListenerConfig.class,
             ListenerSpec.class,
             NamespaceConfig.class,
             NamespaceSpec.class,
+            ReferralConfig.class,
+            ReferralSpec.class,
             Statuses.class,
             StorageSurvey.class,
             SubsystemConfig.class,

@@ -2,6 +2,7 @@ package io.nvmeof.control;
 
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
@@ -14,7 +15,9 @@ import io.nvmeof.target.ControllerStatus;
 import io.nvmeof.target.Namespace;
 import io.nvmeof.target.Target;
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -38,7 +41,15 @@ public final class Statuses {
 
     public record OfSubsystem(long connections, @Nullable String file) {}
 
-    public record OfHost(long connections, @Nullable String file) {}
+    public record OfReferral(@Nullable String file) {}
+
+    /** @param oldKeysExpireAt when the last key that was replaced stops working; null if none still works */
+    public record OfHost(
+            long connections,
+            boolean hasKey,
+            boolean hasControllerKey,
+            @Nullable String oldKeysExpireAt,
+            @Nullable String file) {}
 
     /**
      * @param state available, unavailable or disabled
@@ -107,7 +118,7 @@ public final class Statuses {
         for (Volume volume : volumes.all()) {
             Namespace namespace = volume.served();
             if (namespace != null) {
-                served.add(new Served(volume.key(), namespace, !volume.isUnavailable(), trouble(volume)));
+                served.add(new Served(volume.key(), namespace, volume.isServing(), trouble(volume)));
             }
         }
         return served;
@@ -117,6 +128,9 @@ public final class Statuses {
         BlockStore store = volume.store();
         if (store == null) {
             return volume.reason();
+        }
+        if (store.loss().isPresent()) {
+            return store.loss().orElseThrow() + "; check the data, then disable and enable it";
         }
         return store.syncFailed()
                 ? "a sync failed, so writes may be lost and every flush fails; check the data, then disable and enable it"
@@ -157,7 +171,18 @@ public final class Statuses {
         }
 
         public OfHost of(String nqn, HostConfig config) {
-            return new OfHost(connectionsByHost(nqn).getOrDefault(config.hostNqn(), 0L), config.file());
+            HostKeys keys = config.keys();
+            return new OfHost(
+                    connectionsByHost(nqn).getOrDefault(config.hostNqn(), 0L),
+                    keys.host() != null,
+                    keys.controller() != null,
+                    keys.retired().stream()
+                            .map(HostKeys.Retired::expires)
+                            .filter(Instant.now()::isBefore)
+                            .max(Comparator.naturalOrder())
+                            .map(Instant::toString)
+                            .orElse(null),
+                    config.file());
         }
 
         public OfNamespace of(String nqn, NamespaceConfig config) {
@@ -168,7 +193,7 @@ public final class Statuses {
                 return new OfNamespace(
                         "disabled", null, backend.knownBytes(), backend.created(), backend.diskId(), config.file());
             }
-            String state = volume.isUnavailable() ? "unavailable" : "available";
+            String state = volume.isServing() ? "available" : "unavailable";
             return new OfNamespace(
                     state, trouble(volume), served.sizeBytes(), backend.created(), backend.diskId(), config.file());
         }

@@ -55,7 +55,8 @@ final class Step {
         return old != null
                 && old.config().enabled()
                 && config.enabled()
-                && old.config().readOnly() == config.readOnly();
+                && old.config().readOnly() == config.readOnly()
+                && old.config().shared() == config.shared();
     }
 
     private boolean keepsStorage() {

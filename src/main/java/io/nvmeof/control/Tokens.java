@@ -50,7 +50,7 @@ public final class Tokens {
             byte[] random = new byte[GENERATED_BYTES];
             new SecureRandom().nextBytes(random);
             try {
-                state.replace(file, (HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8));
+                state.replace(file, List.of((HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8)));
             } catch (IOException e) {
                 throw new ConfigException(ConfigException.Kind.NOT_STORED, cannotUse(file, e));
             }

@@ -2,7 +2,6 @@ package io.nvmeof.control;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.NamespaceConfig;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A configured namespace at run time: what hosts see of it, and its open store or the reason why it has none. It ends
- * when the namespace is deleted, disabled, enabled or changed between read-only and writable.
+ * when the namespace is deleted, disabled, enabled or changed between read-only and writable, or shared and not.
  */
 final class Volume {
     private static final Duration FIRST_RETRY = Duration.ofMillis(250);
@@ -49,6 +48,7 @@ final class Volume {
     private long nextTryNanos = System.nanoTime();
     private boolean failedBefore;
     private boolean retired;
+    private boolean lossReported;
 
     Volume(NamespaceKey key, NamespaceConfig config, Target target, Backends backends, EventSink events) {
         this.key = key;
@@ -121,6 +121,12 @@ final class Volume {
         return served != null && lease == null;
     }
 
+    /** Whether commands can succeed. A store that was lost stays open, and is not opened again unasked. */
+    boolean isServing() {
+        BlockStore store = store();
+        return served != null && store != null && store.loss().isEmpty();
+    }
+
     /** Why it is unavailable. */
     String reason() {
         return reason;
@@ -137,6 +143,7 @@ final class Volume {
         if (served != null) {
             served.attach(opened.store());
         }
+        nextTryNanos = System.nanoTime() + LAST_RETRY.toNanos();
         if (failedBefore) {
             emit(EventType.NAMESPACE_AVAILABLE, "its backend is open");
         }
@@ -192,12 +199,12 @@ final class Volume {
         retryNanos = Math.min(2 * retryNanos, LAST_RETRY.toNanos());
     }
 
-    /** Tries again to open a backend that is unavailable, and looks whether a device has grown, each when it is due. */
+    /** Tries again to open a backend that is unavailable, and looks whether an open one has grown or gone, each when it is due. */
     synchronized void tend(StorageRoots.View roots) {
-        boolean device = config.backend().type() == BackendType.DEVICE;
+
         if (retired
                 || served == null
-                || !(isUnavailable() || device)
+                || !(isUnavailable() || config.backend().type().hasPath())
                 || !diskCall.isDone()
                 || System.nanoTime() < nextTryNanos) {
             return;
@@ -229,6 +236,10 @@ final class Volume {
             synchronized (this) {
                 if (served != null) {
                     served.refreshSize();
+                }
+                if (held.store().loss().isPresent() && !lossReported && !retired) {
+                    lossReported = true;
+                    emit(EventType.NAMESPACE_UNAVAILABLE, held.store().loss().orElseThrow());
                 }
             }
         } catch (ConfigException e) {

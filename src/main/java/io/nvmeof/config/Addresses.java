@@ -1,0 +1,58 @@
+package io.nvmeof.config;
+
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNullElse;
+
+import io.netty.util.NetUtil;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** IP addresses and ports as operators write them. */
+final class Addresses {
+    private static final int DEFAULT_PORT = 4420;
+    private static final int MAX_PORT = 65_535;
+    private static final Pattern ZONE = Pattern.compile("%[\\w.-]{1,15}$");
+    private static final Pattern OCTAL_LOOKING = Pattern.compile("(^|\\.)0\\d");
+
+    private Addresses() {}
+
+    static int port(String field, @Nullable Integer port) {
+        return Fields.inRange(field, requireNonNullElse(port, DEFAULT_PORT), 1, MAX_PORT);
+    }
+
+    /** Returns the shortest form. A link-local IPv6 address may end in {@code %interface}. */
+    static String canonical(@Nullable String written) {
+        String text = Fields.required("address", written);
+        String bare = text.startsWith("[") && text.endsWith("]") ? text.substring(1, text.length() - 1) : text;
+        Matcher zone = ZONE.matcher(bare);
+        String suffix = zone.find() ? zone.group() : "";
+        String literal = bare.substring(0, bare.length() - suffix.length());
+        InetAddress address = literal.contains("%") ? null : NetUtil.createInetAddressFromIpAddressString(literal);
+        if (address == null) {
+            throw invalid("address", quote(text) + " is not an IP address, such as 192.0.2.1, 0.0.0.0 or ::");
+        }
+        if (!suffix.isEmpty() && !(address instanceof Inet6Address && address.isLinkLocalAddress())) {
+            throw invalid("address", quote(text) + " names an interface, which only a link-local IPv6 address may");
+        }
+        if (!literal.contains(":") && OCTAL_LOOKING.matcher(literal).find()) {
+            throw invalid("address", quote(text) + " has a leading zero, which some tools read as octal");
+        }
+        if (address.isMulticastAddress()) {
+            throw invalid("address", quote(text) + " is a multicast address");
+        }
+        return NetUtil.toAddressString(address) + suffix;
+    }
+
+    /** Takes a canonical address, and leaves out its interface. */
+    static InetAddress parse(String address) {
+        return InetAddress.ofLiteral(ZONE.matcher(address).replaceFirst(""));
+    }
+
+    static boolean isWildcard(String address) {
+        return address.equals("0.0.0.0") || address.equals("::");
+    }
+}

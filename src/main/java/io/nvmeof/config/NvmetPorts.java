@@ -1,0 +1,189 @@
+package io.nvmeof.config;
+
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The {@code ports} of a file of nvmetcli, which become listeners and referrals. */
+final class NvmetPorts {
+    private final Draft draft;
+    private final boolean merge;
+    private final Map<String, ListenerConfig> listeners = new LinkedHashMap<>();
+
+    /** The state that nvmet gave each group, by listener. */
+    private final Map<String, Map<Integer, AnaState>> anaStates = new HashMap<>();
+
+    private final Map<String, Set<String>> listenersBySubsystem = new LinkedHashMap<>();
+    private final Map<String, ReferralConfig> referrals = new LinkedHashMap<>();
+
+    NvmetPorts(Draft draft, boolean merge, List<NvmetNode> ports) {
+        this.draft = draft;
+        this.merge = merge;
+        ports.forEach(this::readPort);
+    }
+
+    private void readPort(NvmetNode port) {
+        NvmetNode address = port.group("addr");
+        int id = Fields.required(port.pathOf("portid"), port.integer("portid"));
+        if (!isCarriedOver("port " + id, address)) {
+            port.ignoreAll();
+            return;
+        }
+        if (address.word("treq", "not specified").equals("required")) {
+            throw invalid(address.pathOf("treq"), "port " + id + " requires a secure channel, which this target lacks");
+        }
+        port.group("param").ignore("inline_data_size", "max_queue_size");
+        if (port.group("param").flag("pi_enable")) {
+            draft.warn(port.pathOf("param.pi_enable") + " is set, but protection information is not carried over");
+        }
+        String name = addListener(id, address);
+        anaStates.put(name, readAnaStates(port));
+        port.objects("referrals").forEach(referral -> readReferral(id, referral));
+        for (String nqn : port.texts("subsystems")) {
+            listenersBySubsystem.computeIfAbsent(nqn, _ -> new TreeSet<>()).add(name);
+        }
+    }
+
+    private boolean isCarriedOver(String what, NvmetNode address) {
+        String transport = address.word("trtype", "no transport");
+        String family = address.word("adrfam", "ipv4");
+        address.ignore("tsas", "portid");
+        if (transport.equals("rdma") && family.startsWith("ipv") && address.text("traddr") != null) {
+            return true;
+        }
+        draft.warn("%s (%s, %s) is not carried over: only RDMA with an IP address is"
+                .formatted(what, quote(transport), quote(family)));
+        return false;
+    }
+
+    /** Takes over a listener that already has the address, so that its connections stay. */
+    private String addListener(int id, NvmetNode address) {
+        checkRoom(listeners, Limits.LISTENERS, "ports");
+        var spec = new ListenerSpec(null, address.text("traddr"), address.integer("trsvcid"), null, null);
+        String name = freeName("port-" + id, draft.listeners, listeners);
+        ListenerConfig wanted = at(address, () -> ListenerConfig.from(name, spec, null));
+        ListenerConfig listener = draft.listeners.values().stream()
+                .filter(old -> old.address().equals(wanted.address()) && old.port() == wanted.port())
+                .findAny()
+                .orElse(wanted);
+        if (listeners.put(listener.name(), listener) != null) {
+            throw invalid(address.path(), "is that of an earlier port too");
+        }
+        return listener.name();
+    }
+
+    private Map<Integer, AnaState> readAnaStates(NvmetNode port) {
+        Map<Integer, AnaState> states = new HashMap<>();
+        for (NvmetNode group : port.objects("ana_groups")) {
+            String field = group.pathOf("ana.state");
+            int id = Fields.required(group.pathOf("grpid"), group.integer("grpid"));
+            String state = group.group("ana").word("state", "optimized");
+            if (state.equals("persistent-loss") || state.equals("change")) {
+                draft.warn(field + " is " + state + ", and becomes inaccessible");
+                state = AnaState.INACCESSIBLE.label();
+            }
+            if (states.put(Fields.inRange(group.pathOf("grpid"), id, 1, Limits.ANA_GROUPS), AnaState.of(field, state))
+                    != null) {
+                throw invalid(group.pathOf("grpid"), id + " is in the list twice");
+            }
+        }
+        return states;
+    }
+
+    private void readReferral(int portId, NvmetNode referral) {
+        String stated = referral.word("name", "");
+        String what = "referral " + quote(stated) + " of port " + portId;
+        NvmetNode address = referral.group("addr");
+        if (!referral.flag("enable")) {
+            draft.warn(what + " is disabled, so it is not carried over");
+        } else if (isCarriedOver(what, address)) {
+            address.ignore("treq");
+            var spec = new ReferralSpec(null, address.text("traddr"), address.integer("trsvcid"));
+            String name = freeName(Fields.isName(stated + "-000") ? stated : "referral", draft.referrals, referrals);
+            addReferral(at(address, () -> ReferralConfig.from(name, spec, null)));
+            return;
+        }
+        referral.ignoreAll();
+    }
+
+    /** Referrals belong to a port in nvmet and to the whole target here, so those with one address become one. */
+    private void addReferral(ReferralConfig wanted) {
+        checkRoom(referrals, Limits.REFERRALS, "referrals");
+        ReferralConfig referral = Stream.concat(referrals.values().stream(), draft.referrals.values().stream())
+                .filter(old -> old.address().equals(wanted.address()) && old.port() == wanted.port())
+                .findFirst()
+                .orElse(wanted);
+        referrals.put(referral.name(), referral);
+    }
+
+    private static void checkRoom(Map<String, ?> objects, int limit, String what) {
+        if (objects.size() > limit) {
+            throw conflict("the file has more than " + limit + " " + what + ", which is the limit");
+        }
+    }
+
+    private static String freeName(String wanted, Map<String, ?> existing, Map<String, ?> imported) {
+        String name = wanted;
+        for (int n = 2; existing.containsKey(name) || imported.containsKey(name); n++) {
+            name = wanted + "-" + n;
+        }
+        return name;
+    }
+
+    private static <T> T at(NvmetNode node, Supplier<T> read) {
+        try {
+            return read.get();
+        } catch (ConfigException e) {
+            throw invalid(node.path(), e.getMessage());
+        }
+    }
+
+    /** The names of the listeners that serve a subsystem. Ask once for each. */
+    List<String> claim(String nqn) {
+        return List.copyOf(requireNonNullElse(listenersBySubsystem.remove(nqn), Set.of()));
+    }
+
+    /** The subsystems that a port names and nobody claimed. */
+    Set<String> unclaimed() {
+        return listenersBySubsystem.keySet();
+    }
+
+    /** A group that a port does not list is inaccessible in nvmet, but for the first. Here it would be optimized. */
+    void serveGroup(List<String> names, int group) {
+        AnaState unlisted = group == NamespaceConfig.DEFAULT_ANA_GROUP ? AnaState.OPTIMIZED : AnaState.INACCESSIBLE;
+        names.forEach(name -> requireNonNull(anaStates.get(name)).putIfAbsent(group, unlisted));
+    }
+
+    List<ListenerSpec> listeners() {
+        return listeners.values().stream().map(this::withStates).toList();
+    }
+
+    private ListenerSpec withStates(ListenerConfig listener) {
+        boolean inFile = listener.file() != null;
+        SortedMap<Integer, AnaState> states = new TreeMap<>(merge || inFile ? listener.anaStates() : Map.of());
+        requireNonNull(anaStates.get(listener.name())).forEach((group, state) -> {
+            // A listener of a configuration file cannot change, not even to spell out a default.
+            if (!inFile || state != states.getOrDefault(group, AnaState.OPTIMIZED)) {
+                states.put(group, state);
+            }
+        });
+        return listener.withAnaStates(states).spec();
+    }
+
+    List<ReferralSpec> referrals() {
+        return referrals.values().stream().map(ReferralConfig::spec).toList();
+    }
+}

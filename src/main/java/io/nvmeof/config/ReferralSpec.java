@@ -1,0 +1,11 @@
+package io.nvmeof.config;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import org.jspecify.annotations.Nullable;
+
+/** A referral as an operator writes it. */
+@JsonIgnoreProperties("status")
+public record ReferralSpec(
+        @Nullable String name,
+        @Nullable String address,
+        @Nullable Integer port) {}
