@@ -6,6 +6,7 @@ import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Fio;
+import io.nvmeof.lab.Footprint;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.lab.Wire;
@@ -68,20 +69,15 @@ class FaultsUnderLoadIT extends FabricTest {
     void fiftyRemovalsLeakNothing() {
         Fio.Run load = fio.startVerifying(disk, "--rate_iops=500");
         removeAndAdd(WARM_UP_ROUNDS);
-        Map<String, Integer> resources = ids().resourceCounts();
-        int files = service.openFiles().size();
-        List<String> threads = threads();
-        long pinned = service.processStatus("VmPin");
-        long nativeKib = nativeMemoryKib();
+        var footprint = new Footprint(lab);
+        Map<String, Long> held = footprint.now();
+        long nativeKib = footprint.nativeMemoryKib();
+        assertThat(held).containsEntry("qp", 2L);
 
         removeAndAdd(ROUNDS);
 
-        assertThat(ids().resourceCounts()).isEqualTo(resources);
-        Wait.until("the open files")
-                .untilAsserted(() -> assertThat(service.openFiles()).hasSizeLessThanOrEqualTo(files));
-        assertThat(threads()).isEqualTo(threads);
-        assertThat(service.processStatus("VmPin")).isEqualTo(pinned);
-        long growth = nativeMemoryKib() - nativeKib;
+        Wait.until("the target holds no more than at first").untilAsserted(() -> footprint.requireAtMost(held));
+        long growth = footprint.nativeMemoryKib() - nativeKib;
         System.out.println("Native memory grew by " + growth + " KiB from " + nativeKib + " KiB");
         assertThat(growth).isLessThan(TOLERATED_GROWTH_KIB);
         assertThat(load.stop().bytesRead()).isPositive();
@@ -108,23 +104,5 @@ class FaultsUnderLoadIT extends FabricTest {
                 .filter(id -> id.path("ifname").asText().equals(link.device()))
                 .map(id -> id.path("cm-idn").asInt())
                 .toList();
-    }
-
-    /** Less the pools that the JVM, the HTTP server and io_uring grow and shrink by themselves. */
-    private List<String> threads() {
-        return guest.run("cat /proc/%s/task/*/comm 2>/dev/null || true", service.pid())
-                .lines()
-                .filter(name -> !name.matches("(executor-thread|vert\\.x|iou-|C[12] Compiler).*"))
-                .sorted()
-                .toList();
-    }
-
-    /** What is resident outside the Java heap, which lies in the first 32 GiB, and outside compiled code. */
-    private long nativeMemoryKib() {
-        return Long.parseLong(guest.run("""
-                awk '/^[0-9a-f]+-/ { counts = index($1, "-") > 10 && $2 ~ /rw-/ }
-                     counts && $1 == "Rss:" { sum += $2 }
-                     END { print sum }' /proc/%s/smaps
-                """, service.pid()));
     }
 }

@@ -2,7 +2,6 @@ package io.nvmeof.fabric;
 
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
-import io.nvmeof.fabric.SimulatedKernel.Id;
 import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.rdma.AcceptParameters;
 import io.nvmeof.rdma.QueueRefusedException;
@@ -48,14 +47,14 @@ final class SimulatedTransport implements Transport {
         return new Share(device);
     }
 
-    private enum Phase {
+    enum Phase {
         LIVE,
         STOPPING,
         STOPPED,
         DESTROYED
     }
 
-    private abstract class Stoppable {
+    abstract class Stoppable {
         Phase phase = Phase.LIVE;
 
         void beginStop(Runnable onStopped) {
@@ -85,7 +84,7 @@ final class SimulatedTransport implements Transport {
         public QueuePair createQueue(QueueRequest request, CloseRequests closeRequests)
                 throws QueueRefusedException, NativeException {
             kernel.meanwhile.run();
-            Id id = kernel.id(request.cmId());
+            SimulatedKernel.Id id = kernel.id(request.cmId());
             check(phase == Phase.LIVE, "a queue is made on a device that was stopped");
             check(id.device == device, "a queue is made with another device's resources");
             if (id.malformed) {
@@ -124,11 +123,11 @@ final class SimulatedTransport implements Transport {
         String stopReason;
 
         private final Share share;
-        private final Id id;
+        private final SimulatedKernel.Id id;
         private final long handle = kernel.allocate();
         private CloseRequests closeRequests;
 
-        private Queue(Share share, Id id, String listener, CloseRequests closeRequests) {
+        private Queue(Share share, SimulatedKernel.Id id, String listener, CloseRequests closeRequests) {
             this.share = share;
             this.id = id;
             this.listener = listener;

@@ -6,6 +6,7 @@ import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Fio;
+import io.nvmeof.lab.Footprint;
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.KernelLog;
 import io.nvmeof.lab.Link;
@@ -14,8 +15,6 @@ import io.nvmeof.lab.Wait;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +24,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TeardownIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:teardown";
     private static final int ROUNDS = 50;
+    /** A child of the wildcard listener on each device. */
+    private static final int LISTENER_IDS = 2;
 
     private final Map<Provider, Link> links = new EnumMap<>(Provider.class);
 
@@ -66,15 +67,16 @@ class TeardownIT extends GuestTest {
     void connectingAndDisconnectingLeaksNothing() {
         // A device's first connections make what later ones share, on each reactor.
         rounds(4);
-        Wait.until("the queues have gone", () -> ownResources().get("qp") == 0);
-        Map<String, Long> resources = ownResources();
+        var footprint = new Footprint(lab);
+        Map<String, Long> resources =
+                Wait.until("the queues have gone").until(footprint::now, held -> held.get("cm_id") == LISTENER_IDS);
         List<String> files = service.openFiles();
         KernelLog log = host.markKernelLog();
 
         rounds(ROUNDS);
 
         Wait.until("all is back where it began").untilAsserted(() -> {
-            assertThat(ownResources()).isEqualTo(resources);
+            assertThat(footprint.now()).isEqualTo(resources);
             assertThat(service.openFiles()).isEqualTo(files);
             assertThat(api.get("/connections")).isEmpty();
         });
@@ -89,16 +91,5 @@ class TeardownIT extends GuestTest {
                 controller.disk(1);
             }
         }
-    }
-
-    /** The service's share of {@code rdma resource show}. The host's share has a pool of CQs that only grows. */
-    private Map<String, Long> ownResources() {
-        int pid = service.pid();
-        return Stream.of("pd", "cq", "qp", "cm_id", "mr", "ctx", "srq")
-                .collect(Collectors.toMap(
-                        kind -> kind,
-                        kind -> fabrics.resources(kind).stream()
-                                .filter(resource -> resource.path("pid").asInt() == pid)
-                                .count()));
     }
 }

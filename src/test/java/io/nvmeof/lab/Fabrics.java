@@ -2,13 +2,11 @@ package io.nvmeof.lab;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Makes and removes the guest's RDMA networks, all on addresses reserved for documentation. */
 public final class Fabrics {
-    private static final List<String> RESOURCE_KINDS = List.of("pd", "cq", "qp", "cm_id", "mr", "ctx", "srq");
+    static final List<String> RESOURCE_KINDS = List.of("pd", "cq", "qp", "cm_id", "mr", "ctx", "srq");
 
     private final Guest guest;
 
@@ -65,15 +63,6 @@ public final class Fabrics {
         wire.target().addDevice();
         wire.host().addDevice();
         return wire;
-    }
-
-    /** How many of {@code pd}, {@code cq}, {@code qp}, {@code cm_id}, {@code mr}, ... all devices have together. */
-    public Map<String, Integer> resourceCounts() {
-        Map<String, Integer> counts = new TreeMap<>();
-        for (JsonNode device : Json.parse(guest.run("rdma -j resource show"))) {
-            RESOURCE_KINDS.forEach(kind -> counts.merge(kind, device.path(kind).asInt(), Integer::sum));
-        }
-        return counts;
     }
 
     /** The entries of {@code rdma resource show KIND}, the kernel's own included. */

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 public enum Jvm {
     /** For tests: an emulated processor makes every cycle of start-up and of compiling dear. */
     QUICK_START("-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions"
-            + " -XX:-BytecodeVerificationRemote"),
+            + " -XX:-BytecodeVerificationRemote -XX:ArchiveRelocationMode=0"),
     /** For benchmarks: no option at all, as a user runs it. */
     DEFAULTS("");
 

@@ -11,6 +11,18 @@ public record Wire(Link target, Link host) {
         host.guest().run("tc qdisc delete dev %s root", host.netdev());
     }
 
+    public void removeTargetAddress() {
+        target.guest().run("ip address delete %s/24 dev %s", target.address(), target.netdev());
+    }
+
+    /** Also restores the route across the wire, which went with the address. */
+    public void addTargetAddress() {
+        target.guest()
+                .run(
+                        "ip address add %1$s/24 dev %2$s; ip route replace %3$s dev %2$s table 12",
+                        target.address(), target.netdev(), host.address());
+    }
+
     /** A connection from the host's end to the target's. */
     public Connect connect(String nqn) {
         return Connect.to(target.address(), nqn).with("--host-traddr=" + host.address());

@@ -1,0 +1,69 @@
+package io.nvmeof.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * All that a service holds and that could leak, by name, so that two moments can be compared: {@code pd}, {@code cq},
+ * {@code qp}, {@code cm_id}, {@code mr}, {@code ctx}, {@code srq}, {@code files}, {@code threads}, {@code pinnedKib}.
+ */
+public final class Footprint {
+    /** The pools that the JVM, the HTTP server, io_uring and the disks' callers grow and shrink by themselves. */
+    private static final String POOLED_THREADS =
+            "(executor-thread|vert\\.x|iou-|C[12] Compiler|ForkJoinPool|storage|nvmeof-disk).*";
+
+    private final Guest guest;
+    private final Fabrics fabrics;
+    private final Service service;
+
+    public Footprint(Lab lab) {
+        guest = lab.guest();
+        fabrics = lab.fabrics();
+        service = lab.service();
+    }
+
+    public Map<String, Long> now() {
+        // The kernel books an RDMA resource to the thread that made it, not to the process.
+        Set<String> threadIds =
+                Set.copyOf(guest.run("ls /proc/%s/task", service.pid()).lines().toList());
+        Map<String, Long> counts = new TreeMap<>();
+        for (String kind : Fabrics.RESOURCE_KINDS) {
+            List<JsonNode> all = fabrics.resources(kind);
+            counts.put(
+                    kind,
+                    all.stream()
+                            .filter(entry ->
+                                    threadIds.contains(entry.path("pid").asText()))
+                            .count());
+        }
+        counts.put("files", (long) service.openFiles().size());
+        counts.put("threads", threads());
+        counts.put("pinnedKib", service.processStatus("VmPin"));
+        return counts;
+    }
+
+    public void requireAtMost(Map<String, Long> earlier) {
+        assertThat(now())
+                .allSatisfy((kind, count) -> assertThat(count).as(kind).isLessThanOrEqualTo(earlier.get(kind)));
+    }
+
+    /** What is resident outside the Java heap, which lies in the first 32 GiB, and outside compiled code. */
+    public long nativeMemoryKib() {
+        return Long.parseLong(guest.run("""
+                awk '/^[0-9a-f]+-/ { counts = index($1, "-") > 10 && $2 ~ /rw-/ } counts && $1 == "Rss:" { sum += $2 }
+                     END { print sum }' /proc/%s/smaps
+                """, service.pid()));
+    }
+
+    private long threads() {
+        return guest.run("cat /proc/%s/task/*/comm 2>/dev/null || true", service.pid())
+                .lines()
+                .filter(name -> !name.matches(POOLED_THREADS))
+                .count();
+    }
+}
