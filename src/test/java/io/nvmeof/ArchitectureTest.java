@@ -25,11 +25,13 @@ class ArchitectureTest {
             Map.entry("sys", "bindings"),
             Map.entry("reactor", "sys"),
             Map.entry("storage", "reactor sys"),
-            Map.entry("target", "nvme storage reactor sys"),
+            Map.entry("auth", "nvme"),
+            Map.entry("reservation", "nvme"),
+            Map.entry("target", "auth reservation nvme storage reactor sys"),
             Map.entry("rdma", "target nvme reactor sys"),
             Map.entry("fabric", "rdma reactor nvme sys"),
-            Map.entry("config", "nvme"),
-            Map.entry("control", "config fabric rdma target storage reactor nvme sys"),
+            Map.entry("config", "reservation nvme"),
+            Map.entry("control", "config fabric rdma target auth reservation storage reactor nvme sys"),
             Map.entry("api", "control config"),
             Map.entry("monitoring", "control config fabric rdma target storage reactor sys"));
 
@@ -70,7 +72,15 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "..nvme..", "..sys..", "..reactor..", "..storage..", "..target..", "..rdma..", "..events..")
+                        "..nvme..",
+                        "..auth..",
+                        "..reservation..",
+                        "..sys..",
+                        "..reactor..",
+                        "..storage..",
+                        "..target..",
+                        "..rdma..",
+                        "..events..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "jakarta..", "io.micrometer..", "org.eclipse.microprofile..")

@@ -27,6 +27,9 @@ public enum EventType {
     CONNECT_FAILED(true),
     CONTROLLER_CONNECTED(false),
     CONTROLLER_DISCONNECTED(false),
+    /** A host that had proved itself before failed to do so again. At a first attempt it is refused instead. */
+    REAUTHENTICATION_FAILED(true),
+    RESERVATION_CHANGED(false),
     STORAGE_ERROR(true),
     /** Storage runs on threads, because the kernel refused io_uring. */
     STORAGE_FALLBACK(true),

@@ -15,6 +15,9 @@ public final class Command {
     public static final int SGL_KEYED = 0x40;
     public static final int SGL_KEYED_INVALIDATE = 0x4f;
 
+    public static final int FUSED_FIRST = 1;
+    public static final int FUSED_SECOND = 2;
+
     private final long[] words = new long[WORDS];
 
     /** Sets eight bytes, read as little-endian. */

@@ -24,6 +24,8 @@ public record DiscoveryEntry(Kind kind, String nqn, int portId, InetSocketAddres
     private static final int FAMILY_IPV4 = 1;
     private static final int FAMILY_IPV6 = 2;
     private static final int ADMIN_QUEUE_ENTRIES = 32;
+    private static final int FLAG_RETURNS_THIS_LOG = 1;
+    private static final int FLAG_PERSISTENT_CONNECTIONS = 1 << 1;
     private static final int QUEUE_PAIR_RELIABLE_CONNECTED = 1;
     private static final int PROVIDER_NOT_SPECIFIED = 1;
     private static final int RDMA_IP_CONNECTION_MANAGER = 1;
@@ -42,6 +44,7 @@ public record DiscoveryEntry(Kind kind, String nqn, int portId, InetSocketAddres
                 .u16(4, portId)
                 .u16(6, ConnectData.ANY_CONTROLLER)
                 .u16(8, ADMIN_QUEUE_ENTRIES)
+                .u16(10, kind == Kind.THIS_DISCOVERY_SERVICE ? FLAG_RETURNS_THIS_LOG | FLAG_PERSISTENT_CONNECTIONS : 0)
                 .utf8(32, Integer.toString(address.getPort()))
                 .utf8(256, nqn)
                 .utf8(512, host)

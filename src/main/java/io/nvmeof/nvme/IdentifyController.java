@@ -20,13 +20,19 @@ public final class IdentifyController {
     public static final int LPA = 261;
     public static final int ELPE = 262;
     public static final int KAS = 320;
+    public static final int ANATT = 342;
+    public static final int ANACAP = 343;
+    public static final int ANAGRPMAX = 344;
+    public static final int NANAGRPID = 348;
     public static final int SQES = 512;
     public static final int CQES = 513;
     public static final int MAXCMD = 514;
     public static final int NN = 516;
     public static final int ONCS = 520;
+    public static final int FUSES = 522;
     public static final int VWC = 525;
     public static final int SGLS = 536;
+    public static final int MNAN = 540;
     public static final int SUBNQN = 768;
     public static final int IOCCSZ = 1792;
     public static final int IORCSZ = 1796;
@@ -38,6 +44,8 @@ public final class IdentifyController {
 
     public static final int CMIC_MANY_PORTS = 1;
     public static final int CMIC_MANY_CONTROLLERS = 1 << 1;
+    public static final int CMIC_ANA = 1 << 3;
+    public static final int ANACAP_OPTIMIZED_NON_OPTIMIZED_INACCESSIBLE = 0b111;
     public static final int CTRATT_128_BIT_HOST_ID = 1;
     public static final int CTRATT_TRAFFIC_BASED_KEEP_ALIVE = 1 << 6;
     public static final int CNTRLTYPE_IO = 1;
@@ -46,8 +54,11 @@ public final class IdentifyController {
     public static final int LPA_SMART_PER_NAMESPACE = 1;
     public static final int LPA_COMMAND_EFFECTS = 1 << 1;
     public static final int LPA_OFFSETS = 1 << 2;
+    public static final int ONCS_COMPARE = 1;
     public static final int ONCS_DATASET_MANAGEMENT = 1 << 2;
     public static final int ONCS_WRITE_ZEROES = 1 << 3;
+    public static final int ONCS_RESERVATIONS = 1 << 5;
+    public static final int FUSES_COMPARE_AND_WRITE = 1;
     public static final int VWC_PRESENT = 1;
     public static final int VWC_NO_BROADCAST_FLUSH = 0b10 << 1;
     public static final int SGLS_SUPPORTED = 1;

@@ -7,6 +7,7 @@ public final class IdentifyNamespace {
     public static final int NUSE = 16;
     public static final int NSFEAT = 24;
     public static final int NMIC = 30;
+    public static final int RESCAP = 31;
     public static final int DLFEAT = 33;
     public static final int NVMCAP = 48;
     public static final int NPWG = 64;
@@ -14,6 +15,7 @@ public final class IdentifyNamespace {
     public static final int NPDG = 68;
     public static final int NPDA = 70;
     public static final int NOWS = 72;
+    public static final int ANAGRPID = 92;
     public static final int NSATTR = 99;
     public static final int NGUID = 104;
     public static final int EUI64 = 120;
@@ -21,6 +23,9 @@ public final class IdentifyNamespace {
 
     public static final int NSFEAT_PREFERRED_SIZES = 1 << 4;
     public static final int NMIC_SHARED = 1;
+    /** Persistence, the six types, and Ignore Existing Key as revision 1.3 defines it. */
+    public static final int RESCAP_ALL = 0xff;
+
     public static final int DLFEAT_READS_ZEROS = 1;
     public static final int DLFEAT_WRITE_ZEROES_DEALLOCATES = 1 << 3;
     public static final int NSATTR_WRITE_PROTECTED = 1;

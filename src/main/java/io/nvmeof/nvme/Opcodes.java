@@ -11,6 +11,8 @@ public final class Opcodes {
         public static final int PROPERTY_SET = 0x00;
         public static final int CONNECT = 0x01;
         public static final int PROPERTY_GET = 0x04;
+        public static final int AUTHENTICATION_SEND = 0x05;
+        public static final int AUTHENTICATION_RECEIVE = 0x06;
 
         private Fabrics() {}
     }
@@ -31,8 +33,13 @@ public final class Opcodes {
         public static final int FLUSH = 0x00;
         public static final int WRITE = 0x01;
         public static final int READ = 0x02;
+        public static final int COMPARE = 0x05;
         public static final int WRITE_ZEROES = 0x08;
         public static final int DATASET_MANAGEMENT = 0x09;
+        public static final int RESERVATION_REGISTER = 0x0d;
+        public static final int RESERVATION_REPORT = 0x0e;
+        public static final int RESERVATION_ACQUIRE = 0x11;
+        public static final int RESERVATION_RELEASE = 0x15;
 
         private Nvm() {}
     }
@@ -55,7 +62,9 @@ public final class Opcodes {
         public static final int FIRMWARE_SLOT = 0x03;
         public static final int CHANGED_NAMESPACES = 0x04;
         public static final int COMMAND_EFFECTS = 0x05;
+        public static final int ANA = 0x0c;
         public static final int DISCOVERY = 0x70;
+        public static final int RESERVATION_NOTIFICATION = 0x80;
 
         private Log() {}
     }
@@ -72,6 +81,8 @@ public final class Opcodes {
         public static final int KEEP_ALIVE_TIMER = 0x0f;
         public static final int HOST_BEHAVIOR = 0x16;
         public static final int HOST_IDENTIFIER = 0x81;
+        public static final int RESERVATION_NOTIFICATION_MASK = 0x82;
+        public static final int RESERVATION_PERSISTENCE = 0x83;
 
         private Feature() {}
     }

@@ -63,6 +63,10 @@ public final class Struct {
         return copy;
     }
 
+    public byte[] toArray() {
+        return bytes(0, size());
+    }
+
     public Struct bytes(int offset, byte[] value) {
         bytes.put(offset, value);
         return this;

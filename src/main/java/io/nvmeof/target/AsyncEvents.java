@@ -29,7 +29,9 @@ final class AsyncEvents {
     private int enabled;
 
     static int supported(Controller controller) {
-        return controller.isDiscovery() ? Notice.DISCOVERY_LOG_CHANGED.mask() : Notice.NAMESPACES_CHANGED.mask();
+        return controller.isDiscovery()
+                ? Notice.DISCOVERY_LOG_CHANGED.mask()
+                : Notice.NAMESPACES_CHANGED.mask() | Notice.ANA_CHANGED.mask();
     }
 
     int enabled() {
@@ -50,7 +52,7 @@ final class AsyncEvents {
     }
 
     void raise(Notice notice) {
-        if ((enabled & notice.mask()) != 0 && !masked.contains(notice)) {
+        if ((enabled & notice.mask()) == notice.mask()) {
             pending.add(notice);
             deliver();
         }
@@ -59,9 +61,10 @@ final class AsyncEvents {
     private void deliver() {
         for (Iterator<Notice> notices = pending.iterator(); notices.hasNext() && !requests.isEmpty(); ) {
             Notice notice = notices.next();
-            notices.remove();
-            masked.add(notice);
-            requests.remove().succeed(notice.result());
+            if (masked.add(notice)) {
+                notices.remove();
+                requests.remove().succeed(notice.result());
+            }
         }
     }
 
@@ -78,12 +81,19 @@ final class AsyncEvents {
                 : List.copyOf(changedNamespaces);
     }
 
-    /** The host has read a log page without asking to retain its event. */
-    void logRead(int logPage) {
+    /**
+     * The host has read part of a log page without asking to retain its event. A change that came while the event was
+     * masked is reported now, unless the host began to read after it: a long log is read in pieces.
+     */
+    void logRead(int logPage, boolean fromItsStart) {
+        if (fromItsStart) {
+            pending.removeIf(notice -> notice.logPage() == logPage);
+        }
         masked.removeIf(notice -> notice.logPage() == logPage);
         if (logPage == Opcodes.Log.CHANGED_NAMESPACES) {
             changedNamespaces.clear();
         }
+        deliver();
     }
 
     boolean abort(int commandId) {

@@ -22,7 +22,7 @@ final class BlockCommands {
 
     static final class Read extends NvmHandler {
         Read() {
-            super(IoKind.READ, false);
+            super(IoKind.READ, Effect.READS);
         }
 
         @Override
@@ -39,7 +39,7 @@ final class BlockCommands {
 
     static final class Write extends NvmHandler {
         Write() {
-            super(IoKind.WRITE, true);
+            super(IoKind.WRITE, Effect.WRITES);
         }
 
         @Override
@@ -55,7 +55,7 @@ final class BlockCommands {
 
     static final class WriteZeroes extends NvmHandler {
         WriteZeroes() {
-            super(IoKind.OTHER, true);
+            super(IoKind.OTHER, Effect.WRITES);
         }
 
         @Override
@@ -79,7 +79,7 @@ final class BlockCommands {
 
     static final class Flush extends NvmHandler {
         Flush() {
-            super(IoKind.FLUSH, false);
+            super(IoKind.FLUSH, Effect.FLUSHES);
         }
 
         @Override

@@ -2,26 +2,35 @@ package io.nvmeof.target;
 
 import static java.util.Objects.requireNonNull;
 
+import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that is served, at one moment. */
 final class Catalog {
     private final Map<String, Subsystem> subsystems = new LinkedHashMap<>();
     private final List<Portal> portals;
+    private final List<InetSocketAddress> referrals;
     private final long discoveryGeneration;
 
     /** An empty one. Its generation starts from the time, so that it is not repeated after a restart. */
     Catalog() {
         portals = List.of();
+        referrals = List.of();
         discoveryGeneration = System.currentTimeMillis();
     }
 
-    Catalog(Catalog previous, Collection<Subsystem> subsystems, Collection<Portal> portals) {
+    Catalog(
+            Catalog previous,
+            Collection<Subsystem> subsystems,
+            Collection<Portal> portals,
+            List<InetSocketAddress> referrals) {
+        this.referrals = List.copyOf(referrals);
         subsystems.forEach(subsystem -> this.subsystems.put(subsystem.nqn(), subsystem));
         this.portals =
                 portals.stream().sorted(Comparator.comparing(Portal::name)).toList();
@@ -29,9 +38,26 @@ final class Catalog {
     }
 
     private boolean isDiscoveredLike(Catalog other) {
-        return portals.equals(other.portals)
+        return addresses().equals(other.addresses())
+                && referrals.equals(other.referrals)
                 && List.copyOf(subsystems.keySet()).equals(List.copyOf(other.subsystems.keySet()))
                 && subsystems().stream().allMatch(own -> own.isDiscoveredLike(requireNonNull(other.find(own.nqn()))));
+    }
+
+    private Map<String, InetSocketAddress> addresses() {
+        return portals.stream().collect(Collectors.toMap(Portal::name, Portal::address));
+    }
+
+    @Nullable
+    Portal portal(String name) {
+        return portals.stream()
+                .filter(portal -> portal.name().equals(name))
+                .findAny()
+                .orElse(null);
+    }
+
+    List<InetSocketAddress> referrals() {
+        return referrals;
     }
 
     @Nullable

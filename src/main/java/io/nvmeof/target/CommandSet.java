@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 final class CommandSet {
     static final int OPCODES = 256;
 
-    static final CommandSet IO_FABRICS = new CommandSet().with(Opcodes.Fabrics.CONNECT, new ConnectCommand());
+    static final CommandSet IO_FABRICS = new CommandSet()
+            .with(Opcodes.Fabrics.CONNECT, new ConnectCommand())
+            .with(Opcodes.Fabrics.AUTHENTICATION_SEND, new AuthenticationCommands())
+            .with(Opcodes.Fabrics.AUTHENTICATION_RECEIVE, new AuthenticationCommands());
 
     static final CommandSet ADMIN_FABRICS = IO_FABRICS
             .with(Opcodes.Fabrics.PROPERTY_GET, PropertyCommands::get)
@@ -31,7 +34,14 @@ final class CommandSet {
             .with(Opcodes.Nvm.WRITE, new BlockCommands.Write())
             .with(Opcodes.Nvm.READ, new BlockCommands.Read())
             .with(Opcodes.Nvm.WRITE_ZEROES, new BlockCommands.WriteZeroes())
-            .with(Opcodes.Nvm.DATASET_MANAGEMENT, new DatasetManagementCommand());
+            .with(Opcodes.Nvm.DATASET_MANAGEMENT, new DatasetManagementCommand())
+            .with(Opcodes.Nvm.COMPARE, new CompareCommand())
+            .with(Opcodes.Nvm.RESERVATION_REGISTER, new ReservationCommands.Register())
+            .with(Opcodes.Nvm.RESERVATION_ACQUIRE, new ReservationCommands.Acquire())
+            .with(Opcodes.Nvm.RESERVATION_RELEASE, new ReservationCommands.Release())
+            .with(Opcodes.Nvm.RESERVATION_REPORT, new ReservationReportCommand());
+
+    static final CommandSet FUSED_SECOND = new CommandSet().with(Opcodes.Nvm.WRITE, new FusedWriteCommand());
 
     private final @Nullable Handler[] handlers;
 

@@ -2,7 +2,7 @@ package io.nvmeof.target;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.events.EventType;
+import io.nvmeof.auth.Credentials;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.Status;
@@ -14,6 +14,8 @@ final class ConnectCommand implements Handler {
     private static final int QID = 42;
     private static final int SQSIZE = 44;
     private static final int IN_DATA = 1 << 16;
+
+    private static final int AUTHENTICATION_REQUIRED = 1 << 17;
 
     private record Refusal(int status, int parameter, String reason) {
         static Refusal invalid(int parameter, String reason) {
@@ -46,7 +48,7 @@ final class ConnectCommand implements Handler {
                     : joinController(queue, request.command(), data);
         }
         if (refusal == null) {
-            request.succeed(queue.controller().id());
+            request.succeed(queue.controller().id() | (queue.isTrusted() ? 0 : AUTHENTICATION_REQUIRED));
         } else {
             queue.refuse(refusal.reason(), data.hostNqn(), data.subsystemNqn());
             request.complete(refusal.status(), refusal.parameter());
@@ -87,6 +89,13 @@ final class ConnectCommand implements Handler {
         if (!subsystem.allows(data.hostNqn())) {
             return new Refusal(Status.CONNECT_INVALID_HOST, 0, "the host is not on the subsystem's list");
         }
+        Credentials credentials = subsystem.credentials().get(data.hostNqn());
+        if (credentials != null && credentials.keys().isEmpty()) {
+            return new Refusal(
+                    Status.retryable(Status.CONNECT_INVALID_HOST),
+                    0,
+                    "the host must authenticate, and its key is not set");
+        }
         return null;
     }
 
@@ -112,15 +121,15 @@ final class ConnectCommand implements Handler {
             return Refusal.busy("every controller id in the subsystem's range is in use");
         }
         controller.features().setKeepAliveMillis(command.dword(12));
-        queue.connect(controller, entries(command));
-        controller.emit(EventType.CONTROLLER_CONNECTED, "the host connected as controller " + controller.id());
+        queue.connect(controller, entries(command), controller.authenticates());
         // A change that came between the look-up and the registration has not been sent to this controller.
         controller.followCatalog();
         return null;
     }
 
     private static @Nullable Refusal joinController(NvmeQueue queue, Command command, ConnectData data) {
-        Refusal refusal = checkAccess(queue.target().catalog().find(data.subsystemNqn()), queue, data);
+        Subsystem subsystem = queue.target().catalog().find(data.subsystemNqn());
+        Refusal refusal = checkAccess(subsystem, queue, data);
         if (refusal != null) {
             return refusal;
         }
@@ -144,7 +153,10 @@ final class ConnectCommand implements Handler {
             controller.releaseIoQueue(queue);
             return new Refusal(Status.retryable(Status.COMMAND_SEQUENCE_ERROR), 0, "the controller is not enabled");
         }
-        queue.connect(controller, entries(command));
+        queue.connect(
+                controller,
+                entries(command),
+                requireNonNull(subsystem).credentials().containsKey(data.hostNqn()));
         return null;
     }
 }

@@ -10,6 +10,7 @@ import io.nvmeof.reactor.Reactor;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -34,6 +35,7 @@ final class Controller {
             "nvmeof-target",
             true,
             Set.of(),
+            Map.of(),
             null,
             1,
             TargetLimits.MAX_CONTROLLER_ID,
@@ -46,6 +48,7 @@ final class Controller {
     private final String hostNqn;
     private final UUID hostId;
     private final boolean discovery;
+    private final boolean authenticates;
     private final Instant connectedAt = Instant.now();
     private final AtomicReferenceArray<@Nullable NvmeQueue> ioQueues =
             new AtomicReferenceArray<>(TargetLimits.MAX_IO_QUEUES + 1);
@@ -54,11 +57,15 @@ final class Controller {
     private final ErrorLog errorLog = new ErrorLog();
     private final AsyncEvents asyncEvents = new AsyncEvents();
     private final Features features = new Features();
+    private final ReservationNotices reservationNotices = new ReservationNotices(asyncEvents);
 
     private Catalog followed;
     private int configuration;
 
+    private long anaChanges;
     private volatile Subsystem subsystem;
+    private volatile Exposure exposure;
+    private volatile boolean admitted;
     private volatile int statusRegister;
     private volatile long lastHeardNanos;
     private volatile @Nullable String endReason;
@@ -74,7 +81,24 @@ final class Controller {
         hostNqn = host.hostNqn();
         hostId = host.hostId();
         discovery = subsystem.nqn().equals(ConnectData.DISCOVERY_NQN);
+        authenticates = subsystem.credentials().containsKey(hostNqn);
+        Portal portal = catalog.portal(route().listener());
+        exposure = new Exposure(subsystem.namespaces(), hostNqn, portal == null ? Map.of() : portal.anaStates());
+    }
+
+    /** The host is let in: at its Connect command, or once it has authenticated. */
+    void onAdmitted() {
+        admitted = true;
         lastHeardNanos = reactor().nowNanos();
+        emit(EventType.CONTROLLER_CONNECTED, "the host connected as controller " + id);
+    }
+
+    boolean isAdmitted() {
+        return admitted;
+    }
+
+    boolean authenticates() {
+        return authenticates;
     }
 
     Reactor reactor() {
@@ -107,6 +131,23 @@ final class Controller {
 
     Subsystem subsystem() {
         return subsystem;
+    }
+
+    Exposure exposure() {
+        return exposure;
+    }
+
+    /** Those that the host may see. */
+    Namespaces namespaces() {
+        return exposure.namespaces();
+    }
+
+    long anaChanges() {
+        return anaChanges;
+    }
+
+    ReservationNotices reservationNotices() {
+        return reservationNotices;
     }
 
     ErrorLog errorLog() {
@@ -195,7 +236,9 @@ final class Controller {
         closeIoQueues(reason);
         adminQueue.close(reason);
         asyncEvents.abortAll(Status.ABORTED_QUEUE_DELETED);
-        emit(EventType.CONTROLLER_DISCONNECTED, shutDown ? "the host shut it down" : reason);
+        if (admitted) {
+            emit(EventType.CONTROLLER_DISCONNECTED, shutDown ? "the host shut it down" : reason);
+        }
     }
 
     void emit(EventType type, String reason) {
@@ -225,24 +268,29 @@ final class Controller {
             end("the host is no longer allowed");
         } else if (!next.isServedOn(route().listener())) {
             end("the subsystem is no longer served on this listener");
+        } else if (!authenticates && next.credentials().containsKey(hostNqn)) {
+            end("the host must authenticate from now on");
         } else {
-            Namespaces had = subsystem.namespaces();
             subsystem = next;
-            announceMissing(had, next.namespaces());
-            announceMissing(next.namespaces(), had);
+            expose(exposure.next(next.namespaces(), hostNqn, followed.portal(route().listener())));
         }
     }
 
-    private void announceMissing(Namespaces these, Namespaces from) {
-        for (Namespace namespace : these.all()) {
-            if (!namespace.equals(from.find(namespace.id()))) {
-                asyncEvents.namespaceChanged(namespace.id());
-            }
+    private void expose(Exposure next) {
+        Exposure before = exposure;
+        if (next.equals(before)) {
+            return;
+        }
+        exposure = next;
+        IntStream.concat(before.unlike(next), next.unlike(before)).forEach(asyncEvents::namespaceChanged);
+        if (!next.groups().equals(before.groups())) {
+            anaChanges++;
+            asyncEvents.raise(Notice.ANA_CHANGED);
         }
     }
 
     void namespaceChanged(Namespace namespace) {
-        if (namespace.equals(subsystem.namespaces().find(namespace.id()))) {
+        if (namespace.equals(namespaces().find(namespace.id()))) {
             asyncEvents.namespaceChanged(namespace.id());
         }
     }

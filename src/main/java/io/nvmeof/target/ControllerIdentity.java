@@ -2,7 +2,12 @@ package io.nvmeof.target;
 
 import static io.nvmeof.nvme.IdentifyController.ACL;
 import static io.nvmeof.nvme.IdentifyController.AERL;
+import static io.nvmeof.nvme.IdentifyController.ANACAP;
+import static io.nvmeof.nvme.IdentifyController.ANACAP_OPTIMIZED_NON_OPTIMIZED_INACCESSIBLE;
+import static io.nvmeof.nvme.IdentifyController.ANAGRPMAX;
+import static io.nvmeof.nvme.IdentifyController.ANATT;
 import static io.nvmeof.nvme.IdentifyController.CMIC;
+import static io.nvmeof.nvme.IdentifyController.CMIC_ANA;
 import static io.nvmeof.nvme.IdentifyController.CMIC_MANY_CONTROLLERS;
 import static io.nvmeof.nvme.IdentifyController.CMIC_MANY_PORTS;
 import static io.nvmeof.nvme.IdentifyController.CNTLID;
@@ -19,6 +24,8 @@ import static io.nvmeof.nvme.IdentifyController.FR;
 import static io.nvmeof.nvme.IdentifyController.FRMW;
 import static io.nvmeof.nvme.IdentifyController.FRMW_ONE_READ_ONLY_SLOT;
 import static io.nvmeof.nvme.IdentifyController.FR_BYTES;
+import static io.nvmeof.nvme.IdentifyController.FUSES;
+import static io.nvmeof.nvme.IdentifyController.FUSES_COMPARE_AND_WRITE;
 import static io.nvmeof.nvme.IdentifyController.IOCCSZ;
 import static io.nvmeof.nvme.IdentifyController.IORCSZ;
 import static io.nvmeof.nvme.IdentifyController.KAS;
@@ -29,13 +36,17 @@ import static io.nvmeof.nvme.IdentifyController.LPA_SMART_PER_NAMESPACE;
 import static io.nvmeof.nvme.IdentifyController.MAXCMD;
 import static io.nvmeof.nvme.IdentifyController.MDTS;
 import static io.nvmeof.nvme.IdentifyController.MN;
+import static io.nvmeof.nvme.IdentifyController.MNAN;
 import static io.nvmeof.nvme.IdentifyController.MN_BYTES;
 import static io.nvmeof.nvme.IdentifyController.MSDBD;
+import static io.nvmeof.nvme.IdentifyController.NANAGRPID;
 import static io.nvmeof.nvme.IdentifyController.NN;
 import static io.nvmeof.nvme.IdentifyController.NVM_WZSL;
 import static io.nvmeof.nvme.IdentifyController.OAES;
 import static io.nvmeof.nvme.IdentifyController.ONCS;
+import static io.nvmeof.nvme.IdentifyController.ONCS_COMPARE;
 import static io.nvmeof.nvme.IdentifyController.ONCS_DATASET_MANAGEMENT;
+import static io.nvmeof.nvme.IdentifyController.ONCS_RESERVATIONS;
 import static io.nvmeof.nvme.IdentifyController.ONCS_WRITE_ZEROES;
 import static io.nvmeof.nvme.IdentifyController.SGLS;
 import static io.nvmeof.nvme.IdentifyController.SGLS_KEYED;
@@ -50,6 +61,7 @@ import static io.nvmeof.nvme.IdentifyController.VWC;
 import static io.nvmeof.nvme.IdentifyController.VWC_NO_BROADCAST_FLUSH;
 import static io.nvmeof.nvme.IdentifyController.VWC_PRESENT;
 
+import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.Registers;
@@ -65,6 +77,7 @@ final class ControllerIdentity {
 
     private static final int KEEP_ALIVE_GRANULARITY_DECISECONDS = 5;
     private static final int CAPSULE_UNIT_BYTES = 16;
+    private static final int ANA_TRANSITION_SECONDS = 10;
 
     private ControllerIdentity() {}
 
@@ -86,13 +99,20 @@ final class ControllerIdentity {
         if (controller.isDiscovery()) {
             out.u8(CNTRLTYPE, CNTRLTYPE_DISCOVERY).u8(LPA, LPA_OFFSETS);
         } else {
-            describeIo(out);
+            describeIo(controller.namespaces(), out);
         }
     }
 
-    private static void describeIo(Struct out) {
+    private static void describeIo(Namespaces namespaces, Struct out) {
+        boolean anyShared =
+                namespaces.all().stream().anyMatch(namespace -> namespace.spec().shared());
         out.u8(CNTRLTYPE, CNTRLTYPE_IO)
-                .u8(CMIC, CMIC_MANY_PORTS | CMIC_MANY_CONTROLLERS)
+                .u8(CMIC, CMIC_MANY_PORTS | CMIC_MANY_CONTROLLERS | CMIC_ANA)
+                .u8(ANATT, ANA_TRANSITION_SECONDS)
+                .u8(ANACAP, ANACAP_OPTIMIZED_NON_OPTIMIZED_INACCESSIBLE)
+                .u32(ANAGRPMAX, AnaState.MAX_GROUP)
+                .u32(NANAGRPID, AnaState.MAX_GROUP)
+                .u32(MNAN, TargetLimits.MAX_NAMESPACE_ID)
                 .u16(CRDT1, RETRY_DELAY_DECISECONDS)
                 .u8(ACL, AbortCommand.MAX_OUTSTANDING - 1)
                 .u8(FRMW, FRMW_ONE_READ_ONLY_SLOT)
@@ -101,7 +121,9 @@ final class ControllerIdentity {
                 .u8(SQES, exactEntrySize(Command.BYTES))
                 .u8(CQES, exactEntrySize(Completion.BYTES))
                 .u32(NN, TargetLimits.MAX_NAMESPACE_ID)
-                .u16(ONCS, ONCS_DATASET_MANAGEMENT | ONCS_WRITE_ZEROES)
+                .u16(ONCS, ONCS_COMPARE | ONCS_DATASET_MANAGEMENT | ONCS_WRITE_ZEROES | ONCS_RESERVATIONS)
+                // ACWU stays zero, which means one block.
+                .u16(FUSES, anyShared ? 0 : FUSES_COMPARE_AND_WRITE)
                 .u8(VWC, VWC_PRESENT | VWC_NO_BROADCAST_FLUSH)
                 .u32(IOCCSZ, (Command.BYTES + TargetLimits.IN_CAPSULE_BYTES) / CAPSULE_UNIT_BYTES)
                 .u32(IORCSZ, Completion.BYTES / CAPSULE_UNIT_BYTES)

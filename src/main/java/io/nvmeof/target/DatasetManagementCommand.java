@@ -9,7 +9,7 @@ final class DatasetManagementCommand extends NvmHandler {
     private static final int RANGE_BYTES = 16;
 
     DatasetManagementCommand() {
-        super(IoKind.OTHER, true);
+        super(IoKind.OTHER, Effect.WRITES);
     }
 
     private static int ranges(Request request) {

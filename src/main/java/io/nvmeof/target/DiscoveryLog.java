@@ -1,9 +1,11 @@
 package io.nvmeof.target;
 
+import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.DiscoveryEntry;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
 import java.net.Inet4Address;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -35,6 +37,15 @@ final class DiscoveryLog {
     static List<DiscoveryEntry> entries(Catalog catalog, Controller asking) {
         List<Port> ports = ports(catalog, asking.route());
         var entries = new ArrayList<DiscoveryEntry>();
+        for (Port port : ports) {
+            if (port.listener().equals(asking.route().listener())) {
+                entries.add(new DiscoveryEntry(
+                        DiscoveryEntry.Kind.THIS_DISCOVERY_SERVICE,
+                        ConnectData.DISCOVERY_NQN,
+                        port.id(),
+                        port.address()));
+            }
+        }
         for (Subsystem subsystem : catalog.subsystems()) {
             if (subsystem.allows(asking.hostNqn())) {
                 for (Port port : ports) {
@@ -45,12 +56,16 @@ final class DiscoveryLog {
                 }
             }
         }
+        int portId = catalog.portals().size();
+        for (InetSocketAddress other : catalog.referrals()) {
+            entries.add(new DiscoveryEntry(DiscoveryEntry.Kind.REFERRAL, ConnectData.DISCOVERY_NQN, ++portId, other));
+        }
         return entries;
     }
 
     /**
      * The host's own listener comes first, as it is known to be reachable. A wildcard stands for the address that the
-     * host reached, and is left out if it is of the other family.
+     * host reached.
      */
     private static List<Port> ports(Catalog catalog, Route route) {
         InetAddress reached = route.local().getAddress();
@@ -60,9 +75,7 @@ final class DiscoveryLog {
             id++;
             InetAddress bound = portal.address().getAddress();
             boolean own = portal.name().equals(route.listener());
-            if (own
-                    || !bound.isAnyLocalAddress()
-                    || (bound instanceof Inet4Address) == (reached instanceof Inet4Address)) {
+            if (own || isUsable(bound, reached)) {
                 var address = new InetSocketAddress(
                         bound.isAnyLocalAddress() ? reached : bound,
                         portal.address().getPort());
@@ -70,5 +83,14 @@ final class DiscoveryLog {
             }
         }
         return ports;
+    }
+
+    /** A wildcard of the other family is no use to the host, and nor is a link-local address on another link. */
+    private static boolean isUsable(InetAddress bound, InetAddress reached) {
+        if (bound.isAnyLocalAddress()) {
+            return (bound instanceof Inet4Address) == (reached instanceof Inet4Address);
+        }
+        return !(bound instanceof Inet6Address own && own.isLinkLocalAddress())
+                || (reached instanceof Inet6Address other && other.getScopeId() == own.getScopeId());
     }
 }

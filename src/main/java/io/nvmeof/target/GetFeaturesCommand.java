@@ -72,6 +72,8 @@ final class GetFeaturesCommand implements Handler {
                 request.output().uuid(0, controller.hostId());
                 request.succeed(0);
             }
+            case Opcodes.Feature.RESERVATION_NOTIFICATION_MASK, Opcodes.Feature.RESERVATION_PERSISTENCE ->
+                ReservationFeatures.get(request, feature);
             default ->
                 fixedValue(feature).ifPresentOrElse(request::succeed, () -> request.complete(Status.INVALID_FIELD));
         }

@@ -32,7 +32,7 @@ final class IdentifyCommand implements Handler {
         }
         int id = command.namespaceId();
         boolean validId = id >= 1 && id <= TargetLimits.MAX_NAMESPACE_ID;
-        Namespace namespace = controller.subsystem().namespaces().find(id);
+        Namespaces.Member member = controller.namespaces().member(id);
         return switch (structure) {
             case Opcodes.Identify.COMMAND_SET_CONTROLLER -> {
                 ControllerIdentity.describeNvmCommandSet(out);
@@ -41,18 +41,18 @@ final class IdentifyCommand implements Handler {
             case Opcodes.Identify.ACTIVE_NAMESPACES -> listNamespaces(controller, id, out);
             case Opcodes.Identify.NAMESPACE -> {
                 // An id that is valid but not in use reads as zeros.
-                if (namespace != null) {
-                    NamespaceIdentity.describe(namespace, out);
+                if (member != null) {
+                    NamespaceIdentity.describe(member, controller.exposure().verdict(member) == Status.SUCCESS, out);
                 }
                 yield validId ? Status.SUCCESS : Status.INVALID_NAMESPACE;
             }
             // All that it describes is protection information, of which we have none.
             case Opcodes.Identify.COMMAND_SET_NAMESPACE -> validId ? Status.SUCCESS : Status.INVALID_NAMESPACE;
             case Opcodes.Identify.NAMESPACE_DESCRIPTORS -> {
-                if (namespace == null) {
+                if (member == null) {
                     yield Status.INVALID_NAMESPACE;
                 }
-                NamespaceIdentity.listIdentifiers(namespace.spec(), out);
+                NamespaceIdentity.listIdentifiers(member.namespace().spec(), out);
                 yield Status.SUCCESS;
             }
             default -> Status.INVALID_FIELD;
@@ -64,7 +64,7 @@ final class IdentifyCommand implements Handler {
             return Status.INVALID_NAMESPACE;
         }
         int offset = 0;
-        for (Namespace namespace : controller.subsystem().namespaces().all()) {
+        for (Namespace namespace : controller.namespaces().all()) {
             if (Integer.compareUnsigned(namespace.id(), after) > 0 && offset < BYTES) {
                 out.u32(offset, namespace.id());
                 offset += Integer.BYTES;

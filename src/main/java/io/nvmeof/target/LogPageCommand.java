@@ -29,7 +29,10 @@ final class LogPageCommand implements Handler {
         int status = read(request, page);
         boolean retainEvent = request.command().bit(10, 15);
         if (status == Status.SUCCESS && !retainEvent) {
-            request.controller().asyncEvents().logRead(page);
+            request.controller().asyncEvents().logRead(page, offset(request.command()) == 0);
+            if (page == Opcodes.Log.RESERVATION_NOTIFICATION) {
+                request.controller().reservationNotices().announce();
+            }
         }
         request.complete(status);
     }
@@ -48,12 +51,18 @@ final class LogPageCommand implements Handler {
             case Opcodes.Log.FIRMWARE_SLOT -> send(request, LogPages.firmwareSlots(target.version()));
             case Opcodes.Log.CHANGED_NAMESPACES -> send(request, LogPages.changedNamespaces(controller));
             case Opcodes.Log.COMMAND_EFFECTS -> send(request, LogPages.commandEffects(controller));
+            case Opcodes.Log.ANA ->
+                send(request, AnaLog.encode(controller, request.command().bit(10, 8)));
+            case Opcodes.Log.RESERVATION_NOTIFICATION ->
+                offset(request.command()) == 0
+                        ? send(request, controller.reservationNotices().take())
+                        : Status.INVALID_FIELD;
             default -> Status.INVALID_LOG_PAGE;
         };
     }
 
     private static int sendSmart(Request request) {
-        Namespaces namespaces = request.controller().subsystem().namespaces();
+        Namespaces namespaces = request.controller().namespaces();
         int id = request.command().namespaceId();
         Namespace one = namespaces.find(id);
         if (one == null && id != 0 && id != Command.ALL_NAMESPACES) {

@@ -66,6 +66,6 @@ final class LogPages {
             return 0;
         }
         return EFFECT_SUPPORTED
-                | (handler instanceof NvmHandler nvm && nvm.changesBlocks() ? EFFECT_CHANGES_BLOCKS : 0);
+                | (handler instanceof NvmHandler nvm && nvm.effect().changesBlocks() ? EFFECT_CHANGES_BLOCKS : 0);
     }
 }

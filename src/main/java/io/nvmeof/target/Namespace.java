@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Namespace {
     private final Target target;
     private final NamespaceSpec spec;
+    private final Reservations reservations;
     private final int blockShift;
     private final AtomicReferenceArray<@Nullable NamespaceLane> lanes;
     private final WriteFences fences = new WriteFences(this);
@@ -23,7 +24,8 @@ public final class Namespace {
     private volatile long blocks;
     private volatile boolean retired;
 
-    Namespace(Target target, NamespaceSpec spec) {
+    Namespace(Target target, NamespaceSpec spec, Reservations reservations) {
+        this.reservations = reservations;
         this.target = target;
         this.spec = spec;
         blockShift = Integer.numberOfTrailingZeros(spec.blockBytes());
@@ -81,11 +83,15 @@ public final class Namespace {
 
     /** Completes once every command that has reached the store by now has left it. */
     CompletableFuture<Void> quiesce() {
-        return quiesce(_ -> true);
+        return await(_ -> true);
     }
 
     /** The same for chosen commands only. */
-    CompletableFuture<Void> quiesce(Predicate<NamespaceLane.Visit> chosen) {
+    CompletableFuture<Void> quiesce(Predicate<NamespaceAccess> chosen) {
+        return await(visit -> visit instanceof NamespaceAccess command && chosen.test(command));
+    }
+
+    private CompletableFuture<Void> await(Predicate<NamespaceLane.Visit> chosen) {
         return target.reactors().awaitEach((reactor, done) -> {
             NamespaceLane lane = lanes.get(reactor.index());
             if (lane == null) {
@@ -126,6 +132,15 @@ public final class Namespace {
 
     boolean isRetired() {
         return retired;
+    }
+
+    Reservations reservations() {
+        return reservations;
+    }
+
+    /** For events. */
+    String name() {
+        return spec.subsystemNqn() + "/" + spec.id();
     }
 
     WriteFences fences() {

@@ -20,7 +20,10 @@ final class NamespaceAccess extends NamespaceLane.Visit {
     private final Request request;
     private final StorageRequest storage;
 
+    private final Scratch scratch = new Scratch(this);
     private State state = State.OUTSIDE;
+    private @Nullable Exposure checkedUnder;
+    private boolean preempted;
     private @Nullable NamespaceLane lane;
     private @Nullable NvmHandler handler;
     private @Nullable BlockStore store;
@@ -40,7 +43,9 @@ final class NamespaceAccess extends NamespaceLane.Visit {
         lane = null;
     }
 
-    void bind(NamespaceLane to, NvmHandler by) {
+    void bind(NamespaceLane to, NvmHandler by, Exposure under) {
+        checkedUnder = under;
+        preempted = false;
         lane = to;
         handler = by;
         firstBlock = 0;
@@ -83,6 +88,22 @@ final class NamespaceAccess extends NamespaceLane.Visit {
         return handler().kind();
     }
 
+    Effect effect() {
+        return handler().effect();
+    }
+
+    Scratch scratch() {
+        return scratch;
+    }
+
+    Request request() {
+        return request;
+    }
+
+    boolean overlaps(long first, long count) {
+        return first < firstBlock + blockCount && firstBlock < first + count;
+    }
+
     long firstBlock() {
         return firstBlock;
     }
@@ -103,13 +124,10 @@ final class NamespaceAccess extends NamespaceLane.Visit {
     void enter() {
         Namespace namespace = namespace();
         store = namespace.store();
-        if (store == null) {
-            request.complete(unavailable());
-        } else if (firstBlock + blockCount > store.sizeBytes() >> namespace.blockShift()) {
-            // A smaller store has been attached since the command was checked.
-            request.complete(Status.LBA_OUT_OF_RANGE);
-        } else if (namespace.target().isDraining()
-                || (handler().changesBlocks() && namespace.fences().holdBack(this))) {
+        int verdict = recheck();
+        if (verdict != Status.SUCCESS) {
+            request.complete(verdict);
+        } else if (namespace.target().isDraining() || !passFences()) {
             state = State.HELD;
             lane().hold(this);
         } else {
@@ -118,6 +136,45 @@ final class NamespaceAccess extends NamespaceLane.Visit {
             request.spend(Phase.WAITING);
             handler().start(request);
         }
+    }
+
+    /** Much may have changed while the command waited for a buffer, for its data or behind a fence. */
+    private int recheck() {
+        Namespace namespace = namespace();
+        Exposure exposure = controller().exposure();
+        if (!exposure.equals(checkedUnder)) {
+            int verdict = exposure.verdict(exposure.namespaces().member(namespace.id()));
+            if (verdict != Status.SUCCESS) {
+                return verdict;
+            }
+        }
+        if (store == null) {
+            return unavailable();
+        }
+        if (firstBlock + blockCount > store.sizeBytes() >> namespace.blockShift()) {
+            return Status.LBA_OUT_OF_RANGE;
+        }
+        if (preempted) {
+            return Status.ABORTED_PREEMPTED;
+        }
+        return effect().isPermitted(
+                                namespace.reservations().state(), controller().hostId())
+                ? Status.SUCCESS
+                : Status.RESERVATION_CONFLICT;
+    }
+
+    private boolean passFences() {
+        WriteFences fences = namespace().fences();
+        if (effect() == Effect.WRITES_ALONE) {
+            fence = fences.tryExclude(this);
+            return fence != null;
+        }
+        return effect() != Effect.WRITES || !fences.holdBack(this);
+    }
+
+    /** Keeps the command out of this namespace's store, unless it is there already. */
+    void preempt(Namespace from) {
+        preempted |= isBound() && namespace().equals(from);
     }
 
     void retry() {
@@ -177,6 +234,8 @@ final class NamespaceAccess extends NamespaceLane.Visit {
         }
         state = State.OUTSIDE;
         store = null;
+        checkedUnder = null;
+        scratch.release();
         if (fence != null) {
             namespace().fences().remove(fence);
             fence = null;
@@ -185,7 +244,7 @@ final class NamespaceAccess extends NamespaceLane.Visit {
 
     /** If this is a write in the store, keeps other controllers off its blocks until it is done. */
     void fence() {
-        if (state == State.IN_FLIGHT && fence == null && handler().changesBlocks()) {
+        if (state == State.IN_FLIGHT && fence == null && effect().changesBlocks()) {
             fence = namespace().fences().add(this);
         }
     }

@@ -1,5 +1,6 @@
 package io.nvmeof.target;
 
+import static io.nvmeof.nvme.IdentifyNamespace.ANAGRPID;
 import static io.nvmeof.nvme.IdentifyNamespace.DESCRIPTOR_EUI64;
 import static io.nvmeof.nvme.IdentifyNamespace.DESCRIPTOR_NGUID;
 import static io.nvmeof.nvme.IdentifyNamespace.DESCRIPTOR_UUID;
@@ -24,6 +25,8 @@ import static io.nvmeof.nvme.IdentifyNamespace.NSFEAT_PREFERRED_SIZES;
 import static io.nvmeof.nvme.IdentifyNamespace.NSZE;
 import static io.nvmeof.nvme.IdentifyNamespace.NUSE;
 import static io.nvmeof.nvme.IdentifyNamespace.NVMCAP;
+import static io.nvmeof.nvme.IdentifyNamespace.RESCAP;
+import static io.nvmeof.nvme.IdentifyNamespace.RESCAP_ALL;
 
 import io.nvmeof.nvme.Struct;
 import io.nvmeof.storage.BlockStore;
@@ -38,13 +41,16 @@ final class NamespaceIdentity {
 
     private NamespaceIdentity() {}
 
-    static void describe(Namespace namespace, Struct out) {
+    static void describe(Namespaces.Member member, boolean accessible, Struct out) {
+        Namespace namespace = member.namespace();
         NamespaceSpec spec = namespace.spec();
         long blocks = namespace.blocks();
         out.u64(NSZE, blocks)
                 .u64(NCAP, blocks)
-                .u64(NUSE, blocks)
-                .u64(NVMCAP, blocks << namespace.blockShift())
+                .u64(NUSE, accessible ? blocks : 0)
+                .u64(NVMCAP, accessible ? blocks << namespace.blockShift() : 0)
+                .u32(ANAGRPID, member.anaGroup())
+                .u8(RESCAP, spec.shared() ? 0 : RESCAP_ALL)
                 .u8(NMIC, NMIC_SHARED)
                 .u8(NSATTR, spec.readOnly() ? NSATTR_WRITE_PROTECTED : 0)
                 .uuid(NGUID, spec.nguid())

@@ -8,6 +8,7 @@ import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Chain;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One reactor's part of a namespace: its commands in flight and on hold, its share of the buffers, and its counts.
@@ -35,6 +37,7 @@ final class NamespaceLane {
     private final AtomicBoolean retryRequested = new AtomicBoolean();
     private final Runnable retryHeld = this::retryHeld;
 
+    private BufferPool.@Nullable Account scratchAccount;
     private int heldCount;
     private long nextErrorEventNanos;
 
@@ -56,6 +59,13 @@ final class NamespaceLane {
 
     BufferPool.Account account() {
         return account;
+    }
+
+    BufferPool.Account scratchAccount() throws NativeException {
+        if (scratchAccount == null) {
+            scratchAccount = namespace.target().scratch().openAccount(reactor);
+        }
+        return scratchAccount;
     }
 
     IoCounters counters() {
@@ -126,9 +136,9 @@ final class NamespaceLane {
     void reportStorageError(String operation, int errno) {
         if (reactor.nowNanos() - nextErrorEventNanos >= 0) {
             nextErrorEventNanos = reactor.nowNanos() + ERROR_EVENT_INTERVAL_NANOS;
-            String subject = namespace.spec().subsystemNqn() + "/" + namespace.id();
+
             String reason = operation.toLowerCase(Locale.ROOT).replace('_', ' ') + " failed: " + Errno.describe(errno);
-            namespace.target().events().emit(new Event(EventType.STORAGE_ERROR, subject, reason));
+            namespace.target().events().emit(new Event(EventType.STORAGE_ERROR, namespace.name(), reason));
         }
     }
 }

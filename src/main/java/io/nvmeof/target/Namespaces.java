@@ -1,37 +1,77 @@
 package io.nvmeof.target;
 
+import io.nvmeof.nvme.AnaState;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A subsystem's active namespaces. Immutable; a look-up does not allocate. */
 public final class Namespaces {
-    public static final Namespaces NONE = of(List.of());
+    public static final Namespaces NONE = new Namespaces(List.of());
 
-    private final List<Namespace> ordered;
-    private final int[] ids;
+    /**
+     * A namespace with what can change about it while it is served.
+     *
+     * @param hosts the NQNs of the hosts that see it, or null for all that the subsystem allows
+     */
+    public record Member(
+            Namespace namespace, int anaGroup, @Nullable Set<String> hosts) {
+        public Member {
+            Objects.checkIndex(anaGroup - 1, AnaState.MAX_GROUP);
+            hosts = hosts == null ? null : Set.copyOf(hosts);
+        }
 
-    private Namespaces(List<Namespace> ordered) {
-        this.ordered = ordered;
-        ids = ordered.stream().mapToInt(Namespace::id).toArray();
+        private boolean isVisibleTo(String hostNqn) {
+            return hosts == null || hosts.contains(hostNqn);
+        }
     }
 
+    private final List<Member> members;
+    private final int[] ids;
+
+    public Namespaces(Collection<Member> unordered) {
+        members = unordered.stream()
+                .sorted(Comparator.comparingInt(member -> member.namespace().id()))
+                .toList();
+        ids = members.stream().mapToInt(member -> member.namespace().id()).toArray();
+    }
+
+    /** In ANA group 1, for all hosts. */
     public static Namespaces of(Collection<Namespace> namespaces) {
         return new Namespaces(namespaces.stream()
-                .sorted(Comparator.comparingInt(Namespace::id))
+                .map(namespace -> new Member(namespace, 1, null))
                 .toList());
+    }
+
+    Namespaces visibleTo(String hostNqn) {
+        List<Member> visible =
+                members.stream().filter(member -> member.isVisibleTo(hostNqn)).toList();
+        return visible.size() == members.size() ? this : new Namespaces(visible);
+    }
+
+    @Nullable
+    Member member(int id) {
+        int index = Arrays.binarySearch(ids, id);
+        return index < 0 ? null : members.get(index);
     }
 
     @Nullable
     Namespace find(int id) {
-        int index = Arrays.binarySearch(ids, id);
-        return index < 0 ? null : ordered.get(index);
+        Member member = member(id);
+        return member == null ? null : member.namespace();
+    }
+
+    /** By id. */
+    List<Member> members() {
+        return members;
     }
 
     /** By id. */
     public List<Namespace> all() {
-        return ordered;
+        return members.stream().map(Member::namespace).toList();
     }
 }

@@ -1,40 +1,43 @@
 package io.nvmeof.target;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.nvme.Status;
 
 /** A command that works on a namespace. What they share is here: finding it, the checks, and the way into its store. */
 abstract class NvmHandler implements Handler {
     private final IoKind kind;
-    private final boolean changesBlocks;
+    private final Effect effect;
 
-    NvmHandler(IoKind kind, boolean changesBlocks) {
+    NvmHandler(IoKind kind, Effect effect) {
         this.kind = kind;
-        this.changesBlocks = changesBlocks;
+        this.effect = effect;
     }
 
     final IoKind kind() {
         return kind;
     }
 
-    final boolean changesBlocks() {
-        return changesBlocks;
+    final Effect effect() {
+        return effect;
     }
 
     @Override
     public final int prepare(Request request) {
-        Namespace namespace = request.controller()
-                .subsystem()
-                .namespaces()
-                .find(request.command().namespaceId());
-        if (namespace == null) {
-            return Status.INVALID_NAMESPACE;
+        Exposure exposure = request.controller().exposure();
+        Namespaces.Member member =
+                exposure.namespaces().member(request.command().namespaceId());
+        int verdict = exposure.verdict(member);
+        if (verdict != Status.SUCCESS) {
+            return verdict;
         }
+        Namespace namespace = requireNonNull(member).namespace();
         NamespaceAccess access = request.access();
-        access.bind(namespace.lane(request.queue().reactor()), this);
+        access.bind(namespace.lane(request.queue().reactor()), this, exposure);
         if (namespace.store() == null) {
             return access.unavailable();
         }
-        if (changesBlocks && namespace.spec().readOnly()) {
+        if (effect.changesBlocks() && namespace.spec().readOnly()) {
             return Status.NAMESPACE_WRITE_PROTECTED;
         }
         return check(request, access);

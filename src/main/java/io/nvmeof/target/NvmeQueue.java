@@ -22,7 +22,7 @@ public final class NvmeQueue {
         /** Sends nothing more, and disconnects. */
         void disconnect(String reason);
 
-        /** A Connect command has succeeded. */
+        /** A Connect command has succeeded, and the host has authenticated if it must. */
         void connected();
     }
 
@@ -35,6 +35,9 @@ public final class NvmeQueue {
     private final long openedNanos;
 
     private @Nullable Controller controller;
+    private @Nullable Authentication authentication;
+    private boolean trusted;
+    private @Nullable FusedPair awaitingWrite;
     private int entries;
     private int head;
     private volatile boolean closed;
@@ -97,11 +100,35 @@ public final class NvmeQueue {
         requests.add(request);
     }
 
-    void connect(Controller to, int agreedEntries) {
+    void connect(Controller to, int agreedEntries, boolean mustAuthenticate) {
         controller = to;
         entries = agreedEntries;
         head %= entries;
+        if (mustAuthenticate) {
+            authentication = new Authentication(this);
+        } else {
+            trust();
+        }
+    }
+
+    /** From now on the queue may send any command. */
+    void trust() {
+        trusted = true;
         connection.connected();
+        if (id == 0) {
+            controller().onAdmitted();
+        }
+    }
+
+    boolean isTrusted() {
+        return trusted;
+    }
+
+    Authentication authentication() {
+        if (authentication == null) {
+            authentication = new Authentication(this);
+        }
+        return authentication;
     }
 
     /** Finds the command's handler, and has it check the command. Returns a status. */
@@ -109,21 +136,57 @@ public final class NvmeQueue {
         commands++;
         head = head + 1 == entries ? 0 : head + 1;
         Command command = request.command();
-        if (command.fuse() != 0 || !command.usesSgl()) {
+        if ((command.fuse() != 0 || awaitingWrite != null) && !pair(request)) {
+            return command.fuse() == Command.FUSED_SECOND ? Status.ABORTED_MISSING_FUSED : Status.INVALID_FIELD;
+        }
+        if (!command.usesSgl()) {
             return Status.INVALID_FIELD;
         }
-        Handler handler;
-        if (command.opcode() == Opcodes.FABRICS) {
-            if (controller == null && command.fabricsType() != Opcodes.Fabrics.CONNECT) {
-                return Status.COMMAND_SEQUENCE_ERROR;
+        boolean fabrics = command.opcode() == Opcodes.FABRICS;
+        CommandSet known;
+        if (controller == null) {
+            if (!fabrics || command.fabricsType() != Opcodes.Fabrics.CONNECT) {
+                return fabrics ? Status.COMMAND_SEQUENCE_ERROR : Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
             }
-            handler = (id == 0 ? CommandSet.ADMIN_FABRICS : CommandSet.IO_FABRICS).find(command.fabricsType());
-        } else if (controller == null || !isControllerReady()) {
+            known = CommandSet.IO_FABRICS;
+        } else if (!trusted && !AuthenticationCommands.includes(command)) {
+            return Status.AUTHENTICATION_REQUIRED;
+        } else if (fabrics) {
+            known = id == 0 ? CommandSet.ADMIN_FABRICS : CommandSet.IO_FABRICS;
+        } else if (!isControllerReady()) {
             return Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
+        } else if (id == 0) {
+            known = CommandSet.admin(controller);
         } else {
-            handler = (id == 0 ? CommandSet.admin(controller) : CommandSet.NVM).find(command.opcode());
+            known = command.fuse() == Command.FUSED_SECOND ? CommandSet.FUSED_SECOND : CommandSet.NVM;
         }
+        Handler handler = known.find(fabrics ? command.fabricsType() : command.opcode());
         return handler == null ? Status.INVALID_OPCODE : request.prepareWith(handler);
+    }
+
+    /** Joins a Compare to the Write right behind it. Returns false if the command's fuse field makes no sense. */
+    private boolean pair(Request request) {
+        Command command = request.command();
+        FusedPair open = awaitingWrite;
+        awaitingWrite = null;
+        if (open != null && command.fuse() == Command.FUSED_SECOND && command.opcode() == Opcodes.Nvm.WRITE) {
+            request.join(open);
+            return true;
+        }
+        if (open != null) {
+            open.abort(Status.ABORTED_MISSING_FUSED);
+        }
+        if (id != 0 && command.fuse() == Command.FUSED_FIRST && command.opcode() == Opcodes.Nvm.COMPARE) {
+            awaitingWrite = new FusedPair(reactor.nowNanos());
+            request.join(awaitingWrite);
+            return true;
+        }
+        return command.fuse() == 0;
+    }
+
+    /** For a Preempt and Abort: commands to this namespace that have not reached its store never will. */
+    void preempt(Namespace namespace) {
+        requests.forEach(request -> request.access().preempt(namespace));
     }
 
     /** Whether a command that was admitted, and has since waited for a buffer or its data, may still run. */
@@ -153,7 +216,7 @@ public final class NvmeQueue {
 
     void countFailure(Command command, int status, long block) {
         errors++;
-        if (controller != null && !closed) {
+        if (controller != null && trusted && !closed) {
             controller.errorLog().add(id, command, status, block);
         }
     }
@@ -173,6 +236,10 @@ public final class NvmeQueue {
             }
             return;
         }
+        if (!trusted) {
+            authentication().checkDeadline(now);
+            return;
+        }
         if (commands != commandsAtLastTick) {
             commandsAtLastTick = commands;
             controller.heardAt(now);
@@ -181,7 +248,7 @@ public final class NvmeQueue {
             controller.checkKeepAlive();
         } else {
             for (int i = 0; i < requests.size(); i++) {
-                requests.get(i).fenceIfSlow(now);
+                requests.get(i).tick(now);
             }
         }
     }
@@ -206,6 +273,9 @@ public final class NvmeQueue {
         closed = true;
         connection.disconnect(reason);
         requests.forEach(Request::abandon);
+        if (authentication != null) {
+            authentication.onClosed();
+        }
         if (controller != null && id == 0) {
             controller.end(reason);
         } else if (controller != null) {

@@ -1,6 +1,21 @@
 package io.nvmeof.target;
 
+import io.nvmeof.nvme.AnaState;
 import java.net.InetSocketAddress;
+import java.util.Map;
 
-/** A listener, as the discovery log gives it. The address may be a wildcard. */
-public record Portal(String name, InetSocketAddress address) {}
+/**
+ * A listener, as hosts see it.
+ *
+ * @param address may be a wildcard
+ * @param anaStates by group; a group that is not named is optimized
+ */
+public record Portal(String name, InetSocketAddress address, Map<Integer, AnaState> anaStates) {
+    public Portal {
+        anaStates = Map.copyOf(anaStates);
+    }
+
+    public Portal(String name, InetSocketAddress address) {
+        this(name, address, Map.of());
+    }
+}

@@ -62,6 +62,7 @@ final class PropertyCommands {
         controller.closeIoQueues("the host reset the controller");
         controller.asyncEvents().abortAll(Status.ABORTED_QUEUE_DELETED);
         controller.features().reset();
+        controller.reservationNotices().reset();
     }
 
     /** The host polls until the shutdown is complete, which promises that its writes are durable. */
@@ -72,7 +73,7 @@ final class PropertyCommands {
         // A controller that never had I/O has nothing to flush, so setting this bit again and again costs nothing.
         List<Namespace> written = controller.status().traffic().commands() == 0
                 ? List.of()
-                : controller.subsystem().namespaces().all();
+                : controller.namespaces().all();
         NamespaceFlush.all(controller.reactor(), written, flushed -> {
             if (controller.statusRegister() == occurring) {
                 controller.setRegisters(

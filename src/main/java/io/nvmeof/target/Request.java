@@ -29,6 +29,7 @@ public abstract class Request {
     private final NamespaceAccess access;
 
     private @Nullable Handler handler;
+    private @Nullable FusedPair fusedPair;
     private Direction direction = Direction.NONE;
     private int dataBytes;
     private boolean surplusAllowed;
@@ -109,10 +110,12 @@ public abstract class Request {
     /** @param address the command's buffer, which holds the host's data if it has sent some */
     public final void execute(long address) {
         dataAddress = address;
-        if (queue.mayExecute(command)) {
-            requireNonNull(handler).execute(this);
-        } else {
+        if (!queue.mayExecute(command)) {
             complete(Status.ABORTED_QUEUE_DELETED);
+        } else if (fusedPair != null) {
+            fusedPair.arrive(this);
+        } else {
+            requireNonNull(handler).execute(this);
         }
     }
 
@@ -126,6 +129,14 @@ public abstract class Request {
 
     final NamespaceAccess access() {
         return access;
+    }
+
+    final void join(FusedPair pair) {
+        fusedPair = pair;
+    }
+
+    final FusedPair fusedPair() {
+        return requireNonNull(fusedPair);
     }
 
     final long dataAddress() {
@@ -153,6 +164,11 @@ public abstract class Request {
     }
 
     public final void complete(int outcome) {
+        if (fusedPair != null) {
+            FusedPair pair = fusedPair;
+            fusedPair = null;
+            pair.onComplete(this, outcome);
+        }
         status = outcome;
         if (outcome != Status.SUCCESS) {
             queue.countFailure(command, outcome, access.isBound() ? access.firstBlock() : 0);
@@ -185,13 +201,19 @@ public abstract class Request {
         }
     }
 
-    final void fenceIfSlow(long now) {
+    final void tick(long now) {
+        if (fusedPair != null) {
+            fusedPair.abortIfLate(now);
+        }
         if (now - markNanos > Reactor.TICK_NANOS) {
             access.fence();
         }
     }
 
     final void abandon() {
+        if (fusedPair != null) {
+            fusedPair.abort(Status.ABORTED_QUEUE_DELETED);
+        }
         access.abandon();
     }
 }

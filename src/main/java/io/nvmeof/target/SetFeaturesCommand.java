@@ -49,6 +49,8 @@ final class SetFeaturesCommand implements Handler {
                 controller.features().setRetryDelays(request.input().u8(0) == 1);
                 request.succeed(0);
             }
+            case Opcodes.Feature.RESERVATION_NOTIFICATION_MASK, Opcodes.Feature.RESERVATION_PERSISTENCE ->
+                ReservationFeatures.set(request, feature, value);
             // The Connect command has set it.
             case Opcodes.Feature.HOST_IDENTIFIER -> request.complete(Status.COMMAND_SEQUENCE_ERROR);
             default -> request.complete(setFixed(GetFeaturesCommand.fixedValue(feature), value));
@@ -84,7 +86,7 @@ final class SetFeaturesCommand implements Handler {
         controller.features().setWriteCache(enabled);
         NamespaceFlush.all(
                 controller.reactor(),
-                enabled ? List.of() : controller.subsystem().namespaces().all(),
+                enabled ? List.of() : controller.namespaces().all(),
                 flushed -> request.complete(flushed ? Status.SUCCESS : Status.WRITE_FAULT));
     }
 }

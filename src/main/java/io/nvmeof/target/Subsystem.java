@@ -1,5 +1,7 @@
 package io.nvmeof.target;
 
+import io.nvmeof.auth.Credentials;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A subsystem as it should be served. A change makes a new record, with the same {@link Namespace} objects for the
  * namespaces that stay.
  *
+ * @param credentials those of the hosts that must authenticate, also where any host is allowed
  * @param listeners the names of the listeners that serve it, or null for all
  */
 public record Subsystem(
@@ -16,13 +19,38 @@ public record Subsystem(
         String model,
         boolean allowAnyHost,
         Set<String> hosts,
+        Map<String, Credentials> credentials,
         @Nullable Set<String> listeners,
         int controllerIdMin,
         int controllerIdMax,
         Namespaces namespaces) {
     public Subsystem {
         hosts = Set.copyOf(hosts);
+        credentials = Map.copyOf(credentials);
         listeners = listeners == null ? null : Set.copyOf(listeners);
+    }
+
+    public Subsystem(
+            String nqn,
+            String serial,
+            String model,
+            boolean allowAnyHost,
+            Set<String> hosts,
+            @Nullable Set<String> listeners,
+            int controllerIdMin,
+            int controllerIdMax,
+            Namespaces namespaces) {
+        this(
+                nqn,
+                serial,
+                model,
+                allowAnyHost,
+                hosts,
+                Map.of(),
+                listeners,
+                controllerIdMin,
+                controllerIdMax,
+                namespaces);
     }
 
     boolean allows(String hostNqn) {

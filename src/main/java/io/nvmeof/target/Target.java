@@ -3,17 +3,22 @@ package io.nvmeof.target;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
+import io.nvmeof.reservation.ReservationState;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /** The NVMe side of the service, as the control plane sees it. One thread at a time changes it; any may read. */
 public final class Target {
     private final Reactors reactors;
     private final EventSink events;
     private final String version;
+    private final Executor cryptography;
+    private final ScratchPools scratch;
     private final Controllers controllers = new Controllers();
     private final long startNanos = System.nanoTime();
 
@@ -22,22 +27,44 @@ public final class Target {
 
     /** @param version shown to hosts as the firmware revision, which holds eight characters */
     public Target(Reactors reactors, EventSink events, String version) {
+        this(reactors, events, version, AuthenticationCommands.newWorkers());
+    }
+
+    /** @param cryptography runs the steps of authentication, which are too slow for a reactor */
+    public Target(Reactors reactors, EventSink events, String version, Executor cryptography) {
+        this.cryptography = cryptography;
+        scratch = new ScratchPools(reactors.all().size());
         this.reactors = reactors;
         this.events = events;
         this.version = version;
     }
 
     /** Makes a namespace that is unavailable until a store is attached, and that hosts see once it is applied. */
+    public Namespace newNamespace(NamespaceSpec spec, Reservations reservations) {
+        return new Namespace(this, spec, reservations);
+    }
+
     public Namespace newNamespace(NamespaceSpec spec) {
-        return new Namespace(this, spec);
+        return newNamespace(
+                spec,
+                new Reservations(
+                        ReservationState.NONE,
+                        _ -> CompletableFuture.failedFuture(new IllegalStateException("no store"))));
+    }
+
+    public CompletableFuture<Void> apply(Collection<Subsystem> subsystems, Collection<Portal> portals) {
+        return apply(subsystems, portals, List.of());
     }
 
     /**
      * Serves exactly these. Controllers that are no longer allowed end, and the others are told what has changed. Once
      * the future completes, no command starts under the old rules. It does not wait for any disk.
+     *
+     * @param referrals the other discovery services that the discovery log names
      */
-    public CompletableFuture<Void> apply(Collection<Subsystem> subsystems, Collection<Portal> portals) {
-        catalog = new Catalog(catalog, subsystems, portals);
+    public CompletableFuture<Void> apply(
+            Collection<Subsystem> subsystems, Collection<Portal> portals, List<InetSocketAddress> referrals) {
+        catalog = new Catalog(catalog, subsystems, portals, referrals);
         // After the write above: a controller that this misses has read the new catalog itself.
         for (Controller controller : controllers.all()) {
             controller.reactor().execute(controller::followCatalog);
@@ -49,6 +76,7 @@ public final class Target {
     /** Oldest first. */
     public List<ControllerStatus> controllers() {
         return controllers.all().stream()
+                .filter(Controller::isAdmitted)
                 .map(Controller::status)
                 .sorted(Comparator.comparingLong(ControllerStatus::id))
                 .toList();
@@ -95,6 +123,14 @@ public final class Target {
 
     EventSink events() {
         return events;
+    }
+
+    Executor cryptography() {
+        return cryptography;
+    }
+
+    ScratchPools scratch() {
+        return scratch;
     }
 
     String version() {

@@ -15,5 +15,8 @@ public final class TargetLimits {
     /** How long a queue may exist without a Connect command that succeeds. */
     public static final Duration CONNECT_DEADLINE = Duration.ofSeconds(20);
 
+    /** How long after its Connect command a queue may take to authenticate. */
+    public static final Duration AUTHENTICATION_DEADLINE = Duration.ofSeconds(30);
+
     private TargetLimits() {}
 }
