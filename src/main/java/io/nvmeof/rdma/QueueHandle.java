@@ -2,6 +2,7 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.RdmaPrivateData;
+import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.NativeException;
@@ -31,12 +32,13 @@ final class QueueHandle implements Transport.QueuePair {
         this.shape = shape;
         RdmaTransport transport = device.transport();
         QueueTable.Place place = transport.queues().admit(request.remote().getAddress(), shape.queueId() != 0);
-        adapterCleanup.add(place::release);
+        adapterCleanup.add(place::vacate);
+        memoryCleanup.add(place::release);
         reactor = transport.reactors().all().get(place.reactor());
         try {
             room = device.poller(reactor).reserve(shape.completions());
             memoryCleanup.add(room::release);
-            resources = create(device, request.cmId(), room.completionQueue());
+            resources = create(device, place, request.cmId(), room.completionQueue());
             var route = new Route(request.listener(), device.name(), request.local(), request.remote());
             queue = new RdmaQueue(transport, reactor, place, route, shape, resources, closeRequests);
             queue.postAllReceives();
@@ -49,12 +51,14 @@ final class QueueHandle implements Transport.QueuePair {
         reactor.execute(queue::start);
     }
 
-    private QueueResources create(RdmaDevice device, long cmId, long completionQueue) throws NativeException {
+    private QueueResources create(RdmaDevice device, QueueTable.Place place, long cmId, long completionQueue)
+            throws NativeException {
         Verbs verbs = device.transport().verbs();
         boolean iwarp = device.limits().iwarp();
         long domain;
         int bufferKey;
         BufferPool.Account account;
+        BufferHolder holder;
         if (iwarp) {
             // Here the sink of an RDMA READ must allow remote writes, and the host learns its key. So the host gets a
             // domain and buffers that hold nobody else's data.
@@ -63,10 +67,12 @@ final class QueueHandle implements Transport.QueuePair {
             domain = device.allocateDomain(adapterCleanup);
             bufferKey = device.register(adapterCleanup, domain, pool.address(), pool.capacityBytes(), true);
             account = pool.openSoleAccount();
+            holder = new BufferHolder();
         } else {
             domain = device.sharedDomain();
             bufferKey = device.poolKey(reactor);
             account = device.transport().adminAccount(reactor);
+            holder = place.bufferHolder();
         }
         var memory = new QueueMemory(shape);
         memoryCleanup.add(memory::unmap);
@@ -74,7 +80,7 @@ final class QueueHandle implements Transport.QueuePair {
         Verbs.CreatedQueuePair queuePair = verbs.createQueuePair(
                 cmId, domain, completionQueue, shape.sendDepth(), shape.entries(), Completion.BYTES);
         adapterCleanup.add(() -> verbs.destroyQueuePair(cmId));
-        return new QueueResources(queuePair, device.limits(), memory, memoryKey, bufferKey, account, iwarp);
+        return new QueueResources(queuePair, device.limits(), memory, memoryKey, bufferKey, account, holder, iwarp);
     }
 
     @Override

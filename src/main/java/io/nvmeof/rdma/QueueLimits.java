@@ -1,8 +1,9 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.target.TargetLimits;
+
 /**
  * How many queues there may be, admin queues included. Each takes about half a MiB of locked memory, or three on iWARP.
- * Half of {@code maxQueues} may be waiting for their Connect command.
  *
  * @param maxQueuesPerHost by the host's address, as its NQN is not known until it is connected
  */
@@ -14,5 +15,15 @@ public record QueueLimits(int maxQueues, int maxQueuesPerHost) {
         if (maxQueues < 2 || maxQueues > MOST_QUEUES || maxQueuesPerHost < 2) {
             throw new IllegalArgumentException("A limit on queues must be 2 to " + MOST_QUEUES);
         }
+    }
+
+    /** How many may be waiting for their Connect command. */
+    public int maxHalfOpen() {
+        return maxQueues / 2;
+    }
+
+    /** Linux opens all of a controller's I/O queues before it sends Connect on the first. */
+    public int maxHalfOpenPerHost() {
+        return Math.max(TargetLimits.MAX_IO_QUEUES, maxQueuesPerHost / 4);
     }
 }

@@ -1,5 +1,6 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.sys.Verbs;
 
@@ -9,6 +10,7 @@ import io.nvmeof.sys.Verbs;
  * @param memoryKey the local key of {@code memory}
  * @param bufferKey the local key of the pool that its buffers come from
  * @param account its share of that pool, for commands that name no namespace
+ * @param holder what its host holds of that pool
  * @param ownPool whether the pool is the queue's alone, so that all its commands use {@code account}
  */
 record QueueResources(
@@ -18,4 +20,5 @@ record QueueResources(
         int memoryKey,
         int bufferKey,
         BufferPool.Account account,
+        BufferHolder holder,
         boolean ownPool) {}

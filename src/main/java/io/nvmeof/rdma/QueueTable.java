@@ -1,33 +1,49 @@
 package io.nvmeof.rdma;
 
 import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.reactor.BufferHolder;
 import java.net.InetAddress;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every queue, by the slot in its work ids, and the limits on their number. The connection manager's thread changes it,
- * and reactors look queues up.
+ * Every queue, by the slot in its work ids, and the limits on their number. Any thread; it locks, but only to connect and
+ * disconnect.
  */
 final class QueueTable {
-    /** A queue's place, from its admission until its queue pair is destroyed. */
+    /** What one address has. */
+    private final class Host {
+        final BufferHolder[] buffers = new BufferHolder[ioPerReactor.length];
+        int queues;
+        int halfOpen;
+
+        Host() {
+            Arrays.setAll(buffers, _ -> new BufferHolder());
+        }
+    }
+
+    /**
+     * A queue's place, from its admission until its memory is freed. A hung disk can keep that for long after the queue
+     * pair, and a host that reconnects again and again must not pile such memory up.
+     */
     final class Place {
         private final long tag;
         private final int reactor;
-        private final InetAddress host;
+        private final InetAddress address;
+        private final Host host;
         private final boolean io;
-        private final AtomicBoolean halfOpen = new AtomicBoolean(true);
+        private boolean halfOpen = true;
 
-        private Place(long tag, int reactor, InetAddress host, boolean io) {
+        private Place(long tag, int reactor, InetAddress address, Host host, boolean io) {
             this.tag = tag;
             this.reactor = reactor;
+            this.address = address;
             this.host = host;
             this.io = io;
         }
@@ -40,36 +56,55 @@ final class QueueTable {
             return reactor;
         }
 
+        /** The host's use of the reactor's pool. */
+        BufferHolder bufferHolder() {
+            return host.buffers[reactor];
+        }
+
         /** Before the accept, so that the reactor finds the queue when its first capsule comes. */
         void publish(RdmaQueue queue) {
             queues.set(WorkId.slot(tag), queue);
         }
 
-        /** Any thread. */
         void leaveHalfOpen() {
-            if (halfOpen.compareAndSet(true, false)) {
-                halfOpenCount.decrementAndGet();
+            synchronized (QueueTable.this) {
+                if (halfOpen) {
+                    halfOpen = false;
+                    host.halfOpen--;
+                    halfOpenCount--;
+                }
             }
         }
 
+        /** The queue pair is destroyed. */
+        void vacate() {
+            synchronized (QueueTable.this) {
+                leaveHalfOpen();
+                queues.set(WorkId.slot(tag), null);
+                slots.clear(WorkId.slot(tag));
+                perReactor(io)[reactor]--;
+            }
+        }
+
+        /** The memory is freed too. */
         void release() {
-            leaveHalfOpen();
-            queues.set(WorkId.slot(tag), null);
-            taken.clear(WorkId.slot(tag));
-            perHost.computeIfPresent(host, (_, queuesOfHost) -> queuesOfHost == 1 ? null : queuesOfHost - 1);
-            perReactor(io)[reactor]--;
-            count.decrementAndGet();
+            synchronized (QueueTable.this) {
+                count--;
+                if (--host.queues == 0) {
+                    hosts.remove(address);
+                }
+            }
         }
     }
 
     private final QueueLimits limits;
     private final AtomicReferenceArray<@Nullable RdmaQueue> queues;
-    private final BitSet taken = new BitSet();
-    private final Map<InetAddress, Integer> perHost = new HashMap<>();
+    private final BitSet slots = new BitSet();
+    private final Map<InetAddress, Host> hosts = new HashMap<>();
     private final int[] ioPerReactor;
     private final int[] adminPerReactor;
-    private final AtomicInteger halfOpenCount = new AtomicInteger();
-    private final AtomicInteger count = new AtomicInteger();
+    private int count;
+    private int halfOpenCount;
     private int serial;
 
     QueueTable(QueueLimits limits, int reactors) {
@@ -85,22 +120,26 @@ final class QueueTable {
     }
 
     /** Finds a place on the reactor that has the fewest queues. */
-    Place admit(InetAddress host, boolean io) throws QueueRefusedException {
-        refuseIf(count.get(), limits.maxQueues(), "queues");
-        refuseIf(perHost.getOrDefault(host, 0), limits.maxQueuesPerHost(), "queues from one address");
-        refuseIf(halfOpenCount.get(), limits.maxQueues() / 2, "queues that have not sent Connect");
+    synchronized Place admit(InetAddress address, boolean io) throws QueueRefusedException {
+        Host host = hosts.getOrDefault(address, new Host());
+        refuseIf(count, limits.maxQueues(), "queues");
+        refuseIf(host.queues, limits.maxQueuesPerHost(), "queues from one address");
+        refuseIf(halfOpenCount, limits.maxHalfOpen(), "queues that have not sent Connect");
+        refuseIf(host.halfOpen, limits.maxHalfOpenPerHost(), "queues from one address that have not sent Connect");
         int[] load = perReactor(io);
         int reactor = IntStream.range(0, load.length)
                 .boxed()
                 .min(Comparator.comparingInt(i -> load[i]))
                 .orElseThrow();
-        int slot = taken.nextClearBit(0);
-        taken.set(slot);
-        perHost.merge(host, 1, Integer::sum);
+        int slot = slots.nextClearBit(0);
+        slots.set(slot);
+        hosts.put(address, host);
+        host.queues++;
+        host.halfOpen++;
         load[reactor]++;
-        halfOpenCount.incrementAndGet();
-        count.incrementAndGet();
-        return new Place(WorkId.queueTag(slot, serial++), reactor, host, io);
+        count++;
+        halfOpenCount++;
+        return new Place(WorkId.queueTag(slot, serial++), reactor, address, host, io);
     }
 
     private static void refuseIf(int present, int limit, String what) throws QueueRefusedException {
@@ -110,14 +149,14 @@ final class QueueTable {
         }
     }
 
-    /** Returns null if the work's queue is gone. */
+    /** Takes no lock. Returns null if the work's queue is gone. */
     @Nullable
     RdmaQueue find(long workId) {
         RdmaQueue queue = queues.get(WorkId.slot(workId));
         return queue != null && queue.tag() == WorkId.queueTagOf(workId) ? queue : null;
     }
 
-    int count() {
-        return count.get();
+    synchronized int queuePairs() {
+        return slots.cardinality();
     }
 }

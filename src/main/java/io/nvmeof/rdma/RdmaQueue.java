@@ -22,7 +22,6 @@ final class RdmaQueue implements NvmeQueue.Connection {
 
     private final Reactor reactor;
     private final QueueTable.Place place;
-
     private final Transport.CloseRequests closeRequests;
     private final NvmeQueue nvme;
     private final WorkBatch batch;
@@ -53,7 +52,6 @@ final class RdmaQueue implements NvmeQueue.Connection {
             Transport.CloseRequests closeRequests) {
         this.reactor = reactor;
         this.place = place;
-
         this.closeRequests = closeRequests;
         nvme = new NvmeQueue(transport.target(), reactor, route, shape.queueId(), shape.entries(), this);
         batch = new WorkBatch(transport.verbs(), resources.queuePair().handle());
@@ -102,9 +100,18 @@ final class RdmaQueue implements NvmeQueue.Connection {
                 nvme.close("an RDMA operation failed: " + WorkRequests.describeStatus(completion));
             }
         } catch (RuntimeException unexpected) {
-            reactor.reportUnexpected(unexpected);
-            nvme.close("an internal error");
+            abort(unexpected, true);
         }
+    }
+
+    /** @param contained whether the end of this queue undoes all the harm; otherwise liveness fails too */
+    void abort(RuntimeException unexpected, boolean contained) {
+        if (contained) {
+            reactor.reportUnexpected(unexpected);
+        } else {
+            reactor.fail(unexpected);
+        }
+        nvme.close("an internal error");
     }
 
     private void dispatch(long id, long completion) {

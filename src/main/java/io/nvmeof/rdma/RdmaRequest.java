@@ -36,7 +36,7 @@ final class RdmaRequest extends Request {
     private final long dataWork;
     private final long responseWork;
     private final long response;
-    private final BufferClaim buffer = new BufferClaim(this::onBuffer);
+    private final BufferClaim buffer;
 
     private State state = State.FREE;
     private @Nullable Capsule capsule;
@@ -49,6 +49,7 @@ final class RdmaRequest extends Request {
         this.resources = resources;
         this.queueTag = queueTag;
         this.index = index;
+        buffer = new BufferClaim(resources.holder(), this::onBuffer);
         dataWork = resources.memory().dataWork(index);
         responseWork = resources.memory().responseWork(index);
         response = resources.memory().response(index);
@@ -133,7 +134,15 @@ final class RdmaRequest extends Request {
 
     private void run(long data) {
         state = State.EXECUTING;
-        execute(data);
+        try {
+            execute(data);
+        } catch (RuntimeException unexpected) {
+            // A command with no namespace is in no store, so its memory can go with the queue.
+            if (namespaceAccount() == null) {
+                state = State.RESPONDING;
+            }
+            queue.abort(unexpected, state != State.EXECUTING);
+        }
     }
 
     @Override

@@ -32,7 +32,7 @@ public final class RdmaTransport implements Transport {
 
     /** Any thread. How many queue pairs exist. */
     public int queueCount() {
-        return queues.count();
+        return queues.queuePairs();
     }
 
     Verbs verbs() {

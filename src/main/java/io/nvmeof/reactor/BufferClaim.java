@@ -4,11 +4,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One request's hold on a buffer, or its place in the queue for one. It is made once and used again and again. */
 public final class BufferClaim extends Chain.Link<BufferClaim> {
+    private final BufferHolder holder;
     private final Runnable onGranted;
     private SizeClass.@Nullable Share share;
     private long address;
 
+    /** A claim that is counted with no other. */
     public BufferClaim(Runnable onGranted) {
+        this(new BufferHolder(), onGranted);
+    }
+
+    public BufferClaim(BufferHolder holder, Runnable onGranted) {
+        this.holder = holder;
         this.onGranted = onGranted;
     }
 
@@ -18,7 +25,7 @@ public final class BufferClaim extends Chain.Link<BufferClaim> {
             throw new IllegalStateException("The claim is in use");
         }
         share = account.shareFor(bytes);
-        address = share.takeOrWait(this);
+        address = share.takeOrWait(holder, this);
         return address != 0;
     }
 
@@ -38,9 +45,9 @@ public final class BufferClaim extends Chain.Link<BufferClaim> {
             return;
         }
         if (address == 0) {
-            share.withdraw(this);
+            share.withdraw(holder, this);
         } else {
-            share.giveBack(address);
+            share.giveBack(holder, address);
         }
         share = null;
         address = 0;

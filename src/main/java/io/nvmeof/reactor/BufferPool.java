@@ -16,10 +16,11 @@ public final class BufferPool {
 
     private static final int[] BUFFER_BYTES = {4 << 10, 32 << 10, 128 << 10, MAX_BUFFER_BYTES};
     private static final int[] EIGHTHS_OF_SHARED_POOL = {1, 1, 2, 4};
+    static final int SIZE_CLASSES = BUFFER_BYTES.length;
 
     private final long address;
     private final long bytes;
-    private final SizeClass[] classes = new SizeClass[BUFFER_BYTES.length];
+    private final SizeClass[] classes = new SizeClass[SIZE_CLASSES];
 
     /**
      * @param endOfTurn runs a task later on the owning thread
@@ -32,21 +33,18 @@ public final class BufferPool {
         address = Libc.mapAnonymous(bytes);
         long next = address;
         for (int i = 0; i < classes.length; i++) {
-            classes[i] = new SizeClass(endOfTurn, next, BUFFER_BYTES[i], counts[i]);
+            classes[i] = new SizeClass(endOfTurn, i, next, BUFFER_BYTES[i], counts[i]);
             next += (long) counts[i] * BUFFER_BYTES[i];
         }
     }
 
     static BufferPool shared(Executor endOfTurn, long bytes) throws NativeException {
-        int[] counts = new int[BUFFER_BYTES.length];
+        int[] counts = new int[SIZE_CLASSES];
         Arrays.setAll(counts, i -> Math.toIntExact(bytes / 8 * EIGHTHS_OF_SHARED_POOL[i] / BUFFER_BYTES[i]));
         return new BufferPool(endOfTurn, counts);
     }
 
-    /**
-     * An account for one of several users. It gets a buffer only while it holds fewer of that size than are left, so
-     * however many users hang, some buffers remain for the others.
-     */
+    /** An account for one of several users. Of each size it gets at most half of what the others have left. */
     public Account openSharedAccount() {
         return new Account(true);
     }

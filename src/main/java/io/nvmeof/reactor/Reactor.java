@@ -18,6 +18,7 @@ import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +33,12 @@ public final class Reactor implements Executor {
 
     private static final int MAILBOX_CHUNK = 1024;
     private static final int MESSAGES_PER_TURN = 256;
+    private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private final int index;
     private final Clock clock;
     private final EventSink events;
-    private final long busyPollNanos;
+    private final PollWindow pollWindow;
     private final BufferPool pool;
     private final Epoll epoll = new Epoll();
     private final EventFd wakeUp = new EventFd();
@@ -50,6 +52,8 @@ public final class Reactor implements Executor {
     private long nowNanos;
     private long nextTickNanos;
     private long workedNanos;
+    private long lastWorkNanos;
+    private boolean ticked;
     private boolean running = true;
 
     private volatile long lastTickNanos;
@@ -62,9 +66,10 @@ public final class Reactor implements Executor {
         this.index = index;
         this.clock = clock;
         this.events = events;
-        this.busyPollNanos = busyPoll.toNanos();
+        this.pollWindow = new PollWindow(busyPoll.toNanos());
         this.pool = BufferPool.shared(this::defer, poolBytes);
         nowNanos = clock.nanos();
+        lastWorkNanos = nowNanos;
         lastTickNanos = nowNanos;
         nextTickNanos = nowNanos + TICK_NANOS;
         watch(wakeUp.fd(), wakeUp::clear);
@@ -133,6 +138,10 @@ public final class Reactor implements Executor {
     /** One turn, without waiting. Returns how much work it did. Tests and benchmarks call it in place of a thread. */
     public int runOnce() {
         readClock();
+        return turn();
+    }
+
+    private int turn() {
         int work = 0;
         for (Runnable message; work < MESSAGES_PER_TURN && (message = mailbox.poll()) != null; work++) {
             message.run();
@@ -141,7 +150,8 @@ public final class Reactor implements Executor {
             work += pollers.get(i).poll();
         }
         // After the pollers, so that a keep-alive which waited while the process stood still counts.
-        if (nowNanos - nextTickNanos >= 0) {
+        ticked = nowNanos - nextTickNanos >= 0;
+        if (ticked) {
             tick();
             work++;
         }
@@ -163,42 +173,45 @@ public final class Reactor implements Executor {
     void run() {
         while (running) {
             try {
-                workUntilIdle();
-                sleep();
+                if (!work()) {
+                    idle();
+                }
             } catch (RuntimeException | Error unexpected) {
-                // The other queues are served on, until the failed liveness check has the process replaced.
-                failure = unexpected.toString();
-                reportUnexpected(unexpected);
+                fail(unexpected);
+                // A fault that comes back in every turn must not take a whole processor.
+                LockSupport.parkNanos(PAUSE_AFTER_FAILURE_NANOS);
             }
         }
     }
 
-    private void workUntilIdle() {
-        long turnStart = clock.nanos();
-        long lastWork = turnStart - busyPollNanos;
-        while (running) {
-            if (runOnce() > 0) {
-                lastWork = clock.nanos();
-                workedNanos += lastWork - turnStart;
-                turnStart = lastWork;
-            } else if (nowNanos - lastWork >= busyPollNanos) {
-                return;
-            } else {
-                turnStart = nowNanos;
-                Thread.onSpinWait();
-            }
+    /** One turn, with its time booked. Returns whether it did anything. */
+    private boolean work() {
+        readClock();
+        long start = nowNanos;
+        int work = turn();
+        if (work == 0) {
+            return false;
         }
+        long end = clock.nanos();
+        workedNanos += end - start;
+        // A tick is no sign that more will come.
+        if (work > 1 || !ticked) {
+            pollWindow.adapt(start - lastWorkNanos);
+            lastWorkNanos = end;
+        }
+        return true;
     }
 
-    private void sleep() {
+    private void idle() {
+        if (nowNanos - lastWorkNanos < pollWindow.nanos()) {
+            Thread.onSpinWait();
+            return;
+        }
         for (int i = 0; i < pollers.size(); i++) {
             pollers.get(i).prepareToSleep();
         }
         asleep.set(true);
-        int ready = 0;
-        if (runOnce() == 0 && running) {
-            ready = epoll.await((int) Math.ceilDiv(nextTickNanos - nowNanos, 1_000_000));
-        }
+        int ready = work() ? 0 : epoll.await((int) Math.ceilDiv(nextTickNanos - nowNanos, 1_000_000));
         asleep.set(false);
         for (int i = 0; i < ready; i++) {
             dispatch(epoll.readyFd(i));
@@ -211,6 +224,12 @@ public final class Reactor implements Executor {
                 watches.get(i).onReadable().run();
             }
         }
+    }
+
+    /** After a fault of ours that may have harmed more than one queue. It serves on until the process is replaced. */
+    public void fail(Throwable thrown) {
+        failure = thrown.toString();
+        reportUnexpected(thrown);
     }
 
     /** Tells of a fault of ours, with the place where it was thrown. */

@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * @param poolBytes the data buffers of all reactors together; each reactor takes at least
  *     {@link BufferPool#MIN_SHARED_BYTES}
- * @param busyPoll how long a reactor keeps polling after its last work before it sleeps
+ * @param busyPoll the longest that a reactor keeps polling after its last work before it sleeps
  * @param cpus the CPUs to pin reactors to, in turn; empty for no pinning
  */
 public record ReactorSettings(int count, long poolBytes, Duration busyPoll, List<Integer> cpus) {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -38,7 +39,11 @@ public final class Reactors implements AutoCloseable {
                     .start(reactor::run));
         }
         if (!settings.cpus().isEmpty()) {
-            onEach(this::pin).join();
+            try {
+                onEach(this::pin).join();
+            } catch (CompletionException wrapper) {
+                throw wrapper.getCause() instanceof IllegalArgumentException cause ? cause : wrapper;
+            }
         }
     }
 

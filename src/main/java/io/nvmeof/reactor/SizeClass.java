@@ -1,26 +1,30 @@
 package io.nvmeof.reactor;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.concurrent.Executor;
 
-/** The buffers of one size in a pool. Accounts that wait are served in turn, and each account's claims in order. */
+/** The buffers of one size in a pool. Lines of waiting claims are served in turn, and each line in order. */
 final class SizeClass {
     private final Executor endOfTurn;
+    private final int index;
     private final int bufferBytes;
     /** A stack, so that the buffer used next is the one most likely to be in the cache. */
     private final long[] free;
 
-    private final ArrayDeque<Share> turns = new ArrayDeque<>();
+    private final ArrayDeque<BufferHolder.Line> turns = new ArrayDeque<>();
     private final Runnable serveWaiting = this::serveWaiting;
 
     private int freeCount;
-    private boolean servingScheduled;
+    private boolean servingDue;
     private int waiting;
     private long waits;
 
-    SizeClass(Executor endOfTurn, long address, int bufferBytes, int count) {
+    SizeClass(Executor endOfTurn, int index, long address, int bufferBytes, int count) {
         this.endOfTurn = endOfTurn;
+        this.index = index;
         this.bufferBytes = bufferBytes;
         free = new long[count];
         Arrays.setAll(free, i -> address + (long) i * bufferBytes);
@@ -45,27 +49,30 @@ final class SizeClass {
 
     /** Serving is put off to the end of the turn, so that giving a buffer back never runs another's command. */
     private void scheduleServing() {
-        if (!servingScheduled && freeCount > 0 && !turns.isEmpty()) {
-            servingScheduled = true;
+        if (!servingDue && !turns.isEmpty()) {
+            servingDue = true;
             endOfTurn.execute(serveWaiting);
         }
     }
 
     private void serveWaiting() {
-        servingScheduled = false;
-        for (int passedOver = 0; freeCount > 0 && passedOver < turns.size(); ) {
-            Share share = turns.remove();
-            BufferClaim claim = share.claims.first();
+        servingDue = false;
+        for (int passedOver = 0; passedOver < turns.size(); ) {
+            BufferHolder.Line line = turns.element();
+            Share share = requireNonNull(line.share);
+            BufferClaim claim = line.claims.first();
             if (claim == null) {
-                share.hasTurn = false;
-                continue;
-            }
-            turns.add(share);
-            if (share.mayTake()) {
+                turns.remove().share = null;
+            } else if (freeCount == 0) {
+                return;
+            } else if (share.mayTake(line.holder())) {
+                turns.add(turns.remove());
                 passedOver = 0;
-                share.withdraw(claim);
-                claim.grant(share.take());
+                line.claims.remove(claim);
+                waiting--;
+                claim.grant(share.take(line.holder()));
             } else {
+                turns.add(turns.remove());
                 passedOver++;
             }
         }
@@ -74,46 +81,57 @@ final class SizeClass {
     /** One account's part of this class. */
     final class Share {
         private final boolean limited;
-        private final Chain<BufferClaim> claims = new Chain<>();
         private int held;
-        private boolean hasTurn;
 
         private Share(boolean limited) {
             this.limited = limited;
         }
 
-        private boolean mayTake() {
-            return freeCount > (limited ? held : 0);
+        /**
+         * A hung disk never gives back its account's buffers, and a host that stops reading never gives back its own.
+         * So either stops at about half, and one host on one account at a third, which leaves room for another host.
+         */
+        private boolean mayTake(BufferHolder holder) {
+            if (freeCount == 0 || !limited) {
+                return freeCount > 0;
+            }
+            int ofHolder = holder.held[index];
+            return held == 0 ? ofHolder <= free.length / 2 : freeCount > held + ofHolder + Integer.signum(ofHolder);
         }
 
-        private long take() {
+        private long take(BufferHolder holder) {
             held++;
+            holder.held[index]++;
             return free[--freeCount];
         }
 
         /** Returns a buffer, or 0 if the claim now waits. */
-        long takeOrWait(BufferClaim claim) {
-            if (turns.isEmpty() && mayTake()) {
-                return take();
+        long takeOrWait(BufferHolder holder, BufferClaim claim) {
+            // Unless serving is due, those who wait may take nothing, and so nobody is overtaken.
+            if (!servingDue && mayTake(holder)) {
+                return take(holder);
             }
-            claims.add(claim);
+            BufferHolder.Line line = holder.lineFor(this);
+            if (line.share == null) {
+                line.share = this;
+                turns.add(line);
+            }
+            line.claims.add(claim);
             waiting++;
             waits++;
-            if (!hasTurn) {
-                hasTurn = true;
-                turns.add(this);
-            }
-            scheduleServing();
             return 0;
         }
 
-        void withdraw(BufferClaim claim) {
-            claims.remove(claim);
+        void withdraw(BufferHolder holder, BufferClaim claim) {
+            holder.lineFor(this).claims.remove(claim);
             waiting--;
+            // Which drops the line if it is now empty.
+            scheduleServing();
         }
 
-        void giveBack(long address) {
+        void giveBack(BufferHolder holder, long address) {
             held--;
+            holder.held[index]--;
             free[freeCount++] = address;
             scheduleServing();
         }

@@ -134,26 +134,36 @@ public final class Cmd {
         return this;
     }
 
+    /** The data that it sends, not a copy. */
+    public byte[] payload() {
+        return payload;
+    }
+
+    public int dataBytes() {
+        return Math.max(payload.length, replyBytes);
+    }
+
     /** Changes the entry after its id and its SGL have been filled in. */
     public Cmd tampered(Consumer<Struct> change) {
         tamper = change;
         return this;
     }
 
-    /** Writes the capsule, and what the target will fetch, and returns the capsule's size. */
+    /** Writes the capsule, whose SGL names the host's memory at {@code data}, and returns its size. */
     public int encode(int id, long capsule, long data, int key) {
         entry.u16(2, id);
         if (inCapsule) {
             entry.u64(24, 0).u64(32, payload.length).u8(39, Command.SGL_IN_CAPSULE);
         } else {
             entry.u64(24, data)
-                    .u64(32, Math.max(payload.length, replyBytes) | Integer.toUnsignedLong(key) << 24)
+                    .u64(32, dataBytes() | Integer.toUnsignedLong(key) << 24)
                     .u8(39, Command.SGL_KEYED);
         }
         tamper.accept(entry);
         Memory.slice(capsule, Command.BYTES).copyFrom(MemorySegment.ofArray(entry.bytes(0, Command.BYTES)));
-        Memory.slice(inCapsule ? capsule + Command.BYTES : data, payload.length)
-                .copyFrom(MemorySegment.ofArray(payload));
+        if (inCapsule) {
+            Memory.slice(capsule + Command.BYTES, payload.length).copyFrom(MemorySegment.ofArray(payload));
+        }
         return Command.BYTES + (inCapsule ? payload.length : 0);
     }
 }

@@ -8,6 +8,7 @@ import io.nvmeof.nvme.RdmaPrivateData;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
 import io.nvmeof.sys.Memory;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Comparator;
@@ -19,6 +20,8 @@ import java.util.Optional;
 /** A test host's queue: sends commands over a wire and matches the responses to them. */
 public final class HostQueue implements AutoCloseable {
     public static final int ENTRIES = 32;
+    /** What a reply holds where the target wrote nothing. */
+    public static final byte UNTOUCHED = (byte) 0xee;
 
     private record Sent(long offset, long bytes, long data, int replyBytes) {}
 
@@ -47,13 +50,14 @@ public final class HostQueue implements AutoCloseable {
     public int submit(Cmd command) {
         lastId = (lastId + 1) & 0xffff;
         int id = lastId;
-        long bytes = (long) Command.BYTES + Math.max(command.payload.length, command.replyBytes);
+        int dataBytes = command.dataBytes();
+        long bytes = (long) Command.BYTES + dataBytes;
         long offset = findRoom(bytes);
         long capsule = wire.memory() + offset;
         long data = capsule + Command.BYTES;
-        Memory.slice(data, command.replyBytes).fill((byte) 0xee);
+        Memory.slice(data, dataBytes).fill(UNTOUCHED).copyFrom(MemorySegment.ofArray(command.payload));
         outstanding.put(id, new Sent(offset, bytes, data, command.replyBytes));
-        wire.send(capsule, command.encode(id, capsule, data, wire.key()));
+        wire.send(capsule, command.encode(id, capsule, wire.share(data, dataBytes), wire.key()));
         return id;
     }
 
@@ -80,10 +84,10 @@ public final class HostQueue implements AutoCloseable {
     }
 
     public boolean isAnswered(int id) {
-        for (long response; (response = wire.poll()) != 0; ) {
+        for (long response; !replies.containsKey(id) && (response = wire.poll()) != 0; ) {
             Struct entry = new Struct(ByteBuffer.wrap(Memory.getBytes(response, Completion.BYTES)));
             Sent sent = requireNonNull(outstanding.remove(entry.u16(12)), "a response to no command");
-            byte[] data = Memory.getBytes(sent.data(), sent.replyBytes());
+            byte[] data = wire.fetch(sent.data(), sent.replyBytes());
             replies.put(entry.u16(12), new Reply(entry.u16(14) >> 1, entry.u64(0), entry.u16(8), data));
         }
         return replies.containsKey(id);

@@ -1,5 +1,7 @@
 package io.nvmeof.host;
 
+import io.nvmeof.sys.Memory;
+
 /** A test host's end of one queue pair, real or simulated. */
 public interface Wire extends AutoCloseable {
     int MEMORY_BYTES = 8 << 20;
@@ -8,6 +10,16 @@ public interface Wire extends AutoCloseable {
     long memory();
 
     int key();
+
+    /** Lets the target see a part of {@link #memory()} as it is now, and returns the address by which to name it. */
+    default long share(long address, int bytes) {
+        return address;
+    }
+
+    /** A part of {@link #memory()}, with what the target has written there. */
+    default byte[] fetch(long address, int bytes) {
+        return Memory.getBytes(address, bytes);
+    }
 
     /** Sends a capsule that lies in {@link #memory()}. */
     void send(long address, int bytes);

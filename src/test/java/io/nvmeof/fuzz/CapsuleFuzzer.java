@@ -1,0 +1,190 @@
+package io.nvmeof.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.host.Cmd;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostIdentity;
+import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.ConnectData;
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.rdma.QueueLimits;
+import io.nvmeof.rig.GatedStore;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigWire;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.target.TargetLimits;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The input is a script for a bad host: damaged commands on queues in every state, between stalls, a hung disk and
+ * disconnects. Each command must be answered unless its queue is lost, the host must see nothing of a good host's data,
+ * that data must stay whole, and nothing may leak.
+ */
+public final class CapsuleFuzzer {
+    private static final int MAX_STEPS = 40;
+    private static final HostIdentity BAD = HostIdentity.named("bad");
+    private static final String GOOD_NQN = "nqn.2026-01.example:good";
+    private static final long SECRET = 0xa5a5_a5a5_a5a5_a5a5L;
+    private static final List<Integer> SIZES = List.of(512, 4096, 8192, 64 << 10);
+
+    /** One of the bad host's queues. It reads no response until the end, as a damaged id would confuse it. */
+    private static final class Queue {
+        final HostQueue host;
+        final RigWire wire;
+        int sent;
+        int mayStayUnanswered;
+        /** With room for a transfer that damage has made longer. */
+        long memoryInUse = 64 << 10;
+
+        Queue(HostQueue host) {
+            this.host = host;
+            wire = Rig.wireOf(host);
+        }
+    }
+
+    private final Choices choices;
+    private final Rig rig;
+    private final GatedStore disk;
+    private final List<HostQueue> good;
+    private final int controllerId;
+    private final List<Queue> admin;
+    private final List<Queue> io;
+
+    private CapsuleFuzzer(Choices choices, Rig rig) {
+        this.choices = choices;
+        this.rig = rig;
+        disk = rig.newStore();
+        rig.apply(
+                Rig.subsystem(Rig.NQN, Set.of(), null, rig.namespace(1, disk)),
+                Rig.subsystem(GOOD_NQN, Set.of(Rig.HOST.nqn()), null, rig.namespace(2, rig.newStore())));
+        HostController goodHost = rig.connect(Rig.HOST, GOOD_NQN);
+        good = List.of(goodHost.addIoQueue(), goodHost.addIoQueue());
+        HostController bad = rig.connect(BAD, Rig.NQN);
+        controllerId = bad.id();
+        admin = List.of(
+                new Queue(bad.admin()),
+                new Queue(rig.connect(BAD, ConnectData.DISCOVERY_NQN).admin()),
+                new Queue(rig.queue(0)));
+        io = List.of(new Queue(bad.addIoQueue()), new Queue(bad.addIoQueue()), new Queue(rig.queue(3)));
+    }
+
+    public static void fuzzerTestOneInput(byte[] input) {
+        var choices = new Choices(input);
+        try (var rig = new Rig(choices.flag(), QueueLimits.DEFAULT)) {
+            new CapsuleFuzzer(choices, rig).run();
+        }
+    }
+
+    private void run() {
+        // Leaves the secret in the buffers that each reactor will use next.
+        for (HostQueue queue : good) {
+            SIZES.forEach(bytes -> queue.ok(Cmd.write(2, 0, Rig.filled(bytes, (byte) SECRET))));
+        }
+        for (int step = 0; step < MAX_STEPS && choices.remain(); step++) {
+            step();
+        }
+        admin.forEach(queue -> queue.wire.pair().stall(false));
+        io.forEach(queue -> queue.wire.pair().stall(false));
+        disk.release();
+        rig.settle();
+        admin.forEach(CapsuleFuzzer::check);
+        io.forEach(CapsuleFuzzer::check);
+        assertThat(good.getFirst().ok(Cmd.read(2, 0, SIZES.getLast())).bytes())
+                .isEqualTo(Rig.filled(SIZES.getLast(), (byte) SECRET));
+    }
+
+    private void step() {
+        boolean onAdmin = choices.flag();
+        Queue queue = choices.oneOf(onAdmin ? admin : io);
+        switch (choices.below(32)) {
+            case 0 -> queue.wire.close();
+            case 1 -> queue.wire.pair().stall(choices.flag());
+            case 2 -> disk.hang(true);
+            case 3 -> disk.release();
+            case 4 -> rig.pass(Duration.ofSeconds(1));
+            case 5 -> {
+                queue.sent++;
+                queue.mayStayUnanswered++;
+                queue.wire.send(queue.wire.memory(), choices.below(2 * TargetLimits.IN_CAPSULE_BYTES));
+            }
+            default -> send(queue, onAdmin ? adminCommand() : ioCommand());
+        }
+        if (choices.flag()) {
+            rig.turn();
+        }
+    }
+
+    private Cmd adminCommand() {
+        return switch (choices.below(10)) {
+            case 0 -> Cmd.connect(BAD, Rig.NQN, ConnectData.ANY_CONTROLLER, 0, HostQueue.ENTRIES);
+            case 1 -> Cmd.getProperty(choices.below(8) * 4);
+            case 2 -> Cmd.configure(choices.below(1 << 16));
+            case 3 -> Cmd.identify(choices.below(32), choices.below(3));
+            case 4 -> Cmd.log(choices.nextByte(), choices.below(4) * 512L, choices.oneOf(SIZES));
+            case 5 -> withAnyData(Cmd.setFeature(choices.nextByte(), choices.below(1 << 16)));
+            case 6 -> withAnyData(new Cmd(Opcodes.Admin.GET_FEATURES, 1).dword(10, choices.below(1 << 11)));
+            case 7 -> Cmd.asyncEvent();
+            case 8 -> withAnyData(Cmd.fabrics(choices.below(8)));
+            default -> anyCommand();
+        };
+    }
+
+    private Cmd ioCommand() {
+        return switch (choices.below(8)) {
+            case 0 -> Cmd.connect(BAD, Rig.NQN, controllerId, 3, HostQueue.ENTRIES);
+            case 1 -> Cmd.read(1, choices.nextByte(), choices.oneOf(SIZES));
+            case 2 -> Cmd.write(1, choices.nextByte(), new byte[choices.oneOf(SIZES)]);
+            case 3 -> Cmd.discard(1, choices.nextByte(), choices.nextByte(), choices.nextByte(), 1);
+            case 4 -> Cmd.blocks(Opcodes.Nvm.WRITE_ZEROES, 1, choices.nextByte(), 1 + choices.nextByte());
+            case 5 -> Cmd.flush(1);
+            default -> anyCommand();
+        };
+    }
+
+    private Cmd anyCommand() {
+        return withAnyData(new Cmd(choices.below(32), 1).dword(10, choices.below(1 << 16)));
+    }
+
+    private Cmd withAnyData(Cmd command) {
+        int bytes = choices.oneOf(List.of(0, 8, 16, 24, 64, 512, 4096));
+        return choices.flag() ? command.sending(new byte[bytes]) : command.receiving(bytes);
+    }
+
+    private void send(Queue queue, Cmd command) {
+        if (choices.flag()) {
+            choices.damage(command.payload());
+        }
+        if (choices.flag() && command.payload().length > 0) {
+            command.inCapsule();
+        }
+        queue.sent++;
+        queue.memoryInUse += Command.BYTES + command.dataBytes();
+        queue.host.submit(command.tampered(entry -> {
+            byte[] bytes = entry.bytes(0, Command.BYTES);
+            choices.damage(bytes);
+            entry.bytes(0, bytes);
+            boolean fused = (entry.u8(1) & 3) != 0;
+            if (fused || entry.u8(0) == Opcodes.Admin.ASYNC_EVENT_REQUEST) {
+                queue.mayStayUnanswered++;
+            }
+        }));
+    }
+
+    private static void check(Queue queue) {
+        int answered = 0;
+        while (queue.wire.poll() != 0) {
+            answered++;
+        }
+        int least = queue.wire.isConnected() ? queue.sent - queue.mayStayUnanswered : 0;
+        assertThat(answered).as("responses").isBetween(least, queue.sent);
+        for (long offset = 0; offset < queue.memoryInUse; offset += Long.BYTES) {
+            if (Memory.getLong(queue.wire.memory() + offset) == SECRET) {
+                throw new AssertionError("The bad host got the good host's data");
+            }
+        }
+    }
+}
