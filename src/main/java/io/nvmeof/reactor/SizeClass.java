@@ -8,6 +8,9 @@ import java.util.concurrent.Executor;
 
 /** The buffers of one size in a pool. Lines of waiting claims are served in turn, and each line in order. */
 final class SizeClass {
+    /** Keeps the promises of {@link Share#mayTake} where there are only a few buffers. */
+    private static final int ROUNDING_ROOM = 2;
+
     private final Executor endOfTurn;
     private final int index;
     private final int bufferBytes;
@@ -96,7 +99,10 @@ final class SizeClass {
                 return freeCount > 0;
             }
             int ofHolder = holder.held[index];
-            return held == 0 ? ofHolder <= free.length / 2 : freeCount > held + ofHolder + Integer.signum(ofHolder);
+            if (held == 0) {
+                return ofHolder < Math.max(ROUNDING_ROOM, free.length / 2);
+            }
+            return freeCount > held + (ofHolder == 0 ? 0 : ofHolder + ROUNDING_ROOM);
         }
 
         private long take(BufferHolder holder) {

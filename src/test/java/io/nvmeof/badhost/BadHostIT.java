@@ -22,7 +22,6 @@ import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.KernelLog;
 import io.nvmeof.lab.Launch;
 import io.nvmeof.lab.Link;
-import io.nvmeof.lab.Metrics;
 import io.nvmeof.lab.Service;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.RdmaRejectStatus;
@@ -265,8 +264,7 @@ class BadHostIT extends GuestTest {
     }
 
     private double waitingCommands() {
-        Metrics metrics = target.metrics();
-        return metrics.sum("nvmeof_buffer_pool_waiting_commands");
+        return target.metrics().sum("nvmeof_buffer_pool_waiting_commands");
     }
 
     @Test

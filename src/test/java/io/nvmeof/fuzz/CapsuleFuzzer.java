@@ -26,6 +26,8 @@ import java.util.Set;
  */
 public final class CapsuleFuzzer {
     private static final int MAX_STEPS = 40;
+    private static final int SECURITY_PROTOCOL = 43;
+    private static final Duration LONE_FUSED_COMMANDS_END = Duration.ofSeconds(11);
     private static final HostIdentity BAD = HostIdentity.named("bad");
     private static final String GOOD_NQN = "nqn.2026-01.example:good";
     private static final long SECRET = 0xa5a5_a5a5_a5a5_a5a5L;
@@ -90,7 +92,7 @@ public final class CapsuleFuzzer {
         admin.forEach(queue -> queue.wire.pair().stall(false));
         io.forEach(queue -> queue.wire.pair().stall(false));
         disk.release();
-        rig.settle();
+        rig.pass(LONE_FUSED_COMMANDS_END);
         admin.forEach(CapsuleFuzzer::check);
         io.forEach(CapsuleFuzzer::check);
         assertThat(good.getFirst().ok(Cmd.read(2, 0, SIZES.getLast())).bytes())
@@ -111,6 +113,7 @@ public final class CapsuleFuzzer {
                 queue.mayStayUnanswered++;
                 queue.wire.send(queue.wire.memory(), choices.below(2 * TargetLimits.IN_CAPSULE_BYTES));
             }
+            case 6, 7 -> sendFused(queue);
             default -> send(queue, onAdmin ? adminCommand() : ioCommand());
         }
         if (choices.flag()) {
@@ -134,15 +137,46 @@ public final class CapsuleFuzzer {
     }
 
     private Cmd ioCommand() {
-        return switch (choices.below(8)) {
+        return switch (choices.below(11)) {
             case 0 -> Cmd.connect(BAD, Rig.NQN, controllerId, 3, HostQueue.ENTRIES);
             case 1 -> Cmd.read(1, choices.nextByte(), choices.oneOf(SIZES));
             case 2 -> Cmd.write(1, choices.nextByte(), new byte[choices.oneOf(SIZES)]);
             case 3 -> Cmd.discard(1, choices.nextByte(), choices.nextByte(), choices.nextByte(), 1);
             case 4 -> Cmd.blocks(Opcodes.Nvm.WRITE_ZEROES, 1, choices.nextByte(), 1 + choices.nextByte());
             case 5 -> Cmd.flush(1);
+            case 6 -> compare(choices.nextByte(), choices.oneOf(SIZES));
+            case 7 -> reservationChange();
+            case 8 -> reservationReport(choices.oneOf(List.of(4, 64, 128, 4096)));
             default -> anyCommand();
         };
+    }
+
+    private static Cmd compare(long block, int bytes) {
+        return Cmd.blocks(Opcodes.Nvm.COMPARE, 1, block, bytes / 512).sending(new byte[bytes]);
+    }
+
+    private Cmd reservationChange() {
+        int opcode = choices.oneOf(List.of(
+                Opcodes.Nvm.RESERVATION_REGISTER, Opcodes.Nvm.RESERVATION_ACQUIRE, Opcodes.Nvm.RESERVATION_RELEASE));
+        return new Cmd(opcode, 1)
+                .dword(10, choices.below(3) | choices.below(7) << 8)
+                .sending(new byte[opcode == Opcodes.Nvm.RESERVATION_RELEASE ? 8 : 16]);
+    }
+
+    private Cmd reservationReport(int bytes) {
+        return new Cmd(Opcodes.Nvm.RESERVATION_REPORT, 1)
+                .dword(10, bytes / 4 - 1)
+                .dword(11, choices.below(2))
+                .receiving(bytes);
+    }
+
+    private void sendFused(Queue queue) {
+        int block = choices.below(4);
+        send(queue, compare(block, 512).bit(0, 8));
+        if (choices.flag()) {
+            rig.turn();
+        }
+        send(queue, Cmd.write(1, block, new byte[512]).bit(0, 9));
     }
 
     private Cmd anyCommand() {
@@ -165,10 +199,15 @@ public final class CapsuleFuzzer {
         queue.memoryInUse += Command.BYTES + command.dataBytes();
         queue.host.submit(command.tampered(entry -> {
             byte[] bytes = entry.bytes(0, Command.BYTES);
-            choices.damage(bytes);
+            if (choices.flag()) {
+                choices.damage(bytes);
+            }
             entry.bytes(0, bytes);
-            boolean fused = (entry.u8(1) & 3) != 0;
-            if (fused || entry.u8(0) == Opcodes.Admin.ASYNC_EVENT_REQUEST) {
+            if (entry.u8(0) == Opcodes.FABRICS) {
+                // Keeps Authentication Send, which has its own fuzzer, from reaching threads that the rig does not
+                // turn.
+                entry.u8(SECURITY_PROTOCOL, entry.u8(SECURITY_PROTOCOL) & 0x7f);
+            } else if (entry.u8(0) == Opcodes.Admin.ASYNC_EVENT_REQUEST) {
                 queue.mayStayUnanswered++;
             }
         }));

@@ -21,6 +21,11 @@ class RandomHostTest {
         CapsuleFuzzer.fuzzerTestOneInput(randomBytes(random.nextLong(), 600));
     }
 
+    @Property(tries = 2000, seed = "5", shrinking = ShrinkingMode.OFF)
+    void damagedAuthenticationMessagesLetNobodyIn(@ForAll Random random) {
+        AuthenticationFuzzer.fuzzerTestOneInput(randomBytes(random.nextLong(), 80));
+    }
+
     @Property(tries = 500, seed = "4", shrinking = ShrinkingMode.OFF)
     void damagedPrivateDataIsRejectedOrServed(@ForAll Random random) throws NativeException {
         byte[] data =

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.host.Cmd;
+import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigWire;
 import io.nvmeof.target.TargetLimits;
@@ -69,5 +71,38 @@ class AdmissionLimitsTest {
         rig.pass(TargetLimits.CONNECT_DEADLINE.plusSeconds(1));
         assertThat(silent.getLast().closeReason()).contains("no Connect command");
         assertThat(rig.transport.queueCount()).isEqualTo(4);
+    }
+
+    @Test
+    void oneAddressCannotTakeEveryHalfOpenPlace() throws Exception {
+        try (var large = new Rig(false, QueueLimits.DEFAULT)) {
+            large.serve();
+            for (int i = 0; i < 256; i++) {
+                large.request(HostQueue.privateData(1, 2), "192.0.2.9");
+            }
+
+            assertThatThrownBy(() -> large.request(HostQueue.privateData(1, 2), "192.0.2.9"))
+                    .hasMessageContaining("256 queues from one address that have not sent Connect");
+            large.connect().io();
+        }
+    }
+
+    @Test
+    void aQueueCountsForAsLongAsAHungDiskKeepsItsMemory() {
+        GatedStore disk = rig.newStore();
+        rig.serve(rig.namespace(1, disk));
+        HostController controller = rig.connect();
+        disk.hang(true);
+        for (int i = 0; i < 2; i++) {
+            try (HostQueue io = controller.addIoQueue()) {
+                io.submit(Cmd.flush(1));
+                rig.settle();
+            }
+        }
+
+        assertRefused(
+                HostQueue.privateData(3, 32), "192.0.2.2", RdmaRejectStatus.NO_RESOURCES, "3 queues from one address");
+        disk.release();
+        controller.addIoQueue().ok(Cmd.flush(1));
     }
 }

@@ -5,17 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.HostQueue;
+import io.nvmeof.host.Wire;
 import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
+import io.nvmeof.sys.NativeException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -150,6 +155,38 @@ class DataPathTest extends RigTest {
         rig.pass(Duration.ofSeconds(2));
         assertThat(rig.usedBufferBytes()).isZero();
         assertThat(Rig.wireOf(io).closeReason()).contains("took no data");
+    }
+
+    @Test
+    void aHostThatStopsReadingLeavesBuffersForOthersOnTheSameNamespace() {
+        rig.serve(namespace, rig.namespace(2, rig.newStore()), rig.namespace(3, rig.newStore()));
+        List<HostController> deaf = List.of(rig.connect(), rig.connect());
+        for (HostController controller : deaf) {
+            List<HostQueue> queues =
+                    Stream.generate(controller::addIoQueue).limit(4).toList();
+            for (HostQueue io : queues) {
+                Rig.wireOf(io).pair().stall(true);
+                IntStream.range(0, 30).forEach(i -> io.submit(Cmd.read(1 + i % 3, 0, 32 << 10)));
+            }
+            Rig.wireOf(controller.admin()).pair().stall(true);
+            IntStream.range(0, 30).forEach(_ -> controller.admin().submit(Cmd.log(Opcodes.Log.ERROR, 0, 128 << 10)));
+        }
+        rig.settle();
+
+        for (int reactor = 0; reactor < 2; reactor++) {
+            var other = new HostController(this::dialFromElsewhere, HostIdentity.named("other"), Rig.NQN);
+            other.admin().ok(Cmd.log(Opcodes.Log.ERROR, 0, 128 << 10));
+            IntStream.rangeClosed(1, 3).forEach(id -> other.io().ok(Cmd.read(id, 0, 32 << 10)));
+        }
+        assertThat(rig.reactors.all()).allMatch(reactor -> reactor.pool().waiting() > 100);
+    }
+
+    private Wire dialFromElsewhere(int queueId, int entries) {
+        try {
+            return rig.request(HostQueue.privateData(queueId, entries), "192.0.2.3");
+        } catch (QueueRefusedException | NativeException failure) {
+            throw new AssertionError(failure);
+        }
     }
 
     @Test

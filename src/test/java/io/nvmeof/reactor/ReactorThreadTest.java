@@ -1,0 +1,77 @@
+package io.nvmeof.reactor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventType;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.NativeException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+
+/** A reactor on its own thread. */
+class ReactorThreadTest {
+    private static final Duration DEADLINE = Duration.ofMinutes(1);
+
+    private final List<Event> events = new CopyOnWriteArrayList<>();
+
+    private Reactors one(Duration busyPoll, List<Integer> cpus) throws NativeException {
+        return new Reactors(
+                new ReactorSettings(1, BufferPool.MIN_SHARED_BYTES, busyPoll, cpus), Clock.SYSTEM, events::add);
+    }
+
+    @Test
+    void whateverEscapesFailsLivenessAndTheThreadServesOn() throws NativeException {
+        try (Reactors reactors = one(Duration.ZERO, List.of())) {
+            reactors.start();
+            Reactor reactor = reactors.all().getFirst();
+
+            reactor.execute(() -> {
+                throw new StackOverflowError("a simulated bug");
+            });
+
+            assertThat(reactors.onEach(_ -> {})).succeedsWithin(DEADLINE);
+            assertThat(reactor.failure()).get().asString().contains("a simulated bug");
+            assertThat(events).extracting(Event::type).containsExactly(EventType.INTERNAL_ERROR);
+        }
+    }
+
+    @Test
+    void itsOwnTicksDoNotKeepItPolling() throws NativeException {
+        try (Reactors reactors = one(Duration.ofNanos(2 * Reactor.TICK_NANOS), List.of())) {
+            Reactor reactor = reactors.all().getFirst();
+            var sleptAfterTicks = new CompletableFuture<Void>();
+            var witness = new Poller() {
+                int ticks;
+
+                @Override
+                public int poll() {
+                    return 0;
+                }
+
+                @Override
+                public void prepareToSleep() {
+                    if (ticks >= 2) {
+                        sleptAfterTicks.complete(null);
+                    }
+                }
+            };
+            reactor.add(witness);
+            reactor.addTicker(() -> witness.ticks++);
+            reactors.start();
+
+            assertThat(sleptAfterTicks).succeedsWithin(DEADLINE);
+        }
+    }
+
+    @Test
+    void aCpuThatItMayNotUseIsNamed() throws NativeException {
+        try (Reactors reactors = one(Duration.ZERO, List.of(1023))) {
+            assertThatIllegalArgumentException().isThrownBy(reactors::start).withMessageContaining("CPU 1023");
+        }
+    }
+}
