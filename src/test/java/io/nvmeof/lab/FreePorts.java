@@ -7,10 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** TCP ports on this machine's loopback that nothing uses. */
-final class FreePorts {
+public final class FreePorts {
     private FreePorts() {}
 
-    static List<Integer> find(int count) throws IOException {
+    public static List<Integer> find(int count) throws IOException {
         List<ServerSocket> sockets = new ArrayList<>();
         try {
             while (sockets.size() < count) {

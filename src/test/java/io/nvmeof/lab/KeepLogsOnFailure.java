@@ -40,7 +40,11 @@ final class KeepLogsOnFailure implements TestExecutionExceptionHandler, Lifecycl
                 + context.getRequiredTestClass().getSimpleName()
                 + context.getTestMethod().map(method -> "." + method.getName()).orElse("");
         try {
-            Path folder = ((GuestTest) context.getRequiredTestInstance()).lab.saveLogs(name);
+            Path folder = context.getRequiredTestInstances()
+                    .findInstance(GuestTest.class)
+                    .orElseThrow()
+                    .lab
+                    .saveLogs(name);
             failure.addSuppressed(new AssertionError("The logs are in " + folder));
         } catch (RuntimeException | AssertionError e) {
             failure.addSuppressed(e);
