@@ -57,6 +57,7 @@ final class Controller {
     private final ErrorLog errorLog = new ErrorLog();
     private final AsyncEvents asyncEvents = new AsyncEvents();
     private final Features features = new Features();
+private final Shutdown shutdown = new Shutdown(this);
     private final ReservationNotices reservationNotices = new ReservationNotices(asyncEvents);
 
     private Catalog followed;
@@ -162,7 +163,9 @@ final class Controller {
         return features;
     }
 
-    int configuration() {
+    Shutdown shutdown() { return shutdown; }
+
+int configuration() {
         return configuration;
     }
 

@@ -40,6 +40,7 @@ public final class NvmeQueue {
     private @Nullable FusedPair awaitingWrite;
     private int entries;
     private int head;
+private int outstanding;
     private volatile boolean closed;
 
     private long commands;
@@ -133,7 +134,7 @@ public final class NvmeQueue {
 
     /** Finds the command's handler, and has it check the command. Returns a status. */
     int admit(Request request) {
-        commands++;
+        commands++; outstanding++;
         head = head + 1 == entries ? 0 : head + 1;
         Command command = request.command();
         if ((command.fuse() != 0 || awaitingWrite != null) && !pair(request)) {
@@ -206,6 +207,10 @@ public final class NvmeQueue {
         return false;
     }
 
+    void onCompleted() {
+        outstanding--;
+    }
+
     void countSuccess(IoKind kind, int bytes) {
         if (kind == IoKind.READ) {
             readBytes += bytes;
@@ -246,7 +251,7 @@ public final class NvmeQueue {
         }
         if (id == 0) {
             controller.checkKeepAlive();
-        } else {
+        } else if (outstanding > 0) {
             for (int i = 0; i < requests.size(); i++) {
                 requests.get(i).tick(now);
             }

@@ -53,7 +53,7 @@ final class PropertyCommands {
                     value, (value & Registers.CC_SELECTIONS) == 0 ? Registers.CSTS_READY : Registers.CSTS_FATAL);
         }
         if ((set & Registers.CC_SHUTDOWN) != 0 && (controller.statusRegister() & Registers.CSTS_SHUTDOWN) == 0) {
-            shutDown(controller);
+            controller.shutdown().begin();
         }
     }
 
@@ -65,21 +65,5 @@ final class PropertyCommands {
         controller.reservationNotices().reset();
     }
 
-    /** The host polls until the shutdown is complete, which promises that its writes are durable. */
-    private static void shutDown(Controller controller) {
-        int before = controller.statusRegister();
-        int occurring = before | Registers.CSTS_SHUTDOWN_OCCURRING;
-        controller.setRegisters(controller.configuration(), occurring);
-        // A controller that never had I/O has nothing to flush, so setting this bit again and again costs nothing.
-        List<Namespace> written = controller.status().traffic().commands() == 0
-                ? List.of()
-                : controller.namespaces().all();
-        NamespaceFlush.all(controller.reactor(), written, flushed -> {
-            if (controller.statusRegister() == occurring) {
-                controller.setRegisters(
-                        controller.configuration(),
-                        flushed ? before | Registers.CSTS_SHUTDOWN_COMPLETE : occurring | Registers.CSTS_FATAL);
-            }
-        });
-    }
+    
 }

@@ -175,7 +175,7 @@ public abstract class Request {
         } else if (access.isBound()) {
             queue.countSuccess(access.kind(), dataBytes);
         }
-        access.leave(outcome);
+        queue.onCompleted(); access.leave(outcome);
         respond();
     }
 

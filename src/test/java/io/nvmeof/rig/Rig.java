@@ -1,5 +1,12 @@
 package io.nvmeof.rig;
 
+import io.nvmeof.nvme.AnaState;
+import java.util.Map;
+import io.nvmeof.target.Reservations;
+import java.util.stream.Stream;
+import io.nvmeof.auth.Credentials;
+import io.nvmeof.reservation.ReservationState;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.events.Event;
@@ -76,7 +83,7 @@ public final class Rig implements AutoCloseable {
             var settings = new ReactorSettings(
                     reactorCount, reactorCount * BufferPool.MIN_SHARED_BYTES, Duration.ZERO, List.of());
             reactors = new Reactors(settings, clock == null ? () -> nanos : clock, events::add);
-            target = new Target(reactors, events::add, "1.2.3");
+            target = new Target(reactors, events::add, "1.2.3", Runnable::run);
             transport = new RdmaTransport(verbs, reactors, target, limits);
             device = transport.attach(1, "sim0");
         } catch (NativeException failure) {
@@ -99,16 +106,31 @@ public final class Rig implements AutoCloseable {
     }
 
     public Namespace namespace(int id, BlockStore store, boolean readOnly) {
-        Namespace namespace = target.newNamespace(
-                new NamespaceSpec(NQN, id, new UUID(1, id), new UUID(2, id), id, 512, readOnly, DISK_BYTES));
+        return namespace(spec(id, readOnly, false), store, new Reservations(ReservationState.NONE, _ -> CompletableFuture.completedFuture(null)));
+    }
+
+    public static NamespaceSpec spec(int id, boolean readOnly, boolean shared) {
+        return new NamespaceSpec(NQN, id, new UUID(1, id), new UUID(2, id), id, 512, readOnly, shared, DISK_BYTES);
+    }
+
+    public Namespace namespace(NamespaceSpec spec, BlockStore store, Reservations reservations) {
+        Namespace namespace = target.newNamespace(spec, reservations);
         namespace.attach(store);
         return namespace;
     }
 
     /** @param hosts none for any */
     public static Subsystem subsystem(String nqn, Set<String> hosts, Set<String> listeners, Namespace... namespaces) {
-        return new Subsystem(
-                nqn, "serial", "model", hosts.isEmpty(), hosts, listeners, 1, 100, Namespaces.of(List.of(namespaces)));
+        return new Subsystem(nqn, "serial", "model", hosts.isEmpty(), hosts, Map.of(), listeners, 1, 100, inGroupOne(namespaces));
+    }
+
+    public static Namespaces inGroupOne(Namespace... namespaces) {
+        return new Namespaces(Stream.of(namespaces).map(each -> new Namespaces.Member(each, 1, null)).toList());
+    }
+
+    /** {@link #NQN}, for any host. */
+    public static Subsystem subsystem(Map<String, Credentials> credentials, Namespaces namespaces) {
+        return new Subsystem(NQN, "serial", "model", true, Set.of(), credentials, null, 1, 100, namespaces);
     }
 
     /** Serves {@link #NQN} to any host. */
@@ -117,7 +139,11 @@ public final class Rig implements AutoCloseable {
     }
 
     public void apply(Subsystem... subsystems) {
-        await(target.apply(List.of(subsystems), List.of(new Portal(LISTENER, ADDRESS))));
+        apply(Map.of(), subsystems);
+    }
+
+    public void apply(Map<Integer, AnaState> anaStates, Subsystem... subsystems) {
+        await(target.apply(List.of(subsystems), List.of(new Portal(LISTENER, ADDRESS, anaStates)), List.of()));
     }
 
     public RigWire request(ByteBuffer privateData, String hostAddress) throws QueueRefusedException, NativeException {

@@ -1,5 +1,7 @@
 package io.nvmeof.target;
 
+import io.nvmeof.nvme.Registers;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.host.Cmd;
@@ -19,6 +21,22 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class AdminCommandsTest extends RigTest {
+    @Test
+    void repeatedShutdownsDoNotPileFlushesOnAHungDisk() {
+        HostController host = rig.connect();
+        host.io().ok(Cmd.write(1, 0, new byte[512]));
+        store.hang(true);
+        for (int round = 0; round < 5; round++) {
+            host.admin().ok(Cmd.configure(0));
+            host.admin().ok(Cmd.configure(Registers.CC_ENABLE | 1 << 14));
+        }
+        assertThat(store.waiting()).isEqualTo(1);
+
+        store.release();
+        assertThat(host.admin().ok(Cmd.getProperty(Registers.CSTS)).result())
+                .isEqualTo(Registers.CSTS_READY | Registers.CSTS_SHUTDOWN_COMPLETE);
+        assertThat(store.history()).containsExactly("WRITE", "FLUSH", "FLUSH");
+    }
     @Test
     void noReplyHoldsWhatTheBufferHeldBefore() {
         HostController controller = rig.connect();

@@ -1,5 +1,7 @@
 package io.nvmeof.target;
 
+import java.util.Map;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.host.Cmd;
@@ -21,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 class DiscoveryTest extends RigTest {
     private static Portal portal(String name, String address, int port) {
-        return new Portal(name, new InetSocketAddress(InetAddress.ofLiteral(address), port));
+        return new Portal(name, new InetSocketAddress(InetAddress.ofLiteral(address), port), Map.of());
     }
 
     private static String text(Struct entry, int offset, int bytes) {
@@ -29,14 +31,13 @@ class DiscoveryTest extends RigTest {
     }
 
     /** Reads each entry as a piece of its own. */
-    private static List<String> subsystems(HostQueue admin) {
+    private static List<String> entries(HostQueue admin) {
         return LongStream.rangeClosed(
                         1,
                         admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, 0, 16)).data().u64(8))
                 .mapToObj(i ->
                         admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, i * 1024, 1024)).data())
-                .filter(entry -> entry.u8(2) == 2)
-                .map(entry -> text(entry, 256, 256) + " " + text(entry, 512, 256) + ":" + text(entry, 32, 32))
+                .map(entry -> entry.u8(2) + " " + text(entry, 256, 256) + " " + text(entry, 512, 256) + ":" + text(entry, 32, 32))
                 .toList();
     }
 
@@ -51,10 +52,11 @@ class DiscoveryTest extends RigTest {
                 List.of(
                         portal("bound", "198.51.100.1", 4421),
                         portal(Rig.LISTENER, "0.0.0.0", 4420),
-                        portal("six", "::", 4420))));
+                        portal("local", "fe80::1", 4420),
+portal("six", "::", 4420)), List.of(new InetSocketAddress(InetAddress.ofLiteral("203.0.113.9"), 8009))));
 
-        assertThat(subsystems(rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin()))
-                .containsExactly("open 192.0.2.1:4420", "open 198.51.100.1:4421", "mine 198.51.100.1:4421");
+assertThat(entries(rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin()))
+  .containsExactly("3 " + ConnectData.DISCOVERY_NQN + " 192.0.2.1:4420", "2 open 192.0.2.1:4420", "2 open 198.51.100.1:4421", "2 mine 198.51.100.1:4421", "1 " + ConnectData.DISCOVERY_NQN + " 203.0.113.9:8009");
     }
 
     @Test

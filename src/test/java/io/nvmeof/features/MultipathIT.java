@@ -1,0 +1,114 @@
+package io.nvmeof.features;
+
+import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Wire;
+import io.nvmeof.lab.Link;
+import io.nvmeof.lab.Service;
+import io.nvmeof.lab.Launch;
+import org.junit.jupiter.api.BeforeAll;
+import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.Fio;
+import io.nvmeof.lab.Wait;
+import io.nvmeof.lab.Api;
+import java.util.function.Supplier;
+import java.util.ArrayList;
+import io.nvmeof.lab.Connect;
+import java.util.Map;
+import io.nvmeof.lab.Backend;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The Linux host keeps one disk over several paths while they change. */
+class MultipathIT extends GuestTest {
+    private static final String[] PATIENT = {"--reconnect-delay=1", "--ctrl-loss-tmo=-1", "--nr-io-queues=1"};
+
+    private Link link;
+
+    @BeforeAll
+    void makeTheFabric() {
+        link = fabrics.softRoce();
+    }
+
+    private String path(Controller controller, String file) {
+        return guest.run("cat /sys/class/nvme/%s/nvme*n1/%s", controller.name(), file);
+    }
+
+    private void awaitWritesOn(Controller controller) {
+        Supplier<String> writes = () -> path(controller, "stat").split("\\s+", -1)[4];
+        String before = writes.get();
+        Wait.until("writes go through " + controller.name(), () -> !writes.get().equals(before));
+    }
+
+    private void setState(String listener, Controller controller, String state) {
+        api.patch("/listeners/" + listener, Map.of("anaStates", Map.of("1", state)));
+        Wait.until(controller.name() + " is " + state, () -> path(controller, "ana_state").equals(state));
+    }
+
+    @Test
+    void ioRidesThroughStateChangesAndALostDevice() {
+        Wire wire = fabrics.wire();
+        api.export("paths", Backend.newFile("paths", "8MiB"));
+        api.listen("near", link.address(), Connect.PORT);
+        api.listen("far", wire.target().address(), Connect.PORT);
+        try (Controller near = host.connect(Connect.to(link.address(), "paths").with(PATIENT));
+                Controller far = host.connect(wire.connect("paths").with(PATIENT))) {
+            String disk = near.disk(1);
+            assertThat(far.disk(1)).isEqualTo(disk);
+            Fio.Run load = fio.startVerifying(disk);
+
+            setState("near", near, "inaccessible");
+            awaitWritesOn(far);
+            setState("far", far, "inaccessible");
+            setState("near", near, "non-optimized");
+            awaitWritesOn(near);
+            setState("far", far, "optimized");
+            awaitWritesOn(far);
+            assertThat(near.query("ana-log").findValuesAsText("state")).containsExactly("non-optimized");
+
+            wire.target().removeDevice();
+            Wait.until("the host gives the path up", () -> !far.attribute("state").equals("live"));
+            awaitWritesOn(near);
+            wire.target().addDevice();
+            far.awaitState("live");
+            setState("near", near, "inaccessible");
+            awaitWritesOn(far);
+
+            assertThat(load.stop().bytesRead()).isPositive();
+        }
+    }
+
+    @Test
+    void twoTargetsAreRestartedInTurn() {
+        List<Service> targets = List.of(service, lab.service(1).start(Launch.STANDARD));
+        Backend backend = Backend.device(disks.memoryDevice(8, 512));
+        var namespace = Map.of(
+                "nsid", 1, "backend", backend, "shared", true,
+                "uuid", "0e4c8b52-7a3d-4d0e-9f11-5b6a7c8d9e0f",
+                "nguid", "0e4c8b527a3d4d0e9f115b6a7c8d9e10",
+                "eui64", "0e4c8b527a3d4d0e");
+        var controllers = new ArrayList<Controller>();
+        for (int i = 0; i < 2; i++) {
+            Api each = targets.get(i).api();
+            each.put("/subsystems/pair", Map.of(
+                    "allowAnyHost", true, "serial", "pair", "namespaces", List.of(namespace),
+                    "controllerIdMin", 1 + 1000 * i, "controllerIdMax", 1000 + 1000 * i));
+            each.listen("pair", link.address(), 4421 + i);
+            controllers.add(host.connect(Connect.to(link.address(), "pair").port(4421 + i).with(PATIENT)));
+        }
+        String disk = controllers.getFirst().disk(1);
+        assertThat(controllers.getLast().disk(1)).isEqualTo(disk);
+        // Slowly, so that the load leaves an emulated processor to the target that is starting.
+        Fio.Run load = fio.startVerifying(disk, "--rate_iops=100");
+
+        for (int i = 0; i < 2; i++) {
+            targets.get(i).stop();
+            awaitWritesOn(controllers.get(1 - i));
+            targets.get(i).start();
+            controllers.get(i).awaitState("live");
+        }
+
+        assertThat(load.stop().bytesRead()).isPositive();
+        controllers.forEach(Controller::disconnect);
+    }
+}
