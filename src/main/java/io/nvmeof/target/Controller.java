@@ -57,7 +57,7 @@ final class Controller {
     private final ErrorLog errorLog = new ErrorLog();
     private final AsyncEvents asyncEvents = new AsyncEvents();
     private final Features features = new Features();
-private final Shutdown shutdown = new Shutdown(this);
+    private final Shutdown shutdown = new Shutdown(this);
     private final ReservationNotices reservationNotices = new ReservationNotices(asyncEvents);
 
     private Catalog followed;
@@ -163,9 +163,11 @@ private final Shutdown shutdown = new Shutdown(this);
         return features;
     }
 
-    Shutdown shutdown() { return shutdown; }
+    Shutdown shutdown() {
+        return shutdown;
+    }
 
-int configuration() {
+    int configuration() {
         return configuration;
     }
 

@@ -40,7 +40,7 @@ public final class NvmeQueue {
     private @Nullable FusedPair awaitingWrite;
     private int entries;
     private int head;
-private int outstanding;
+    private int outstanding;
     private volatile boolean closed;
 
     private long commands;
@@ -134,7 +134,8 @@ private int outstanding;
 
     /** Finds the command's handler, and has it check the command. Returns a status. */
     int admit(Request request) {
-        commands++; outstanding++;
+        commands++;
+        outstanding++;
         head = head + 1 == entries ? 0 : head + 1;
         Command command = request.command();
         if ((command.fuse() != 0 || awaitingWrite != null) && !pair(request)) {

@@ -4,7 +4,6 @@ import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Status;
 import java.time.Duration;
-import java.util.List;
 
 /** Property Get and Set, through which a host enables, resets and shuts down its controller. */
 final class PropertyCommands {
@@ -64,6 +63,4 @@ final class PropertyCommands {
         controller.features().reset();
         controller.reservationNotices().reset();
     }
-
-    
 }

@@ -175,7 +175,8 @@ public abstract class Request {
         } else if (access.isBound()) {
             queue.countSuccess(access.kind(), dataBytes);
         }
-        queue.onCompleted(); access.leave(outcome);
+        queue.onCompleted();
+        access.leave(outcome);
         respond();
     }
 

@@ -25,7 +25,8 @@ final class Shutdown {
         if (!flushing) {
             flushing = true;
             boolean hadIo = controller.status().traffic().commands() > 0;
-            NamespaceFlush.all(controller.reactor(), hadIo ? controller.namespaces().all() : List.of(), this::onFlushed);
+            NamespaceFlush.all(
+                    controller.reactor(), hadIo ? controller.namespaces().all() : List.of(), this::onFlushed);
         }
     }
 

@@ -1,16 +1,17 @@
 package io.nvmeof.auth;
 
-import io.nvmeof.nvme.DhchapKey;
-import java.math.BigInteger;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.nvmeof.nvme.DhchapGroup;
-import io.nvmeof.host.Dhchap;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nvmeof.host.Dhchap;
+import io.nvmeof.nvme.DhchapGroup;
+import io.nvmeof.nvme.DhchapKey;
+import java.math.BigInteger;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class KeysTest {
     private static final String TEXT = Dhchap.keyText(2, 48, 0x5a);
@@ -18,7 +19,8 @@ class KeysTest {
     @Test
     void aKeyReadsTheSameAsPeoplePasteIt() {
         DhchapKey key = DhchapKey.parse(TEXT);
-        assertThat(Stream.of(" " + TEXT + "\r\n", TEXT.replace("DHHC", "dhhc"), TEXT.substring(0, TEXT.length() - 1)).map(DhchapKey::parse))
+        assertThat(Stream.of(" " + TEXT + "\r\n", TEXT.replace("DHHC", "dhhc"), TEXT.substring(0, TEXT.length() - 1))
+                        .map(DhchapKey::parse))
                 .containsOnly(key);
         assertThat(key.reveal()).isEqualTo(TEXT);
         assertThat(key).hasToString("(a key)").isNotEqualTo(DhchapKey.parse(Dhchap.keyText(0, 48, 0x5a)));

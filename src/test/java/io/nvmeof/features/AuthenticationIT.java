@@ -1,25 +1,26 @@
 package io.nvmeof.features;
 
-import io.nvmeof.lab.GuestTest;
-import io.nvmeof.lab.Link;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.HashMap;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Fio;
+import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Host;
+import io.nvmeof.lab.KernelLog;
+import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Wait;
 import java.util.ArrayList;
-import io.nvmeof.lab.Host;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.nvmeof.lab.KernelLog;
-import io.nvmeof.lab.Connect;
-import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
-import io.nvmeof.lab.Backend;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** DH-HMAC-CHAP with the Linux host, and keys from nvme-cli. */
 class AuthenticationIT extends GuestTest {
@@ -95,8 +96,9 @@ class AuthenticationIT extends GuestTest {
                         connect.with("--dhchap-secret=" + key, "--dhchap-ctrl-secret=" + newKey(1))))
                 .noneMatch(how -> host.tryConnect(how).succeeded());
 
-        Wait.until("each refusal is an event").untilAsserted(() -> assertThat(String.join("\n", reasons("connect_refused")))
-                .contains("may have no key", "key is wrong", "another controller key"));
+        Wait.until("each refusal is an event")
+                .untilAsserted(() -> assertThat(String.join("\n", reasons("connect_refused")))
+                        .contains("may have no key", "key is wrong", "another controller key"));
         assertThat(api.get("/connections")).isEmpty();
     }
 

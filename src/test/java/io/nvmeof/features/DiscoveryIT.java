@@ -1,19 +1,20 @@
 package io.nvmeof.features;
 
-import io.nvmeof.lab.GuestTest;
-import io.nvmeof.lab.Link;
-import io.nvmeof.lab.Connect;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.Map;
-import io.nvmeof.lab.Backend;
-import java.util.stream.Stream;
-import io.nvmeof.lab.Controller;
-import io.nvmeof.lab.Job;
-import java.util.List;
-import java.util.stream.Collectors;
-import io.nvmeof.lab.Wait;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Connect;
+import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Job;
+import io.nvmeof.lab.Link;
+import io.nvmeof.lab.Wait;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 class DiscoveryIT extends GuestTest {
     private Link link;
@@ -48,14 +49,18 @@ class DiscoveryIT extends GuestTest {
     @Test
     void aPersistentConnectionHearsOfEachChange() {
         // The kernel passes the event on as a uevent, on which udev would run nvme connect-all.
-        try (Controller discovery = host.connect(Connect.toDiscovery(link.address()).with("--keep-alive-tmo=60"));
+        try (Controller discovery =
+                        host.connect(Connect.toDiscovery(link.address()).with("--keep-alive-tmo=60"));
                 Job uevents = guest.start("exec socat -d -d -u SOCKET-RECV:16:2:15:x00000000000001000000 STDOUT")) {
             Wait.until("socat listens", () -> uevents.err().contains("starting data transfer loop"));
             for (int changes = 1; changes <= 2; changes++) {
                 api.export("later" + changes);
                 int expected = changes;
-                Wait.until("the host has the event", () -> uevents.out().split("NVME_AEN=0x70f002", -1).length > expected);
-                assertThat(guest.run("nvme get-log %s --log-id=0x70 --log-len=8192 --raw-binary | tr -d '\\0'", discovery.path()))
+                Wait.until(
+                        "the host has the event", () -> uevents.out().split("NVME_AEN=0x70f002", -1).length > expected);
+                assertThat(guest.run(
+                                "nvme get-log %s --log-id=0x70 --log-len=8192 --raw-binary | tr -d '\\0'",
+                                discovery.path()))
                         .contains("later" + changes);
             }
         }
@@ -69,8 +74,7 @@ class DiscoveryIT extends GuestTest {
         String scoped = "fe80::1%" + link.netdev();
         api.listen("local", scoped, 4421);
 
-        assertThat(discover(Connect.toDiscovery(scoped).port(4421)))
-                .contains("nvme subsystem fe80:0:0:0:0:0:0:1 4421");
+        assertThat(discover(Connect.toDiscovery(scoped).port(4421))).contains("nvme subsystem fe80:0:0:0:0:0:0:1 4421");
         assertThat(discover(Connect.toDiscovery(link.address()))).noneMatch(entry -> entry.contains("fe80"));
         try (Controller controller = host.connect(Connect.to(scoped, "found").port(4421))) {
             assertThat(fio.verify(controller.disk(1)).bytesRead()).isEqualTo(1 << 20);

@@ -1,17 +1,18 @@
 package io.nvmeof.features;
 
-import io.nvmeof.lab.GuestTest;
-import io.nvmeof.lab.Disks;
-import io.nvmeof.lab.Link;
-import io.nvmeof.host.UserHost;
-import io.nvmeof.host.HostIdentity;
-import io.nvmeof.lab.Backend;
-import java.util.List;
-import io.nvmeof.host.HostController;
-import org.junit.jupiter.api.Test;
-import io.nvmeof.lab.Connect;
-import io.nvmeof.host.Fused;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.host.Fused;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostIdentity;
+import io.nvmeof.host.UserHost;
+import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Connect;
+import io.nvmeof.lab.Disks;
+import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Link;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** The Linux host cannot send fused commands, so the tests' own host does, over real verbs. */
 class FusedIT extends GuestTest {

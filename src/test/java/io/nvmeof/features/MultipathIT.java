@@ -1,23 +1,24 @@
 package io.nvmeof.features;
 
-import io.nvmeof.lab.GuestTest;
-import io.nvmeof.lab.Wire;
-import io.nvmeof.lab.Link;
-import io.nvmeof.lab.Service;
-import io.nvmeof.lab.Launch;
-import org.junit.jupiter.api.BeforeAll;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.lab.Api;
+import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Fio;
+import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Launch;
+import io.nvmeof.lab.Link;
+import io.nvmeof.lab.Service;
 import io.nvmeof.lab.Wait;
-import io.nvmeof.lab.Api;
-import java.util.function.Supplier;
+import io.nvmeof.lab.Wire;
 import java.util.ArrayList;
-import io.nvmeof.lab.Connect;
-import java.util.Map;
-import io.nvmeof.lab.Backend;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The Linux host keeps one disk over several paths while they change. */
 class MultipathIT extends GuestTest {
@@ -42,7 +43,9 @@ class MultipathIT extends GuestTest {
 
     private void setState(String listener, Controller controller, String state) {
         api.patch("/listeners/" + listener, Map.of("anaStates", Map.of("1", state)));
-        Wait.until(controller.name() + " is " + state, () -> path(controller, "ana_state").equals(state));
+        Wait.until(
+                controller.name() + " is " + state,
+                () -> path(controller, "ana_state").equals(state));
     }
 
     @Test
@@ -67,7 +70,8 @@ class MultipathIT extends GuestTest {
             assertThat(near.query("ana-log").findValuesAsText("state")).containsExactly("non-optimized");
 
             wire.target().removeDevice();
-            Wait.until("the host gives the path up", () -> !far.attribute("state").equals("live"));
+            Wait.until(
+                    "the host gives the path up", () -> !far.attribute("state").equals("live"));
             awaitWritesOn(near);
             wire.target().addDevice();
             far.awaitState("live");
@@ -83,18 +87,37 @@ class MultipathIT extends GuestTest {
         List<Service> targets = List.of(service, lab.service(1).start(Launch.STANDARD));
         Backend backend = Backend.device(disks.memoryDevice(8, 512));
         var namespace = Map.of(
-                "nsid", 1, "backend", backend, "shared", true,
-                "uuid", "0e4c8b52-7a3d-4d0e-9f11-5b6a7c8d9e0f",
-                "nguid", "0e4c8b527a3d4d0e9f115b6a7c8d9e10",
-                "eui64", "0e4c8b527a3d4d0e");
+                "nsid",
+                1,
+                "backend",
+                backend,
+                "shared",
+                true,
+                "uuid",
+                "0e4c8b52-7a3d-4d0e-9f11-5b6a7c8d9e0f",
+                "nguid",
+                "0e4c8b527a3d4d0e9f115b6a7c8d9e10",
+                "eui64",
+                "0e4c8b527a3d4d0e");
         var controllers = new ArrayList<Controller>();
         for (int i = 0; i < 2; i++) {
             Api each = targets.get(i).api();
-            each.put("/subsystems/pair", Map.of(
-                    "allowAnyHost", true, "serial", "pair", "namespaces", List.of(namespace),
-                    "controllerIdMin", 1 + 1000 * i, "controllerIdMax", 1000 + 1000 * i));
+            each.put(
+                    "/subsystems/pair",
+                    Map.of(
+                            "allowAnyHost",
+                            true,
+                            "serial",
+                            "pair",
+                            "namespaces",
+                            List.of(namespace),
+                            "controllerIdMin",
+                            1 + 1000 * i,
+                            "controllerIdMax",
+                            1000 + 1000 * i));
             each.listen("pair", link.address(), 4421 + i);
-            controllers.add(host.connect(Connect.to(link.address(), "pair").port(4421 + i).with(PATIENT)));
+            controllers.add(host.connect(
+                    Connect.to(link.address(), "pair").port(4421 + i).with(PATIENT)));
         }
         String disk = controllers.getFirst().disk(1);
         assertThat(controllers.getLast().disk(1)).isEqualTo(disk);

@@ -1,19 +1,20 @@
 package io.nvmeof.features;
 
-import io.nvmeof.lab.GuestTest;
-import io.nvmeof.lab.Link;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.lab.Passthru;
-import java.util.stream.Stream;
+import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Host;
+import io.nvmeof.lab.Link;
+import io.nvmeof.lab.Passthru;
 import io.nvmeof.lab.Wait;
 import java.util.ArrayList;
-import io.nvmeof.lab.Host;
-import io.nvmeof.lab.Connect;
-import io.nvmeof.lab.Backend;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Two identities of the Linux host fence each other. Each type has a subsystem of its own, so that one kill tests all
@@ -28,7 +29,11 @@ class ReservationsIT extends GuestTest {
     private record Pair(int type, Controller holder, Controller other) {}
 
     private static void resv(Controller controller, String command, String... options) {
-        controller.nvme("resv-" + command, Stream.concat(Stream.of("--namespace-id=1"), Stream.of(options)).toArray(String[]::new))
+        controller
+                .nvme(
+                        "resv-" + command,
+                        Stream.concat(Stream.of("--namespace-id=1"), Stream.of(options))
+                                .toArray(String[]::new))
                 .orThrow();
     }
 
@@ -40,7 +45,8 @@ class ReservationsIT extends GuestTest {
     private static String attempt(Controller controller, String letter, String... options) {
         int status = Passthru.status(controller.nvme(
                 "io-passthru",
-                Stream.concat(Stream.of("--namespace-id=1", "--data-len=512"), Stream.of(options)).toArray(String[]::new)));
+                Stream.concat(Stream.of("--namespace-id=1", "--data-len=512"), Stream.of(options))
+                        .toArray(String[]::new)));
         assertThat(status).isIn(0, 0x83);
         return status == 0 ? letter : "-";
     }
@@ -86,9 +92,11 @@ class ReservationsIT extends GuestTest {
         }
 
         Pair last = pairs.getLast();
-        assertThat(last.holder().query("resv-notif-log").get("rn_log_type").asInt()).isEqualTo(1);
+        assertThat(last.holder().query("resv-notif-log").get("rn_log_type").asInt())
+                .isEqualTo(1);
         JsonNode report = last.other().query("resv-report", "--namespace-id=1", "--eds");
-        assertThat(Stream.of("gen", "rtype", "regctl", "ptpls").map(field -> report.get(field).asInt()))
+        assertThat(Stream.of("gen", "rtype", "regctl", "ptpls")
+                        .map(field -> report.get(field).asInt()))
                 .containsExactly(3, 6, 1, 1);
         resv(last.other(), "release", "--crkey=2", "--rtype=6");
         assertThat(access(last.holder())).isEqualTo("rw");

@@ -1,16 +1,16 @@
 package io.nvmeof.host;
 
-import io.nvmeof.nvme.Opcodes;
-import io.nvmeof.nvme.DhchapGroup;
-import java.util.Base64;
-import java.util.Arrays;
-import java.security.GeneralSecurityException;
-import io.nvmeof.nvme.Struct;
-import io.nvmeof.nvme.DhchapKey;
-import io.nvmeof.nvme.DhchapHash;
-import io.nvmeof.auth.DiffieHellman;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.nvmeof.auth.DiffieHellman;
+import io.nvmeof.nvme.DhchapGroup;
+import io.nvmeof.nvme.DhchapHash;
+import io.nvmeof.nvme.DhchapKey;
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Struct;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.zip.CRC32;
 
 /** A test host's side of one DH-HMAC-CHAP transaction, a message at a time. */
@@ -55,7 +55,13 @@ public final class Dhchap {
     }
 
     public static Struct negotiation(DhchapHash hash, DhchapGroup group) {
-        return message(0, 0, 72).u8(7, 1).u8(8, 1).u8(10, 1).u8(11, 1).u8(12, hash.id()).u8(42, group.id());
+        return message(0, 0, 72)
+                .u8(7, 1)
+                .u8(8, 1)
+                .u8(10, 1)
+                .u8(11, 1)
+                .u8(12, hash.id())
+                .u8(42, group.id());
     }
 
     public static Struct message(int type, int id, int bytes) {

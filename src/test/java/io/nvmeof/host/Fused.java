@@ -1,12 +1,13 @@
 package io.nvmeof.host;
 
-import java.util.ArrayList;
-import io.nvmeof.nvme.Opcodes;
-import java.util.stream.IntStream;
-import io.nvmeof.nvme.Status;
-import java.util.List;
-import io.nvmeof.nvme.Struct;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.nvme.Struct;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** A fused Compare and Write that a test host has sent. */
 public record Fused(HostQueue queue, int compareId, int writeId) {
@@ -42,8 +43,9 @@ public record Fused(HostQueue queue, int compareId, int writeId) {
         int won = 0;
         int lost = 0;
         while (won < increments) {
-            List<Integer> reads =
-                    queues.stream().map(queue -> queue.submit(Cmd.read(1, 0, 512))).toList();
+            List<Integer> reads = queues.stream()
+                    .map(queue -> queue.submit(Cmd.read(1, 0, 512)))
+                    .toList();
             List<Struct> seen = IntStream.range(0, queues.size())
                     .mapToObj(i -> queues.get(i).await(reads.get(i)).data())
                     .toList();
@@ -62,7 +64,8 @@ public record Fused(HostQueue queue, int compareId, int writeId) {
                 }
             }
         }
-        return new Race(won, lost, queues.getFirst().ok(Cmd.read(1, 0, 512)).data().u64(0));
+        return new Race(
+                won, lost, queues.getFirst().ok(Cmd.read(1, 0, 512)).data().u64(0));
     }
 
     public record Race(int won, int lost, long counter) {}

@@ -1,9 +1,9 @@
 package io.nvmeof.host;
 
 import io.nvmeof.nvme.Opcodes;
-import java.util.stream.IntStream;
-import io.nvmeof.reservation.ReservationType;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.reservation.ReservationType;
+import java.util.stream.IntStream;
 
 /** Reservation commands for namespace 1. */
 public final class ReservationCmds {
@@ -40,6 +40,9 @@ public final class ReservationCmds {
     }
 
     public static Cmd report() {
-        return new Cmd(Opcodes.Nvm.RESERVATION_REPORT, 1).dword(10, 1023).dword(11, 1).receiving(4096);
+        return new Cmd(Opcodes.Nvm.RESERVATION_REPORT, 1)
+                .dword(10, 1023)
+                .dword(11, 1)
+                .receiving(4096);
     }
 }

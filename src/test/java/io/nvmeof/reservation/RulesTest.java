@@ -1,19 +1,19 @@
 package io.nvmeof.reservation;
 
-import java.util.Map;
-import java.util.stream.IntStream;
-import io.nvmeof.nvme.Status;
-import java.util.stream.Collectors;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.nvmeof.reservation.ReservationType.EXCLUSIVE_ACCESS;
 import static io.nvmeof.reservation.ReservationType.WRITE_EXCLUSIVE;
 import static io.nvmeof.reservation.ReservationType.WRITE_EXCLUSIVE_ALL_REGISTRANTS;
 import static io.nvmeof.reservation.ReservationType.WRITE_EXCLUSIVE_REGISTRANTS_ONLY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.nvme.Status;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Random;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class RulesTest {
     private static final UUID A = new UUID(0, 1);
@@ -47,17 +47,25 @@ class RulesTest {
         assertThat(left.state().type()).isNull();
         assertThat(left.notifications())
                 .isEqualTo(Map.of(B, Notification.RESERVATION_RELEASED, C, Notification.RESERVATION_RELEASED));
-        assertThat(as(A, WRITE_EXCLUSIVE, A).unregister(OptionalLong.of(1)).notifications()).isEmpty();
-        assertThat(as(A, WRITE_EXCLUSIVE_ALL_REGISTRANTS, null).unregister(OptionalLong.of(1)).state().type())
+        assertThat(as(A, WRITE_EXCLUSIVE, A).unregister(OptionalLong.of(1)).notifications())
+                .isEmpty();
+        assertThat(as(A, WRITE_EXCLUSIVE_ALL_REGISTRANTS, null)
+                        .unregister(OptionalLong.of(1))
+                        .state()
+                        .type())
                 .isEqualTo(WRITE_EXCLUSIVE_ALL_REGISTRANTS);
     }
 
     @Test
     void onlyTheHolderAcquiresAgainOrReleasesAndOnlyWithItsType() {
-        assertThat(as(A, WRITE_EXCLUSIVE, A).acquire(1, WRITE_EXCLUSIVE).status()).isZero();
-        assertThat(as(A, WRITE_EXCLUSIVE, A).acquire(1, EXCLUSIVE_ACCESS).status()).isEqualTo(Status.RESERVATION_CONFLICT);
-        assertThat(as(B, WRITE_EXCLUSIVE, A).acquire(2, WRITE_EXCLUSIVE).status()).isEqualTo(Status.RESERVATION_CONFLICT);
-        assertThat(as(A, WRITE_EXCLUSIVE, A).release(1, EXCLUSIVE_ACCESS).status()).isEqualTo(Status.INVALID_FIELD);
+        assertThat(as(A, WRITE_EXCLUSIVE, A).acquire(1, WRITE_EXCLUSIVE).status())
+                .isZero();
+        assertThat(as(A, WRITE_EXCLUSIVE, A).acquire(1, EXCLUSIVE_ACCESS).status())
+                .isEqualTo(Status.RESERVATION_CONFLICT);
+        assertThat(as(B, WRITE_EXCLUSIVE, A).acquire(2, WRITE_EXCLUSIVE).status())
+                .isEqualTo(Status.RESERVATION_CONFLICT);
+        assertThat(as(A, WRITE_EXCLUSIVE, A).release(1, EXCLUSIVE_ACCESS).status())
+                .isEqualTo(Status.INVALID_FIELD);
         Decision byAnother = as(B, WRITE_EXCLUSIVE, A).release(2, WRITE_EXCLUSIVE);
         assertThat(byAnother.status()).isZero();
         assertThat(byAnother.state().holder()).isEqualTo(A);
@@ -81,17 +89,25 @@ class RulesTest {
 
     @Test
     void preemptingAnotherKeyLeavesTheReservation() {
-        assertThat(as(B, WRITE_EXCLUSIVE, C).preempt(2, 1, EXCLUSIVE_ACCESS, false).state())
+        assertThat(as(B, WRITE_EXCLUSIVE, C)
+                        .preempt(2, 1, EXCLUSIVE_ACCESS, false)
+                        .state())
                 .isEqualTo(new ReservationState(8, Map.of(B, 2L, C, 2L), WRITE_EXCLUSIVE, C, false));
-        assertThat(as(B, WRITE_EXCLUSIVE, C).preempt(2, 9, EXCLUSIVE_ACCESS, false).status())
+        assertThat(as(B, WRITE_EXCLUSIVE, C)
+                        .preempt(2, 9, EXCLUSIVE_ACCESS, false)
+                        .status())
                 .isEqualTo(Status.RESERVATION_CONFLICT);
-        assertThat(as(B, WRITE_EXCLUSIVE, C).preempt(2, 0, EXCLUSIVE_ACCESS, false).status())
+        assertThat(as(B, WRITE_EXCLUSIVE, C)
+                        .preempt(2, 0, EXCLUSIVE_ACCESS, false)
+                        .status())
                 .isEqualTo(Status.INVALID_FIELD);
     }
 
     @Test
     void keyZeroPreemptsAllRegistrants() {
-        assertThat(as(B, WRITE_EXCLUSIVE_ALL_REGISTRANTS, null).preempt(2, 0, EXCLUSIVE_ACCESS, false).state())
+        assertThat(as(B, WRITE_EXCLUSIVE_ALL_REGISTRANTS, null)
+                        .preempt(2, 0, EXCLUSIVE_ACCESS, false)
+                        .state())
                 .isEqualTo(new ReservationState(8, Map.of(B, 2L), EXCLUSIVE_ACCESS, B, false));
     }
 
@@ -100,7 +116,9 @@ class RulesTest {
         Map<UUID, Long> keys = IntStream.range(0, ReservationState.MAX_REGISTRANTS)
                 .boxed()
                 .collect(Collectors.toMap(i -> new UUID(1, i), _ -> 1L));
-        assertThat(new Rules(new ReservationState(0, keys, null, null, false), A).register(1).status())
+        assertThat(new Rules(new ReservationState(0, keys, null, null, false), A)
+                        .register(1)
+                        .status())
                 .isEqualTo(Status.CAPACITY_EXCEEDED);
     }
 
@@ -115,16 +133,15 @@ class RulesTest {
             long key = random.nextInt(4) == 0 ? random.nextInt(4) : state.keys().getOrDefault(host, 0L);
             long other = random.nextInt(4);
             ReservationType type = ReservationType.values()[random.nextInt(6)];
-            Decision decision =
-                    switch (random.nextInt(10)) {
-                        case 0 -> rules.unregister(OptionalLong.of(key));
-                        case 1 -> rules.replace(OptionalLong.of(key), other);
-                        case 2, 3 -> rules.acquire(key, type);
-                        case 4 -> rules.preempt(key, other, type, random.nextBoolean());
-                        case 5 -> rules.release(key, type);
-                        case 6 -> rules.clear(key);
-                        default -> rules.register(other);
-                    };
+            Decision decision = switch (random.nextInt(10)) {
+                case 0 -> rules.unregister(OptionalLong.of(key));
+                case 1 -> rules.replace(OptionalLong.of(key), other);
+                case 2, 3 -> rules.acquire(key, type);
+                case 4 -> rules.preempt(key, other, type, random.nextBoolean());
+                case 5 -> rules.release(key, type);
+                case 6 -> rules.clear(key);
+                default -> rules.register(other);
+            };
             if (decision.status() != Status.SUCCESS) {
                 assertThat(decision.state()).isEqualTo(state);
             }

@@ -1,19 +1,14 @@
 package io.nvmeof.rig;
 
-import io.nvmeof.nvme.AnaState;
-import java.util.Map;
-import io.nvmeof.target.Reservations;
-import java.util.stream.Stream;
-import io.nvmeof.auth.Credentials;
-import io.nvmeof.reservation.ReservationState;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.auth.Credentials;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.AnaState;
 import io.nvmeof.rdma.QueueLimits;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
@@ -23,6 +18,7 @@ import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
+import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.storage.BlockStore;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
@@ -30,6 +26,7 @@ import io.nvmeof.target.Namespace;
 import io.nvmeof.target.NamespaceSpec;
 import io.nvmeof.target.Namespaces;
 import io.nvmeof.target.Portal;
+import io.nvmeof.target.Reservations;
 import io.nvmeof.target.Subsystem;
 import io.nvmeof.target.Target;
 import java.net.InetAddress;
@@ -40,9 +37,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /**
  * The real reactors, target and transport on a device in memory, turned by the test's own thread and clock. Closing it
@@ -106,7 +105,10 @@ public final class Rig implements AutoCloseable {
     }
 
     public Namespace namespace(int id, BlockStore store, boolean readOnly) {
-        return namespace(spec(id, readOnly, false), store, new Reservations(ReservationState.NONE, _ -> CompletableFuture.completedFuture(null)));
+        return namespace(
+                spec(id, readOnly, false),
+                store,
+                new Reservations(ReservationState.NONE, _ -> CompletableFuture.completedFuture(null)));
     }
 
     public static NamespaceSpec spec(int id, boolean readOnly, boolean shared) {
@@ -121,11 +123,14 @@ public final class Rig implements AutoCloseable {
 
     /** @param hosts none for any */
     public static Subsystem subsystem(String nqn, Set<String> hosts, Set<String> listeners, Namespace... namespaces) {
-        return new Subsystem(nqn, "serial", "model", hosts.isEmpty(), hosts, Map.of(), listeners, 1, 100, inGroupOne(namespaces));
+        return new Subsystem(
+                nqn, "serial", "model", hosts.isEmpty(), hosts, Map.of(), listeners, 1, 100, inGroupOne(namespaces));
     }
 
     public static Namespaces inGroupOne(Namespace... namespaces) {
-        return new Namespaces(Stream.of(namespaces).map(each -> new Namespaces.Member(each, 1, null)).toList());
+        return new Namespaces(Stream.of(namespaces)
+                .map(each -> new Namespaces.Member(each, 1, null))
+                .toList());
     }
 
     /** {@link #NQN}, for any host. */

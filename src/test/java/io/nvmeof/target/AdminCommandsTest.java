@@ -1,7 +1,5 @@
 package io.nvmeof.target;
 
-import io.nvmeof.nvme.Registers;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.host.Cmd;
@@ -9,6 +7,7 @@ import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.Notice;
 import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
 import io.nvmeof.rig.Rig;
@@ -37,6 +36,7 @@ class AdminCommandsTest extends RigTest {
                 .isEqualTo(Registers.CSTS_READY | Registers.CSTS_SHUTDOWN_COMPLETE);
         assertThat(store.history()).containsExactly("WRITE", "FLUSH", "FLUSH");
     }
+
     @Test
     void noReplyHoldsWhatTheBufferHeldBefore() {
         HostController controller = rig.connect();

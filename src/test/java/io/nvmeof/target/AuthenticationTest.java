@@ -1,30 +1,31 @@
 package io.nvmeof.target;
 
-import io.nvmeof.host.HostController;
-import io.nvmeof.events.EventType;
-import io.nvmeof.nvme.DhchapGroup;
-import java.time.Instant;
-import io.nvmeof.nvme.Struct;
-import io.nvmeof.nvme.DhchapHash;
-import io.nvmeof.host.Dhchap;
-import java.util.Map;
-import io.nvmeof.rig.RigTest;
-import java.util.List;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
-import io.nvmeof.rig.Rig;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.nvmeof.nvme.Registers;
-import io.nvmeof.host.Cmd;
-import io.nvmeof.nvme.ConnectData;
-import io.nvmeof.nvme.Status;
-import java.util.stream.Stream;
-import io.nvmeof.host.Fused;
-import io.nvmeof.nvme.DhchapKey;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.nvmeof.host.HostQueue;
-import io.nvmeof.auth.Credentials;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.auth.Credentials;
+import io.nvmeof.events.EventType;
+import io.nvmeof.host.Cmd;
+import io.nvmeof.host.Dhchap;
+import io.nvmeof.host.Fused;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.ConnectData;
+import io.nvmeof.nvme.DhchapGroup;
+import io.nvmeof.nvme.DhchapHash;
+import io.nvmeof.nvme.DhchapKey;
+import io.nvmeof.nvme.Registers;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.nvme.Struct;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigTest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AuthenticationTest extends RigTest {
     private static final DhchapKey KEY = DhchapKey.parse(Dhchap.keyText(1, 32, 1));
@@ -76,7 +77,8 @@ class AuthenticationTest extends RigTest {
     @Test
     void eachQueueCanDoNothingElseUntilItHasAuthenticated() {
         connectWith(KEYS);
-        assertThat(Stream.of(ENABLE, Cmd.getProperty(Registers.CAP), Cmd.identify(1, 0), Cmd.keepAlive()).map(admin::status))
+        assertThat(Stream.of(ENABLE, Cmd.getProperty(Registers.CAP), Cmd.identify(1, 0), Cmd.keepAlive())
+                        .map(admin::status))
                 .containsOnly(Status.AUTHENTICATION_REQUIRED);
         assertThat(rig.queue(1).status(connectCommand(controllerId, 1))).isNotZero();
         assertThat(rig.target.controllers()).isEmpty();
@@ -147,7 +149,9 @@ class AuthenticationTest extends RigTest {
         connect();
         challenge = dhchap.exchange(Dhchap.negotiation(DhchapHash.SHA256, DhchapGroup.FFDHE2048));
         assertRefused(
-                dhchap.exchange(dhchap.reply(challenge, KEY, null).bytes(80, new byte[256]).u8(80 + 255, 1)),
+                dhchap.exchange(dhchap.reply(challenge, KEY, null)
+                        .bytes(80, new byte[256])
+                        .u8(80 + 255, 1)),
                 6,
                 "outside the group");
 
@@ -185,7 +189,10 @@ class AuthenticationTest extends RigTest {
         HostController before = rig.connect();
         require(new Credentials(List.of(), null, null));
 
-        assertThat(before.admin().wire().isConnected()).as("a host that never authenticated").isFalse();
-        assertThat(rig.queue(0).status(connectCommand(ConnectData.ANY_CONTROLLER, 0))).isEqualTo(0x184);
+        assertThat(before.admin().wire().isConnected())
+                .as("a host that never authenticated")
+                .isFalse();
+        assertThat(rig.queue(0).status(connectCommand(ConnectData.ANY_CONTROLLER, 0)))
+                .isEqualTo(0x184);
     }
 }

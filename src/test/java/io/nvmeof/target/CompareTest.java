@@ -1,23 +1,24 @@
 package io.nvmeof.target;
 
-import io.nvmeof.host.HostController;
-import io.nvmeof.sys.Errno;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.nvmeof.nvme.Opcodes;
-import org.junit.jupiter.api.BeforeEach;
-import io.nvmeof.host.Cmd;
-import java.util.stream.IntStream;
-import io.nvmeof.nvme.Status;
-import io.nvmeof.host.Fused;
-import io.nvmeof.host.HostQueue;
-import io.nvmeof.rig.RigTest;
-import io.nvmeof.reservation.ReservationState;
-import java.util.List;
-import io.nvmeof.host.ReservationCmds;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.nvmeof.rig.Rig;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.host.Cmd;
+import io.nvmeof.host.Fused;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostQueue;
+import io.nvmeof.host.ReservationCmds;
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.reservation.ReservationState;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigTest;
+import io.nvmeof.sys.Errno;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compare, alone and fused with a Write. */
 class CompareTest extends RigTest {
@@ -67,7 +68,10 @@ class CompareTest extends RigTest {
         assertThat(block(5)).isEqualTo(ONES);
 
         // The Write has its data before the Compare.
-        assertThat(Fused.submit(io, Fused.compare(1, 5, ONES), Cmd.write(1, 5, TWOS).inCapsule().forceUnitAccess())
+        assertThat(Fused.submit(
+                                io,
+                                Fused.compare(1, 5, ONES),
+                                Cmd.write(1, 5, TWOS).inCapsule().forceUnitAccess())
                         .await())
                 .containsExactly(0, 0);
         assertThat(store.history().getLast()).isEqualTo("WRITE durable");
@@ -76,7 +80,8 @@ class CompareTest extends RigTest {
 
     @Test
     void racingIncrementsLoseNoUpdate() {
-        Fused.Race race = Fused.race(List.of(io, host.addIoQueue(), rig.connect().io(), host.addIoQueue()), 100);
+        Fused.Race race =
+                Fused.race(List.of(io, host.addIoQueue(), rig.connect().io(), host.addIoQueue()), 100);
         assertThat(race.counter()).isEqualTo(race.won());
         assertThat(race.lost()).isPositive();
     }
@@ -96,7 +101,8 @@ class CompareTest extends RigTest {
 
         store.release();
         assertThat(pair.await()).containsExactly(0, 0);
-        assertThat(List.of(other.await(earlier).status(), other.await(later).status())).containsOnly(0);
+        assertThat(List.of(other.await(earlier).status(), other.await(later).status()))
+                .containsOnly(0);
         assertThat(store.history()).containsExactly("WRITE", "WRITE", "READ", "WRITE", "ZERO");
     }
 
@@ -109,9 +115,11 @@ class CompareTest extends RigTest {
         io.ok(Cmd.flush(1));
         assertThat(io.await(overtaken).status()).isEqualTo(Status.ABORTED_MISSING_FUSED);
 
-        assertThat(Fused.submit(io, Fused.compare(1, 0, ZEROS), Cmd.write(1, 1, ONES)).await())
+        assertThat(Fused.submit(io, Fused.compare(1, 0, ZEROS), Cmd.write(1, 1, ONES))
+                        .await())
                 .containsOnly(Status.INVALID_FIELD);
-        assertThat(Fused.submit(io, Fused.compare(1, -1, ZEROS), Cmd.write(1, 0, ONES)).await())
+        assertThat(Fused.submit(io, Fused.compare(1, -1, ZEROS), Cmd.write(1, 0, ONES))
+                        .await())
                 .containsExactly(Status.LBA_OUT_OF_RANGE, Status.ABORTED_FAILED_FUSED);
         assertThat(Fused.swap(io, 0, new byte[1024], new byte[1024]).await())
                 .containsExactly(Status.ABORTED_FAILED_FUSED, Status.ATOMIC_WRITE_UNIT_EXCEEDED);

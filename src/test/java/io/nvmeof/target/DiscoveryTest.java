@@ -1,7 +1,5 @@
 package io.nvmeof.target;
 
-import java.util.Map;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.host.Cmd;
@@ -16,6 +14,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
@@ -37,7 +36,8 @@ class DiscoveryTest extends RigTest {
                         admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, 0, 16)).data().u64(8))
                 .mapToObj(i ->
                         admin.ok(Cmd.log(Opcodes.Log.DISCOVERY, i * 1024, 1024)).data())
-                .map(entry -> entry.u8(2) + " " + text(entry, 256, 256) + " " + text(entry, 512, 256) + ":" + text(entry, 32, 32))
+                .map(entry -> entry.u8(2) + " " + text(entry, 256, 256) + " " + text(entry, 512, 256) + ":"
+                        + text(entry, 32, 32))
                 .toList();
     }
 
@@ -53,10 +53,16 @@ class DiscoveryTest extends RigTest {
                         portal("bound", "198.51.100.1", 4421),
                         portal(Rig.LISTENER, "0.0.0.0", 4420),
                         portal("local", "fe80::1", 4420),
-portal("six", "::", 4420)), List.of(new InetSocketAddress(InetAddress.ofLiteral("203.0.113.9"), 8009))));
+                        portal("six", "::", 4420)),
+                List.of(new InetSocketAddress(InetAddress.ofLiteral("203.0.113.9"), 8009))));
 
-assertThat(entries(rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin()))
-  .containsExactly("3 " + ConnectData.DISCOVERY_NQN + " 192.0.2.1:4420", "2 open 192.0.2.1:4420", "2 open 198.51.100.1:4421", "2 mine 198.51.100.1:4421", "1 " + ConnectData.DISCOVERY_NQN + " 203.0.113.9:8009");
+        assertThat(entries(rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin()))
+                .containsExactly(
+                        "3 " + ConnectData.DISCOVERY_NQN + " 192.0.2.1:4420",
+                        "2 open 192.0.2.1:4420",
+                        "2 open 198.51.100.1:4421",
+                        "2 mine 198.51.100.1:4421",
+                        "1 " + ConnectData.DISCOVERY_NQN + " 203.0.113.9:8009");
     }
 
     @Test

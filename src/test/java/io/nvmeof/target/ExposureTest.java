@@ -1,21 +1,22 @@
 package io.nvmeof.target;
 
-import io.nvmeof.host.HostController;
-import io.nvmeof.nvme.Opcodes;
-import java.util.Set;
-import io.nvmeof.nvme.AnaState;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.nvmeof.host.Cmd;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.AnaState;
+import io.nvmeof.nvme.Notice;
+import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
-import java.util.ArrayList;
-import io.nvmeof.host.HostQueue;
-import java.util.Map;
-import io.nvmeof.rig.RigTest;
-import java.util.List;
-import io.nvmeof.nvme.Notice;
-import org.junit.jupiter.api.Test;
 import io.nvmeof.rig.Rig;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.nvmeof.rig.RigTest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 
 /** ANA, and namespaces that only some hosts see. */
 class ExposureTest extends RigTest {
@@ -87,7 +88,10 @@ class ExposureTest extends RigTest {
         assertThat(host.io().status(Cmd.read(2, 0, 512))).isEqualTo(Status.INVALID_NAMESPACE);
 
         serve(Map.of(), 2, Set.of(Rig.HOST.nqn()));
-        assertThat(host.admin().ok(Cmd.log(Opcodes.Log.CHANGED_NAMESPACES, 0, 8)).data().u64(0))
+        assertThat(host.admin()
+                        .ok(Cmd.log(Opcodes.Log.CHANGED_NAMESPACES, 0, 8))
+                        .data()
+                        .u64(0))
                 .isEqualTo(2);
         assertThat(host.io().status(Cmd.read(2, 0, 512))).isZero();
     }

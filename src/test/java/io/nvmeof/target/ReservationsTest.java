@@ -1,30 +1,5 @@
 package io.nvmeof.target;
 
-import io.nvmeof.host.HostController;
-import io.nvmeof.events.EventType;
-import io.nvmeof.nvme.Opcodes;
-import java.io.IOException;
-import io.nvmeof.nvme.Struct;
-import io.nvmeof.reservation.ReservationType;
-import io.nvmeof.rig.RigTest;
-import java.util.ArrayDeque;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import io.nvmeof.rig.Rig;
-import java.util.UUID;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.BeforeEach;
-import io.nvmeof.host.Cmd;
-import io.nvmeof.nvme.Status;
-import java.util.stream.Stream;
-import io.nvmeof.host.Fused;
-import io.nvmeof.host.HostIdentity;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.concurrent.CompletableFuture;
-import io.nvmeof.host.HostQueue;
-import io.nvmeof.reservation.ReservationState;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.nvmeof.host.ReservationCmds.acquire;
 import static io.nvmeof.host.ReservationCmds.clear;
 import static io.nvmeof.host.ReservationCmds.preemptAndAbort;
@@ -34,6 +9,31 @@ import static io.nvmeof.host.ReservationCmds.release;
 import static io.nvmeof.host.ReservationCmds.report;
 import static io.nvmeof.reservation.ReservationType.WRITE_EXCLUSIVE;
 import static io.nvmeof.reservation.ReservationType.WRITE_EXCLUSIVE_REGISTRANTS_ONLY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.events.EventType;
+import io.nvmeof.host.Cmd;
+import io.nvmeof.host.Fused;
+import io.nvmeof.host.HostController;
+import io.nvmeof.host.HostIdentity;
+import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.nvme.Struct;
+import io.nvmeof.reservation.ReservationState;
+import io.nvmeof.reservation.ReservationType;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.rig.RigTest;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReservationsTest extends RigTest {
     private static final HostIdentity B = HostIdentity.named("b");
@@ -96,7 +96,8 @@ class ReservationsTest extends RigTest {
         rig.settle();
 
         Struct report = a.io().ok(report()).data();
-        assertThat(List.of(report.u32(0), report.u8(4), report.u16(5), report.u8(9))).containsExactly(2, 1, 2, 1);
+        assertThat(List.of(report.u32(0), report.u8(4), report.u16(5), report.u8(9)))
+                .containsExactly(2, 1, 2, 1);
         assertThat(List.of(report.u16(64), report.u8(66), report.u64(72), report.uuid(80)))
                 .isEqualTo(List.of(a.id(), 0, -1L, Rig.HOST.id()));
         assertThat(List.of(report.u16(128), report.u8(130), report.u64(136), report.uuid(144)))
@@ -144,7 +145,9 @@ class ReservationsTest extends RigTest {
         assertThat(b.admin().await(event).result()).isEqualTo(0x80_0006);
         assertThat(nextNotification()).containsExactly(2, 3, 0, 1);
 
-        b.admin().ok(Cmd.setFeature(Opcodes.Feature.RESERVATION_NOTIFICATION_MASK, 1 << 3).dword(1, 1));
+        b.admin()
+                .ok(Cmd.setFeature(Opcodes.Feature.RESERVATION_NOTIFICATION_MASK, 1 << 3)
+                        .dword(1, 1));
         a.io().ok(register(1));
         b.io().ok(register(2));
         a.io().ok(clear(1));
@@ -153,7 +156,9 @@ class ReservationsTest extends RigTest {
 
     /** Its number, its type, how many more there are, and its namespace. */
     private List<Integer> nextNotification() {
-        Struct page = b.admin().ok(Cmd.log(Opcodes.Log.RESERVATION_NOTIFICATION, 0, 64)).data();
+        Struct page = b.admin()
+                .ok(Cmd.log(Opcodes.Log.RESERVATION_NOTIFICATION, 0, 64))
+                .data();
         return List.of(page.u32(0), page.u8(8), page.u8(9), page.u32(12));
     }
 
@@ -180,9 +185,14 @@ class ReservationsTest extends RigTest {
         saves.remove().completeExceptionally(new IOException("No space left on device"));
         assertThat(a.io().await(second).status()).isEqualTo(Status.INTERNAL_ERROR);
         assertThat(access(b.io())).isEqualTo("rw");
-        assertThat(rig.reasons(EventType.STORAGE_ERROR)).singleElement().asString().contains("No space left");
+        assertThat(rig.reasons(EventType.STORAGE_ERROR))
+                .singleElement()
+                .asString()
+                .contains("No space left");
 
-        int off = a.admin().submit(Cmd.setFeature(Opcodes.Feature.RESERVATION_PERSISTENCE, 0).dword(1, 1));
+        int off = a.admin()
+                .submit(Cmd.setFeature(Opcodes.Feature.RESERVATION_PERSISTENCE, 0)
+                        .dword(1, 1));
         assertThat(a.admin().tryAwait(off)).isEmpty();
         saves.remove().complete(null);
         assertThat(a.admin().await(off).status()).isZero();
@@ -191,7 +201,8 @@ class ReservationsTest extends RigTest {
 
     @Test
     void aHostWithoutAnIdentifierCannotRegister() {
-        HostQueue io = rig.connect(new HostIdentity("nameless", new UUID(0, 0)), Rig.NQN).io();
+        HostQueue io = rig.connect(new HostIdentity("nameless", new UUID(0, 0)), Rig.NQN)
+                .io();
         assertThat(io.status(register(1))).isEqualTo(Status.HOST_ID_NOT_INITIALIZED);
     }
 }
