@@ -4,8 +4,10 @@ import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Checks on single values. Each names its field when it refuses. */
@@ -117,5 +119,23 @@ public final class Fields {
         } catch (NumberFormatException e) {
             throw invalid(field, "must be a whole number below 2147483648, not " + quote(text));
         }
+    }
+
+    /** How the API spells a constant, such as {@code non-optimized}. */
+    public static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** Reads a constant's label, in any letter case and with or without its dashes. */
+    static <E extends Enum<E>> E choice(String field, String text, Class<E> type) {
+        String wanted = text.replace("-", "").replace("_", "");
+        List<E> choices = List.of(type.getEnumConstants());
+        return choices.stream()
+                .filter(choice -> choice.name().replace("_", "").equalsIgnoreCase(wanted))
+                .findAny()
+                .orElseThrow(() -> invalid(
+                        field,
+                        "must be one of " + choices.stream().map(Fields::label).collect(Collectors.joining(", "))
+                                + "; not " + quote(text)));
     }
 }

@@ -3,6 +3,8 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.invalid;
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.nvme.DhchapGroup;
+import io.nvmeof.nvme.DhchapHash;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -12,13 +14,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param authRequired true with a key; true without one keeps the host out until it is given one
  * @param keyOverlapSeconds how long a key that is replaced still works; null for the default
+ * @param hash null to take what the host offers
+ * @param group likewise
  */
 public record HostConfig(
         String hostNqn,
         boolean authRequired,
         HostKeys keys,
         @Nullable Integer keyOverlapSeconds,
-        @Nullable String file) implements Owned<HostConfig> {
+        @Nullable DhchapHash hash,
+        @Nullable DhchapGroup group,
+        @Nullable String file)
+        implements Owned<HostConfig> {
     private static final int DEFAULT_KEY_OVERLAP_SECONDS = 24 * 60 * 60;
 
     static HostConfig from(
@@ -35,16 +42,39 @@ public record HostConfig(
         if (!required && spec.dhchapControllerKey() != null && keys.controller() != null) {
             throw invalid("dhchapControllerKey", "is of use only beside a dhchapKey");
         }
-        return new HostConfig(Fields.nqn("hostNqn", hostNqn), required, keys, spec.keyOverlapSeconds(), file);
+        return new HostConfig(
+                Fields.nqn("hostNqn", hostNqn),
+                required,
+                keys,
+                spec.keyOverlapSeconds(),
+                spec.dhchapHash() == null ? null : hash("dhchapHash", spec.dhchapHash()),
+                spec.dhchapGroup() == null ? null : group("dhchapGroup", spec.dhchapGroup()),
+                file);
+    }
+
+    /** Also takes nvmet's {@code hmac(sha256)}. */
+    static DhchapHash hash(String field, String text) {
+        return Fields.choice(field, text.replaceFirst("(?i)^hmac\\((.*)\\)$", "$1"), DhchapHash.class);
+    }
+
+    static DhchapGroup group(String field, String text) {
+        return text.equalsIgnoreCase("none") ? DhchapGroup.NULL : Fields.choice(field, text, DhchapGroup.class);
     }
 
     /** Has no keys. */
     public HostSpec spec() {
-        return new HostSpec(hostNqn, null, null, authRequired, keyOverlapSeconds);
+        return new HostSpec(
+                hostNqn,
+                null,
+                null,
+                authRequired,
+                keyOverlapSeconds,
+                hash == null ? null : Fields.label(hash),
+                group == null ? null : Fields.label(group));
     }
 
     @Override
     public HostConfig withFile(@Nullable String newFile) {
-        return new HostConfig(hostNqn, authRequired, keys, keyOverlapSeconds, newFile);
+        return new HostConfig(hostNqn, authRequired, keys, keyOverlapSeconds, hash, group, newFile);
     }
 }

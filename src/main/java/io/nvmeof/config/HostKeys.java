@@ -3,6 +3,7 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.invalid;
 
+import io.nvmeof.nvme.DhchapKey;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -69,12 +70,16 @@ public record HostKeys(@Nullable String host, @Nullable String controller, List<
         return spec.text() == null ? null : checked(field, spec.text());
     }
 
+    /** Returns the key in its canonical form. */
     static String checked(String field, String key) {
         if (key.isEmpty()) {
             throw invalid(field, "is blank; write null to remove the key, or leave the field out to keep it");
         }
-        // PARSE
-        return key;
+        try {
+            return DhchapKey.parse(key).reveal();
+        } catch (IllegalArgumentException e) {
+            throw invalid(field, "the key " + e.getMessage());
+        }
     }
 
     @Override

@@ -12,17 +12,19 @@ public record HostSpec(
         @Nullable KeySpec dhchapKey,
         @Nullable KeySpec dhchapControllerKey,
         @Nullable Boolean authRequired,
-        @Nullable Integer keyOverlapSeconds) {
+        @Nullable Integer keyOverlapSeconds,
+        @Nullable String dhchapHash,
+        @Nullable String dhchapGroup) {
     @JsonCreator(mode = JsonCreator.Mode.PROPERTIES)
     public HostSpec {}
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     static HostSpec of(String hostNqn) {
-        return new HostSpec(hostNqn, null, null, null, null);
+        return new HostSpec(hostNqn, null, null, null, null, null, null);
     }
 
     /** What a merge patch starts from. {@code authRequired} follows the key, unless the patch names it. */
     public HostSpec withoutAuthRequired() {
-        return new HostSpec(hostNqn, dhchapKey, dhchapControllerKey, null, keyOverlapSeconds);
+        return new HostSpec(hostNqn, dhchapKey, dhchapControllerKey, null, keyOverlapSeconds, dhchapHash, dhchapGroup);
     }
 }

@@ -1,5 +1,7 @@
 package io.nvmeof.config;
 
+import io.nvmeof.nvme.AnaState;
+
 /** The limits on a configuration and on the documents that carry one. */
 public final class Limits {
     public static final int LISTENERS = 256;
@@ -13,7 +15,7 @@ public final class Limits {
     /** The entries of all namespaces' {@code hosts} together. */
     public static final int NAMESPACE_HOSTS = 262_144;
 
-    public static final int ANA_GROUPS = 128;
+    public static final int ANA_GROUPS = AnaState.MAX_GROUP;
     public static final int RETIRED_KEYS = 3;
     public static final int KEY_OVERLAP_SECONDS = 90 * 24 * 60 * 60;
     public static final int NQN_BYTES = 223;

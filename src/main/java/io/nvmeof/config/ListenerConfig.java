@@ -2,6 +2,7 @@ package io.nvmeof.config;
 
 import static io.nvmeof.config.ConfigException.invalid;
 
+import io.nvmeof.nvme.AnaState;
 import java.net.InetAddress;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -44,7 +45,8 @@ public record ListenerConfig(
         if (spec.anaStates() != null) {
             spec.anaStates().forEach((name, state) -> {
                 int group = Fields.inRange("anaStates", Fields.integer("anaStates", name), 1, Limits.ANA_GROUPS);
-                if (state != null && states.put(group, AnaState.of("anaStates." + group, state)) != null) {
+                if (state != null
+                        && states.put(group, Fields.choice("anaStates." + group, state, AnaState.class)) != null) {
                     throw invalid("anaStates", "has group " + group + " twice");
                 }
             });
@@ -54,6 +56,11 @@ public record ListenerConfig(
 
     public InetAddress inetAddress() {
         return Addresses.parse(address);
+    }
+
+    /** The name or index of the interface that the address names; empty if it names none. */
+    public String zone() {
+        return address.contains("%") ? address.substring(address.indexOf('%') + 1) : "";
     }
 
     /** Whether the kernel would refuse to bind both to one port. */
@@ -69,7 +76,7 @@ public record ListenerConfig(
 
     public ListenerSpec spec() {
         Map<String, @Nullable String> states = new LinkedHashMap<>();
-        anaStates.forEach((group, state) -> states.put(group.toString(), state.label()));
+        anaStates.forEach((group, state) -> states.put(group.toString(), Fields.label(state)));
         return new ListenerSpec(name, address, port, probePort, states);
     }
 

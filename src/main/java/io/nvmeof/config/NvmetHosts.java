@@ -3,6 +3,7 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 
+import io.nvmeof.nvme.DhchapGroup;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -30,17 +31,24 @@ final class NvmetHosts {
         if (key == null && controllerKey != null) {
             draft.warn("host " + quote(nqn)
                     + " has only a controller key, which nvmet never used; it is not carried over");
-            controllerKey = null;
         }
-        dhchap.ignore("hash");
-        if (!dhchap.word("dhgroup", "null").equals("null") && key != null) {
-            draft.warn(dhchap.pathOf("dhgroup")
-                    + " is not carried over: the target picks from the groups that the host offers");
-        }
+        String hash = Fields.label(HostConfig.hash(dhchap.pathOf("hash"), dhchap.word("hash", "sha256")));
+        DhchapGroup group = HostConfig.group(dhchap.pathOf("dhgroup"), dhchap.word("dhgroup", "null"));
+        // The null group is nvmet's default, and no rule: it too takes another group if the host offers only that.
+        HostSpec spec = key == null
+                ? HostSpec.of(nqn)
+                : new HostSpec(
+                        nqn,
+                        key,
+                        controllerKey,
+                        null,
+                        null,
+                        hash,
+                        group == DhchapGroup.NULL ? null : Fields.label(group));
         host.unread().findFirst().ifPresent(field -> {
             throw invalid(field, "is not known and may be an access rule; remove it to import the host without it");
         });
-        if (hosts.put(nqn, new HostSpec(nqn, key, controllerKey, null, null)) != null) {
+        if (hosts.put(nqn, spec) != null) {
             throw invalid(host.pathOf("nqn"), quote(nqn) + " is in the list twice");
         }
         if (dhchap.has("key")) {
@@ -75,10 +83,20 @@ final class NvmetHosts {
         if (old == null) {
             return stated;
         }
-        if (stated.dhchapKey() != null && old.file() == null) {
+        if (stated.dhchapKey() == null) {
+            return old.spec();
+        }
+        if (old.file() == null) {
             // A rotation's overlap would let in a key that the file does not state.
             draft.deleteHost(subsystemNqn, nqn);
         }
-        return new HostSpec(nqn, stated.dhchapKey(), stated.dhchapControllerKey(), null, old.keyOverlapSeconds());
+        return new HostSpec(
+                nqn,
+                stated.dhchapKey(),
+                stated.dhchapControllerKey(),
+                null,
+                old.keyOverlapSeconds(),
+                stated.dhchapHash(),
+                stated.dhchapGroup());
     }
 }

@@ -6,6 +6,7 @@ import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.nvme.AnaState;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -93,9 +94,11 @@ final class NvmetPorts {
             String state = group.group("ana").word("state", "optimized");
             if (state.equals("persistent-loss") || state.equals("change")) {
                 draft.warn(field + " is " + state + ", and becomes inaccessible");
-                state = AnaState.INACCESSIBLE.label();
+                state = Fields.label(AnaState.INACCESSIBLE);
             }
-            if (states.put(Fields.inRange(group.pathOf("grpid"), id, 1, Limits.ANA_GROUPS), AnaState.of(field, state))
+            if (states.put(
+                            Fields.inRange(group.pathOf("grpid"), id, 1, Limits.ANA_GROUPS),
+                            Fields.choice(field, state, AnaState.class))
                     != null) {
                 throw invalid(group.pathOf("grpid"), id + " is in the list twice");
             }

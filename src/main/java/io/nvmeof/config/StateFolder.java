@@ -61,6 +61,10 @@ public final class StateFolder implements Closeable {
         return path.resolve("config.json");
     }
 
+    Path reservationsFolder() {
+        return path.resolve("reservations");
+    }
+
     public Path tokenFile() {
         return path.resolve("api-token");
     }
@@ -77,9 +81,15 @@ public final class StateFolder implements Closeable {
         }
     }
 
-    /** Every file that the target may keep here, whether or not it exists now. */
+    /** Every file and folder that the target may keep here, whether or not it exists now. */
     public List<Path> ownFiles() {
-        return List.of(path.resolve("lock"), configFile(), staging(configFile()), tokenFile(), staging(tokenFile()));
+        return List.of(
+                path.resolve("lock"),
+                configFile(),
+                staging(configFile()),
+                tokenFile(),
+                staging(tokenFile()),
+                reservationsFolder());
     }
 
     /** Replaces a file so that, whenever the power fails, it holds all of the old content or all of the new. */

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Says where a backend may lie. Links are resolved at each use, since a root may be mounted after the start. The
  * methods touch the disks, and may hang with them.
  *
- * @param reserved the target's own files, which are never a backend
+ * @param reserved the target's own files and folders of files, which are never a backend
  */
 public record StorageRoots(List<Path> roots, List<Path> reserved) {
     /** The roots and the reserved files as they are when first needed, for checking many paths. */
@@ -83,6 +83,7 @@ public record StorageRoots(List<Path> roots, List<Path> reserved) {
 
         public boolean isReserved(Path real) throws IOException {
             return reservedKeys().contains(real)
+                    || reservedKeys().contains(real.getParent())
                     || (Files.exists(real) && reservedKeys().contains(Files.getAttribute(real, "fileKey")));
         }
     }

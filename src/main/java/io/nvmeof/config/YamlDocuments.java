@@ -16,9 +16,11 @@ import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.AbstractConstruct;
 import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
@@ -29,6 +31,23 @@ import org.yaml.snakeyaml.resolver.Resolver;
  */
 public final class YamlDocuments {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+    private static final Tag NULL_WORD_TAG = new Tag("!null-word");
+
+    /** The word {@code null} without quotes: no value, unless it is a backend's type. */
+    private static final Object NULL_WORD = new Object();
+
+    private static final class Constructor extends SafeConstructor {
+        Constructor(LoaderOptions options) {
+            super(options);
+            yamlConstructors.put(NULL_WORD_TAG, new AbstractConstruct() {
+                @Override
+                public Object construct(Node node) {
+                    return NULL_WORD;
+                }
+            });
+        }
+    }
 
     private int values;
 
@@ -71,11 +90,12 @@ public final class YamlDocuments {
             @Override
             protected void addImplicitResolvers() {
                 addImplicitResolver(Tag.MERGE, MERGE, "<");
+                addImplicitResolver(NULL_WORD_TAG, Pattern.compile("^(null|Null|NULL)$"), "nN");
                 addImplicitResolver(Tag.NULL, Pattern.compile("^~?$"), null);
             }
         };
         DumperOptions unused = new DumperOptions();
-        return new Yaml(new SafeConstructor(options), new Representer(unused), unused, options, textOnly);
+        return new Yaml(new Constructor(options), new Representer(unused), unused, options, textOnly);
     }
 
     /** Aliases let a short text stand for an endless tree, so the limits are counted here, on the result. */
@@ -88,6 +108,7 @@ public final class YamlDocuments {
         }
         return switch (value) {
             case null -> NODES.nullNode();
+            case Object word when word.equals(NULL_WORD) -> NODES.nullNode();
             case Map<?, ?> map -> {
                 ObjectNode object = NODES.objectNode();
                 map.forEach((key, child) -> {
@@ -113,6 +134,6 @@ public final class YamlDocuments {
         if (value == null && field.startsWith("dhchap") && field.endsWith("Key")) {
             return "";
         }
-        return "null".equals(value) && !field.equals("type") ? null : value;
+        return NULL_WORD.equals(value) && field.equals("type") ? "null" : value;
     }
 }

@@ -71,6 +71,10 @@ public final class ControlPlane {
         Optional<Configuration> stored = store.load();
         configuration = stored.orElse(Configuration.EMPTY);
         served = volumes.restore(configuration);
+        if (stored.isPresent()) {
+            // Otherwise the operator may have moved the store away, and be about to bring its namespaces back.
+            volumes.forgetOtherReservations();
+        }
         return stored.isPresent();
     }
 
@@ -186,6 +190,7 @@ public final class ControlPlane {
         }
         try {
             volumes.tend();
+            volumes.followInterfaces(configuration);
             Map<NamespaceKey, NamespaceConfig> news = volumes.news();
             if (!news.isEmpty()) {
                 Configuration after = configuration.withNamespaces(news);

@@ -1,6 +1,5 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.AnaState;
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.BackendSpec;
 import io.nvmeof.config.BackendType;
@@ -18,9 +17,13 @@ import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceSpec;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.ReferralSpec;
+import io.nvmeof.config.ReservationFiles;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.SubsystemSpec;
 import io.nvmeof.fabric.DeviceStatus;
+import io.nvmeof.nvme.AnaState;
+import io.nvmeof.nvme.DhchapGroup;
+import io.nvmeof.nvme.DhchapHash;
 import io.nvmeof.target.ControllerStatus;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
@@ -38,6 +41,8 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             ControllerStatus.QueueStatus.class,
             ControllerStatus.Traffic.class,
             DeviceStatus.Port.class,
+            DhchapGroup.class,
+            DhchapHash.class,
             HostConfig.class,
             HostKeys.class,
             HostSpec.class,
@@ -49,6 +54,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             NamespaceSpec.class,
             ReferralConfig.class,
             ReferralSpec.class,
+            ReservationFiles.class,
             Statuses.class,
             StorageSurvey.class,
             SubsystemConfig.class,

@@ -60,6 +60,7 @@ final class Provisioning {
             Volume old = volumes.get(change.key());
             Step step = change.after() == null ? null : new Step(change.key(), old, change.after());
             if (step != null) {
+                step.checkNotReserved();
                 steps.add(step);
             }
             if (old != null && (step == null || !step.keepsVolume())) {

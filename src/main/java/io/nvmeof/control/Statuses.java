@@ -1,6 +1,7 @@
 package io.nvmeof.control;
 
 import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.Fields;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ListenerConfig;
@@ -10,7 +11,7 @@ import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.fabric.DeviceStatus;
 import io.nvmeof.fabric.FabricStatus;
-import io.nvmeof.storage.BlockStore;
+import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.target.ControllerStatus;
 import io.nvmeof.target.Namespace;
 import io.nvmeof.target.Target;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +63,20 @@ public final class Statuses {
             long sizeBytes,
             boolean created,
             @Nullable String diskId,
+            @Nullable OfReservations reservations,
             @Nullable String file) {}
+
+    /** Hosts are named by their identifiers. Their keys are left out. */
+    public record OfReservations(
+            @Nullable String type, @Nullable UUID holder, List<UUID> registrants, boolean persistent) {
+        static @Nullable OfReservations of(ReservationState state) {
+            String type = state.type() == null ? null : Fields.label(state.type());
+            return state.keys().isEmpty()
+                    ? null
+                    : new OfReservations(
+                            type, state.holder(), List.copyOf(state.keys().keySet()), state.persistent());
+        }
+    }
 
     public record OfDevice(
             String name,
@@ -118,23 +133,10 @@ public final class Statuses {
         for (Volume volume : volumes.all()) {
             Namespace namespace = volume.served();
             if (namespace != null) {
-                served.add(new Served(volume.key(), namespace, volume.isServing(), trouble(volume)));
+                served.add(new Served(volume.key(), namespace, volume.isServing(), volume.trouble()));
             }
         }
         return served;
-    }
-
-    private static @Nullable String trouble(Volume volume) {
-        BlockStore store = volume.store();
-        if (store == null) {
-            return volume.reason();
-        }
-        if (store.loss().isPresent()) {
-            return store.loss().orElseThrow() + "; check the data, then disable and enable it";
-        }
-        return store.syncFailed()
-                ? "a sync failed, so writes may be lost and every flush fails; check the data, then disable and enable it"
-                : null;
     }
 
     /** The statuses for one reply. It counts the connections once, when first asked. */
@@ -189,13 +191,28 @@ public final class Statuses {
             Volume volume = volumes.get(new NamespaceKey(nqn, config.nsid()));
             Namespace served = volume == null ? null : volume.served();
             BackendConfig backend = config.backend();
+            OfReservations reservations = volume == null
+                    ? null
+                    : OfReservations.of(volume.record().reservations().state());
             if (volume == null || served == null) {
                 return new OfNamespace(
-                        "disabled", null, backend.knownBytes(), backend.created(), backend.diskId(), config.file());
+                        "disabled",
+                        null,
+                        backend.knownBytes(),
+                        backend.created(),
+                        backend.diskId(),
+                        reservations,
+                        config.file());
             }
             String state = volume.isServing() ? "available" : "unavailable";
             return new OfNamespace(
-                    state, trouble(volume), served.sizeBytes(), backend.created(), backend.diskId(), config.file());
+                    state,
+                    volume.trouble(),
+                    served.sizeBytes(),
+                    backend.created(),
+                    backend.diskId(),
+                    reservations,
+                    config.file());
         }
 
         private Map<String, Long> connectionsByHost(String nqn) {

@@ -59,6 +59,23 @@ final class Step {
                 && old.config().shared() == config.shared();
     }
 
+    /** Whether hosts know it as the same disk, so that its reservations stay. */
+    boolean keepsIdentity() {
+        return old != null && old.config().identifiers().equals(config.identifiers());
+    }
+
+    /** Sharing gives up reservations, and would let in the hosts that one keeps out. */
+    void checkNotReserved() {
+        if (old != null
+                && keepsIdentity()
+                && config.shared()
+                && !old.config().shared()
+                && !old.record().reservations().state().keys().isEmpty()) {
+            throw conflict(
+                    key + " cannot become shared while hosts have reservation keys registered; clear them first");
+        }
+    }
+
     private boolean keepsStorage() {
         return old != null && old.config().backend().sameStorageAs(config.backend());
     }

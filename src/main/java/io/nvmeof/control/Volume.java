@@ -3,7 +3,6 @@ package io.nvmeof.control;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.StorageRoots;
@@ -15,10 +14,8 @@ import io.nvmeof.target.Namespace;
 import io.nvmeof.target.Target;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +28,7 @@ final class Volume {
     private static final Duration LAST_RETRY = Duration.ofSeconds(4);
 
     private final NamespaceKey key;
+    private final ReservationRecords.Entry record;
     private final Backends backends;
     private final EventSink events;
 
@@ -50,27 +48,28 @@ final class Volume {
     private boolean retired;
     private boolean lossReported;
 
-    Volume(NamespaceKey key, NamespaceConfig config, Target target, Backends backends, EventSink events) {
+    /** Whether the store is open but kept from hosts, because the reservations cannot be read. */
+    private volatile boolean withheld;
+
+    Volume(
+            NamespaceKey key,
+            NamespaceConfig config,
+            ReservationRecords.Entry record,
+            Target target,
+            Backends backends,
+            EventSink events) {
         this.key = key;
         this.config = config;
+        this.record = record;
         this.backends = backends;
         this.events = events;
-        served = config.enabled() ? target.newNamespace(specOf(key, config)) : null;
+        served = config.enabled()
+                ? target.newNamespace(TargetObjects.namespace(key, config), record.reservations())
+                : null;
     }
 
-    private static io.nvmeof.target.NamespaceSpec specOf(NamespaceKey key, NamespaceConfig config) {
-        Identifiers ids = config.identifiers();
-        return new io.nvmeof.target.NamespaceSpec(
-                key.nqn(),
-                key.nsid(),
-                UUID.fromString(ids.uuid()),
-                new UUID(
-                        HexFormat.fromHexDigitsToLong(ids.nguid(), 0, 16),
-                        HexFormat.fromHexDigitsToLong(ids.nguid(), 16, 32)),
-                HexFormat.fromHexDigitsToLong(ids.eui64()),
-                requireNonNull(config.blockSize()),
-                config.readOnly(),
-                config.backend().knownBytes());
+    ReservationRecords.Entry record() {
+        return record;
     }
 
     NamespaceKey key() {
@@ -124,12 +123,22 @@ final class Volume {
     /** Whether commands can succeed. A store that was lost stays open, and is not opened again unasked. */
     boolean isServing() {
         BlockStore store = store();
-        return served != null && store != null && store.loss().isEmpty();
+        return served != null && store != null && !withheld && store.loss().isEmpty();
     }
 
-    /** Why it is unavailable. */
-    String reason() {
-        return reason;
+    /** What is wrong with an enabled volume, or null. */
+    @Nullable
+    String trouble() {
+        BlockStore store = store();
+        if (store == null || withheld) {
+            return reason;
+        }
+        if (store.loss().isPresent()) {
+            return store.loss().orElseThrow() + "; check the data, then disable and enable it";
+        }
+        return store.syncFailed()
+                ? "a sync failed, so writes may be lost and every flush fails; check the data, then disable and enable it"
+                : null;
     }
 
     boolean isInUseElsewhere() {
@@ -138,14 +147,18 @@ final class Volume {
 
     /** Takes over an open store. A disabled volume has one only to keep a memory backend's data. */
     synchronized void attach(Lease opened, @Nullable Object openedIdentity) {
+        String damage = record.damage();
+        withheld = served != null && damage != null;
         identity = openedIdentity;
         lease = opened;
-        if (served != null) {
+        if (served != null && damage != null) {
+            failed(damage);
+        } else if (served != null) {
             served.attach(opened.store());
-        }
-        nextTryNanos = System.nanoTime() + LAST_RETRY.toNanos();
-        if (failedBefore) {
-            emit(EventType.NAMESPACE_AVAILABLE, "its backend is open");
+            nextTryNanos = System.nanoTime() + LAST_RETRY.toNanos();
+            if (failedBefore) {
+                emit(EventType.NAMESPACE_AVAILABLE, "its backend is open");
+            }
         }
     }
 
@@ -201,6 +214,11 @@ final class Volume {
 
     /** Tries again to open a backend that is unavailable, and looks whether an open one has grown or gone, each when it is due. */
     synchronized void tend(StorageRoots.View roots) {
+        if (withheld && !retired) {
+            record.recheck();
+            attach(requireNonNull(lease), identity);
+            return;
+        }
 
         if (retired
                 || served == null

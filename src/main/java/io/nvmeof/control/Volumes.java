@@ -7,16 +7,15 @@ import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.StorageRoots;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.storage.BlockStore;
 import io.nvmeof.target.Namespace;
 import io.nvmeof.target.Namespaces;
-import io.nvmeof.target.Portal;
 import io.nvmeof.target.Subsystem;
 import io.nvmeof.target.Target;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,7 +27,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The volume of every configured namespace, and the target that serves them. One thread at a time changes it. */
@@ -46,13 +44,20 @@ final class Volumes {
      */
     record Commit(CompletableFuture<Void> inForce, List<CompletableFuture<Void>> settled) {}
 
+    /** Controllers see by the instance that their namespaces have not changed. */
+    private record Members(List<Namespaces.Member> list, Namespaces namespaces) {}
+
     private final Target target;
     private final Backends backends;
+    private final ReservationRecords records;
     private final EventSink events;
     private final Map<NamespaceKey, Volume> volumes = new ConcurrentHashMap<>();
     private IdentityHashMap<SubsystemConfig, Subsystem> served = new IdentityHashMap<>();
+    private final Map<String, Members> members = new HashMap<>();
+    private Map<String, Integer> scopes = Map.of();
 
-    Volumes(Target target, Backends backends, EventSink events) {
+    Volumes(Target target, Backends backends, ReservationRecords records, EventSink events) {
+        this.records = records;
         this.target = target;
         this.backends = backends;
         this.events = events;
@@ -73,7 +78,8 @@ final class Volumes {
         CompletableFuture<Void> now = CompletableFuture.completedFuture(null);
         List<CompletableFuture<Void>> openings = new ArrayList<>();
         config.forEachNamespace((key, namespace) -> {
-            Volume volume = new Volume(key, namespace, target, backends, events);
+            Volume volume =
+                    new Volume(key, namespace, records.open(key, namespace.identifiers()), target, backends, events);
             volumes.put(key, volume);
             if (namespace.enabled()) {
                 openings.add(volume.openAfter(now, roots));
@@ -86,6 +92,10 @@ final class Volumes {
             tend();
         }
         return serve(config);
+    }
+
+    void forgetOtherReservations() {
+        Futures.await(records.deleteUnclaimed(), START_PATIENCE);
     }
 
     Provisioning provision(Set<ChangeOption> options) {
@@ -117,6 +127,10 @@ final class Volumes {
             CompletableFuture<Void> closed = inForce.thenCompose(_ -> volume.retire());
             closings.merge(requireNonNullElse(volume.identity(), volume), closed, CompletableFuture::allOf);
             settled.add(closed);
+            Volume successor = volumes.get(volume.key());
+            if (successor == null || successor.record() != volume.record()) {
+                settled.add(volume.record().delete());
+            }
         }
         StorageRoots.View roots = backends.roots().view();
         fresh.forEach((step, volume) -> {
@@ -129,7 +143,10 @@ final class Volumes {
     }
 
     private Volume create(Step step, List<CompletableFuture<Void>> settled) {
-        Volume volume = new Volume(step.key, step.config, target, backends, events);
+        ReservationRecords.Entry record = step.keepsIdentity()
+                ? requireNonNull(step.old).record()
+                : records.open(step.key, step.config.identifiers());
+        Volume volume = new Volume(step.key, step.config, record, target, backends, events);
         Lease lease = step.lease;
         if (lease != null && !step.config.enabled() && step.site != null) {
             settled.add(CompletableFuture.runAsync(lease::release, backends.lane(step.config.backend())));
@@ -141,35 +158,46 @@ final class Volumes {
     }
 
     private CompletableFuture<Void> serve(Configuration config) {
-        IdentityHashMap<SubsystemConfig, Subsystem> next = new IdentityHashMap<>();
+        IdentityHashMap<SubsystemConfig, Subsystem> next =
+                new IdentityHashMap<>(config.subsystems().size());
         List<Subsystem> subsystems = new ArrayList<>();
         for (SubsystemConfig subsystem : config.subsystems().values()) {
             subsystems.add(served.computeIfAbsent(subsystem, this::toSubsystem));
             next.put(subsystem, subsystems.getLast());
         }
         served = next;
-        List<Portal> portals = config.listeners().values().stream()
-                .map(listener ->
-                        new Portal(listener.name(), new InetSocketAddress(listener.inetAddress(), listener.port())))
-                .toList();
-        return target.apply(subsystems, portals);
+        members.keySet().retainAll(config.subsystems().keySet());
+        scopes = TargetObjects.scopes(config);
+        return target.apply(
+                subsystems,
+                config.listeners().values().stream()
+                        .map(listener -> TargetObjects.portal(listener, scopes.getOrDefault(listener.name(), 0)))
+                        .toList(),
+                config.referrals().values().stream()
+                        .map(ReferralConfig::socketAddress)
+                        .toList());
     }
 
     private Subsystem toSubsystem(SubsystemConfig config) {
-        List<Namespace> namespaces = config.namespaces().keySet().stream()
-                .flatMap(nsid -> Stream.ofNullable(requireNonNull(volumes.get(new NamespaceKey(config.nqn(), nsid)))
-                        .served()))
-                .toList();
-        return new Subsystem(
+        List<Namespaces.Member> now = new ArrayList<>();
+        config.namespaces().forEach((nsid, namespace) -> {
+            Namespace enabled = requireNonNull(volumes.get(new NamespaceKey(config.nqn(), nsid)))
+                    .served();
+            if (enabled != null) {
+                now.add(TargetObjects.member(enabled, namespace));
+            }
+        });
+        Members kept = members.compute(
                 config.nqn(),
-                config.serial(),
-                config.model(),
-                config.allowAnyHost(),
-                config.hosts().keySet(),
-                config.listeners() == null ? null : Set.copyOf(config.listeners()),
-                config.controllerIdMin(),
-                config.controllerIdMax(),
-                Namespaces.of(namespaces));
+                (_, old) -> old != null && old.list().equals(now) ? old : new Members(now, new Namespaces(now)));
+        return TargetObjects.subsystem(config, requireNonNull(kept).namespaces());
+    }
+
+    /** The interface of a link-local listener may come late, or return with another index. */
+    void followInterfaces(Configuration config) {
+        if (!scopes.isEmpty() && !scopes.equals(TargetObjects.scopes(config))) {
+            var _ = serve(config);
+        }
     }
 
     /** Starts whatever retries and checks are due, and waits for none. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ConfigFiles;
 import io.nvmeof.config.ConfigStore;
+import io.nvmeof.config.ReservationFiles;
 import io.nvmeof.config.StateFolder;
 import io.nvmeof.config.StorageRoots;
 import io.nvmeof.config.Variables;
@@ -25,6 +26,7 @@ import io.smallrye.config.Expressions;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +45,9 @@ final class Wiring {
     static <T> T orStop(Callable<T> step) {
         try {
             return step.call();
+        } catch (InvalidPathException e) {
+            throw new ConfigurationException("nvmeof-target cannot start: the path " + EventLogger.escape(e.getInput())
+                    + " needs a UTF-8 locale; set LANG=C.UTF-8");
         } catch (ConfigException | NativeException | IllegalArgumentException | IllegalStateException e) {
             throw new ConfigurationException(
                     "nvmeof-target cannot start: " + EventLogger.escape(String.valueOf(e.getMessage())));
@@ -148,8 +153,9 @@ final class Wiring {
 
     @Produces
     @Singleton
-    Volumes volumes(Target target, Backends backends, EventSink events) {
-        return new Volumes(target, backends, events);
+    Volumes volumes(Target target, Backends backends, StateFolder state, EventSink events) {
+        return orStop(() ->
+                new Volumes(target, backends, new ReservationRecords(new ReservationFiles(state), events), events));
     }
 
     @Produces

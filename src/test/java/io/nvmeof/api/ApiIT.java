@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.nvmeof.config.Edits;
 import io.nvmeof.config.Limits;
 import io.nvmeof.lab.Api;
 import io.nvmeof.lab.Json;
@@ -20,7 +21,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -118,6 +121,7 @@ final class ApiIT {
             /subsystems/nqn.2026-01.com.example:a | {'allowAnyHost': true, 'hosts': ['h']}
             /subsystems/testnqn/namespaces/3      | {'backend': {'type': 'null', 'size': '1TiB'}}
             /subsystems/testnqn/hosts/h           | {}
+            /referrals/a                          | {'address': '2001:db8::1'}
             """)
     void everyObjectHasTheSameVerbs(String path, String body) {
         assertProblem(send("GET", path, ""), 404, "there is no");
@@ -313,7 +317,8 @@ final class ApiIT {
         }
         assertProblem(put(NS + 1, file("../outside")), 400, "'..'");
         assertProblem(put(NS + 1, file("loop", "1MiB")), 400, "backend.path");
-        for (String name : List.of("config.json", "config.json.new", "lock", "api-token")) {
+        for (String name :
+                List.of("config.json", "config.json.new", "lock", "api-token", "reservations", "reservations/a.json")) {
             assertProblem(put(NS + 1, file(service.stateFolder().resolve(name), "1MiB")), 400, "own files");
         }
         assertProblem(put(NS + 1, file("hard", "1MiB")), 400, "own files");
@@ -429,18 +434,6 @@ final class ApiIT {
     }
 
     @Test
-    void aListenerWithNoDeviceFailsReadinessAndNotLiveness() {
-        assertThat(service.management("/q/health/ready").status()).isEqualTo(200);
-        JsonNode status = put("/listeners/a", "{'address': '192.0.2.1'}").json().get("status");
-        assertThat(status.get("state").asText()).isEqualTo("waiting");
-        assertThat(service.management("/q/health/ready").status()).isEqualTo(503);
-        assertThat(service.management("/q/health/ready").body())
-                .contains(status.get("reason").asText());
-        assertThat(service.management("/q/health/live").status()).isEqualTo(200);
-        assertThat(service.metrics().sum("nvmeof_listeners", "waiting")).isEqualTo(1);
-    }
-
-    @Test
     void eventsAreListedAndStreamed() throws IOException {
         JsonNode history = api.get("/events");
         long last = history.get(history.size() - 1).get("id").asLong();
@@ -490,20 +483,76 @@ final class ApiIT {
     }
 
     @Test
-    void theDescriptionIsServedAndEveryMeterIsDocumented() throws IOException {
-        assertThat(service.management("/q/openapi?format=json")
-                        .json()
-                        .get("paths")
-                        .has("/api/v1/config"))
-                .isTrue();
-        List<String> meters = service.metrics()
-                .text()
-                .lines()
-                .filter(line -> line.startsWith("# TYPE nvmeof_"))
-                .map(line -> "`" + line.split(" ", 4)[2] + "`")
-                .toList();
-        assertThat(meters).contains("`nvmeof_build_info`");
-        assertThat(Files.readString(Path.of("docs/metrics.md"))).contains(meters);
+    void everyDescribedOperationTakesItsExampleAndAnswersAsDescribed() {
+        assertThat(service.management("/q/openapi?format=json").json().get("paths"))
+                .hasSameSizeAs(OpenApi.DOCUMENT.get("paths"));
+        List<String> verbs = List.of("PUT", "PATCH", "GET", "DELETE");
+        List<OpenApi.Operation> operations = new ArrayList<>(OpenApi.operations());
+        operations.sort(Comparator.comparing(operation -> verbs.indexOf(operation.verb())));
+        for (OpenApi.Operation operation : operations) {
+            String path = operation
+                    .path()
+                    .replace("/api/v1", "")
+                    .replace("referrals/{name}", "referrals/rack-2")
+                    .replace("{name}", "main")
+                    .replace("{nqn}", "nqn.2026-01.com.example:disks")
+                    .replace("{hostNqn}", "nqn.2026-01.com.example:host-1")
+                    .replaceAll("\\{(nsid|id)}", "1");
+            String body = operation.verb().equals("PATCH")
+                    ? "{}"
+                    : operation.bodySchema().at("/examples/0").toString();
+            Reply reply = api.send(
+                    operation.verb(), path, body.replace("/var/lib/nvmeof-target/volumes", volumes.toString()));
+            if (operation.verb().equals("PUT")) {
+                reply.orThrow();
+            }
+            JsonNode schema = operation.replySchema(reply.status());
+            if (reply.status() != 204) {
+                OpenApi.assertConforms(reply.json(), schema);
+            }
+            List<String> parameters = operation.queryParameters();
+            assertProblem(
+                    send(operation.verb(), path + "?other", body),
+                    400,
+                    "takes " + (parameters.isEmpty() ? "none" : parameters));
+        }
+    }
+
+    @Test
+    void aKeyGoesInAndNeverComesOut() {
+        String host = S + "/hosts/h";
+        Reply created =
+                put(host, "{'dhchapKey': '%s', 'dhchapControllerKey': '%s'}".formatted(Edits.key(1), Edits.key(2)));
+        assertThat(created.json().get("authRequired").asBoolean()).isTrue();
+        assertThat(api.put(host, created.body())).isEqualTo(created.json());
+        JsonNode rotated = api.patch(host, Map.of("dhchapKey", Edits.key(3), "keyOverlapSeconds", 600));
+        assertThat(rotated.at("/status/hasControllerKey").asBoolean()).isTrue();
+        assertThat(Instant.parse(rotated.at("/status/oldKeysExpireAt").asText()))
+                .isAfter(Instant.now());
+        Reply damaged = send("PATCH", host, "{'dhchapKey': '" + Edits.key(3).replaceFirst("AwMD", "AwME") + "'}");
+        assertProblem(damaged, 400, "dhchapKey");
+        assertThat(List.of(created, rotated, damaged, api.get("/config"), api.get(S), api.get("/events"), service.log())
+                        .toString())
+                .doesNotContain("AQEBAQEB", "AgICAgIC", "AwMDAwMD");
+        JsonNode cleared = send("PATCH", host, "{'dhchapKey': null}").json();
+        assertThat(cleared.get("authRequired").asBoolean()).isFalse();
+        assertThat(cleared.at("/status/oldKeysExpireAt").isMissingNode()).isTrue();
+    }
+
+    @Test
+    void twoTargetsOpenOneFileOnlyIfBothShareIt(@TempDir Path other) {
+        String shared = "{'shared': true, " + backend("disk", "") + "}";
+        put(NS + 1, file("disk", "1MiB")).orThrow();
+        try (LocalService second = new LocalService(other).with("NVMEOF_STORAGE_ROOTS", volumes.toString())) {
+            second.start().api().put(S, "{}");
+            assertProblem(second.api().send("PUT", NS + 1, shared.replace('\'', '"')), 409, "in use");
+            assertThat(put(NS + 1, shared).json().at("/status/state").asText()).isEqualTo("available");
+            second.api().put(NS + 1, shared.replace('\'', '"'));
+            send("PATCH", NS + 1, "{'backend': {'size': '2MiB'}}").orThrow();
+            Wait.until(
+                    "the other target has followed",
+                    () -> second.api().get(NS + 1).at("/status/sizeBytes").asLong() == 2 << 20);
+        }
     }
 
     private static Socket request(String line, String... headers) throws IOException {

@@ -4,10 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.nvmeof.config.ConfigStore;
+import io.nvmeof.config.Edits;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.ReservationFiles;
+import io.nvmeof.config.StateFolder;
 import io.nvmeof.lab.Api;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Wait;
+import io.nvmeof.reservation.ReservationState;
+import io.nvmeof.reservation.ReservationType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -18,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -127,6 +136,57 @@ final class DurabilityIT {
         assertThat(service.failToStart()).contains(store + " is damaged").doesNotContain("\tat ");
         assertThat(store).hasContent(damaged);
         assertThat(tokenFile).hasContent(token);
+    }
+
+    @Test
+    void reservationsAndKeysOutliveAKillAndUnreadableOnesKeepHostsOut() throws IOException {
+        String subsystem = "/subsystems/s";
+        String first = subsystem + "/namespaces/1";
+        String second = subsystem + "/namespaces/2";
+        service.start().api().export("s", Backend.nothing("1GiB"), Backend.nothing("1GiB"));
+        service.api().put(subsystem + "/hosts/h", Map.of("dhchapKey", Edits.key(1)));
+        JsonNode rotated = service.api().put(subsystem + "/hosts/h", Map.of("dhchapKey", Edits.key(2)));
+        service.kill();
+        List<Path> files = storeReservations("s");
+        Files.writeString(files.get(1), "{}");
+
+        Api api = service.start().api();
+        assertThat(api.get(subsystem + "/hosts/h")).isEqualTo(rotated);
+        for (String path : List.of(first, second)) {
+            api.patch(path, Map.of("enabled", false));
+            api.patch(path, Map.of("enabled", true));
+        }
+        assertThat(api.get(first).at("/status/reservations/type").asText()).isEqualTo("exclusive-access");
+        assertThat(api.send("PATCH", first, Map.of("shared", true)).body()).contains("409", "reservation");
+        assertThat(api.get(second).get("status").toString())
+                .contains("unavailable", files.get(1).toString());
+        Files.delete(files.get(1));
+        Wait.until(
+                "it is served",
+                () -> api.get(second).at("/status/state").asText().equals("available"));
+        api.delete(first);
+        assertThat(files.getFirst()).doesNotExist();
+    }
+
+    /** Stands in for hosts, which need RDMA. */
+    private List<Path> storeReservations(String nqn) throws IOException {
+        UUID host = new UUID(1, 1);
+        var state = new ReservationState(1, Map.of(host, 7L), ReservationType.EXCLUSIVE_ACCESS, host, true);
+        List<Path> paths = new ArrayList<>();
+        try (StateFolder stateFolder = StateFolder.open(service.stateFolder())) {
+            ReservationFiles files = new ReservationFiles(stateFolder);
+            for (NamespaceConfig namespace : new ConfigStore(stateFolder)
+                    .load()
+                    .orElseThrow()
+                    .subsystem(nqn)
+                    .namespaces()
+                    .values()) {
+                NamespaceKey key = new NamespaceKey(nqn, namespace.nsid());
+                paths.add(files.fileOf(key, namespace.identifiers()));
+                files.save(paths.getLast(), key, state);
+            }
+        }
+        return paths;
     }
 
     @Test

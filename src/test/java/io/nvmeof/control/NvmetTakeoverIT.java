@@ -34,6 +34,8 @@ final class NvmetTakeoverIT extends GuestTest {
                 mounts);
         String identities = identities(hostDisks);
         String saved = save();
+        assertThat(api.put("/config?format=nvmetcli&dryRun=true", saved).get("changes"))
+                .hasSize(5);
 
         stopNvmet();
         controller.awaitState("connecting");

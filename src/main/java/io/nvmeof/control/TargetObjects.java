@@ -1,0 +1,125 @@
+package io.nvmeof.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.auth.Credentials;
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.Identifiers;
+import io.nvmeof.config.ListenerConfig;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.nvme.DhchapKey;
+import io.nvmeof.target.Namespace;
+import io.nvmeof.target.Namespaces;
+import io.nvmeof.target.Portal;
+import io.nvmeof.target.Subsystem;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Turns stored objects into those that the target serves. */
+final class TargetObjects {
+    private TargetObjects() {}
+
+    static io.nvmeof.target.NamespaceSpec namespace(NamespaceKey key, NamespaceConfig config) {
+        Identifiers ids = config.identifiers();
+        return new io.nvmeof.target.NamespaceSpec(
+                key.nqn(),
+                key.nsid(),
+                UUID.fromString(ids.uuid()),
+                new UUID(
+                        HexFormat.fromHexDigitsToLong(ids.nguid(), 0, 16),
+                        HexFormat.fromHexDigitsToLong(ids.nguid(), 16, 32)),
+                HexFormat.fromHexDigitsToLong(ids.eui64()),
+                requireNonNull(config.blockSize()),
+                config.readOnly(),
+                config.shared(),
+                config.backend().knownBytes());
+    }
+
+    static Namespaces.Member member(Namespace namespace, NamespaceConfig config) {
+        return new Namespaces.Member(
+                namespace, config.anaGroup(), config.hosts() == null ? null : Set.copyOf(config.hosts()));
+    }
+
+    static Subsystem subsystem(SubsystemConfig config, Namespaces namespaces) {
+        return new Subsystem(
+                config.nqn(),
+                config.serial(),
+                config.model(),
+                config.allowAnyHost(),
+                config.hosts().keySet(),
+                config.hosts().values().stream()
+                        .filter(HostConfig::authRequired)
+                        .collect(Collectors.toMap(HostConfig::hostNqn, TargetObjects::credentials)),
+                config.listeners() == null ? null : Set.copyOf(config.listeners()),
+                config.controllerIdMin(),
+                config.controllerIdMax(),
+                namespaces);
+    }
+
+    private static Credentials credentials(HostConfig host) {
+        List<Credentials.Keys> keys = new ArrayList<>();
+        if (host.keys().host() != null) {
+            keys.add(keys(host.keys().host(), host.keys().controller(), null));
+        }
+        host.keys().retired().forEach(old -> keys.add(keys(old.host(), old.controller(), old.expires())));
+        return new Credentials(keys, host.hash(), host.group());
+    }
+
+    private static Credentials.Keys keys(String host, @Nullable String controller, @Nullable Instant until) {
+        return new Credentials.Keys(
+                DhchapKey.parse(host), controller == null ? null : DhchapKey.parse(controller), until);
+    }
+
+    /** The interface index of each listener that has a link-local address; 0 while no interface fits. */
+    static Map<String, Integer> scopes(Configuration config) {
+        Map<String, Integer> scopes = new HashMap<>();
+        for (ListenerConfig listener : config.listeners().values()) {
+            if (listener.inetAddress() instanceof Inet6Address address && address.isLinkLocalAddress()) {
+                scopes.put(listener.name(), scopeOf(address, listener.zone()));
+            }
+        }
+        return scopes;
+    }
+
+    private static int scopeOf(Inet6Address address, String zone) {
+        try {
+            return NetworkInterface.networkInterfaces()
+                    .filter(link -> zone.isEmpty()
+                            || zone.equals(link.getName())
+                            || zone.equals(Integer.toString(link.getIndex())))
+                    .filter(link -> link.inetAddresses().anyMatch(address::equals))
+                    .mapToInt(NetworkInterface::getIndex)
+                    .min()
+                    .orElse(0);
+        } catch (SocketException noInterfaces) {
+            return 0;
+        }
+    }
+
+    static Portal portal(ListenerConfig listener, int scope) {
+        InetAddress address = listener.inetAddress();
+        try {
+            InetAddress scoped = scope == 0 ? address : Inet6Address.getByAddress(null, address.getAddress(), scope);
+            return new Portal(listener.name(), new InetSocketAddress(scoped, listener.port()), listener.anaStates());
+        } catch (UnknownHostException e) {
+            throw new AssertionError("an IPv6 address has 16 bytes", e);
+        }
+    }
+}

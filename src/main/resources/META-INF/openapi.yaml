@@ -1,0 +1,1114 @@
+openapi: 3.1.0
+info: {title: nvmeof-target, version: '1', description: Configures and watches an NVMe over Fabrics target. A 2xx to a change
+    means that it is on disk and in force. Every request can be repeated.}
+security:
+  - token: []
+paths:
+  /api/v1/listeners:
+    get:
+      tags: [Listeners]
+      operationId: listListeners
+      summary: List the listeners
+      responses:
+        '200':
+          description: The listeners, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Listener'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/listeners/{name}:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+    get:
+      tags: [Listeners]
+      operationId: getListener
+      summary: Read a listener
+      responses:
+        '200':
+          description: The listener.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Listener'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Listeners]
+      operationId: putListener
+      summary: Create or replace a listener
+      description: Returns after the first attempt to bind. One that cannot bind yet is accepted, and waits.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Listener'}
+      responses:
+        '200':
+          description: It was replaced.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Listener'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Listener'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Listeners]
+      operationId: patchListener
+      summary: Change some fields of a listener
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Listener'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Listeners]
+      operationId: deleteListener
+      summary: Delete a listener
+      description: Its connections end.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/referrals:
+    get:
+      tags: [Referrals]
+      operationId: listReferrals
+      summary: List the referrals
+      responses:
+        '200':
+          description: The referrals, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Referral'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/referrals/{name}:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+    get:
+      tags: [Referrals]
+      operationId: getReferral
+      summary: Read a referral
+      responses:
+        '200':
+          description: The referral.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Referral'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Referrals]
+      operationId: putReferral
+      summary: Create or replace a referral
+      description: Hosts with a discovery connection are told.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Referral'}
+      responses:
+        '200':
+          description: It was replaced.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Referral'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Referral'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Referrals]
+      operationId: patchReferral
+      summary: Change some fields of a referral
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Referral'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Referrals]
+      operationId: deleteReferral
+      summary: Delete a referral
+      description: Hosts with a discovery connection are told.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/subsystems:
+    get:
+      tags: [Subsystems]
+      operationId: listSubsystems
+      summary: List the subsystems
+      responses:
+        '200':
+          description: The subsystems, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Subsystem'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/subsystems/{nqn}:
+    parameters:
+      - {$ref: '#/components/parameters/nqn'}
+    get:
+      tags: [Subsystems]
+      operationId: getSubsystem
+      summary: Read a subsystem
+      responses:
+        '200':
+          description: The subsystem.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Subsystem'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Subsystems]
+      operationId: putSubsystem
+      summary: Create or replace a subsystem
+      description: Namespaces and hosts, if given, are set in the same step. If omitted, they are left alone.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Subsystem'}
+      responses:
+        '200':
+          description: It was replaced.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Subsystem'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Subsystem'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Subsystems]
+      operationId: patchSubsystem
+      summary: Change some fields of a subsystem
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Subsystem'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Subsystems]
+      operationId: deleteSubsystem
+      summary: Delete a subsystem
+      description: Its namespaces and connections go with it.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/purge'}
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/subsystems/{nqn}/namespaces:
+    parameters:
+      - {$ref: '#/components/parameters/nqn'}
+    get:
+      tags: [Namespaces]
+      operationId: listNamespaces
+      summary: List the namespaces
+      responses:
+        '200':
+          description: The namespaces, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Namespace'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/subsystems/{nqn}/namespaces/{nsid}:
+    parameters:
+      - {$ref: '#/components/parameters/nqn'}
+      - {$ref: '#/components/parameters/nsid'}
+    get:
+      tags: [Namespaces]
+      operationId: getNamespace
+      summary: Read a namespace
+      responses:
+        '200':
+          description: The namespace.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Namespace'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Namespaces]
+      operationId: putNamespace
+      summary: Create or replace a namespace
+      description: While it is enabled, its backend, identifiers and block size cannot change, and its size only grows.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Namespace'}
+      responses:
+        '200':
+          description: It was replaced.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Namespace'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Namespace'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Namespaces]
+      operationId: patchNamespace
+      summary: Change some fields of a namespace
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Namespace'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Namespaces]
+      operationId: deleteNamespace
+      summary: Delete a namespace
+      description: Commands in flight finish first. The data stays, unless it is purged.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/purge'}
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/subsystems/{nqn}/hosts:
+    parameters:
+      - {$ref: '#/components/parameters/nqn'}
+    get:
+      tags: [Hosts]
+      operationId: listHosts
+      summary: List the hosts
+      responses:
+        '200':
+          description: The hosts, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Host'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/subsystems/{nqn}/hosts/{hostNqn}:
+    parameters:
+      - {$ref: '#/components/parameters/nqn'}
+      - {$ref: '#/components/parameters/hostNqn'}
+    get:
+      tags: [Hosts]
+      operationId: getHost
+      summary: Read a host
+      responses:
+        '200':
+          description: The host.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Host'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Hosts]
+      operationId: putHost
+      summary: Create or replace a host
+      description: Lets the host connect. A key that is replaced still works for keyOverlapSeconds.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Host'}
+      responses:
+        '200':
+          description: It was replaced.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Host'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Host'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Hosts]
+      operationId: patchHost
+      summary: Change some fields of a host
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Host'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Hosts]
+      operationId: deleteHost
+      summary: Delete a host
+      description: Its connections end, unless the subsystem allows any host.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/config:
+    get:
+      tags: [Configuration]
+      operationId: getConfig
+      summary: Read everything but keys
+      responses:
+        '200':
+          description: The configuration.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Config'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Configuration]
+      operationId: putConfig
+      summary: Replace everything, or import a file of nvmetcli
+      description: All or nothing. What stays the same is not disturbed.
+      parameters:
+        - {$ref: '#/components/parameters/dryRun'}
+        - {$ref: '#/components/parameters/merge'}
+        - {$ref: '#/components/parameters/format'}
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Config'}
+          application/yaml:
+            schema: {$ref: '#/components/schemas/Config'}
+      responses:
+        '200':
+          description: What changed, or would.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Result'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/connections:
+    get:
+      tags: [Status]
+      operationId: listConnections
+      summary: List the controllers
+      responses:
+        '200':
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Connection'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/connections/{id}:
+    parameters:
+      - {$ref: '#/components/parameters/id'}
+    get:
+      tags: [Status]
+      operationId: getConnection
+      summary: Read a controller
+      responses:
+        '200':
+          description: The controller.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Connection'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Status]
+      operationId: deleteConnection
+      summary: Drop a controller
+      description: Its host usually connects again.
+      responses:
+        '204': {description: It is gone.}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/devices:
+    get:
+      tags: [Status]
+      operationId: listDevices
+      summary: List the RDMA devices
+      responses:
+        '200':
+          description: The devices.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Device'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/storage:
+    get:
+      tags: [Status]
+      operationId: listStorage
+      summary: List the storage roots
+      responses:
+        '200':
+          description: The roots.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/StorageRoot'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/events:
+    get:
+      tags: [Status]
+      operationId: listEvents
+      summary: List recent events, or stream them
+      parameters:
+        - {$ref: '#/components/parameters/after'}
+        - {$ref: '#/components/parameters/Last-Event-ID'}
+      responses:
+        '200':
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Event'}
+            text/event-stream:
+              schema: {type: string, description: 'Server-sent events, each with an id and an Event as its data.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/version:
+    get:
+      tags: [Status]
+      operationId: getVersion
+      summary: Read the release
+      responses:
+        '200':
+          description: The release.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Version'}
+        default: {$ref: '#/components/responses/Problem'}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: 'NVMEOF_API_TOKEN, a line of NVMEOF_API_TOKEN_FILE, or api-token in
+        the state folder.'}
+  headers:
+    ETag:
+      description: Changes with the object's fields, but not with its status or keys.
+      schema: {type: string}
+  parameters:
+    name:
+      name: name
+      in: path
+      description: 1 to 63 letters, digits, '.', '_' or '-'.
+      required: true
+      schema: {type: string}
+    nqn:
+      name: nqn
+      in: path
+      description: 'The subsystem''s NQN: up to 223 bytes of UTF-8, percent-encoded.'
+      required: true
+      schema: {type: string}
+    hostNqn:
+      name: hostNqn
+      in: path
+      description: The host's NQN, percent-encoded.
+      required: true
+      schema: {type: string}
+    nsid:
+      name: nsid
+      in: path
+      description: The namespace's number.
+      required: true
+      schema: {type: integer, minimum: 1, maximum: 4096}
+    id:
+      name: id
+      in: path
+      description: The connection's id.
+      required: true
+      schema: {type: integer, format: int64}
+    purge:
+      name: purge
+      in: query
+      description: Also delete the files that the target made.
+      schema: {type: boolean, default: false}
+    dryRun:
+      name: dryRun
+      in: query
+      description: Return the changes, and make none.
+      schema: {type: boolean, default: false}
+    merge:
+      name: merge
+      in: query
+      description: Remove nothing.
+      schema: {type: boolean, default: false}
+    format:
+      name: format
+      in: query
+      description: The body is what `nvmetcli save` wrote.
+      schema:
+        type: string
+        enum: [nvmetcli]
+    after:
+      name: after
+      in: query
+      description: Only events with a greater id.
+      schema: {type: integer, format: int64}
+    Last-Event-ID:
+      name: Last-Event-ID
+      in: header
+      description: Where a stream resumes.
+      schema: {type: string}
+    If-Match:
+      name: If-Match
+      in: header
+      description: Only if the object has this ETag.
+      schema: {type: string}
+    If-None-Match:
+      name: If-None-Match
+      in: header
+      description: With `*`, only if the object does not exist.
+      schema: {type: string}
+  responses:
+    Problem:
+      description: 400 names the field; 401 bad token; 404; 409 names what is in the way; 412 a condition failed; 413 too
+        large; 503 try again; 507 a disk is full or failed.
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+  schemas:
+    Listener:
+      type: object
+      description: An address on which hosts may connect.
+      required: [address]
+      properties:
+        name: {type: string, description: As in the URL. Required in a list.}
+        address: {type: string, description: 'An IP address. 0.0.0.0 and :: mean all; a link-local one may end in %interface.'}
+        port: {type: integer, description: The RDMA port., minimum: 1, maximum: 65535, default: 4420}
+        probePort: {type: integer, description: A datagram port that answers udaddy., minimum: 1, maximum: 65535}
+        anaStates:
+          type: object
+          description: The state of each ANA group, 1 to 128, on this path. One that is not listed is optimized.
+          additionalProperties:
+            type: string
+            enum: [optimized, non-optimized, inaccessible]
+        status: {$ref: '#/components/schemas/ListenerStatus', readOnly: true, description: What it is doing. Ignored in
+            a request.}
+      examples:
+        - name: main
+          address: 0.0.0.0
+          port: 4420
+          anaStates: {'1': optimized}
+    ListenerStatus:
+      type: object
+      description: What a listener is doing.
+      properties:
+        state:
+          type: string
+          description: Whether it is bound.
+          enum: [listening, waiting]
+        reason: {type: string, description: 'Why it waits, or what hampers it.'}
+        children:
+          type: array
+          description: One for each device on which it listens.
+          items:
+            type: object
+            description: A child listener.
+            properties:
+              device: {type: string, description: The device's name.}
+        connections: {type: integer, description: 'Its RDMA connections, one for each queue.'}
+        probe:
+          type: object
+          description: Its probe port.
+          properties:
+            state:
+              type: string
+              description: Whether it is bound.
+              enum: [listening, waiting]
+            reason: {type: string, description: Why it waits.}
+        file: {type: string, description: 'The configuration file that defines it, if one does.'}
+    Referral:
+      type: object
+      description: Another discovery service.
+      required: [address]
+      properties:
+        name: {type: string, description: As in the URL. Required in a list.}
+        address: {type: string, description: An IP address that hosts can reach.}
+        port: {type: integer, description: Its RDMA port., minimum: 1, maximum: 65535, default: 4420}
+        status: {$ref: '#/components/schemas/ReferralStatus', readOnly: true, description: What it is doing. Ignored in
+            a request.}
+      examples:
+        - {name: rack-2, address: 192.0.2.20, port: 4420}
+    ReferralStatus:
+      type: object
+      description: Where a referral comes from.
+      properties:
+        file: {type: string, description: 'The configuration file that defines it, if one does.'}
+    Subsystem:
+      type: object
+      description: A set of namespaces, and who may reach it.
+      properties:
+        nqn: {type: string, description: As in the URL. Required in a list.}
+        allowAnyHost: {type: boolean, description: Whether hosts that are not listed may connect., default: false}
+        listeners:
+          type: array
+          description: The listeners that serve it. Omitted means all, and [] none.
+          items: {type: string}
+        serial: {type: string, description: 'Generated if omitted, and then kept.', maxLength: 20}
+        model: {type: string, description: The model that hosts see., maxLength: 40, default: nvmeof-target}
+        controllerIdMin: {type: integer, description: The first controller id. Targets that serve one subsystem need separate
+            ranges., minimum: 1, maximum: 65519, default: 1}
+        controllerIdMax: {type: integer, description: The last controller id., minimum: 1, maximum: 65519, default: 65519}
+        namespaces:
+          type: array
+          description: Left alone if omitted.
+          items: {$ref: '#/components/schemas/Namespace'}
+        hosts:
+          type: array
+          description: Left alone if omitted. In a request, an NQN alone will do for an entry.
+          items: {$ref: '#/components/schemas/Host'}
+        status: {$ref: '#/components/schemas/SubsystemStatus', readOnly: true, description: What it is doing. Ignored in
+            a request.}
+      examples:
+        - nqn: nqn.2026-01.com.example:disks
+          hosts:
+            - {hostNqn: 'nqn.2026-01.com.example:host-1'}
+          namespaces:
+            - nsid: 1
+              backend: {type: file, path: /var/lib/nvmeof-target/volumes/disk1, size: 1GiB}
+    SubsystemStatus:
+      type: object
+      description: What a subsystem is doing.
+      properties:
+        connections: {type: integer, description: How many controllers it has.}
+        file: {type: string, description: 'The configuration file that defines it, if one does.'}
+    Namespace:
+      type: object
+      description: A disk.
+      required: [backend]
+      properties:
+        nsid: {type: integer, description: As in the URL. Required in a list., minimum: 1, maximum: 4096}
+        backend: {$ref: '#/components/schemas/Backend'}
+        blockSize:
+          type: integer
+          description: 512, or the device's if larger. Kept if omitted.
+          enum: [512, 1024, 2048, 4096]
+        uuid: {type: string, description: 'Generated if omitted, and then kept. All zeros means none.'}
+        nguid: {type: string, description: '32 hexadecimal digits. Taken from the UUID if omitted, and then kept.'}
+        eui64: {type: string, description: '16 hexadecimal digits. None unless given, and then kept.'}
+        readOnly: {type: boolean, description: Whether writes are refused., default: false}
+        enabled: {type: boolean, description: Whether hosts see it., default: true}
+        anaGroup: {type: integer, description: Its ANA group., minimum: 1, maximum: 128, default: 1}
+        shared: {type: boolean, description: 'Whether another target serves the backend too. Gives up the exclusive open,
+            reservations and fused commands.', default: false}
+        hosts:
+          type: array
+          description: The NQNs of the hosts that see it. Omitted means all that may connect, and [] none.
+          items: {type: string}
+        status: {$ref: '#/components/schemas/NamespaceStatus', readOnly: true, description: What it is doing. Ignored in
+            a request.}
+      examples:
+        - nsid: 1
+          backend: {type: file, path: /var/lib/nvmeof-target/volumes/disk1, size: 1GiB}
+    Backend:
+      type: object
+      description: Where a namespace keeps its blocks.
+      required: [type]
+      properties:
+        type:
+          type: string
+          description: A memory backend is lost at a restart, and a null one keeps nothing.
+          enum: [file, device, memory, 'null']
+        path: {type: string, description: 'Of a file or a device: absolute, and under a storage root.'}
+        size:
+          type: [integer, string]
+          description: Bytes, or text such as 1GiB or 2TB. Grows a file, and makes one for a new namespace. Required for
+            memory and null.
+        preallocate: {type: boolean, description: 'Take a file''s space now, instead of leaving it sparse.', default: false}
+      examples:
+        - {type: device, path: /dev/disk/by-id/dm-name-vg0-disk1}
+    NamespaceStatus:
+      type: object
+      description: What a namespace is doing.
+      properties:
+        state:
+          type: string
+          description: An unavailable one stays listed, and hosts retry.
+          enum: [available, unavailable, disabled]
+        reason: {type: string, description: What is wrong.}
+        sizeBytes: {type: integer, description: The size that hosts see., format: int64}
+        created: {type: boolean, description: Whether the target made the file.}
+        diskId: {type: string, description: The device's WWID or device-mapper UUID.}
+        reservations: {$ref: '#/components/schemas/Reservations'}
+        file: {type: string, description: 'The configuration file that defines it, if one does.'}
+    Reservations:
+      type: object
+      description: Present while any host is registered.
+      properties:
+        type: {type: string, description: Such as write-exclusive or exclusive-access-all-registrants. Absent if there is
+            no reservation.}
+        holder: {type: string, description: 'The holder''s host identifier, unless all registrants hold it.'}
+        registrants:
+          type: array
+          description: Host identifiers, oldest first.
+          items: {type: string}
+        persistent: {type: boolean, description: Whether they outlive a restart.}
+    Host:
+      type: object
+      description: A host that may connect.
+      properties:
+        hostNqn: {type: string, description: As in the URL. Required in a list.}
+        dhchapKey:
+          type: [string, 'null']
+          writeOnly: true
+          description: The DHHC-1 key that the host proves itself with. Omitted keeps it, and null clears it.
+        dhchapControllerKey:
+          type: [string, 'null']
+          writeOnly: true
+          description: The DHHC-1 key that the target proves itself with. Omitted keeps it, and null clears it.
+        authRequired: {type: boolean, description: Always true with a key. True without one keeps the host out.}
+        keyOverlapSeconds: {type: integer, description: How long a dhchapKey that is replaced still works. 0 ends earlier
+            keys now., minimum: 0, maximum: 7776000, default: 86400}
+        dhchapHash:
+          type: string
+          description: The hash that the host must offer. Omitted takes what it offers.
+          enum: [sha256, sha384, sha512]
+        dhchapGroup:
+          type: string
+          description: The Diffie-Hellman group that the host must offer. Omitted takes what it offers.
+          enum: ['null', ffdhe2048, ffdhe3072, ffdhe4096, ffdhe6144, ffdhe8192]
+        status: {$ref: '#/components/schemas/HostStatus', readOnly: true, description: What it is doing. Ignored in a request.}
+      examples:
+        - {hostNqn: 'nqn.2026-01.com.example:host-1', authRequired: true}
+    HostStatus:
+      type: object
+      description: What a host is doing.
+      properties:
+        connections: {type: integer, description: How many controllers it has.}
+        hasKey: {type: boolean, description: Whether it has a dhchapKey.}
+        hasControllerKey: {type: boolean, description: Whether it has a dhchapControllerKey.}
+        oldKeysExpireAt: {type: string, description: 'When the last replaced key stops working, while one works.', format: date-time}
+        file: {type: string, description: 'The configuration file that defines it, if one does.'}
+    MergePatch: {type: object, description: 'An RFC 7396 patch: the fields to change. A null is as if a PUT omitted the
+        field, except that it clears a key.'}
+    Config:
+      type: object
+      description: The whole configuration.
+      properties:
+        listeners:
+          type: array
+          description: All listeners.
+          items: {$ref: '#/components/schemas/Listener'}
+        referrals:
+          type: array
+          description: All referrals.
+          items: {$ref: '#/components/schemas/Referral'}
+        subsystems:
+          type: array
+          description: All subsystems.
+          items: {$ref: '#/components/schemas/Subsystem'}
+      examples:
+        - listeners:
+            - {name: main, address: 0.0.0.0, port: 4420}
+          subsystems:
+            - nqn: nqn.2026-01.com.example:disks
+              hosts:
+                - {hostNqn: 'nqn.2026-01.com.example:host-1'}
+              namespaces:
+                - nsid: 1
+                  backend: {type: file, path: /var/lib/nvmeof-target/volumes/disk1, size: 1GiB}
+    Result:
+      type: object
+      description: The outcome of PUT /config.
+      properties:
+        dryRun: {type: boolean, description: Whether nothing was changed.}
+        changes:
+          type: array
+          description: One for each object that differs.
+          items: {$ref: '#/components/schemas/Change'}
+        warnings:
+          type: array
+          description: What was not carried over, or was left in place.
+          items: {type: string}
+      examples:
+        - dryRun: false
+          changes:
+            - action: update
+              kind: namespace
+              subsystem: nqn.2026-01.com.example:disks
+              name: '1'
+              fields: [backend]
+          warnings: []
+    Change:
+      type: object
+      description: One object's difference.
+      properties:
+        action:
+          type: string
+          description: What happens to it.
+          enum: [create, update, delete]
+        kind:
+          type: string
+          description: What it is.
+          enum: [listener, referral, subsystem, namespace, host]
+        subsystem: {type: string, description: The NQN that holds a namespace or a host.}
+        name: {type: string, description: 'Its name, NQN or number.'}
+        fields:
+          type: array
+          description: Those that an update changes.
+          items: {type: string}
+    Connection:
+      type: object
+      description: A host's controller.
+      properties:
+        id: {type: integer, description: Unique in this process., format: int64}
+        controllerId: {type: integer, description: The NVMe controller id.}
+        hostNqn: {type: string, description: The host's NQN.}
+        hostId: {type: string, description: The host's identifier.}
+        subsystemNqn: {type: string, description: The subsystem's NQN.}
+        listener: {type: string, description: The listener that took it.}
+        device: {type: string, description: The RDMA device.}
+        localAddress: {type: string, description: The target's address.}
+        localPort: {type: integer, description: The target's port.}
+        remoteAddress: {type: string, description: The host's address.}
+        remotePort: {type: integer, description: The host's port.}
+        state: {type: string, description: 'connected until the host enables it, then live, and at last shut_down.'}
+        connectedAt: {type: string, description: When it was made., format: date-time}
+        ageSeconds: {type: integer, description: How long ago that was., format: int64}
+        keepAliveTimeoutMillis: {type: integer, description: 0 for none., format: int64}
+        queues: {type: integer, description: 'How many it has, the admin queue included.'}
+        queueDetails:
+          type: array
+          description: The admin queue, then the I/O queues.
+          items: {$ref: '#/components/schemas/Queue'}
+        io: {$ref: '#/components/schemas/Traffic'}
+    Queue:
+      type: object
+      description: A queue of a controller.
+      properties:
+        id: {type: integer, description: 0 is the admin queue.}
+        entries: {type: integer, description: Its depth.}
+        reactor: {type: integer, description: The reactor that serves it.}
+        commands: {type: integer, description: How many it has taken., format: int64}
+    Traffic:
+      type: object
+      description: The totals of a controller's I/O queues.
+      properties:
+        commands: {type: integer, description: Commands., format: int64}
+        readBytes: {type: integer, description: Bytes read., format: int64}
+        writtenBytes: {type: integer, description: Bytes written., format: int64}
+        errors: {type: integer, description: Commands that failed., format: int64}
+    Device:
+      type: object
+      description: An RDMA device.
+      properties:
+        name: {type: string, description: The kernel's name for it.}
+        guid: {type: string, description: Its node GUID.}
+        protocol:
+          type: string
+          description: What it speaks.
+          enum: [roce, infiniband, iwarp]
+        state: {type: string, description: 'active, down, unusable, removing or failed.'}
+        reason: {type: string, description: Why it is not active.}
+        ports:
+          type: array
+          description: Its ports.
+          items: {$ref: '#/components/schemas/Port'}
+        addresses:
+          type: array
+          description: Its IP addresses.
+          items: {type: string}
+        children:
+          type: array
+          description: One for each listener that listens on it.
+          items:
+            type: object
+            description: A child listener.
+            properties:
+              listener: {type: string, description: The listener's name.}
+        connections: {type: integer, description: 'Its RDMA connections, one for each queue.'}
+    Port:
+      type: object
+      description: A port of an RDMA device.
+      properties:
+        number: {type: integer, description: From 1.}
+        state:
+          type: string
+          description: Whether it has a link.
+          enum: [active, down]
+        linkLayer:
+          type: string
+          description: Its kind.
+          enum: [ethernet, infiniband]
+        mtu: {type: integer, description: The active RDMA MTU in bytes.}
+        gids:
+          type: array
+          description: Its GIDs.
+          items: {type: string}
+    StorageRoot:
+      type: object
+      description: A folder under which backends may lie.
+      properties:
+        path: {type: string, description: As in NVMEOF_STORAGE_ROOTS.}
+        capacityBytes: {type: integer, description: Of its file system., format: int64}
+        freeBytes: {type: integer, description: Of its file system., format: int64}
+        unusedFiles:
+          type: array
+          description: Files that no namespace uses.
+          items:
+            type: object
+            description: A file.
+            properties:
+              path: {type: string, description: Its path.}
+              sizeBytes: {type: integer, description: Its length., format: int64}
+        truncated: {type: boolean, description: Whether it holds more than was looked at.}
+        error: {type: string, description: Why it could not be read.}
+      examples:
+        - path: /var/lib/nvmeof-target/volumes
+          capacityBytes: 107374182400
+          freeBytes: 53687091200
+          unusedFiles: []
+          truncated: false
+    Event:
+      type: object
+      description: Something that happened.
+      properties:
+        id: {type: integer, description: 'Rises, also over a restart.', format: int64}
+        time: {type: string, description: When., format: date-time}
+        type: {type: string, description: Such as connect_refused or listener_waiting.}
+        subject: {type: string, description: What it happened to.}
+        reason: {type: string, description: 'Why, for people to read.'}
+        details:
+          type: object
+          description: Such as hostNqn and hostAddress.
+          additionalProperties: {type: string}
+      examples:
+        - id: 1767225600000001
+          time: '2026-01-01T00:00:00Z'
+          type: config_changed
+          subject: main
+          reason: create listener
+          details: {}
+    Version:
+      type: object
+      description: The release.
+      properties:
+        name: {type: string, description: nvmeof-target.}
+        version: {type: string, description: The product's version.}
+        java: {type: string, description: The runtime's version.}
+    Problem:
+      type: object
+      description: An RFC 9457 problem document.
+      properties:
+        type: {type: string, description: 'Always about:blank.'}
+        title: {type: string, description: The status's name.}
+        status: {type: integer, description: The HTTP status.}
+        detail: {type: string, description: 'What is wrong, and what to do.'}
+        field: {type: string, description: 'The field at fault, if one is.'}
+      examples:
+        - {type: 'about:blank', title: Bad Request, status: 400, detail: 'backend.size: is required for a memory backend',
+          field: backend.size}

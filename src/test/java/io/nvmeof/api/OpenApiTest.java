@@ -1,0 +1,106 @@
+package io.nvmeof.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.nvmeof.config.BackendSpec;
+import io.nvmeof.config.Changes;
+import io.nvmeof.config.ConfigSpec;
+import io.nvmeof.config.HostSpec;
+import io.nvmeof.config.ListenerSpec;
+import io.nvmeof.config.NamespaceSpec;
+import io.nvmeof.config.ReferralSpec;
+import io.nvmeof.config.SubsystemSpec;
+import io.nvmeof.control.ConnectionView;
+import io.nvmeof.control.Statuses;
+import io.nvmeof.control.StorageSurvey;
+import io.nvmeof.fabric.DeviceStatus;
+import io.nvmeof.target.ControllerStatus;
+import jakarta.ws.rs.HttpMethod;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Holds the description against the routes and the records. {@link ApiIT} holds it against real replies. */
+class OpenApiTest {
+    private static final String SOURCES = "src/main/java/io/nvmeof/api";
+    private static final JsonNode DESCRIPTION = OpenApi.DOCUMENT;
+
+    @Test
+    void everyRouteIsDescribedAndNoOther() throws Exception {
+        List<String> routes = new ArrayList<>();
+        for (String file : new java.io.File(SOURCES).list((_, name) -> name.endsWith("Resource.java"))) {
+            Class<?> resource = Class.forName("io.nvmeof.api." + file.replace(".java", ""));
+            for (Method method : resource.getDeclaredMethods()) {
+                jakarta.ws.rs.Path own = method.getAnnotation(jakarta.ws.rs.Path.class);
+                String path = resource.getAnnotation(jakarta.ws.rs.Path.class).value()
+                        + (own == null ? "" : "/" + own.value());
+                Stream.of(method.getAnnotations())
+                        .flatMap(annotation ->
+                                Stream.ofNullable(annotation.annotationType().getAnnotation(HttpMethod.class)))
+                        .forEach(verb -> routes.add(verb.value() + " " + path));
+            }
+        }
+        assertThat(OpenApi.operations())
+                .extracting(operation -> operation.verb() + " " + operation.path())
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(routes);
+    }
+
+    static Stream<Arguments> records() {
+        return Stream.of(
+                Arguments.of("Listener", ListenerSpec.class),
+                Arguments.of("ListenerStatus", Statuses.OfListener.class),
+                Arguments.of("Referral", ReferralSpec.class),
+                Arguments.of("ReferralStatus", Statuses.OfReferral.class),
+                Arguments.of("Subsystem", SubsystemSpec.class),
+                Arguments.of("SubsystemStatus", Statuses.OfSubsystem.class),
+                Arguments.of("Namespace", NamespaceSpec.class),
+                Arguments.of("NamespaceStatus", Statuses.OfNamespace.class),
+                Arguments.of("Reservations", Statuses.OfReservations.class),
+                Arguments.of("Backend", BackendSpec.class),
+                Arguments.of("Host", HostSpec.class),
+                Arguments.of("HostStatus", Statuses.OfHost.class),
+                Arguments.of("Config", ConfigSpec.class),
+                Arguments.of("Result", ConfigResource.Result.class),
+                Arguments.of("Change", Changes.Change.class),
+                Arguments.of("Connection", ConnectionView.class),
+                Arguments.of("Queue", ControllerStatus.QueueStatus.class),
+                Arguments.of("Traffic", ControllerStatus.Traffic.class),
+                Arguments.of("Device", Statuses.OfDevice.class),
+                Arguments.of("Port", DeviceStatus.Port.class),
+                Arguments.of("StorageRoot", StorageSurvey.Root.class),
+                Arguments.of("Event", EventView.class),
+                Arguments.of("Version", StatusResource.Version.class),
+                Arguments.of("Problem", Problem.class));
+    }
+
+    @ParameterizedTest
+    @MethodSource("records")
+    void aSchemaDescribesEachFieldOfItsRecord(String name, Class<?> type) {
+        JsonNode schema = DESCRIPTION.at("/components/schemas/" + name);
+        assertThat(schema.get("properties")
+                        .propertyStream()
+                        .filter(property -> !property.getValue().has("readOnly"))
+                        .filter(property -> OpenApi.resolve(property.getValue()).has("description"))
+                        .map(Map.Entry::getKey))
+                .containsExactlyInAnyOrderElementsOf(Stream.of(type.getRecordComponents())
+                        .map(RecordComponent::getName)
+                        .toList());
+        schema.path("examples").forEach(example -> OpenApi.assertConforms(example, schema));
+    }
+
+    @Test
+    void everyReferenceLeadsSomewhere() {
+        assertThat(DESCRIPTION.findParents("$ref"))
+                .isNotEmpty()
+                .noneMatch(reference -> OpenApi.resolve(reference).isMissingNode());
+    }
+}

@@ -1,0 +1,89 @@
+package io.nvmeof.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.zip.CRC32;
+
+/** Short ways to make configurations. JSON is written with single quotes. */
+public final class Edits {
+    static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
+    static final Variables NO_VARIABLES = new Variables(Map.of());
+
+    /** Everything under /dev is a device, and all else lies on a file system with large blocks. */
+    static final NvmetImport.Probe PROBE =
+            path -> path.startsWith("/dev") ? OptionalInt.empty() : OptionalInt.of(65_536);
+
+    private Edits() {}
+
+    /** A well-formed key whose secret is one byte, repeated. */
+    public static String key(int fill) {
+        byte[] secret = new byte[32];
+        Arrays.fill(secret, (byte) fill);
+        CRC32 crc = new CRC32();
+        crc.update(secret);
+        ByteBuffer bytes = ByteBuffer.allocate(36)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put(secret)
+                .putInt((int) crc.getValue());
+        return "DHHC-1:00:" + Base64.getEncoder().encodeToString(bytes.array()) + ":";
+    }
+
+    static ObjectNode json(String text) {
+        return Documents.readJson(text.replace('\'', '"').getBytes(UTF_8));
+    }
+
+    static <T> T spec(String json, Class<T> type) {
+        return Documents.bind(json(json), type);
+    }
+
+    static Configuration edit(Configuration before, Consumer<Draft> edit) {
+        Draft draft = new Draft(before, NOW);
+        edit.accept(draft);
+        return draft.finish();
+    }
+
+    static Configuration put(Configuration before, ConfigSpec spec) {
+        return edit(before, draft -> draft.putConfig(spec, false));
+    }
+
+    static Configuration put(Configuration before, String json) {
+        return put(before, spec(json, ConfigSpec.class));
+    }
+
+    static Configuration config(String json) {
+        return put(Configuration.EMPTY, json);
+    }
+
+    static ConfigSpec yaml(String text) {
+        return ConfigFiles.parse(text.getBytes(UTF_8), false, NO_VARIABLES);
+    }
+
+    static String fixture(String name) {
+        try (InputStream in = Edits.class.getResourceAsStream(name)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static void assertRefused(Runnable action, ConfigException.Kind kind, String... words) {
+        assertThatThrownBy(action::run).isInstanceOfSatisfying(ConfigException.class, refusal -> {
+            assertThat(refusal.getMessage()).contains(words);
+            assertThat(refusal.kind()).isEqualTo(kind);
+        });
+    }
+}

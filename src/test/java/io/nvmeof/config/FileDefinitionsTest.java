@@ -1,0 +1,90 @@
+package io.nvmeof.config;
+
+import static io.nvmeof.config.ConfigException.Kind.CONFLICT;
+import static io.nvmeof.config.ConfigException.Kind.INVALID;
+import static io.nvmeof.config.Edits.assertRefused;
+import static io.nvmeof.config.Edits.edit;
+import static io.nvmeof.config.Edits.key;
+import static io.nvmeof.config.Edits.put;
+import static io.nvmeof.config.Edits.spec;
+import static io.nvmeof.config.Edits.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+
+/** Who owns what, between configuration files and the API. */
+class FileDefinitionsTest {
+    private static final String ALL = """
+            listeners: [{name: l, address: '::'}]
+            referrals: [{name: r, address: '::1'}]
+            subsystems: [{nqn: s, allowAnyHost: true, hosts: [h], namespaces: [{nsid: 1, backend: {type: memory, size: 1M}}]}]
+            """;
+    private static final NamespaceSpec DISK = spec("{'backend': {'type': 'null', 'size': '1M'}}", NamespaceSpec.class);
+
+    private final Configuration loaded = load(Configuration.EMPTY, ALL);
+
+    private static Configuration load(Configuration before, String... files) {
+        SequencedMap<String, ConfigSpec> specs = new LinkedHashMap<>();
+        for (String file : files) {
+            specs.put("/file" + specs.size(), yaml(file));
+        }
+        return edit(before, draft -> FileDefinitions.apply(draft, specs));
+    }
+
+    @Test
+    void aReloadKeepsWhatWasGeneratedAndADroppedObjectGoes() {
+        assertThat(load(loaded, ALL)).isEqualTo(loaded);
+        assertThat(load(loaded, "{}")).isEqualTo(Configuration.EMPTY);
+    }
+
+    @Test
+    void theApiMayRepeatAFileButNotChangeIt() {
+        assertThat(put(loaded, loaded.spec())).isEqualTo(loaded);
+        assertThat(put(loaded, "{}")).isEqualTo(loaded);
+        List<Consumer<Draft>> changes = List.of(
+                draft -> draft.deleteListener("l"),
+                draft -> draft.deleteReferral("r"),
+                draft -> draft.deleteSubsystem("s"),
+                draft -> draft.deleteHost("s", "h"),
+                draft -> draft.putHost("s", "h", spec("{'dhchapKey': '" + key(1) + "'}", HostSpec.class)),
+                draft -> draft.putNamespace(new NamespaceKey("s", 1), DISK),
+                draft -> draft.putSubsystem("s", spec("{'allowAnyHost': true, 'hosts': []}", SubsystemSpec.class)));
+        changes.forEach(change -> assertRefused(() -> edit(loaded, change), CONFLICT, "the file /file0"));
+    }
+
+    @Test
+    void whatTheApiAddedOutlivesTheFileAndIsNotLeftOpen() {
+        Configuration added = edit(loaded, draft -> draft.putNamespace(new NamespaceKey("s", 2), DISK));
+        assertThat(load(added, ALL)).isEqualTo(added);
+        SubsystemConfig left = load(added, "{}").subsystem("s");
+        assertThat(left.namespaces()).containsOnlyKeys(2);
+        assertThat(left.hosts()).isEmpty();
+        assertThat(left.allowAnyHost()).isFalse();
+    }
+
+    @Test
+    void aFileThatIsNoLongerListedLeavesItsObjectsToTheApi() {
+        Configuration released = load(loaded);
+        assertThat(released.spec()).isEqualTo(loaded.spec());
+        assertThat(put(released, "{}")).isEqualTo(Configuration.EMPTY);
+        assertThat(load(released, ALL)).isEqualTo(loaded);
+    }
+
+    @Test
+    void aLaterFileOnlyAdds() {
+        assertThat(load(loaded, ALL, "subsystems: [{nqn: s, hosts: [g]}]")
+                        .host("s", "g")
+                        .file())
+                .isEqualTo("/file1");
+        assertRefused(
+                () -> load(loaded, ALL, "subsystems: [{nqn: s, hosts: [h]}]"),
+                INVALID,
+                "already defined in /file0",
+                "/file1");
+        assertRefused(() -> load(loaded, ALL, "subsystems: [{nqn: s, model: m}]"), INVALID, "may only add");
+    }
+}

@@ -1,0 +1,195 @@
+package io.nvmeof.config;
+
+import static io.nvmeof.config.ConfigException.Kind.CONFLICT;
+import static io.nvmeof.config.ConfigException.Kind.INVALID;
+import static io.nvmeof.config.Edits.PROBE;
+import static io.nvmeof.config.Edits.assertRefused;
+import static io.nvmeof.config.Edits.config;
+import static io.nvmeof.config.Edits.edit;
+import static io.nvmeof.config.Edits.fixture;
+import static io.nvmeof.config.Edits.json;
+import static io.nvmeof.config.Edits.key;
+import static io.nvmeof.config.Edits.put;
+import static io.nvmeof.config.Edits.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class NvmetImportTest {
+    private static final String DISKS = "nqn.2026-01.com.example:disks";
+    private static final String KEYED = "nqn.2026-01.com.example:keyed";
+
+    private final ObjectNode old = json(fixture("nvmetcli-old.json"));
+    private final ObjectNode recent = json(fixture("nvmetcli-new.json"));
+    private List<String> warnings;
+
+    private Configuration imported(Configuration before, JsonNode saved, boolean merge) {
+        return edit(before, draft -> {
+            NvmetImport.apply(draft, saved, merge, PROBE);
+            warnings = draft.warnings();
+        });
+    }
+
+    private Configuration imported(JsonNode saved) {
+        return imported(Configuration.EMPTY, saved, false);
+    }
+
+    private void assertWarnings(String... words) {
+        assertThat(warnings)
+                .zipSatisfy(
+                        List.of(words), (warning, word) -> assertThat(warning).contains(word));
+    }
+
+    @Test
+    void anOldFileKeepsADiskThatHostsKnowByItsNguid() {
+        Configuration config = imported(old);
+        assertThat(config.listeners().get("port-2").address()).isEqualTo("192.0.2.7");
+        SubsystemConfig subsystem = config.subsystem("testnqn");
+        assertThat(subsystem.model()).isEqualTo("Linux");
+        assertThat(subsystem.allowAnyHost()).isFalse();
+        assertThat(subsystem.hosts()).containsOnlyKeys("client");
+        assertThat(subsystem.namespaces()).containsOnlyKeys(1, 3);
+        assertThat(subsystem.namespaces().get(1).identifiers())
+                .isEqualTo(
+                        new Identifiers(Identifiers.NO_UUID, "3f2a9c1077b44e0d8a615d0c2b9e4f18", Identifiers.NO_EUI64));
+        assertWarnings(
+                "no serial",
+                "namespace 2 of subsystem 'testnqn' is disabled",
+                "namespace 3 of subsystem 'testnqn' has no UUID",
+                "must be set again");
+        assertThat(imported(config, old, false)).isEqualTo(config);
+    }
+
+    @Test
+    void aNewFileKeepsPathsKeysAndIdentities() {
+        Configuration config = imported(recent);
+        assertThat(config).isEqualTo(put(Configuration.EMPTY, yaml("""
+                listeners:
+                  - {name: port-1, address: 192.0.2.7, anaStates: {1: optimized, 2: non-optimized}}
+                  - {name: port-2, address: 'fe80::1%eth1', anaStates: {1: inaccessible, 2: inaccessible}}
+                referrals: [{name: rack-5, address: 192.0.2.50, port: 8009}]
+                subsystems:
+                  - <<: &common {model: Rack 4, controllerIdMin: 100, controllerIdMax: 999}
+                    nqn: nqn.2026-01.com.example:disks
+                    serial: 0012
+                    listeners: [port-1, port-2]
+                    hosts:
+                      - {hostNqn: 'nqn.2026-01.com.example:keyed', dhchapKey: 'KEY1', dhchapControllerKey: 'KEY2',
+                         dhchapHash: sha384, dhchapGroup: ffdhe4096}
+                      - nqn.2026-01.com.example:plain
+                    namespaces:
+                      - nsid: 1
+                        backend: {type: device, path: /dev/vg0/a}
+                        uuid: 7c1e5a90-2b3d-4f68-9e07-a41d6c83b2f5
+                        nguid: &none 00000000000000000000000000000000
+                      - nsid: 2
+                        backend: {type: file, path: /srv/b.img}
+                        uuid: e49b07d3-6a15-4c2e-b8f0-19c7d5a3e664
+                        nguid: *none
+                        blockSize: 4096
+                        anaGroup: 2
+                      - nsid: 5
+                        backend: {type: device, path: /dev/vg0/c}
+                        uuid: 51d8f2a6-0c49-47b3-a5de-8b62e90f3c17
+                        nguid: *none
+                        enabled: false
+                  - {<<: *common, nqn: 'nqn.2026-01.com.example:tcp-only', serial: 9b41c07e, allowAnyHost: true, listeners: []}
+                """.replace("KEY1", key(1))
+                .replace("KEY2", key(2)))));
+        assertWarnings("referral 'spare' of port 1 is disabled", "port 3 ('tcp'", "is on no RDMA port");
+        assertThat(imported(config, recent, false)).isEqualTo(config);
+    }
+
+    @Test
+    void anAllZeroUuidIsNoUuid() {
+        ((ObjectNode) old.at("/subsystems/0/namespaces/2/device")).put("uuid", Identifiers.NO_UUID);
+        assertThat(imported(old).namespace(new NamespaceKey("testnqn", 3)).identifiers())
+                .isEqualTo(new Identifiers(Identifiers.NO_UUID, Identifiers.NO_NGUID, Identifiers.NO_EUI64));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hosts", "ports", "subsystems"})
+    void anySectionMayBeMissingAndNothingOpens(String section) {
+        old.remove(section);
+        assertThat(imported(old).subsystems().values())
+                .noneMatch(subsystem -> subsystem.allowAnyHost() || subsystem.listeners() == null);
+        assertThat(warnings).isNotEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/ports/0/param, pi_enable, 1, protection information",
+        "/ports/0/ana_groups/0/ana, state, persistent-loss, becomes inaccessible",
+        "/hosts/0/dhchap, key, '', only a controller key",
+        "/discovery, nqn, own, discovery.nqn",
+        "/subsystems/0/attr, qid_max, 4, qid_max",
+        "/subsystems/0/attr, novelty, 1, subsystems[0].attr.novelty is not known",
+        "/subsystems/0/namespaces/0/resv, enable, 1, reservation"
+    })
+    void aLesserLossIsAWarning(String object, String field, String value, String warning) {
+        ((ObjectNode) recent.at(object)).put(field, value);
+        imported(recent);
+        assertThat(warnings).hasSize(4).anyMatch(text -> text.contains(warning));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/ports/0/addr, treq, required, secure channel",
+        "/ports/0/addr, traddr, example.com, ports[0].addr",
+        "/hosts/0/dhchap, hash, hmac(md5), hosts[0].dhchap.hash",
+        "/hosts/0, tls_key, x, may be an access rule",
+        "/hosts/0/dhchap, key, DHHC-1:00:AAAA:, hosts[0].dhchap.key",
+        "/subsystems/0/attr, allow_any_host, 1, allowed_hosts",
+        "/subsystems/0, allowed_hosts, h, must be a list",
+        "/subsystems/0/namespaces/0/device, uuid, 12, uuid",
+        "/subsystems/0/namespaces/0/device, path, (null), namespaces[0].device.path"
+    })
+    void whatWouldWidenAccessOrChangeADiskIsRefused(String object, String field, String value, String cause) {
+        ((ObjectNode) recent.at(object)).put(field, value);
+        assertRefused(() -> imported(recent), INVALID, cause);
+    }
+
+    @Test
+    void aMergeMayNotKeepAHostThatTheFileLacks() {
+        Configuration before = config("{'subsystems': [{'nqn': 'testnqn', 'hosts': ['stranger']}]}");
+        assertRefused(() -> imported(before, old, true), CONFLICT, "host 'stranger'");
+        assertThat(imported(before, old, false).subsystem("testnqn").hosts()).containsOnlyKeys("client");
+    }
+
+    @Test
+    void aKeyThatWasSetSinceStaysUnlessTheFileHasAnother() {
+        String keyed = "{'subsystems': [{'nqn': '%s', 'hosts': [{'hostNqn': '%s', 'dhchapKey': '" + key(7) + "'}]}]}";
+        assertThat(imported(config(keyed.formatted("testnqn", "client")), old, false)
+                        .host("testnqn", "client")
+                        .keys()
+                        .host())
+                .isEqualTo(key(7));
+        assertThat(imported(config(keyed.formatted(DISKS, KEYED)), recent, false)
+                        .host(DISKS, KEYED)
+                        .keys())
+                .isEqualTo(new HostKeys(key(1), key(2), List.of()));
+    }
+
+    @Test
+    void aListenerThatHasTheAddressIsTakenOverEvenFromAFile() {
+        var files = new TreeMap<>(Map.of("/a.yaml", yaml("listeners: [{name: main, address: 192.0.2.7}]")));
+        Configuration before = edit(Configuration.EMPTY, draft -> FileDefinitions.apply(draft, files));
+        Configuration after = imported(before, old, false);
+        assertThat(after.listeners()).isEqualTo(before.listeners());
+        assertThat(after.subsystem("testnqn").listeners()).containsExactly("main");
+    }
+
+    @Test
+    void anotherDocumentDoesNotEmptyTheTarget() {
+        assertRefused(() -> imported(json("{}")), INVALID, "not a file of nvmetcli");
+        assertRefused(() -> imported(Documents.tree(imported(old).spec())), INVALID, "not a file of nvmetcli");
+    }
+}
