@@ -29,7 +29,7 @@ public record ReservationState(
     /** @throws IllegalArgumentException if the type, the holder and the registrants do not fit together */
     public ReservationState {
         keys = Collections.unmodifiableMap(new LinkedHashMap<>(keys));
-        boolean sound = type == null || type.isHeldByAllRegistrants()
+        boolean sound = (type == null || type.isHeldByAllRegistrants())
                 ? holder == null && (type == null || !keys.isEmpty())
                 : keys.containsKey(holder);
         if (!sound) {

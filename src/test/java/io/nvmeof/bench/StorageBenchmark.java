@@ -1,6 +1,7 @@
 package io.nvmeof.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.BufferClaim;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.ReactorSettings;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
 
 /** The storage engine on one reactor, in turns with {@code fio} on io_uring, on one file. Takes the file's folder. */
 public final class StorageBenchmark {
+    private static final EventSink EVENTS = System.err::println;
     private static final long FILE_BYTES = 1L << 30;
     private static final int PAIRS = 7;
     private static final Duration RUN = Duration.ofSeconds(1);
@@ -89,10 +91,10 @@ public final class StorageBenchmark {
     public static void main(String[] arguments) throws Exception {
         Path file = Files.createTempFile(Path.of(arguments[0]), "storage", null).toRealPath();
         var settings = new ReactorSettings(1, 64 << 20, ReactorSettings.DEFAULT_BUSY_POLL, List.of());
-        try (var reactors = new Reactors(settings, Clock.SYSTEM, System.err::println)) {
+        try (var reactors = new Reactors(settings, Clock.SYSTEM, EVENTS)) {
             reactors.start();
             fio(file, "--rw=write", "--bs=1m", "--end_fsync=1");
-            try (Storage storage = Storage.start(reactors, System.err::println);
+            try (Storage storage = Storage.start(reactors, EVENTS);
                     BlockStore store = storage.openFile(file, Storage.Access.EXCLUSIVE, 4096)) {
                 System.out.println("| Workload | fio IOPS | Our IOPS | Ratio | Range |\n|---|--:|--:|--:|--:|");
                 for (Workload workload : List.of(
