@@ -39,7 +39,7 @@ class ConnectRequestsIT extends FabricTest {
         double rejects = service.metrics().sum("nvmeof_connect_rejects_total", "invalid_record_format");
         String unknownFormat = "0100" + Peer.ADMIN_QUEUE.substring(4);
         String hugeQueue = Peer.ADMIN_QUEUE.replace("1f00", "ffff");
-        String reset = "REJECTED " + -Errno.ECONNREFUSED;
+        String reset = "REJECTED " + -Errno.ECONNRESET;
 
         assertThat(answerTo(roce, unknownFormat)).isEqualTo("REJECTED 28 00000200");
         assertThat(answerTo(roce, hugeQueue)).isEqualTo("REJECTED 28 00000400");

@@ -50,6 +50,8 @@ class ListenerHealingIT extends FabricTest {
         awaitChildren("rxe0", "rxe1");
         assertServes(first.address());
 
+        // With a connection open, its ids hear of the removal and the listener still does not.
+        host.connect(second.address(), NQN).disk(1);
         first.removeDevice();
         second.removeDevice();
         awaitWaiting("v6", "was removed");

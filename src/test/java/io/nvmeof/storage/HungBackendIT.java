@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 class HungBackendIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:hung";
     private static final int KEEP_ALIVE_SECONDS = 5;
+    private static final String WRITE = "echo %s | dd of=%s bs=4096 seek=%s conv=sync oflag=direct\n";
 
     private Wire wire;
 
@@ -64,7 +65,7 @@ class HungBackendIT extends GuestTest {
                         "--verify=crc32c",
                         "--verify_state_save=0"))
                 .toList();
-        awaitInFlight(64);
+        Wait.until("the host has sent its writes", () -> writesInFlight(controller) == 64);
 
         assertThat(fio.verify(healthy, "--bs=64k", "--iodepth=8").bytesRead()).isEqualTo(2 << 20);
         api.put("/subsystems/" + NQN + "/namespaces/4", Map.of("backend", Backend.newFile("new", "1MiB")));
@@ -91,19 +92,20 @@ class HungBackendIT extends GuestTest {
         Mapping twoWays = disks.map(4, "switch 2 8192 0 " + slowWay.path() + " 0 " + medium + " 0");
         api.export(NQN, Backend.device(twoWays.path()));
         String disk = connect().disk(1);
-        String write = "echo %s | dd of=%s bs=4096 seek=%s conv=sync oflag=direct\n";
 
         slowWay.suspend();
-        Job oldThenNew = guest.start(write + write, "old", disk, 0, "new", disk, 0);
-        Wait.until(
-                "the old write is in the disk",
-                () -> !guest.run("cat %s/inflight", twoWays.sysfs()).endsWith(" 0"));
+        Job oldThenNew = guest.start(WRITE + WRITE, "old", disk, 0, "new", disk, 0);
+        awaitWriteIn(twoWays);
         guest.run("dmsetup message %s 0 set_region_mappings 0:1", twoWays.name());
         String dead = api.get("/connections").at("/0/id").asText();
+        Controller otherPath = host.connect(wire.connect(NQN).with("--duplicate-connect"));
+        otherPath.disk(1);
         api.delete("/connections/" + dead);
 
-        // The host sends its old write again before these, which other blocks do not hold up.
-        guest.run(write + write, "other", disk, 1, "other", disk, 2);
+        Wait.until(
+                "the host has sent the old write again",
+                () -> !oldThenNew.isRunning() || writesInFlight(otherPath) > 0);
+        guest.run(WRITE, "other", disk, 2);
         assertThat(block(medium, 2)).isEqualTo("other");
         assertThat(block(medium, 0)).isEmpty();
         assertThat(oldThenNew.isRunning()).isTrue();
@@ -113,14 +115,44 @@ class HungBackendIT extends GuestTest {
         assertThat(block(medium, 0)).isEqualTo("new");
     }
 
+    @Test
+    void aKilledProcessKeepsItsBackendUntilItsLastWriteHasEnded() {
+        String medium = disks.memoryDevice(4, 512);
+        Mapping slowWay = disks.map(4, "linear " + medium + " 0");
+        Mapping device = disks.map(4, "linear " + slowWay.path() + " 0");
+        api.export(NQN, Backend.device(device.path()));
+        Controller controller = host.connect(wire.connect(NQN).with("--ctrl-loss-tmo=0"));
+        String disk = controller.disk(1);
+        String namespace = "/subsystems/" + NQN + "/namespaces/1";
+
+        slowWay.suspend();
+        guest.start(WRITE, "old", disk, 0);
+        awaitWriteIn(device);
+        service.kill();
+        service.start();
+
+        assertThat(api.get(namespace).at("/status/reason").asText()).contains("is in use");
+        slowWay.resume();
+        Wait.until(
+                "the namespace is served",
+                () -> api.get(namespace).at("/status/state").asText().equals("available"));
+        assertThat(block(medium, 0)).isEqualTo("old");
+    }
+
+    private void awaitWriteIn(Mapping device) {
+        Wait.until(
+                "the write is in the disk",
+                () -> !guest.run("cat %s/inflight", device.sysfs()).endsWith(" 0"));
+    }
+
     private Controller connect() {
         return host.connect(wire.connect(NQN)
                 .with("--reconnect-delay=1", "--ctrl-loss-tmo=-1", "--keep-alive-tmo=" + KEEP_ALIVE_SECONDS));
     }
 
-    private void awaitInFlight(int writes) {
-        String count = "awk '{sum += $2} END {print sum}' /sys/class/nvme/*/nvme*n*/inflight";
-        Wait.until("the host has sent its writes").until(() -> Integer.parseInt(guest.run(count)), n -> n >= writes);
+    private int writesInFlight(Controller controller) {
+        return Integer.parseInt(
+                guest.run("awk '{sum += $2} END {print sum}' /sys/class/nvme/%s/nvme*n*/inflight", controller.name()));
     }
 
     private String block(String device, int number) {
