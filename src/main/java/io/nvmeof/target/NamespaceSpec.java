@@ -20,17 +20,6 @@ public record NamespaceSpec(
         boolean readOnly,
         boolean shared,
         long knownSizeBytes) {
-    public NamespaceSpec(
-            String subsystemNqn,
-            int id,
-            UUID uuid,
-            UUID nguid,
-            long eui64,
-            int blockBytes,
-            boolean readOnly,
-            long knownSizeBytes) {
-        this(subsystemNqn, id, uuid, nguid, eui64, blockBytes, readOnly, false, knownSizeBytes);
-    }
 
     public NamespaceSpec {
         if (id < 1 || id > TargetLimits.MAX_NAMESPACE_ID || Integer.bitCount(blockBytes) != 1 || blockBytes < 512) {

@@ -40,13 +40,6 @@ public final class Namespaces {
         ids = members.stream().mapToInt(member -> member.namespace().id()).toArray();
     }
 
-    /** In ANA group 1, for all hosts. */
-    public static Namespaces of(Collection<Namespace> namespaces) {
-        return new Namespaces(namespaces.stream()
-                .map(namespace -> new Member(namespace, 1, null))
-                .toList());
-    }
-
     Namespaces visibleTo(String hostNqn) {
         List<Member> visible =
                 members.stream().filter(member -> member.isVisibleTo(hostNqn)).toList();

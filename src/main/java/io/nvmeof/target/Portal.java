@@ -14,8 +14,4 @@ public record Portal(String name, InetSocketAddress address, Map<Integer, AnaSta
     public Portal {
         anaStates = Map.copyOf(anaStates);
     }
-
-    public Portal(String name, InetSocketAddress address) {
-        this(name, address, Map.of());
-    }
 }

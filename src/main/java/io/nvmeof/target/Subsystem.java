@@ -30,29 +30,6 @@ public record Subsystem(
         listeners = listeners == null ? null : Set.copyOf(listeners);
     }
 
-    public Subsystem(
-            String nqn,
-            String serial,
-            String model,
-            boolean allowAnyHost,
-            Set<String> hosts,
-            @Nullable Set<String> listeners,
-            int controllerIdMin,
-            int controllerIdMax,
-            Namespaces namespaces) {
-        this(
-                nqn,
-                serial,
-                model,
-                allowAnyHost,
-                hosts,
-                Map.of(),
-                listeners,
-                controllerIdMin,
-                controllerIdMax,
-                namespaces);
-    }
-
     boolean allows(String hostNqn) {
         return allowAnyHost || hosts.contains(hostNqn);
     }

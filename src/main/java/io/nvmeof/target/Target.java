@@ -3,7 +3,6 @@ package io.nvmeof.target;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
-import io.nvmeof.reservation.ReservationState;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
@@ -42,18 +41,6 @@ public final class Target {
     /** Makes a namespace that is unavailable until a store is attached, and that hosts see once it is applied. */
     public Namespace newNamespace(NamespaceSpec spec, Reservations reservations) {
         return new Namespace(this, spec, reservations);
-    }
-
-    public Namespace newNamespace(NamespaceSpec spec) {
-        return newNamespace(
-                spec,
-                new Reservations(
-                        ReservationState.NONE,
-                        _ -> CompletableFuture.failedFuture(new IllegalStateException("no store"))));
-    }
-
-    public CompletableFuture<Void> apply(Collection<Subsystem> subsystems, Collection<Portal> portals) {
-        return apply(subsystems, portals, List.of());
     }
 
     /**
