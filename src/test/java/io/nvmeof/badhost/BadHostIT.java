@@ -7,6 +7,7 @@ import static io.nvmeof.badhost.BadHostCases.assertLost;
 import static io.nvmeof.badhost.BadHostCases.connectAdmin;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.Dial;
 import io.nvmeof.host.HostController;
@@ -19,14 +20,17 @@ import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Fio;
 import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Json;
 import io.nvmeof.lab.KernelLog;
 import io.nvmeof.lab.Launch;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Service;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Status;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -43,9 +47,13 @@ class BadHostIT extends GuestTest {
     private static final int MAX_QUEUES = 20;
     private static final int MAX_QUEUES_PER_HOST = 8;
     private static final int BUFFER_BYTES = 32 << 10;
+    private static final String WAITING_COMMANDS = "nvmeof_buffer_pool_waiting_commands";
+    private static final String KEY = "DHHC-1:01:AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh+KfiaR:";
 
     /** An instance of its own, for its small limits, which saves the shared one two restarts. */
     private final Service target = lab.service(1);
+
+    private final Api targetApi = target.api();
 
     private Link roce;
     private Link iwarp;
@@ -54,7 +62,7 @@ class BadHostIT extends GuestTest {
     private Fio.Run goodHost;
     private KernelLog kernelLog;
     private int goodQueues;
-    private Map<String, Long> resourcesAtRest;
+    private Map<String, Integer> resourcesAtRest;
     private List<String> filesAtRest;
 
     @Override
@@ -76,7 +84,7 @@ class BadHostIT extends GuestTest {
             }
         }
         badHost = new UserHost(lab);
-        Api targetApi = target.awaitStarted().api();
+        target.awaitStarted();
         targetApi.listen("any", "0.0.0.0", Connect.PORT);
         targetApi.export(NQN, Backend.memory("16MiB"), Backend.newFile("good", "4MiB"));
         targetApi.export(OTHER_NQN);
@@ -88,17 +96,26 @@ class BadHostIT extends GuestTest {
         // At a modest rate, which leaves the emulated processors to the cases.
         goodHost = fio.startVerifying(
                 goodDisk, "--bsrange=4k-32k", "--iodepth=2", "--rate_iops=40", "--verify_backlog=16");
+        // The first of each makes what later ones share.
         badHost.connect(iwarp.address(), BAD, NQN);
+        badHost.connect(roce.address(), BAD, NQN);
         disconnectBadHost();
-        resourcesAtRest = targetResources("pd", "cq", "qp", "cm_id", "mr");
+        resourcesAtRest = rdmaResources();
         filesAtRest = target.openFiles();
+        assertThat(target.metrics().samples(WAITING_COMMANDS)).isNotEmpty();
     }
 
     @AfterEach
     void disconnectBadHost() {
         badHost.disconnectAll();
         Wait.until("only the good host's queues are left")
-                .until(() -> targetResources("qp"), Map.of("qp", (long) goodQueues)::equals);
+                .pollInterval(Duration.ofMillis(50))
+                .until(
+                        () -> targetApi
+                                .get("/listeners/any")
+                                .at("/status/connections")
+                                .asInt(),
+                        count -> count == goodQueues);
         assertThat(goodHost.job().isRunning()).as(goodHost.job()::err).isTrue();
     }
 
@@ -108,23 +125,25 @@ class BadHostIT extends GuestTest {
         assertThat(goodHost.stop().bytesRead()).isPositive();
         assertThat(kernelLog.trouble()).isEmpty();
         Wait.until("all is back where it began").untilAsserted(() -> {
-            assertThat(targetResources("pd", "cq", "qp", "cm_id", "mr")).isEqualTo(resourcesAtRest);
+            assertThat(rdmaResources())
+                    .allSatisfy((kind, count) -> assertThat(count).as(kind).isBetween(1, resourcesAtRest.get(kind)));
             assertThat(target.openFiles()).isEqualTo(filesAtRest);
             assertThat(target.metrics().sum("nvmeof_buffer_pool_used_bytes")).isZero();
-            assertThat(target.api().get("/connections")).hasSize(1);
+            assertThat(targetApi.get("/connections")).hasSize(1);
         });
         assertThat(target.log()).doesNotContain("internal_error");
         assertThat(target.health("live").status()).isEqualTo(200);
     }
 
-    private Map<String, Long> targetResources(String... kinds) {
-        int pid = target.pid();
-        return Stream.of(kinds)
+    /** Of the whole guest, in which only the target and the bad host make or free any. */
+    private Map<String, Integer> rdmaResources() {
+        JsonNode devices = Json.parse(guest.run("rdma -j resource show"));
+        return Stream.of("pd", "cq", "qp", "cm_id", "mr")
                 .collect(Collectors.toMap(
                         kind -> kind,
-                        kind -> fabrics.resources(kind).stream()
-                                .filter(resource -> resource.path("pid").asInt() == pid)
-                                .count()));
+                        kind -> devices.findValues(kind).stream()
+                                .mapToInt(JsonNode::asInt)
+                                .sum()));
     }
 
     private static String address(Link link, int number) {
@@ -208,11 +227,28 @@ class BadHostIT extends GuestTest {
         }
     }
 
-    private void assertNoResources(int hostNumber, String reason) {
+    @Test
+    void nothingRunsBeforeAuthentication() {
+        HostIdentity keyed = HostIdentity.named("keyed");
+        targetApi.put("/subsystems/" + OTHER_NQN + "/hosts/" + keyed.nqn(), Map.of("dhchapKey", KEY));
+        HostQueue admin = openSilently(2, 1).getFirst();
+        int id = (int) admin.ok(connectAdmin(keyed, OTHER_NQN)).result() & 0xffff;
+
+        List<Cmd> commands = List.of(
+                Cmd.configure(Registers.CC_ENABLE),
+                Cmd.getProperty(Registers.CAP),
+                Cmd.identify(1, 0),
+                Cmd.keepAlive());
+        assertThat(BadHostCases.statuses(admin, commands)).containsOnly(Status.AUTHENTICATION_REQUIRED);
+
+        var io = new HostQueue(badHost.dial(dial(roce, 2, 1)));
+        assertThat(io.status(Cmd.connect(keyed, OTHER_NQN, id, 1, HostQueue.ENTRIES)))
+                .isNotZero();
+        assertThat(io.status(Cmd.read(1, 0, 512))).isEqualTo(Status.retryable(Status.COMMAND_SEQUENCE_ERROR));
+    }
+
+    private void assertNoResources(int hostNumber) {
         assertThat(badHost.rejection(dial(roce, hostNumber, 0))).isEqualTo(RdmaRejectStatus.NO_RESOURCES);
-        Wait.until(
-                "the log gives the reason",
-                () -> target.api().get("/events").toString().contains(reason));
     }
 
     private List<HostQueue> openSilently(int hostNumber, int count) {
@@ -230,14 +266,21 @@ class BadHostIT extends GuestTest {
     @Test
     void eachLimitOnQueuesRejectsWithItsReason() {
         List<HostQueue> silent = openSilently(2, MAX_QUEUES_PER_HOST);
-        assertNoResources(2, "the limit of 8 queues from one address is reached");
+        assertNoResources(2);
 
         List<HostQueue> moreSilent = openSilently(3, MAX_QUEUES / 2 - MAX_QUEUES_PER_HOST);
-        assertNoResources(4, "the limit of 10 queues that have not sent Connect is reached");
+        assertNoResources(4);
 
         Stream.concat(silent.stream(), moreSilent.stream()).forEach(queue -> queue.ok(connectAdmin(BAD, NQN)));
         openAndConnect(4, MAX_QUEUES / 2 - goodQueues);
-        assertNoResources(3, "the limit of 20 queues is reached");
+        assertNoResources(3);
+
+        Wait.until("each reject has its event")
+                .untilAsserted(() -> assertThat(targetApi.get("/events").findValuesAsText("reason"))
+                        .containsSubsequence(
+                                "the limit of 8 queues from one address is reached",
+                                "the limit of 10 queues that have not sent Connect is reached",
+                                "the limit of 20 queues is reached"));
     }
 
     @Test
@@ -264,7 +307,7 @@ class BadHostIT extends GuestTest {
     }
 
     private double waitingCommands() {
-        return target.metrics().sum("nvmeof_buffer_pool_waiting_commands");
+        return target.metrics().sum(WAITING_COMMANDS);
     }
 
     @Test

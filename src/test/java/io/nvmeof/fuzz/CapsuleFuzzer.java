@@ -1,5 +1,6 @@
 package io.nvmeof.fuzz;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.host.Cmd;
@@ -13,7 +14,6 @@ import io.nvmeof.rdma.QueueLimits;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigWire;
-import io.nvmeof.sys.Memory;
 import io.nvmeof.target.TargetLimits;
 import java.time.Duration;
 import java.util.List;
@@ -30,7 +30,8 @@ public final class CapsuleFuzzer {
     private static final Duration LONE_FUSED_COMMANDS_END = Duration.ofSeconds(11);
     private static final HostIdentity BAD = HostIdentity.named("bad");
     private static final String GOOD_NQN = "nqn.2026-01.example:good";
-    private static final long SECRET = 0xa5a5_a5a5_a5a5_a5a5L;
+    private static final int SECRET = 0xa5;
+    private static final String SECRET_RUN = Character.toString(SECRET).repeat(8);
     private static final List<Integer> SIZES = List.of(512, 4096, 8192, 64 << 10);
 
     /** One of the bad host's queues. It reads no response until the end, as a damaged id would confuse it. */
@@ -40,7 +41,7 @@ public final class CapsuleFuzzer {
         int sent;
         int mayStayUnanswered;
         /** With room for a transfer that damage has made longer. */
-        long memoryInUse = 64 << 10;
+        int memoryInUse = 64 << 10;
 
         Queue(HostQueue host) {
             this.host = host;
@@ -84,7 +85,7 @@ public final class CapsuleFuzzer {
     private void run() {
         // Leaves the secret in the buffers that each reactor will use next.
         for (HostQueue queue : good) {
-            SIZES.forEach(bytes -> queue.ok(Cmd.write(2, 0, Rig.filled(bytes, (byte) SECRET))));
+            SIZES.forEach(bytes -> queue.ok(Cmd.write(2, 0, Rig.filled(bytes, SECRET))));
         }
         for (int step = 0; step < MAX_STEPS && choices.remain(); step++) {
             step();
@@ -96,7 +97,7 @@ public final class CapsuleFuzzer {
         admin.forEach(CapsuleFuzzer::check);
         io.forEach(CapsuleFuzzer::check);
         assertThat(good.getFirst().ok(Cmd.read(2, 0, SIZES.getLast())).bytes())
-                .isEqualTo(Rig.filled(SIZES.getLast(), (byte) SECRET));
+                .isEqualTo(Rig.filled(SIZES.getLast(), SECRET));
     }
 
     private void step() {
@@ -220,10 +221,7 @@ public final class CapsuleFuzzer {
         }
         int least = queue.wire.isConnected() ? queue.sent - queue.mayStayUnanswered : 0;
         assertThat(answered).as("responses").isBetween(least, queue.sent);
-        for (long offset = 0; offset < queue.memoryInUse; offset += Long.BYTES) {
-            if (Memory.getLong(queue.wire.memory() + offset) == SECRET) {
-                throw new AssertionError("The bad host got the good host's data");
-            }
-        }
+        String seen = new String(queue.wire.fetch(queue.wire.memory(), queue.memoryInUse), ISO_8859_1);
+        assertThat(seen.contains(SECRET_RUN)).as("it got the good host's data").isFalse();
     }
 }

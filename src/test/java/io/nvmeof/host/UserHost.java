@@ -7,7 +7,10 @@ import io.nvmeof.lab.Lab;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Verbs;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -24,10 +27,22 @@ public final class UserHost {
 
     public UserHost(Lab lab) {
         this.lab = lab;
-        agent = lab.guest().startJava(HostAgent.class, Lab.SPARE_PORT);
+        // With no library on the class path: searching their jars takes an emulated guest half a minute.
+        agent = lab.guest()
+                .start(
+                        "exec %s -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED -cp %s %s %s",
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        locationOf(HostAgent.class) + ":" + locationOf(Verbs.class),
+                        HostAgent.class.getName(),
+                        Lab.SPARE_PORT);
         Wait.until("the host's agent listens")
                 .failFast(() -> assertThat(agent.isRunning()).as(agent::err).isTrue())
                 .until(() -> agent.out().contains(HostAgent.READY));
+    }
+
+    private static Path locationOf(Class<?> type) {
+        return Path.of(URI.create(
+                type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
 
     /** An enabled controller, reached on port 4420 of an address that host and target share. */

@@ -107,9 +107,10 @@ public final class ActiveId implements AutoCloseable {
 
     /** The kernel ends every step with an event, if only a time-out. */
     private Event awaitEvent() throws NativeException {
-        Optional<Event> event;
-        while ((event = nextEvent()).isEmpty()) {
+        Optional<Event> event = nextEvent();
+        while (event.isEmpty()) {
             LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+            event = nextEvent();
         }
         return event.get();
     }
