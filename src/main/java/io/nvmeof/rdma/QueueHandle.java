@@ -31,7 +31,12 @@ final class QueueHandle implements Transport.QueuePair {
             throws QueueRefusedException, NativeException {
         this.shape = shape;
         RdmaTransport transport = device.transport();
-        QueueTable.Place place = transport.queues().admit(request.remote().getAddress(), shape.queueId() != 0);
+        QueueTable.Place place = transport
+                .queues()
+                .admit(
+                        request.remote().getAddress(),
+                        shape.queueId() != 0,
+                        device.limits().iwarp());
         adapterCleanup.add(place::vacate);
         memoryCleanup.add(place::release);
         reactor = transport.reactors().all().get(place.reactor());

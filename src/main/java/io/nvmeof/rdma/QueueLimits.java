@@ -3,13 +3,15 @@ package io.nvmeof.rdma;
 import io.nvmeof.target.TargetLimits;
 
 /**
- * How many queues there may be, admin queues included. Each takes about half a MiB of locked memory, or three on iWARP.
+ * How many queues there may be, admin queues included. Each takes about half a MiB of locked memory, or 3.5 on iWARP.
  *
  * @param maxQueuesPerHost by the host's address, as its NQN is not known until it is connected
  */
 public record QueueLimits(int maxQueues, int maxQueuesPerHost) {
     public static final int MOST_QUEUES = 1 << WorkId.SLOT_BITS;
     public static final QueueLimits DEFAULT = new QueueLimits(4096, 1024);
+
+    private static final int LEAST_ON_IWARP = 16;
 
     public QueueLimits {
         if (maxQueues < 2 || maxQueues > MOST_QUEUES || maxQueuesPerHost < 2) {
@@ -20,6 +22,11 @@ public record QueueLimits(int maxQueues, int maxQueuesPerHost) {
     /** How many may be waiting for their Connect command. */
     public int maxHalfOpen() {
         return maxQueues / 2;
+    }
+
+    /** Fewer, so that they lock about as much memory as {@code maxQueues} do on other devices. */
+    public int maxOnIwarp() {
+        return Math.max(LEAST_ON_IWARP, maxQueues / 4);
     }
 
     /** Linux opens all of a controller's I/O queues before it sends Connect on the first. */

@@ -38,14 +38,16 @@ final class QueueTable {
         private final InetAddress address;
         private final Host host;
         private final boolean io;
+        private final boolean iwarp;
         private boolean halfOpen = true;
 
-        private Place(long tag, int reactor, InetAddress address, Host host, boolean io) {
+        private Place(long tag, int reactor, InetAddress address, Host host, boolean io, boolean iwarp) {
             this.tag = tag;
             this.reactor = reactor;
             this.address = address;
             this.host = host;
             this.io = io;
+            this.iwarp = iwarp;
         }
 
         long tag() {
@@ -90,6 +92,7 @@ final class QueueTable {
         void release() {
             synchronized (QueueTable.this) {
                 count--;
+                iwarpCount -= iwarp ? 1 : 0;
                 if (--host.queues == 0) {
                     hosts.remove(address);
                 }
@@ -104,6 +107,7 @@ final class QueueTable {
     private final int[] ioPerReactor;
     private final int[] adminPerReactor;
     private int count;
+    private int iwarpCount;
     private int halfOpenCount;
     private int serial;
 
@@ -120,9 +124,10 @@ final class QueueTable {
     }
 
     /** Finds a place on the reactor that has the fewest queues. */
-    synchronized Place admit(InetAddress address, boolean io) throws QueueRefusedException {
+    synchronized Place admit(InetAddress address, boolean io, boolean iwarp) throws QueueRefusedException {
         Host host = hosts.getOrDefault(address, new Host());
         refuseIf(count, limits.maxQueues(), "queues");
+        refuseIf(iwarp ? iwarpCount : 0, limits.maxOnIwarp(), "queues on iWARP devices");
         refuseIf(host.queues, limits.maxQueuesPerHost(), "queues from one address");
         refuseIf(halfOpenCount, limits.maxHalfOpen(), "queues that have not sent Connect");
         refuseIf(host.halfOpen, limits.maxHalfOpenPerHost(), "queues from one address that have not sent Connect");
@@ -138,8 +143,9 @@ final class QueueTable {
         host.halfOpen++;
         load[reactor]++;
         count++;
+        iwarpCount += iwarp ? 1 : 0;
         halfOpenCount++;
-        return new Place(WorkId.queueTag(slot, serial++), reactor, address, host, io);
+        return new Place(WorkId.queueTag(slot, serial++), reactor, address, host, io, iwarp);
     }
 
     private static void refuseIf(int present, int limit, String what) throws QueueRefusedException {

@@ -88,6 +88,21 @@ class AdmissionLimitsTest {
     }
 
     @Test
+    void iwarpQueuesHaveALowerLimitForTheirOwnBuffers() {
+        try (var iwarp = new Rig(true, new QueueLimits(80, 80))) {
+            for (int i = 0; i < 19; i++) {
+                iwarp.queue(1);
+            }
+            HostQueue last = iwarp.queue(1);
+
+            assertThatThrownBy(() -> iwarp.request(HostQueue.privateData(1, 32), "192.0.2.3"))
+                    .hasMessageContaining("20 queues on iWARP devices");
+            last.close();
+            iwarp.queue(1);
+        }
+    }
+
+    @Test
     void aQueueCountsForAsLongAsAHungDiskKeepsItsMemory() {
         GatedStore disk = rig.newStore();
         rig.serve(rig.namespace(1, disk));
