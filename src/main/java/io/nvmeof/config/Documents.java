@@ -114,7 +114,8 @@ public final class Documents {
     }
 
     private static String withoutSourceCodeAdvice(JsonProcessingException e) {
-        return e.getOriginalMessage().replaceAll(", from `[^`]*`|Source: REDACTED[^;]*; ", "");
+        return e.getOriginalMessage()
+                .replaceAll(": enable `[^`]*` to allow|, from `[^`]*`|Source: REDACTED[^;]*; ", "");
     }
 
     static ObjectNode requireObject(@Nullable JsonNode tree) {

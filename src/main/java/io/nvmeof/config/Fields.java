@@ -105,7 +105,7 @@ public final class Fields {
 
     /** Reads a truth value as JSON, YAML or configfs spells it. */
     public static boolean flag(String field, String text) {
-        return switch (trim(text).toLowerCase(Locale.ROOT)) {
+        return switch (ZERO_FRACTION.matcher(trim(text)).replaceFirst("").toLowerCase(Locale.ROOT)) {
             case "true", "yes", "on", "1" -> true;
             case "false", "no", "off", "0" -> false;
             default -> throw invalid(field, "must be true or false, not " + quote(text));

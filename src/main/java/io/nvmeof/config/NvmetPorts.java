@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 
 /** The {@code ports} of a file of nvmetcli, which become listeners and referrals. */
 final class NvmetPorts {
+    private static final List<String> TRANSPORTS = List.of("rdma", "tcp", "fc", "loop", "pci");
+    private static final List<String> FAMILIES = List.of("ipv4", "ipv6", "ib", "fc", "loop", "pci", "pcie");
+
     private final Draft draft;
     private final boolean merge;
     private final Map<String, ListenerConfig> listeners = new LinkedHashMap<>();
@@ -43,7 +46,8 @@ final class NvmetPorts {
             port.ignoreAll();
             return;
         }
-        if (address.word("treq", "not specified").equals("required")) {
+        if (oneOf(address, "treq", "not specified", List.of("required", "not required"))
+                .equals("required")) {
             throw invalid(address.pathOf("treq"), "port " + id + " requires a secure channel, which this target lacks");
         }
         port.group("param").ignore("inline_data_size", "max_queue_size");
@@ -59,15 +63,24 @@ final class NvmetPorts {
     }
 
     private boolean isCarriedOver(String what, NvmetNode address) {
-        String transport = address.word("trtype", "no transport");
-        String family = address.word("adrfam", "ipv4");
+        String transport = oneOf(address, "trtype", "none", TRANSPORTS);
+        String family = oneOf(address, "adrfam", "ipv4", FAMILIES);
         address.ignore("tsas", "portid");
         if (transport.equals("rdma") && family.startsWith("ipv") && address.text("traddr") != null) {
             return true;
         }
-        draft.warn("%s (%s, %s) is not carried over: only RDMA with an IP address is"
-                .formatted(what, quote(transport), quote(family)));
+        draft.warn(
+                "%s (%s, %s) is not carried over: only RDMA with an IP address is".formatted(what, transport, family));
         return false;
+    }
+
+    /** A mistyped word must not pass for another transport, whose port would be left behind. */
+    private static String oneOf(NvmetNode address, String field, String fallback, List<String> known) {
+        String word = address.word(field, fallback);
+        if (!word.equals(fallback) && !known.contains(word)) {
+            throw invalid(address.pathOf(field), "must be one of " + String.join(", ", known) + "; not " + quote(word));
+        }
+        return word;
     }
 
     /** Takes over a listener that already has the address, so that its connections stay. */

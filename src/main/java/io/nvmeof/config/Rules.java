@@ -12,6 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The rules that span several objects, or an object's old and new forms. Those that need a disk are not here. */
 final class Rules {
+    private static final List<Identifier> IDENTIFIERS = List.of(
+            new Identifier("uuid", Identifiers::uuid, Identifiers.NO_UUID),
+            new Identifier("nguid", Identifiers::nguid, Identifiers.NO_NGUID),
+            new Identifier("eui64", Identifiers::eui64, Identifiers.NO_EUI64));
+
     private Rules() {}
 
     static void check(Configuration before, Configuration after) {
@@ -30,22 +35,21 @@ final class Rules {
                 checkStillTheSameDisk(change.key(), change.before(), change.after());
             }
         }
-        checkUnique(changes, after, "uuid", Identifiers::uuid, Identifiers.NO_UUID);
-        checkUnique(changes, after, "nguid", Identifiers::nguid, Identifiers.NO_NGUID);
-        checkUnique(changes, after, "eui64", Identifiers::eui64, Identifiers.NO_EUI64);
+        checkUnique(changes, after);
+        if (changes.stream()
+                .anyMatch(change -> change.after() != null && change.after().hosts() != null)) {
+            checkNamespaceHostCount(after);
+        }
     }
 
     private static void checkCounts(Configuration config) {
         int namespaces = 0;
         int hosts = 0;
-        int namespaceHosts = 0;
+
         for (SubsystemConfig subsystem : config.subsystems().values()) {
             namespaces += subsystem.namespaces().size();
             hosts += subsystem.hosts().size();
-            for (NamespaceConfig namespace : subsystem.namespaces().values()) {
-                namespaceHosts +=
-                        namespace.hosts() == null ? 0 : namespace.hosts().size();
-            }
+
             checkCount(subsystem.hosts().size(), Limits.HOSTS_PER_SUBSYSTEM, "hosts in one subsystem");
         }
         checkCount(config.listeners().size(), Limits.LISTENERS, "listeners");
@@ -53,7 +57,15 @@ final class Rules {
         checkCount(config.subsystems().size(), Limits.SUBSYSTEMS, "subsystems");
         checkCount(namespaces, Limits.NAMESPACES, "namespaces");
         checkCount(hosts, Limits.HOSTS, "hosts in all subsystems together");
-        checkCount(namespaceHosts, Limits.NAMESPACE_HOSTS, "hosts on all namespaces' lists together");
+    }
+
+    private static void checkNamespaceHostCount(Configuration config) {
+        int count = config.subsystems().values().stream()
+                .flatMap(subsystem -> subsystem.namespaces().values().stream())
+                .mapToInt(namespace ->
+                        namespace.hosts() == null ? 0 : namespace.hosts().size())
+                .sum();
+        checkCount(count, Limits.NAMESPACE_HOSTS, "hosts on all namespaces' lists together");
     }
 
     private static void checkCount(int count, int limit, String what) {
@@ -122,28 +134,36 @@ final class Rules {
         }
     }
 
-    private static void checkUnique(
-            List<Changes.NamespaceChange> changes,
-            Configuration all,
-            String field,
-            Function<Identifiers, String> identifier,
-            String none) {
-        Map<String, NamespaceKey> claimed = new HashMap<>();
-        for (Changes.NamespaceChange change : changes) {
-            if (change.after() != null) {
-                claimed.put(identifier.apply(change.after().identifiers()), change.key());
+    private record Identifier(String field, Function<Identifiers, String> value, String none) {}
+
+    private static void checkUnique(List<Changes.NamespaceChange> changes, Configuration all) {
+        for (Identifier identifier : IDENTIFIERS) {
+            Map<String, NamespaceKey> claimed = new HashMap<>();
+            for (Changes.NamespaceChange change : changes) {
+                NamespaceConfig after = change.after();
+                if (after != null
+                        && (change.before() == null
+                                || !change.before().identifiers().equals(after.identifiers()))) {
+                    claimed.put(identifier.value().apply(after.identifiers()), change.key());
+                }
+            }
+            claimed.remove(identifier.none());
+            if (!claimed.isEmpty()) {
+                all.subsystems().values().forEach(subsystem -> checkUnclaimed(subsystem, identifier, claimed));
             }
         }
-        claimed.remove(none);
-        if (claimed.isEmpty()) {
-            return;
-        }
-        all.forEachNamespace((key, namespace) -> {
-            String value = identifier.apply(namespace.identifiers());
+    }
+
+    private static void checkUnclaimed(
+            SubsystemConfig subsystem, Identifier identifier, Map<String, NamespaceKey> claimed) {
+        for (NamespaceConfig namespace : subsystem.namespaces().values()) {
+            String value = identifier.value().apply(namespace.identifiers());
             NamespaceKey claimant = claimed.get(value);
-            if (claimant != null && !claimant.equals(key)) {
-                throw conflict(claimant + " cannot have the " + field + " " + value + ", which " + key + " has");
+            if (claimant != null
+                    && !(claimant.nsid() == namespace.nsid() && claimant.nqn().equals(subsystem.nqn()))) {
+                throw conflict(claimant + " cannot have the " + identifier.field() + " " + value + ", which "
+                        + new NamespaceKey(subsystem.nqn(), namespace.nsid()) + " has");
             }
-        });
+        }
     }
 }

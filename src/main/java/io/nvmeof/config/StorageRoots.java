@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,8 +63,12 @@ public record StorageRoots(List<Path> roots, List<Path> reserved) {
 
         /** Tries first the roots that the path names, so that a hung root holds up only its own backends. */
         private boolean isUnderRoot(Path real) {
-            return Stream.concat(roots.stream().filter(real::startsWith), roots.stream())
-                    .anyMatch(root -> real.startsWith(realRoot(root)));
+            for (Path root : roots) {
+                if (real.startsWith(root) && real.startsWith(realRoot(root))) {
+                    return true;
+                }
+            }
+            return roots.stream().anyMatch(root -> real.startsWith(realRoot(root)));
         }
 
         private Path realRoot(Path root) {

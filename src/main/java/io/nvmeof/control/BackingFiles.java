@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.StateFolder;
-import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
 import java.io.IOException;
@@ -39,7 +38,7 @@ final class BackingFiles {
         }
     }
 
-    /** Takes a file from one size to another, durably. */
+    /** Takes a file from one size to another. It is durable only after {@link #sync}. */
     static void resize(Path real, long fromBytes, long toBytes, boolean preallocate) {
         try (NativeFile file = NativeFile.open(real, true, false)) {
             if (preallocate) {
@@ -48,10 +47,7 @@ final class BackingFiles {
             } else {
                 file.resize(toBytes);
             }
-            int result = file.dataSync();
-            if (result < 0) {
-                throw Errno.failure("fdatasync", -result);
-            }
+
         } catch (NativeException e) {
             throw notStored(real, e.getMessage());
         } catch (IOException e) {
@@ -67,11 +63,11 @@ final class BackingFiles {
         }
     }
 
-    static void syncFolder(Path folder) {
+    static void sync(Path fileOrFolder) {
         try {
-            StateFolder.sync(folder);
+            StateFolder.sync(fileOrFolder);
         } catch (IOException e) {
-            throw notStored(folder, IoErrors.reason(e));
+            throw notStored(fileOrFolder, IoErrors.reason(e));
         }
     }
 

@@ -2,6 +2,7 @@ package io.nvmeof.control;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.config.BackendType;
 import io.nvmeof.config.Changes;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ConfigStore;
@@ -160,6 +161,11 @@ public final class ControlPlane {
     }
 
     private void checkMemory(Configuration before, Configuration after) {
+        if (Changes.ofNamespaces(before, after).stream()
+                .noneMatch(change ->
+                        change.after() != null && change.after().backend().type() == BackendType.MEMORY)) {
+            return;
+        }
         long wanted = after.memoryBytes();
         if (wanted > memoryBackendBytes && wanted > before.memoryBytes()) {
             throw ConfigException.conflict("memory backends would hold " + wanted

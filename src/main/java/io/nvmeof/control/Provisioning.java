@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -74,7 +75,7 @@ final class Provisioning {
             checkSharing(onDisk);
             findPredecessors(onDisk);
             onDisks(onDisk, step -> step.provide(backends, roots, options.contains(ChangeOption.DRY_RUN)));
-            syncNewFiles(onDisk);
+            sync(onDisk);
         }
         steps.stream().filter(step -> !step.config.backend().type().hasPath()).forEach(Step::provideVolatile);
         if (options.contains(ChangeOption.PURGE)) {
@@ -151,12 +152,19 @@ final class Provisioning {
         }
     }
 
-    private void syncNewFiles(List<Step> onDisk) {
-        Set<Path> folders = onDisk.stream()
-                .filter(step -> step.createdFile)
-                .map(step -> requireNonNull(requireNonNull(step.site).real().getParent()))
-                .collect(Collectors.toSet());
-        backends.disks().forEach(folders, Function.identity(), BackingFiles::syncFolder);
+    /** After all files are written, so that one commit of the file system's journal serves them all. */
+    private void sync(List<Step> onDisk) {
+        Set<Path> paths = new LinkedHashSet<>();
+        for (Step step : onDisk) {
+            Path real = requireNonNull(step.site).real();
+            if (step.createdFile) {
+                paths.add(requireNonNull(real.getParent()));
+            }
+            if (step.resizedFile) {
+                paths.add(real);
+            }
+        }
+        backends.disks().forEach(paths, Function.identity(), BackingFiles::sync);
     }
 
     private void findFilesToPurge() {

@@ -40,6 +40,7 @@ final class Step {
     Lease lease;
 
     boolean createdFile;
+    boolean resizedFile;
 
     private final Deque<Runnable> undo = new ArrayDeque<>();
     private boolean aborted;
@@ -163,6 +164,7 @@ final class Step {
     private void create(Backends backends, StorageRoots.View roots, Path real) {
         BackingFiles.createEmpty(real);
         createdFile = true;
+        resizedFile = true;
         onAbort(() -> BackingFiles.delete(real));
         BackingFiles.resize(
                 real,
@@ -197,9 +199,13 @@ final class Step {
             Backends.verify(config, store.traits(), size);
         }
         if (grows && !dryRun) {
-            onAbort(() -> BackingFiles.resize(found.real(), wanted, found.sizeBytes(), false));
+            onAbort(() -> {
+                BackingFiles.resize(found.real(), wanted, found.sizeBytes(), false);
+                BackingFiles.sync(found.real());
+            });
             BackingFiles.resize(
                     found.real(), found.sizeBytes(), wanted, config.backend().preallocate());
+            resizedFile = true;
             if (lease != null) {
                 Backends.followSize(lease.store(), 0);
             }

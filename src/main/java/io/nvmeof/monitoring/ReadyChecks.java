@@ -65,11 +65,12 @@ final class ReadyChecks {
     @Produces
     @Readiness
     @Singleton
-    HealthCheck configuration(ControlPlane control, ConfigFileWatcher files) {
+    HealthCheck configuration(ControlPlane control, ConfigFileWatcher files, ApiPort api) {
         return () -> {
+            boolean running = control.isRunning() && api.isOpen();
             HealthCheckResponseBuilder response =
-                    HealthCheckResponse.named("configuration").status(control.isRunning());
-            if (!control.isRunning()) {
+                    HealthCheckResponse.named("configuration").status(running);
+            if (!running) {
                 response.withData("service", "starting or stopping");
             }
             files.problem().ifPresent(problem -> response.withData("refused file", problem));

@@ -6,18 +6,22 @@ import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Startup;
 
-/** Up once the stored configuration is in force. */
+/** Up once the stored configuration is in force and the API takes requests. */
 @Startup
 @Singleton
 final class StartedCheck implements HealthCheck {
     private final ControlPlane control;
+    private final ApiPort api;
 
-    StartedCheck(ControlPlane control) {
+    StartedCheck(ControlPlane control, ApiPort api) {
+        this.api = api;
         this.control = control;
     }
 
     @Override
     public HealthCheckResponse call() {
-        return HealthCheckResponse.named("started").status(control.isRunning()).build();
+        return HealthCheckResponse.named("started")
+                .status(control.isRunning() && api.isOpen())
+                .build();
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.config.Edits;
 import io.nvmeof.config.Limits;
 import io.nvmeof.lab.Api;
+import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Json;
 import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Reply;
@@ -78,7 +79,9 @@ final class ApiIT {
         api.put("/config", "{}");
         api.put(S, "{}");
         try (Stream<Path> files = Files.list(volumes)) {
-            files.forEach(file -> assertThat(file.toFile().delete()).isTrue());
+            for (Path file : files.toList()) {
+                Files.delete(file);
+            }
         }
     }
 
@@ -238,7 +241,7 @@ final class ApiIT {
 
     @Test
     void aFileIsMadeGrownAndPurged() throws IOException {
-        Path disk = volumes.resolve("disk é");
+        Path disk = volumes.resolve("disk 1");
         assertProblem(put(NS + 1, file(disk)), 400, "give a size");
         assertProblem(put(NS + 1, file("folder/disk", "1MiB")), 400, "folder", "does not exist");
         assertThat(put(NS + 1, file(disk, "1MiB"))
@@ -263,6 +266,19 @@ final class ApiIT {
         assertThat(disk).exists();
         api.delete(S + "?purge=true");
         assertThat(disk).doesNotExist();
+    }
+
+    @Test
+    void aPathIsJustText() {
+        String path = volumes + "/диск é; $(a)";
+        JsonNode namespace = api.put(NS + 1, Map.of("backend", new Backend("file", path, "1MiB")));
+        assertThat(namespace.at("/backend/path").asText()).isEqualTo(path);
+        api.delete(NS + 1);
+        assertThat(api.get("/storage").at("/0/unusedFiles").findValuesAsText("path"))
+                .singleElement()
+                .asString()
+                .endsWith("/диск é; $(a)");
+        api.put(NS + 1, namespace);
     }
 
     @Test

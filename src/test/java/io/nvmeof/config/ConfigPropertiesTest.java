@@ -130,7 +130,7 @@ class ConfigPropertiesTest {
                 assertThat(new ConfigStore(folder).load()).contains(config);
             }
         } finally {
-            org.assertj.core.util.Files.delete(path.toFile());
+            Folders.delete(path);
         }
     }
 }

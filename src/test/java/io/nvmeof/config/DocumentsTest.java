@@ -11,6 +11,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.charset.Charset;
 import java.util.Map;
@@ -78,6 +79,7 @@ class DocumentsTest {
     @Test
     void badJsonIsRefusedWithItsPlace() {
         assertRefused(() -> json("{\n'a': 1,\n'a': 2}"), INVALID, "line 3", "Duplicate");
+        assertThatThrownBy(() -> json("{'a': NaN}")).hasMessageEndingWith("token 'NaN'");
         assertRefused(() -> json("{} {}"), INVALID, "more follows");
         assertRefused(() -> json("{'a': " + "[".repeat(100_000)), INVALID, "nesting depth");
         assertRefused(() -> Documents.readJson("{\"model\": \"café 1\"}".getBytes(ISO_8859_1)), INVALID, "UTF-8");

@@ -104,8 +104,17 @@ class NvmetImportTest {
                   - {<<: *common, nqn: 'nqn.2026-01.com.example:tcp-only', serial: 9b41c07e, allowAnyHost: true, listeners: []}
                 """.replace("KEY1", key(1))
                 .replace("KEY2", key(2)))));
-        assertWarnings("referral 'spare' of port 1 is disabled", "port 3 ('tcp'", "is on no RDMA port");
+        assertWarnings("referral 'spare' of port 1 is disabled", "port 3 (tcp", "is on no RDMA port");
         assertThat(imported(config, recent, false)).isEqualTo(config);
+    }
+
+    @Test
+    void numbersMayHaveQuotesOrAPoint() {
+        JsonNode retyped = json(fixture("nvmetcli-new.json")
+                .replaceAll("(enable\": \\d)", "$1.0")
+                .replaceAll("(id\": )(\\d)", "$1\" $2\""));
+        assertThat(retyped).isNotEqualTo(recent);
+        assertThat(imported(retyped)).isEqualTo(imported(recent));
     }
 
     @Test
@@ -143,6 +152,8 @@ class NvmetImportTest {
     @ParameterizedTest
     @CsvSource({
         "/ports/0/addr, treq, required, secure channel",
+        "/ports/0/addr, treq, required., ports[0].addr.treq",
+        "/ports/0/addr, trtype, roce, ports[0].addr.trtype",
         "/ports/0/addr, traddr, example.com, ports[0].addr",
         "/hosts/0/dhchap, hash, hmac(md5), hosts[0].dhchap.hash",
         "/hosts/0, tls_key, x, may be an access rule",

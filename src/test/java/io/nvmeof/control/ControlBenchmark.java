@@ -1,5 +1,6 @@
 package io.nvmeof.control;
 
+import io.nvmeof.config.Folders;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Json;
 import io.nvmeof.lab.Jvm;
@@ -31,7 +32,7 @@ public final class ControlBenchmark {
             try (LocalService service = new LocalService(folder, Jvm.DEFAULTS)) {
                 measure(service, type);
             } finally {
-                org.assertj.core.util.Files.delete(folder.toFile());
+                Folders.delete(folder);
             }
         }
     }

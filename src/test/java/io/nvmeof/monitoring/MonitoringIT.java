@@ -111,7 +111,7 @@ final class MonitoringIT {
                 .toList();
         assertThat(Files.readAllLines(Path.of("docs/metrics.md")).stream()
                         .filter(line -> line.startsWith("| `nvmeof_"))
-                        .map(line -> line.split("`", 3)[1]))
+                        .map(line -> line.split("`", 3)[1].replaceFirst("_total$", "")))
                 .isNotEmpty()
                 .containsExactlyInAnyOrderElementsOf(served);
     }
