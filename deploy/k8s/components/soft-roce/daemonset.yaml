@@ -43,4 +43,5 @@ spec:
         - name: rdma-devices
           hostPath:
             path: /dev/infiniband
-            type: Directory
+            # Were it required, a node without the modules would never reach the message of the first container.
+            type: DirectoryOrCreate

@@ -1,0 +1,119 @@
+package io.nvmeof.deploy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnit;
+import com.tngtech.archunit.core.domain.JavaStaticInitializer;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.nvmeof.lab.Json;
+import java.io.IOException;
+import java.io.StringReader;
+import java.lang.foreign.Linker;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Holds the native image's metadata against the code, since no compiler here would. */
+class NativeMetadataTest {
+    static final String FOLDER = "META-INF/native-image/io.nvmeof/nvmeof-target/";
+
+    private static final Path METADATA = Path.of("src/main/resources", FOLDER, "reachability-metadata.json");
+    private static final Path PROPERTIES = Path.of("src/main/resources", FOLDER, "native-image.properties");
+    private static final String RUN_TIME = "--initialize-at-run-time=";
+    private static final String REMEDY = "run scripts/generate-native-metadata";
+
+    private static JavaClasses product;
+    private static List<JsonNode> downcalls;
+    private static List<String> runTime;
+
+    @BeforeAll
+    static void readTheCode() throws ClassNotFoundException {
+        product = new ClassFileImporter().importPath("target/classes");
+        // ArchitectureTest allows a downcall nowhere else.
+        List<String> linking = product.stream()
+                .filter(type -> Initialisers.RUN_TIME_PACKAGES.contains(type.getPackageName()))
+                .map(JavaClass::getName)
+                .toList();
+        downcalls = Downcalls.linkedBy(linking).stream()
+                .map(downcall -> Json.parse(Json.write(downcall)))
+                .toList();
+        runTime = Stream.concat(Initialisers.RUN_TIME_PACKAGES.stream(), Initialisers.neededAtRunTime(product).stream())
+                .toList();
+        if (Boolean.getBoolean("nvmeof.regenerate")) {
+            regenerate();
+        }
+    }
+
+    @Test
+    void everyDowncallIsRegistered() {
+        JsonNode registered = Json.parse(TextFiles.read(METADATA)).at("/foreign/downcalls");
+
+        // ibv_poll_cq, which has no symbol, and syscall with errno.
+        assertThat(downcalls)
+                .contains(
+                        Json.parse("{\"returnType\": \"jint\", \"parameterTypes\": [\"jlong\", \"jint\", \"jlong\"]}"))
+                .anyMatch(downcall -> downcall.path("options").size() == 2);
+        assertThat(registered).as(REMEDY).containsAll(downcalls);
+    }
+
+    /** A downcall that was linked later would escape the test above. */
+    @Test
+    void downcallsAreLinkedOnlyWhileAClassIsInitialisedAndThereIsNoUpcall() {
+        List<JavaAccess<?>> uses = product.stream()
+                .flatMap(type -> type.getAccessesFromSelf().stream())
+                .filter(access -> access.getTargetOwner().isEquivalentTo(Linker.class))
+                .toList();
+
+        assertThat(uses).noneMatch(access -> access.getName().equals("upcallStub"));
+        assertThat(uses)
+                .filteredOn(access -> access.getName().equals("downcallHandle"))
+                .isNotEmpty()
+                .allMatch(access -> onlyInitialisersReach(access.getOrigin()));
+    }
+
+    @Test
+    void everyClassThatHoldsSomethingOfTheProcessIsInitialisedAtRunTime() throws IOException {
+        Properties properties = new Properties();
+        properties.load(new StringReader(TextFiles.read(PROPERTIES)));
+        List<String> listed = Stream.of(properties.getProperty("Args").split(" "))
+                .filter(argument -> argument.startsWith(RUN_TIME))
+                .flatMap(argument ->
+                        Stream.of(argument.substring(RUN_TIME.length()).split(",")))
+                .toList();
+
+        assertThat(listed).as(REMEDY).containsAll(runTime);
+    }
+
+    private static boolean onlyInitialisersReach(JavaCodeUnit code) {
+        return code instanceof JavaStaticInitializer
+                || code.getAccessesToSelf().stream().allMatch(access -> onlyInitialisersReach(access.getOrigin()));
+    }
+
+    private static void regenerate() {
+        String entries = downcalls.stream().map(entry -> "      " + entry).collect(Collectors.joining(",\n"));
+        TextFiles.write(METADATA, """
+                {
+                  "foreign": {
+                    "downcalls": [
+                %s
+                    ]
+                  }
+                }
+                """.formatted(entries));
+        TextFiles.write(PROPERTIES, """
+                # Written by scripts/generate-native-metadata.
+                Args = \\
+                  -H:+UnlockExperimentalVMOptions -H:+SharedArenaSupport -H:-UnlockExperimentalVMOptions \\
+                  %s\\
+                    %s
+                """.formatted(RUN_TIME, String.join(",\\\n    ", runTime)));
+    }
+}
