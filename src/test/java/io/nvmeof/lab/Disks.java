@@ -46,9 +46,11 @@ public final class Disks {
     }
 
     /** Makes an ext4 file system and mounts it on a new folder under {@link #VOLUMES}, which it returns. */
-    public String ext4Volume(String device) {
+    public String ext4Volume(String device, String... mkfsOptions) {
         String folder = VOLUMES + "/ext4-" + lastNumber.incrementAndGet();
-        guest.run("mkfs.ext4 -q -b 4096 -E nodiscard %1$s; mkdir %2$s; mount %1$s %2$s", device, folder);
+        guest.run(
+                "mkfs.ext4 -q -b 4096 -E nodiscard %3$s %1$s; mkdir %2$s; mount %1$s %2$s",
+                device, folder, List.of(mkfsOptions));
         return folder;
     }
 

@@ -66,11 +66,11 @@ public final class Guest implements AutoCloseable {
         return job;
     }
 
-    /** Starts a main class from this JVM's class path in the guest. */
+    /** Starts a main class of this project in the guest. It gets no library: each jar is slow to open there. */
     public Job startJava(Class<?> main, Object... arguments) {
         return start(
                 "exec %s --enable-native-access=ALL-UNNAMED -ea -cp %s %s %s",
-                Jvm.QUICK_START.command(), System.getProperty("java.class.path"), main.getName(), List.of(arguments));
+                Jvm.QUICK_START.command(), "target/test-classes:target/classes", main.getName(), List.of(arguments));
     }
 
     /** Replaces a file in the guest in one step, and makes its folder if need be. */

@@ -17,7 +17,9 @@ public record Mapping(Guest guest, String name, String path) {
 
     /** Puts another target in place, with no sync of what lies above. */
     public void reload(int sizeMib, String target) {
-        guest.run("dmsetup load %1$s --table %2$s; dmsetup resume --nolockfs %1$s", name, table(sizeMib, target));
+        guest.run(
+                "dmsetup suspend --nolockfs %1$s; dmsetup load %1$s --table %2$s; dmsetup resume %1$s",
+                name, table(sizeMib, target));
     }
 
     /** Its folder in sysfs. */

@@ -138,11 +138,11 @@ public final class Service {
         return new Metrics(management.get("/q/metrics").orThrow().body());
     }
 
-    /** What each open descriptor refers to, less the TCP sockets of the HTTP server, which come and go. */
+    /** What each open descriptor refers to, less those that come and go: the HTTP server's sockets, and jars. */
     public List<String> openFiles() {
         String script = """
                 tcp=$(awk 'FNR > 1 {print "socket:[" $10 "]"}' /proc/%1$s/net/tcp /proc/%1$s/net/tcp6)
-                { find /proc/%1$s/fd -type l -printf '%%l\\n' || true; } | grep -vxF "$tcp"
+                { find /proc/%1$s/fd -type l ! -lname '*.jar' -printf '%%l\\n' || true; } | grep -vxF "$tcp"
                 """;
         return guest.run(script, pid()).lines().sorted().toList();
     }

@@ -78,10 +78,12 @@ class StorageFaultsIT extends GuestTest {
     void afterAFailedSyncOfAFileNoFlushSucceedsUntilAnOperatorActs() {
         String sectors = disks.memoryDevice(10, 4096);
         Mapping device = disks.map(10, "linear " + sectors + " 0");
-        export(new Backend("file", disks.ext4Volume(device.path()) + "/disk", "1MiB"));
-        assertThat(List.of(write(0), flush(), write(0))).containsOnly(0);
+        // A journal that fails would make the file system read-only, and then no sync could wrongly succeed.
+        export(new Backend("file", disks.ext4Volume(device.path(), "-O", "^has_journal") + "/disk", "1MiB"));
+        assertThat(List.of(write(0), flush())).containsOnly(0);
 
         device.reload(10, "flakey " + sectors + " 0 0 1 1 error_writes");
+        assertThat(write(0)).isZero();
         assertThat(flush()).isEqualTo(WRITE_FAULT);
         device.reload(10, "linear " + sectors + " 0");
 
