@@ -10,6 +10,7 @@ import io.nvmeof.lab.Footprint;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.lab.Wire;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 class FaultsUnderLoadIT extends FabricTest {
     private static final int WARM_UP_ROUNDS = 3;
     private static final int ROUNDS = 50;
+    private static final int DEPTH = 8;
     /** Compiling and class loading go on for long. One queue's memory lost in each round would be well past this. */
     private static final long TOLERATED_GROWTH_KIB = 8 * 1024;
 
@@ -67,7 +69,7 @@ class FaultsUnderLoadIT extends FabricTest {
 
     @Test
     void fiftyRemovalsLeakNothing() {
-        Fio.Run load = fio.startVerifying(disk, "--rate_iops=500");
+        Fio.Run load = fio.startVerifying(disk, "--rate_iops=500", "--iodepth=" + DEPTH);
         removeAndAdd(WARM_UP_ROUNDS);
         var footprint = new Footprint(lab);
         Map<String, Long> held = footprint.now();
@@ -85,12 +87,25 @@ class FaultsUnderLoadIT extends FabricTest {
         assertThat(events("internal_error")).isEmpty();
     }
 
+    /** One script, as each call into the guest costs more than a removal. A round ends when writes complete again. */
     private void removeAndAdd(int rounds) {
-        for (int round = 0; round < rounds; round++) {
-            wire.target().removeDevice();
-            wire.target().addDevice();
-            awaitRecovery();
-        }
+        guest.start(
+                        """
+                        for ((round = 0; round < %1$s; round++)); do
+                          rdma link delete %2$s
+                          read -ra before <%4$s
+                          rdma link add %2$s type rxe netdev %3$s
+                          until read -ra now <%4$s; ((now[4] > before[4] + %5$s)); do sleep 0.1; done
+                        done
+                        """,
+                        rounds,
+                        wire.target().device(),
+                        wire.target().netdev(),
+                        disk.replace("/dev/", "/sys/block/") + "/stat",
+                        3 * DEPTH)
+                .await(Duration.ofMinutes(15))
+                .orThrow();
+        awaitRecovery();
     }
 
     /** Until the host notices that its connection is dead, it calls it live. The target knows better. */

@@ -87,7 +87,7 @@ class TeardownIT extends GuestTest {
         for (int round = 0; round < count; round++) {
             Link link = links.get(Provider.values()[round % 2]);
             try (Controller controller =
-                    host.connect(Connect.to(link.address(), NQN).with("--queue-size=16"))) {
+                    host.connect(Connect.to(link.address(), NQN).with("--queue-size=16", "--nr-io-queues=1"))) {
                 controller.disk(1);
             }
         }
