@@ -4,9 +4,10 @@ import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
-import io.netty.util.NetUtil;
+import io.smallrye.common.net.Inet;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,6 @@ final class Addresses {
     private static final int DEFAULT_PORT = 4420;
     private static final int MAX_PORT = 65_535;
     private static final Pattern ZONE = Pattern.compile("%[\\w.-]{1,15}$");
-    private static final Pattern OCTAL_LOOKING = Pattern.compile("(^|\\.)0\\d");
 
     private Addresses() {}
 
@@ -31,20 +31,29 @@ final class Addresses {
         Matcher zone = ZONE.matcher(bare);
         String suffix = zone.find() ? zone.group() : "";
         String literal = bare.substring(0, bare.length() - suffix.length());
-        InetAddress address = literal.contains("%") ? null : NetUtil.createInetAddressFromIpAddressString(literal);
-        if (address == null) {
-            throw invalid("address", quote(text) + " is not an IP address, such as 192.0.2.1, 0.0.0.0 or ::");
-        }
+        InetAddress address = parseLiteral(literal)
+                .orElseThrow(() ->
+                        invalid("address", quote(text) + " is not an IP address, such as 192.0.2.1, 0.0.0.0 or ::"));
         if (!suffix.isEmpty() && !(address instanceof Inet6Address && address.isLinkLocalAddress())) {
             throw invalid("address", quote(text) + " names an interface, which only a link-local IPv6 address may");
         }
-        if (!literal.contains(":") && OCTAL_LOOKING.matcher(literal).find()) {
-            throw invalid("address", quote(text) + " has a leading zero, which some tools read as octal");
+        if (!literal.contains(":") && !literal.equals(address.getHostAddress())) {
+            throw invalid(
+                    "address",
+                    quote(text) + " has a leading zero or fewer than four parts, which tools read in different ways");
         }
         if (address.isMulticastAddress()) {
             throw invalid("address", quote(text) + " is a multicast address");
         }
-        return NetUtil.toAddressString(address) + suffix;
+        return Inet.toOptimalString(address) + suffix;
+    }
+
+    private static Optional<InetAddress> parseLiteral(String literal) {
+        try {
+            return literal.contains("%") ? Optional.empty() : Optional.of(InetAddress.ofLiteral(literal));
+        } catch (IllegalArgumentException notAnAddress) {
+            return Optional.empty();
+        }
     }
 
     /** Takes a canonical address, and leaves out its interface. */

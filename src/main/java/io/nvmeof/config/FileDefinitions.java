@@ -94,7 +94,8 @@ public final class FileDefinitions {
             });
         }
         draft.subsystems.replaceAll((nqn, subsystem) -> {
-            boolean dropped = !subsystems.containsKey(nqn) && files.contains(subsystem.file());
+            boolean dropped =
+                    subsystem.file() != null && !subsystems.containsKey(nqn) && files.contains(subsystem.file());
             if (!dropped
                     || (subsystem.namespaces().isEmpty() && subsystem.hosts().isEmpty())) {
                 return subsystem;

@@ -8,6 +8,7 @@ import static io.nvmeof.config.Edits.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -16,8 +17,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 
 /** What holds after any series of edits. */
 class ConfigPropertiesTest {
@@ -132,5 +136,15 @@ class ConfigPropertiesTest {
         } finally {
             Folders.delete(path);
         }
+    }
+
+    @Property(tries = 256, seed = "4")
+    void anAddressSurvivesShortening(@ForAll @IntRange(max = 255) int zeroGroups) {
+        String full = IntStream.range(0, 8)
+                .mapToObj(group -> (zeroGroups >> group & 1) == 1 ? "0" : "a" + group)
+                .collect(Collectors.joining(":"));
+        String canonical = Addresses.canonical(full);
+        assertThat(Addresses.parse(canonical)).isEqualTo(InetAddress.ofLiteral(full));
+        assertThat(Addresses.canonical(canonical)).isEqualTo(canonical);
     }
 }

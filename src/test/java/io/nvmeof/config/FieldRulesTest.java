@@ -56,6 +56,7 @@ class FieldRulesTest {
             listeners | 'name': 'a/b', 'address': '::'                                    | name:
             listeners | 'name': 'a', 'address': 'localhost'                               | address: 'localhost' is not an IP
             listeners | 'name': 'a', 'address': '192.0.2.1:4420'                          | address:
+            listeners | 'name': 'a', 'address': '192.0.2'                                 | address: '192.0.2' has a leading zero or fewer
             listeners | 'name': 'a', 'address': '192.0.2.010'                             | address: '192.0.2.010' has a leading zero
             listeners | 'name': 'a', 'address': '2001:db8::1%eth0'                        | address: '2001:db8::1%eth0' names an interface
             listeners | 'name': 'a', 'address': '224.0.0.1'                               | address: '224.0.0.1' is a multicast
