@@ -4,7 +4,7 @@ import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
-import io.smallrye.common.net.Inet;
+import io.netty.util.NetUtil;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.Optional;
@@ -45,7 +45,7 @@ final class Addresses {
         if (address.isMulticastAddress()) {
             throw invalid("address", quote(text) + " is a multicast address");
         }
-        return Inet.toOptimalString(address) + suffix;
+        return NetUtil.toAddressString(address) + suffix;
     }
 
     private static Optional<InetAddress> parseLiteral(String literal) {

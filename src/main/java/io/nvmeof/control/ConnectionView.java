@@ -1,8 +1,8 @@
 package io.nvmeof.control;
 
+import io.netty.util.NetUtil;
 import io.nvmeof.target.ControllerStatus;
 import io.nvmeof.target.Route;
-import io.smallrye.common.net.Inet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -44,9 +44,9 @@ public record ConnectionView(
                 controller.subsystemNqn(),
                 route.listener(),
                 route.device(),
-                Inet.toOptimalString(route.local().getAddress()),
+                NetUtil.toAddressString(route.local().getAddress()),
                 route.local().getPort(),
-                Inet.toOptimalString(route.remote().getAddress()),
+                NetUtil.toAddressString(route.remote().getAddress()),
                 route.remote().getPort(),
                 controller.state().name().toLowerCase(Locale.ROOT),
                 controller.connectedAt().toString(),

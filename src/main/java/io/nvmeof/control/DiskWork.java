@@ -41,7 +41,7 @@ final class DiskWork {
 
     DiskWork(List<Path> roots, Duration patience) {
         this.roots = roots.stream()
-                .sorted(Comparator.comparing(Path::getNameCount).reversed())
+                .sorted(Comparator.comparingInt(Path::getNameCount).reversed())
                 .toList();
         this.patience = patience;
     }

@@ -418,12 +418,12 @@ final class ApiIT {
     @Test
     void anImportFindsTheBlockSizeThatNvmetChose() throws IOException {
         Path disk = Files.write(volumes.resolve("disk"), new byte[16384]);
-        String saved =
-                "{'subsystems': [{'nqn': 'old', 'namespaces': [{'nsid': 1, 'enable': 1, 'device': {'path': '%s'}},"
-                        + " {'nsid': 2, 'enable': 0, 'device': {'path': '%1$s-gone'}}]}]}";
+        String saved = """
+                {'subsystems': [{'nqn': 'old', 'namespaces': [
+                  {'nsid': 1, 'enable': 1, 'device': {'path': '%s'}},
+                  {'nsid': 2, 'enable': 0, 'device': {'path': '%1$s-gone'}}]}]}""".formatted(disk);
         assertProblem(put("/config", "{'ports': []}"), 400, "format=nvmetcli");
-        assertThat(put("/config?format=nvmetcli", saved.formatted(disk)).json().get("warnings"))
-                .isNotEmpty();
+        assertThat(put("/config?format=nvmetcli", saved).json().get("warnings")).isNotEmpty();
         JsonNode namespaces = api.get("/subsystems/old/namespaces");
         assertThat(namespaces.at("/0/blockSize").asLong())
                 .isEqualTo(Math.min(4096, Files.getFileStore(disk).getBlockSize()));
@@ -504,7 +504,7 @@ final class ApiIT {
                 .hasSameSizeAs(OpenApi.DOCUMENT.get("paths"));
         List<String> verbs = List.of("PUT", "PATCH", "GET", "DELETE");
         List<OpenApi.Operation> operations = new ArrayList<>(OpenApi.operations());
-        operations.sort(Comparator.comparing(operation -> verbs.indexOf(operation.verb())));
+        operations.sort(Comparator.comparingInt(operation -> verbs.indexOf(operation.verb())));
         for (OpenApi.Operation operation : operations) {
             String path = operation
                     .path()

@@ -20,6 +20,11 @@ import java.util.zip.CRC32;
 
 /** Short ways to make configurations. JSON is written with single quotes. */
 public final class Edits {
+    static {
+        // Jazzer's checks on sun.misc.Unsafe crash in Netty's start-up, which the first IP address sets off.
+        System.setProperty("io.netty.noUnsafe", "true");
+    }
+
     static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
     static final Variables NO_VARIABLES = new Variables(Map.of());
 
