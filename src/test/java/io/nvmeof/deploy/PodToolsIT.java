@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Result;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -49,7 +50,14 @@ class PodToolsIT extends GuestTest {
 
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.err()).contains(message);
-        assertThat(guest.run("ip address show dev net1 scope global")).isEmpty();
+        assertThat(guest.run("ip -oneline address show dev net1 scope global")).isEmpty();
+    }
+
+    @Test
+    void needsNetAdmin() {
+        Result result = setAddress("worker-1 198.51.100.1/24", "setpriv", "--bounding-set=-net_admin");
+
+        assertThat(result.err()).contains("Operation not permitted", "cannot give net1 the address");
     }
 
     @Test
@@ -66,11 +74,11 @@ class PodToolsIT extends GuestTest {
                 .contains("no interface has the address 192.0.2.8");
     }
 
-    private Result setAddress(String table) {
+    private Result setAddress(String table, String... wrapper) {
         return guest.attempt("""
                 ip address flush dev net1
                 printf %%s %s >/run/lab/addresses
-                NODE_NAME=worker-1 %s net1 /run/lab/addresses
-                """, table, BIN + "nvmeof-set-address");
+                NODE_NAME=worker-1 %s %s net1 /run/lab/addresses
+                """, table, List.of(wrapper), BIN + "nvmeof-set-address");
     }
 }

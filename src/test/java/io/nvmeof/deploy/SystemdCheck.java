@@ -18,12 +18,13 @@ import org.junit.jupiter.api.Test;
 class SystemdCheck extends GuestTest {
     /** Its only units are ours and empty targets, so that it starts none of this machine's services. */
     private static final String INSTALL_AND_BOOT = """
-            for folder in /run /opt /var/lib; do
-              [ $folder != /opt ] || { mkdir /run/java; mount --bind "$1" /run/java; }
-              mount -t tmpfs -o mode=755 fresh $folder
-            done
+            umount /sys/fs/cgroup
             mount -t cgroup2 cgroup2 /sys/fs/cgroup
-            mkdir /opt/nvmeof-target /run/units
+            for folder in /run /opt/nvmeof-target /var/lib/nvmeof-target; do
+              mount --mkdir -t tmpfs -o mode=755 fresh $folder
+            done
+            mkdir /run/java /run/units
+            mount --bind "$1" /run/java
             tar -xzf "$2" -C /opt/nvmeof-target --strip-components=1
             systemd-sysusers /opt/nvmeof-target/systemd/sysusers.conf
             cp /opt/nvmeof-target/systemd/nvmeof-target.service /run/units
@@ -47,9 +48,12 @@ class SystemdCheck extends GuestTest {
     @Test
     void servesAsItsOwnUserWithNoCapabilityAndStopsCleanly() {
         Link link = fabrics.softRoce();
-        systemd = guest.start(
-                "exec unshare --pid --fork --kill-child --mount-proc --cgroup --uts bash -ec %s bash %s %s %s",
-                INSTALL_AND_BOOT, System.getProperty("java.home"), Release.TARBALL, service.token());
+        systemd = guest.start("""
+                mountpoint -q /sys/fs/cgroup || mount -t cgroup2 cgroup2 /sys/fs/cgroup
+                mkdir /sys/fs/cgroup/systemd
+                echo $$ >/sys/fs/cgroup/systemd/cgroup.procs
+                exec unshare --pid --fork --kill-child --mount-proc --cgroup --uts bash -ec %s bash %s %s %s
+                """, INSTALL_AND_BOOT, System.getProperty("java.home"), Release.TARBALL, service.token());
         Wait.until("the service has started")
                 .atMost(Duration.ofMinutes(4))
                 .pollInterval(Duration.ofSeconds(1))
