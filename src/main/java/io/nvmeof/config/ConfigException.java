@@ -2,10 +2,13 @@ package io.nvmeof.config;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.regex.Pattern;
+
 /** A change was refused, and nothing was changed. The message is for the operator. */
 public final class ConfigException extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int MAX_QUOTED_CHARS = 256;
+    private static final Pattern KEY = Pattern.compile("DHHC-1:[\\w+/=:]+", Pattern.CASE_INSENSITIVE);
 
     public enum Kind {
         INVALID,
@@ -28,10 +31,15 @@ public final class ConfigException extends RuntimeException {
     }
 
     private ConfigException(Kind kind, String field, String problem) {
-        super(field.isEmpty() ? problem : field + ": " + problem);
+        super(withoutKeys(field.isEmpty() ? problem : field + ": " + problem));
         this.kind = kind;
-        this.field = field;
-        this.problem = problem;
+        this.field = withoutKeys(field);
+        this.problem = withoutKeys(problem);
+    }
+
+    /** A refusal repeats what was written, and that may be a key in the wrong place. */
+    private static String withoutKeys(String text) {
+        return KEY.matcher(text).replaceAll("(a key)");
     }
 
     public static ConfigException invalid(String field, String problem) {

@@ -48,6 +48,13 @@ public final class NvmetImport {
     }
 
     private void apply(NvmetNode root, boolean merge) {
+        // Before the disks are asked about each one.
+        int namespaces = root.objects("subsystems").stream()
+                .mapToInt(subsystem -> subsystem.objects("namespaces").size())
+                .sum();
+        if (namespaces > Limits.NAMESPACES) {
+            throw conflict("the file has " + namespaces + " namespaces; the limit is " + Limits.NAMESPACES);
+        }
         List<SubsystemSpec> subsystems =
                 root.objects("subsystems").stream().map(this::readSubsystem).toList();
         ports.unclaimed().forEach(nqn -> draft.warn("a port names " + quote(nqn) + ", which is not in the file"));

@@ -68,7 +68,7 @@ public final class YamlDocuments {
                             .formatted(
                                     e.getProblemMark().getLine() + 1,
                                     e.getProblemMark().getColumn() + 1,
-                                    e.getProblem()));
+                                    withAdvice(e.getProblem())));
         } catch (YAMLException | IllegalArgumentException | ClassCastException e) {
             boolean encoding = e.getCause() instanceof CharacterCodingException;
             throw invalid("", "not valid YAML: " + (encoding ? "the text is not UTF-8" : e.getMessage()));
@@ -78,6 +78,13 @@ public final class YamlDocuments {
         }
         return Documents.requireObject(
                 documents.isEmpty() ? null : new YamlDocuments().toTree(documents.getFirst(), 1));
+    }
+
+    private static String withAdvice(String problem) {
+        return problem.startsWith("mapping values are not allowed")
+                ? problem
+                        + "; check the indentation, and put a value that ends in a colon, such as a key or ::, in quotes"
+                : problem;
     }
 
     private static Yaml parser() {

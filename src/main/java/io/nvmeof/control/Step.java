@@ -199,10 +199,13 @@ final class Step {
             Backends.verify(config, store.traits(), size);
         }
         if (grows && !dryRun) {
-            onAbort(() -> {
-                BackingFiles.resize(found.real(), wanted, found.sizeBytes(), false);
-                BackingFiles.sync(found.real());
-            });
+            // Another target may already be using the new end of a shared file.
+            if (!config.shared()) {
+                onAbort(() -> {
+                    BackingFiles.resize(found.real(), wanted, found.sizeBytes(), false);
+                    BackingFiles.sync(found.real());
+                });
+            }
             BackingFiles.resize(
                     found.real(), found.sizeBytes(), wanted, config.backend().preallocate());
             resizedFile = true;

@@ -62,6 +62,7 @@ class DocumentsTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             ``                                                       | the document is empty
             - a                                                      | must be an object
+            address: ::                                              | in quotes
             listeners:\\n\\t- name: a                                | line 2
             listeners: []\\nlisteners: []                            | duplicate key
             listeners: []\\n---\\nsubsystems: []                     | 2 YAML documents

@@ -11,12 +11,15 @@ import static io.nvmeof.config.Edits.put;
 import static io.nvmeof.config.Edits.spec;
 import static io.nvmeof.config.Edits.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HostKeysTest {
     private Configuration config = config("{'subsystems': [{'nqn': 's'}]}");
@@ -97,6 +100,20 @@ class HostKeysTest {
         assertRefused(() -> put(config, yaml(document.formatted(""))), INVALID, "dhchapKey: is blank");
         assertThat(put(config, yaml(document.formatted("null"))).host("s", "h").authRequired())
                 .isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "- {nqn: h, dhchapHash: '%s'}",
+                "- %s",
+                "- nqn: h\n    dhchapKey: %s",
+                "- {nqn: h, dhchapKey: 'x%s'}"
+            })
+    void aMisplacedKeyIsNotRepeatedInTheRefusal(String entry) {
+        assertThatThrownBy(() -> put(config, yaml("subsystems:\n- nqn: s\n  hosts:\n  " + entry.formatted(key(1)))))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageNotContaining("AQEB");
     }
 
     @Test

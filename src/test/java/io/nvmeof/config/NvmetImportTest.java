@@ -199,6 +199,13 @@ class NvmetImportTest {
     }
 
     @Test
+    void tooManyNamespacesAreRefusedBeforeAnyIsRead() {
+        JsonNode saved =
+                json("{'subsystems': [{'nqn': 's', 'namespaces': [" + "{},".repeat(Limits.NAMESPACES) + "{}]}]}");
+        assertRefused(() -> imported(saved), CONFLICT, "the limit is 32768");
+    }
+
+    @Test
     void anotherDocumentDoesNotEmptyTheTarget() {
         assertRefused(() -> imported(json("{}")), INVALID, "not a file of nvmetcli");
         assertRefused(() -> imported(Documents.tree(imported(old).spec())), INVALID, "not a file of nvmetcli");

@@ -58,8 +58,11 @@ final class NvmetTakeoverIT extends GuestTest {
                 .isFalse();
     }
 
+    /** Without the command set's descriptor, which names no disk, and whose absence means the same NVM set. */
     private String identities(List<String> hostDisks) {
-        return guest.run("for disk in %s; do nvme ns-descs $disk; blockdev --getss --getsize64 $disk; done", hostDisks);
+        return guest.run(
+                "for disk in %s; do nvme ns-descs $disk | grep -v ^csi; blockdev --getss --getsize64 $disk; done",
+                hostDisks);
     }
 
     private void startNvmet(String address, String file, String device) {
