@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import io.nvmeof.lab.Result;
 import io.nvmeof.lab.Wait;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,7 +54,7 @@ class ReplacePodCheck {
 
     @BeforeEach
     void serve() throws IOException {
-        management = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        management = HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
         management.createContext("/q/health/ready", exchange -> {
             rounds.incrementAndGet();
             ofThisRound = health;
