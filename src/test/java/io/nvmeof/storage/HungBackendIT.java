@@ -98,7 +98,8 @@ class HungBackendIT extends GuestTest {
         awaitWriteIn(twoWays);
         guest.run("dmsetup message %s 0 set_region_mappings 0:1", twoWays.name());
         String dead = api.get("/connections").at("/0/id").asText();
-        Controller otherPath = host.connect(wire.connect(NQN).with("--duplicate-connect"));
+        api.listen("other", wire.target().address(), Connect.PORT + 1);
+        Controller otherPath = host.connect(wire.connect(NQN).port(Connect.PORT + 1));
         otherPath.disk(1);
         api.delete("/connections/" + dead);
 
