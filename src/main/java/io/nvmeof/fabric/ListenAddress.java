@@ -1,7 +1,7 @@
 package io.nvmeof.fabric;
 
+import io.netty.util.NetUtil;
 import io.nvmeof.sys.LocalAddress;
-import io.smallrye.common.net.Inet;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -70,6 +70,6 @@ record ListenAddress(InetAddress ip, String zone) {
 
     @Override
     public String toString() {
-        return Inet.toOptimalString(ip) + (zone.isEmpty() ? "" : "%" + zone);
+        return NetUtil.toAddressString(ip) + (zone.isEmpty() ? "" : "%" + zone);
     }
 }

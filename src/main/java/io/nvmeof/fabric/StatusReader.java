@@ -1,7 +1,7 @@
 package io.nvmeof.fabric;
 
+import io.netty.util.NetUtil;
 import io.nvmeof.sys.DeviceDescription;
-import io.smallrye.common.net.Inet;
 import java.util.Comparator;
 
 /** Makes the snapshot that other threads read. */
@@ -30,7 +30,7 @@ record StatusReader(DeviceTracker tracker, Attachments attachments, Listeners li
                         ? "RDMA device " + device.name() + " has no link"
                         : attachments.problem(device),
                 description.ports().stream().map(StatusReader::statusOf).toList(),
-                description.addresses().stream().map(Inet::toOptimalString).toList(),
+                description.addresses().stream().map(NetUtil::toAddressString).toList(),
                 listeners.all().stream()
                         .filter(listener -> listener.children().contains(device))
                         .map(Listener::name)

@@ -89,7 +89,7 @@ class ContainerIT extends GuestTest {
     /** The search for a logger opens every jar, which takes the guest many seconds. */
     private static String shortClassPath() {
         return Stream.of(System.getProperty("java.class.path").split(":", -1))
-                .filter(entry -> !entry.endsWith(".jar") || entry.contains("smallrye-common-"))
+                .filter(entry -> !entry.endsWith(".jar") || entry.contains("netty-common-"))
                 .collect(Collectors.joining(":"));
     }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
-import io.nvmeof.fabric.SimulatedKernel.Id;
+import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.fabric.SimulatedKernel.Removal;
 import io.nvmeof.sys.AsyncEvent;
@@ -43,7 +43,7 @@ class HealingScenariosTest {
 
     @Test
     void aDisassociatedDeviceIsFreedAndItsSuccessorServes() {
-        Id connection = connect();
+        CmId connection = connect();
         SimulatedTransport.Queue queue = connection.queue;
         SimulatedKernel.Device old = nic.device;
 
@@ -82,7 +82,7 @@ class HealingScenariosTest {
 
     @Test
     void aLostCompletionQueueCostsTheDevicesConnectionsAndNoMore() {
-        Id before = connect();
+        CmId before = connect();
 
         kernel.overflowCompletionQueue(nic);
         fabric.settle();
@@ -113,7 +113,7 @@ class HealingScenariosTest {
 
     @Test
     void dataBeforeTheHandshakeEndsEstablishesTheConnection() {
-        Id connection = connect();
+        CmId connection = connect();
 
         kernel.raise(nic.device, AsyncEvent.Kind.COMMUNICATION_ESTABLISHED, connection.queue.handle());
         fabric.settle();
@@ -124,7 +124,7 @@ class HealingScenariosTest {
 
     @Test
     void anExceptionInARequestCostsThatRequestAlone() {
-        Id other = connect();
+        CmId other = connect();
         fabric.transport.throwsNext = true;
 
         assertThat(connect().rejected).isTrue();
@@ -137,7 +137,7 @@ class HealingScenariosTest {
 
     @Test
     void aFailedCallOfOursIsNotBlamedOnTheHost() {
-        Id request = kernel.request(Service.CONNECTED, ADDRESS, 4420);
+        CmId request = kernel.request(Service.CONNECTED, ADDRESS, 4420);
         kernel.sabotage = () -> request.queue != null && !request.rejected;
         fabric.settle();
 
@@ -149,7 +149,7 @@ class HealingScenariosTest {
 
     @Test
     void aScanThatFailsDropsNothing() {
-        Id connection = connect();
+        CmId connection = connect();
 
         kernel.sabotage = () -> true;
         fabric.settle();
@@ -160,7 +160,7 @@ class HealingScenariosTest {
 
     @Test
     void connectionsOutliveAChangeOfProbePort() {
-        Id connection = connect();
+        CmId connection = connect();
 
         apply(new ListenerSpec("main", "192.0.2.1", 4420, 7174));
 
@@ -200,8 +200,8 @@ class HealingScenariosTest {
         assertThat(change).isCompleted();
     }
 
-    private Id connect() {
-        Id request = kernel.request(Service.CONNECTED, ADDRESS, 4420);
+    private CmId connect() {
+        CmId request = kernel.request(Service.CONNECTED, ADDRESS, 4420);
         fabric.settle();
         return request;
     }

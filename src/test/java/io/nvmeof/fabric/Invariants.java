@@ -4,7 +4,7 @@ import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
-import io.nvmeof.fabric.SimulatedKernel.Id;
+import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.sys.ConnectionManager.Service;
 import io.nvmeof.sys.DeviceDescription;
@@ -25,7 +25,7 @@ final class Invariants {
             check(device.isListed() || !device.held, "a removed device is kept open");
             check(device.attached == device.works(), "the data path is not on exactly the devices that work");
         }
-        for (Id id : kernel.ids) {
+        for (CmId id : kernel.ids) {
             check(id.device == null || id.device.works(), "an id is kept on a device that is gone");
             check(id.listening || (id.accepted && id.queue != null), "an id is leaked");
             check(!id.doomed, "a dead connection is kept");
@@ -36,7 +36,7 @@ final class Invariants {
                 status.devices().stream().mapToInt(DeviceStatus::connections).sum()
                         == kernel.connections().size(),
                 "the status has the wrong number of connections");
-        List<Id> requests = new ArrayList<>();
+        List<CmId> requests = new ArrayList<>();
         for (ListenerSpec spec : specs) {
             checkListener(fabric, spec, status.listener(spec.name()).orElseThrow(), requests);
         }
@@ -45,7 +45,7 @@ final class Invariants {
     }
 
     private static void checkListener(
-            SimulatedFabric fabric, ListenerSpec spec, ListenerStatus status, List<Id> requests) {
+            SimulatedFabric fabric, ListenerSpec spec, ListenerStatus status, List<CmId> requests) {
         SimulatedKernel kernel = fabric.kernel;
         ListenAddress address = ListenAddress.parse(spec.address());
         List<Nic> homes = kernel.nics.stream()
@@ -78,7 +78,7 @@ final class Invariants {
         });
     }
 
-    private static Id heard(Id request, String violation) {
+    private static CmId heard(CmId request, String violation) {
         check(request != null, violation);
         return request;
     }

@@ -2,7 +2,7 @@ package io.nvmeof.fabric;
 
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
-import io.nvmeof.fabric.SimulatedKernel.Id;
+import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.sys.AsyncEvent;
 import io.nvmeof.sys.CmEventType;
@@ -134,13 +134,13 @@ final class Schedule {
     }
 
     private void request(Service service) {
-        List<Id> listening = kernel.ids.stream()
+        List<CmId> listening = kernel.ids.stream()
                 .filter(id -> id.listening && id.service == service)
                 .toList();
         if (!listening.isEmpty()) {
-            Id listener = any(listening);
+            CmId listener = any(listening);
             InetAddress address = listener.isWildcard() ? any(ADDRESSES) : listener.local.getAddress();
-            Id request = kernel.request(service, address, listener.local.getPort());
+            CmId request = kernel.request(service, address, listener.local.getPort());
             if (request != null) {
                 request.malformed = service == Service.CONNECTED && random.nextInt(10) == 0;
             }
@@ -148,14 +148,14 @@ final class Schedule {
     }
 
     private void hostActs() {
-        List<Id> live = kernel.ids.stream()
+        List<CmId> live = kernel.ids.stream()
                 .filter(id -> id.listener != null && !id.hostLeft && !id.removed && !id.rejected)
                 .filter(id -> !id.accepted || id.queue != null)
                 .toList();
         if (live.isEmpty()) {
             return;
         }
-        Id id = any(live);
+        CmId id = any(live);
         if (!id.accepted) {
             id.hostLeft = true;
         } else if (!id.established) {
@@ -180,7 +180,7 @@ final class Schedule {
         }
     }
 
-    private void hostLeaves(Id id, CmEventType event, int status) {
+    private void hostLeaves(CmId id, CmEventType event, int status) {
         id.hostLeft = true;
         id.doomed = true;
         kernel.tell(id, event, status);
@@ -199,7 +199,7 @@ final class Schedule {
         specs.forEach(spec -> freePorts.remove(Integer.valueOf(spec.port())));
         for (String name : NAMES) {
             if (specs.stream().noneMatch(spec -> spec.name().equals(name)) && random.nextInt(4) > 0) {
-                int port = freePorts.remove(random.nextInt(freePorts.size()));
+                int port = freePorts.remove(/* index */ random.nextInt(freePorts.size()));
                 specs.add(new ListenerSpec(name, any(LISTEN_ADDRESSES), port, probePortFor(port)));
             }
         }
@@ -216,7 +216,7 @@ final class Schedule {
         return random.nextBoolean() ? null : port - FIRST_PORT + FIRST_PROBE_PORT;
     }
 
-    private static boolean isWanted(Id connection, List<ListenerSpec> specs) {
+    private static boolean isWanted(CmId connection, List<ListenerSpec> specs) {
         return specs.stream()
                 .anyMatch(spec -> spec.name().equals(connection.queue.listener)
                         && spec.port() == connection.local.getPort()

@@ -2,7 +2,7 @@ package io.nvmeof.fabric;
 
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
-import io.nvmeof.fabric.SimulatedKernel.Id;
+import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.sys.CmEvent;
 import io.nvmeof.sys.CmEventType;
@@ -30,7 +30,7 @@ final class SimulatedCm implements ConnectionManager {
 
     boolean isOpen;
     /** Whether a change of configuration, or the end, allows a connection to be closed. */
-    Predicate<Id> isUnwanted = _ -> false;
+    Predicate<CmId> isUnwanted = _ -> false;
 
     private final SimulatedKernel kernel;
 
@@ -63,7 +63,7 @@ final class SimulatedCm implements ConnectionManager {
         if (pending == null) {
             return null;
         }
-        Id id = pending.id();
+        CmId id = pending.id();
         if (pending.type() == CmEventType.CONNECT_REQUEST) {
             return id.removed ? discard(id) : deliverRequest(id);
         }
@@ -75,12 +75,12 @@ final class SimulatedCm implements ConnectionManager {
         return new CmEvent(pending.type(), id.address, pending.status(), null);
     }
 
-    private CmEvent discard(Id request) {
+    private CmEvent discard(CmId request) {
         kernel.ids.remove(request);
         return nextEvent();
     }
 
-    private CmEvent deliverRequest(Id id) {
+    private CmEvent deliverRequest(CmId id) {
         id.read = true;
         id.address = kernel.allocate();
         var request = new CmEvent.Request(
@@ -97,7 +97,7 @@ final class SimulatedCm implements ConnectionManager {
         check(isOpen, "an id is made with no channel");
         kernel.meanwhile.run();
         kernel.failIfSabotaged("rdma_bind_addr", null);
-        var id = new Id();
+        var id = new CmId();
         id.service = service;
         id.local = address;
         if (!id.isWildcard() && !address.getAddress().isLoopbackAddress()) {
@@ -142,7 +142,7 @@ final class SimulatedCm implements ConnectionManager {
 
     @Override
     public void listen(long address) throws NativeException {
-        Id id = enter(address);
+        CmId id = enter(address);
         failIfRemoved(id);
         kernel.failIfSabotaged("rdma_listen", null);
         id.listening = true;
@@ -151,7 +151,7 @@ final class SimulatedCm implements ConnectionManager {
     @Override
     public void accept(long address, ByteBuffer privateData, int initiatorDepth, int rnrRetryCount)
             throws NativeException {
-        Id id = enter(address);
+        CmId id = enter(address);
         check(!id.accepted && !id.rejected, "a request is answered twice");
         check(id.service == Service.DATAGRAM || id.queue != null, "a request is accepted with no queue pair");
         failIfRemoved(id);
@@ -161,7 +161,7 @@ final class SimulatedCm implements ConnectionManager {
         id.doomed = !id.device.works();
     }
 
-    void failIfHostLeft(Id id) throws NativeException {
+    void failIfHostLeft(CmId id) throws NativeException {
         if (id.hostLeft) {
             if (id.service == Service.CONNECTED) {
                 departed("abandoned");
@@ -173,7 +173,7 @@ final class SimulatedCm implements ConnectionManager {
 
     @Override
     public void reject(long address, byte[] privateData) throws NativeException {
-        Id id = kernel.id(address);
+        CmId id = kernel.id(address);
         check(!id.accepted && !id.rejected, "a request is answered twice");
         id.rejected = true;
         boolean unfit = !id.device.works() || !id.device.attached || id.device.shaken;
@@ -192,7 +192,7 @@ final class SimulatedCm implements ConnectionManager {
 
     @Override
     public void notifyEstablished(long address) {
-        Id id = enter(address);
+        CmId id = enter(address);
         id.notified = true;
         if (!id.established && !id.hostLeft && !id.removed) {
             id.established = true;
@@ -202,7 +202,7 @@ final class SimulatedCm implements ConnectionManager {
 
     @Override
     public void disconnect(long address) {
-        Id id = kernel.id(address);
+        CmId id = kernel.id(address);
         check(id.accepted && id.queue != null, "an id is disconnected that has no connection");
         check(id.doomed || id.device.shaken || isUnwanted.test(id), "a healthy connection is closed");
         id.disconnected = true;
@@ -210,7 +210,7 @@ final class SimulatedCm implements ConnectionManager {
 
     @Override
     public void destroyId(long address) {
-        Id id = enter(address);
+        CmId id = enter(address);
         check(id.queue == null, "an id is destroyed before its queue pair");
         check(id.listener == null || id.accepted || id.rejected, "a request gets no answer");
         kernel.ids.removeIf(other -> other == id || (other.listener == id && !other.read));
@@ -218,12 +218,12 @@ final class SimulatedCm implements ConnectionManager {
         kernel.free(address);
     }
 
-    private Id enter(long address) {
+    private CmId enter(long address) {
         kernel.meanwhile.run();
         return kernel.id(address);
     }
 
-    static void failIfRemoved(Id id) throws NativeException {
+    static void failIfRemoved(CmId id) throws NativeException {
         if (id.removed) {
             throw new NativeException("the device is gone", Errno.ENXIO);
         }

@@ -76,7 +76,7 @@ final class SimulatedKernel {
         }
     }
 
-    static final class Id {
+    static final class CmId {
         long address;
         Service service;
         InetSocketAddress local;
@@ -89,7 +89,7 @@ final class SimulatedKernel {
         boolean deaf;
 
         /** For a request, the id that took it. */
-        Id listener;
+        CmId listener;
 
         boolean read;
         boolean malformed;
@@ -112,7 +112,7 @@ final class SimulatedKernel {
         }
     }
 
-    record Pending(CmEventType type, Id id, int status) {}
+    record Pending(CmEventType type, CmId id, int status) {}
 
     final List<Nic> nics = List.of(
             new Nic("roce0", Protocol.ROCE, 1),
@@ -122,7 +122,7 @@ final class SimulatedKernel {
     /** Listed, or still open. */
     final List<Device> devices = new ArrayList<>();
 
-    final List<Id> ids = new ArrayList<>();
+    final List<CmId> ids = new ArrayList<>();
     final Deque<Pending> cmEvents = new ArrayDeque<>();
     final Set<Integer> portsOfOthers = new HashSet<>();
     boolean hintWaiting;
@@ -161,14 +161,14 @@ final class SimulatedKernel {
                 .orElseThrow(() -> new AssertionError("a context is used that is not held"));
     }
 
-    Id id(long address) {
+    CmId id(long address) {
         return ids.stream()
                 .filter(id -> id.address == address && address != 0)
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("an id is used after it was freed"));
     }
 
-    List<Id> connections() {
+    List<CmId> connections() {
         return ids.stream()
                 .filter(id -> id.accepted && id.service == Service.CONNECTED)
                 .toList();
@@ -200,7 +200,7 @@ final class SimulatedKernel {
     }
 
     void takeIdsBack(Device device) {
-        for (Id id : ids) {
+        for (CmId id : ids) {
             if (id.device == device && !id.removed) {
                 id.removed = true;
                 tell(id, CmEventType.DEVICE_REMOVAL, 0);
@@ -255,7 +255,7 @@ final class SimulatedKernel {
     }
 
     void failOverBond(Nic nic) {
-        for (Id id : ids) {
+        for (CmId id : ids) {
             if (id.device != null && id.device == nic.device && !id.removed) {
                 id.deaf = true;
                 id.doomed |= id.accepted;
@@ -265,21 +265,21 @@ final class SimulatedKernel {
     }
 
     /** The kernel drops a request's events until it is accepted. */
-    void tell(Id id, CmEventType type, int status) {
+    void tell(CmId id, CmEventType type, int status) {
         if (id.listener == null || id.accepted) {
             cmEvents.add(new Pending(type, id, status));
         }
     }
 
     /** Returns null if nothing hears the request. */
-    Id request(Service service, InetAddress address, int port) {
+    CmId request(Service service, InetAddress address, int port) {
         Nic nic = addresses.get(address);
         if (nic == null || nic.device == null || !nic.device.works()) {
             return null;
         }
-        for (Id listener : ids) {
+        for (CmId listener : ids) {
             if (listener.listening && listener.service == service && hears(listener, address, port, nic)) {
-                var request = new Id();
+                var request = new CmId();
                 request.listener = listener;
                 request.service = service;
                 request.local = new InetSocketAddress(address, port);
@@ -292,7 +292,7 @@ final class SimulatedKernel {
         return null;
     }
 
-    private static boolean hears(Id listener, InetAddress address, int port, Nic nic) {
+    private static boolean hears(CmId listener, InetAddress address, int port, Nic nic) {
         if (listener.local.getPort() != port || !overlap(listener.local.getAddress(), address)) {
             return false;
         }
@@ -305,7 +305,7 @@ final class SimulatedKernel {
                 && (first.isAnyLocalAddress() || second.isAnyLocalAddress() || first.equals(second));
     }
 
-    void failIfSabotaged(String call, Id id) throws NativeException {
+    void failIfSabotaged(String call, CmId id) throws NativeException {
         if (sabotage.getAsBoolean()) {
             if (id != null) {
                 id.sabotaged = true;

@@ -2,6 +2,7 @@ package io.nvmeof.fabric;
 
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
+import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.rdma.AcceptParameters;
 import io.nvmeof.rdma.QueueRefusedException;
@@ -84,7 +85,7 @@ final class SimulatedTransport implements Transport {
         public QueuePair createQueue(QueueRequest request, CloseRequests closeRequests)
                 throws QueueRefusedException, NativeException {
             kernel.meanwhile.run();
-            SimulatedKernel.Id id = kernel.id(request.cmId());
+            CmId id = kernel.id(request.cmId());
             check(phase == Phase.LIVE, "a queue is made on a device that was stopped");
             check(id.device == device, "a queue is made with another device's resources");
             if (id.malformed) {
@@ -123,11 +124,11 @@ final class SimulatedTransport implements Transport {
         String stopReason;
 
         private final Share share;
-        private final SimulatedKernel.Id id;
+        private final CmId id;
         private final long handle = kernel.allocate();
         private CloseRequests closeRequests;
 
-        private Queue(Share share, SimulatedKernel.Id id, String listener, CloseRequests closeRequests) {
+        private Queue(Share share, CmId id, String listener, CloseRequests closeRequests) {
             this.share = share;
             this.id = id;
             this.listener = listener;

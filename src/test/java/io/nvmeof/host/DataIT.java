@@ -44,7 +44,7 @@ class DataIT extends CleanRun {
         try (Controller controller = host.connect(to(provider, NQN))) {
             String disk = controller.disk(NSID.get(backend));
             // Another seed each time, or what an earlier run wrote would pass for this one's data.
-            String seed = "--randseed=" + (provider.ordinal() + 1);
+            String seed = "--randseed=" + (provider == Provider.SOFT_ROCE ? 1 : 2);
 
             Fio.Report small = fio.verify(disk, "--bs=4k", "--iodepth=64", "--size=6m", seed);
             Fio.Report mixed = fio.verify(
@@ -101,7 +101,7 @@ class DataIT extends CleanRun {
         for (int i = 0; i < 4; i++) {
             String nqn = NQN + "-queues-" + i;
             api.export(nqn, Backend.memory("4MiB"));
-            controllers.add(host.connect(to(Provider.values()[i % 2], nqn)
+            controllers.add(host.connect(to(i % 2 == 0 ? Provider.SOFT_ROCE : Provider.SOFT_IWARP, nqn)
                     .with("--nr-io-queues=2", "--nr-write-queues=2", "--queue-size=16")));
         }
         for (Controller controller : controllers) {

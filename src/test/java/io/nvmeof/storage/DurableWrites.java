@@ -32,6 +32,7 @@ final class DurableWrites {
     }
 
     /** {@code after} is the whole disk once this step is done. */
+    @SuppressWarnings("ArrayRecordComponent") // Never changed or compared as a whole.
     private record Step(Way way, int firstBlock, int blocks, byte[] after) {}
 
     private final List<Step> steps = new ArrayList<>();

@@ -60,7 +60,7 @@ class PowerCutIT extends GuestTest {
     }
 
     private List<String> losses(Store store, int steps, String cacheMode, Path scratch) throws Exception {
-        var writes = new DurableWrites(store.ordinal(), steps);
+        var writes = new DurableWrites(store.name().hashCode(), steps);
         WriteLog log = record(store, writes, cacheMode);
         List<String> losses = new ArrayList<>();
         int cuts = 0;
