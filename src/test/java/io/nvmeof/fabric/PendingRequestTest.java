@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class PendingRequestTest {
     private final SimulatedKernel kernel = new SimulatedKernel();
     private final SimulatedCm cm = new SimulatedCm(kernel);
-    private SimulatedKernel.Id request;
+    private SimulatedKernel.CmId request;
 
     @BeforeEach
     void readARequest() throws NativeException {
