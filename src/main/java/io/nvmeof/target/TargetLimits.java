@@ -16,7 +16,7 @@ public final class TargetLimits {
     public static final Duration CONNECT_DEADLINE = Duration.ofSeconds(20);
 
     /** How long after its Connect command a queue may take to authenticate. */
-    public static final Duration AUTHENTICATION_DEADLINE = Duration.ofSeconds(30);
+    public static final Duration AUTHENTICATION_DEADLINE = Duration.ofSeconds(60);
 
     private TargetLimits() {}
 }

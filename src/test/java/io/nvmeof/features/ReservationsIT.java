@@ -54,7 +54,12 @@ class ReservationsIT extends GuestTest {
     private Controller connect(Link link, String nqn, String hostNqn) {
         Controller controller = host.connect(Connect.to(link.address(), nqn)
                 .as(hostNqn)
-                .with("--nr-io-queues=1", "--reconnect-delay=3", "--keep-alive-tmo=60", "--ctrl-loss-tmo=-1"));
+                .with(
+                        "--duplicate-connect",
+                        "--nr-io-queues=1",
+                        "--reconnect-delay=3",
+                        "--keep-alive-tmo=60",
+                        "--ctrl-loss-tmo=-1"));
         controller.disk(1);
         return controller;
     }

@@ -180,7 +180,7 @@ class AuthenticationTest extends RigTest {
         connectWith(KEYS);
         rig.pass(TargetLimits.AUTHENTICATION_DEADLINE.plusSeconds(1));
         assertThat(admin.wire().isConnected()).isFalse();
-        assertThat(rig.reasons(EventType.CONNECT_REFUSED)).containsExactly("the host did not authenticate within 30 s");
+        assertThat(rig.reasons(EventType.CONNECT_REFUSED)).containsExactly("the host did not authenticate within 60 s");
         assertThat(rig.reasons(EventType.CONTROLLER_CONNECTED)).isEmpty();
     }
 
