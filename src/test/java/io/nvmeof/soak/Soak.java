@@ -122,6 +122,8 @@ public final class Soak {
     private void requireNoLeak() {
         Wait.until("the target holds no more than at first").untilAsserted(() -> {
             site.workloads.forEach(Workload::requireRunning);
+            // A host that is still away would make room for what has leaked.
+            assertThat(site.api.get("/connections")).hasSameSizeAs(site.workloads);
             footprint.requireAtMost(baseline);
         });
         mostGrowthKib = Math.max(mostGrowthKib, footprint.nativeMemoryKib() - baselineKib);

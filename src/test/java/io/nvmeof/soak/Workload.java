@@ -64,6 +64,9 @@ final class Workload {
     /** Waits for the last pass, and compares what the host reads with what the backend holds. */
     void finish() {
         job.await(PASS_DEADLINE).orThrow();
-        guest.run("cmp <(dd if=%s bs=1M iflag=direct) <(dd if=%s bs=1M iflag=direct)", disk, backend);
+        guest.run("""
+                dd if=%s of=/run/lab/soak-disk bs=1M iflag=direct
+                dd if=%s bs=1M iflag=direct | cmp - /run/lab/soak-disk
+                """, disk, backend);
     }
 }
