@@ -325,7 +325,10 @@ class BadHostIT extends GuestTest {
             }
         }
 
-        Wait.until("the log says what it left out", () -> target.log().contains("events were not logged"));
+        HostIdentity afterwards = HostIdentity.named("afterwards");
+        badHost.connect(roce.address(), afterwards, NQN);
+
+        Wait.until("the log has caught up", () -> target.log().contains(afterwards.nqn()));
         assertThat(target.log().lines().filter(line -> line.contains(nobody)).count())
                 .isPositive()
                 .isLessThan(sent);
