@@ -67,7 +67,9 @@ class MetersIT extends GuestTest {
 
     @Test
     void promtoolFindsNoFaultInTheTargetsMeters() {
-        List<String> own = scrape.text()
+        // promtool reads only the older of the two formats.
+        List<String> own = guest.run(
+                        "curl --silent --fail --header 'Accept: text/plain' http://127.0.0.1:9000/q/metrics")
                 .lines()
                 .filter(line -> line.matches("(# \\w+ )?nvmeof_.*"))
                 .toList();

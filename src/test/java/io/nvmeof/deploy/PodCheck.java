@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Fio;
-import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Provider;
 import io.nvmeof.lab.Result;
@@ -26,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
  * the virtual function, and the host's end for another pod's. One host stays connected throughout.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class PodCheck extends GuestTest {
+class PodCheck extends OwnServiceTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:" + Pod.NODE;
     private static final String HOST_NQN = "nqn.2026-01.com.example:host-1";
 
@@ -37,9 +36,6 @@ class PodCheck extends GuestTest {
     private Pod pod;
     private Controller controller;
     private String checksum;
-
-    @Override
-    protected void startService() {}
 
     @BeforeAll
     void deploy(@TempDir Path folder) {

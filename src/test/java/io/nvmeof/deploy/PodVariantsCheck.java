@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Disks;
-import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Metrics;
 import io.nvmeof.lab.Wait;
@@ -16,10 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The JVM image with the components, and with less than the manifests ask for. */
-class PodVariantsCheck extends GuestTest {
-    @Override
-    protected void startService() {}
-
+class PodVariantsCheck extends OwnServiceTest {
     @AfterEach
     void clear() {
         lab.reset();

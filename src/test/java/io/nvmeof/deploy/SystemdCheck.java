@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
-import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Wait;
@@ -15,7 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The tarball, installed as docs/install.md says, under a real systemd that is process 1 of a namespace in the guest. */
-class SystemdCheck extends GuestTest {
+class SystemdCheck extends OwnServiceTest {
     /** Its only units are ours and empty targets, so that it starts none of this machine's services. */
     private static final String INSTALL_AND_BOOT = """
             umount /sys/fs/cgroup
@@ -41,9 +40,6 @@ class SystemdCheck extends GuestTest {
             """;
 
     private Job systemd;
-
-    @Override
-    protected void startService() {}
 
     @Test
     void servesAsItsOwnUserWithNoCapabilityAndStopsCleanly() {
