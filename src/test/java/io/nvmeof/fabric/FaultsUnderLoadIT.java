@@ -91,11 +91,12 @@ class FaultsUnderLoadIT extends FabricTest {
     private void removeAndAdd(int rounds) {
         guest.start(
                         """
-                        for ((round = 0; round < %1$s; round++)); do
+                        rounds=%1$s writes=%5$s
+                        for ((round = 0; round < rounds; round++)); do
                           rdma link delete %2$s
                           read -ra before <%4$s
                           rdma link add %2$s type rxe netdev %3$s
-                          until read -ra now <%4$s; ((now[4] > before[4] + %5$s)); do sleep 0.1; done
+                          until read -ra now <%4$s; ((now[4] > before[4] + writes)); do sleep 0.1; done
                         done
                         """,
                         rounds,
