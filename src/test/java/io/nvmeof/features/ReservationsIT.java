@@ -51,15 +51,11 @@ class ReservationsIT extends GuestTest {
         return status == 0 ? letter : "-";
     }
 
-    private Controller connect(Link link, String nqn, String hostNqn) {
+    private Controller connect(Link link, String nqn, String hostNqn, int port) {
         Controller controller = host.connect(Connect.to(link.address(), nqn)
                 .as(hostNqn)
-                .with(
-                        "--duplicate-connect",
-                        "--nr-io-queues=1",
-                        "--reconnect-delay=3",
-                        "--keep-alive-tmo=60",
-                        "--ctrl-loss-tmo=-1"));
+                .port(port)
+                .with("--nr-io-queues=1", "--reconnect-delay=3", "--keep-alive-tmo=60", "--ctrl-loss-tmo=-1"));
         controller.disk(1);
         return controller;
     }
@@ -67,12 +63,14 @@ class ReservationsIT extends GuestTest {
     @Test
     void eachTypeFencesBeforeAndAfterAKill() {
         Link link = fabrics.softRoce();
-        api.listen("main", link.address(), Connect.PORT);
+        // nvme-cli 2.3 refuses a second connection to one port, even from another identity.
+        api.listen("holder", link.address(), 4420);
+        api.listen("other", link.address(), 4421);
         var pairs = new ArrayList<Pair>();
         for (int type = 1; type <= 6; type++) {
             String nqn = "fenced" + type;
             api.export(nqn, Backend.newFile(nqn, "1MiB"));
-            var pair = new Pair(type, connect(link, nqn, Host.NQN), connect(link, nqn, Host.NQN + "2"));
+            var pair = new Pair(type, connect(link, nqn, Host.NQN, 4420), connect(link, nqn, Host.NQN + "2", 4421));
             pairs.add(pair);
             resv(pair.holder(), "register", "--nrkey=1", "--cptpl=3");
             resv(pair.holder(), "acquire", "--crkey=1", "--rtype=" + type);
