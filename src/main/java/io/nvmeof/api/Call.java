@@ -1,6 +1,7 @@
 package io.nvmeof.api;
 
 import static io.nvmeof.config.ConfigException.invalid;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.ConfigException;
@@ -27,6 +28,10 @@ final class Call {
 
     /** Refuses other query parameters than those named: a misspelt {@code dryRun} must not make the change. */
     static Call of(RoutingContext context, String... parameters) {
+        if (requireNonNull(context.request().path()).contains(";")) {
+            // The router would drop all that follows it, and so name another object.
+            throw invalid("", "write a ';' in a name as %3B");
+        }
         List<String> known = List.of(parameters);
         for (String name : context.queryParams().names()) {
             if (!known.contains(name)) {

@@ -75,10 +75,13 @@ public record Configuration(
         return new Configuration(listeners, referrals, result);
     }
 
+    /** Names no listener that was deleted, so that a new target takes it. */
     public ConfigSpec spec() {
         return new ConfigSpec(
                 listeners.values().stream().map(ListenerConfig::spec).toList(),
                 referrals.values().stream().map(ReferralConfig::spec).toList(),
-                subsystems.values().stream().map(SubsystemConfig::spec).toList());
+                subsystems.values().stream()
+                        .map(subsystem -> subsystem.spec().withListeners(subsystem.listenersAmong(listeners)))
+                        .toList());
     }
 }

@@ -162,13 +162,18 @@ public final class Draft {
         }
     }
 
-    /** Puts all that {@code spec} lists and, unless {@code merge}, removes all else that the API made. */
+    /** Puts all that {@code spec} lists. A merge keeps what it leaves out; otherwise all else that the API made goes. */
     public void putConfig(ConfigSpec spec, boolean merge) {
+        putWhole(merge ? Merges.over(before, spec) : spec, merge);
+    }
+
+    /** Replaces each object that {@code spec} lists. */
+    void putWhole(ConfigSpec spec, boolean merge) {
         Set<String> names = forEach("listeners", spec.listeners(), "name", ListenerSpec::name, this::putListener);
         Set<String> referralNames =
                 forEach("referrals", spec.referrals(), "name", ReferralSpec::name, this::putReferral);
         Set<String> nqns = forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
-            putOwnFields(nqn, subsystem, null);
+            putOwnFields(nqn, withAbsentListeners(nqn, subsystem), null);
             putMembers(nqn, subsystem, null, !merge);
         });
         if (!merge) {
@@ -182,6 +187,14 @@ public final class Draft {
                 removeUnlessOwned(subsystems, nqn, "subsystem");
             }
         }
+    }
+
+    /** {@link Configuration#spec} leaves out the names of deleted listeners, and putting it back must change nothing. */
+    private SubsystemSpec withAbsentListeners(String nqn, SubsystemSpec spec) {
+        SubsystemConfig old = before.subsystems().get(nqn);
+        return old != null && Objects.equals(spec.listeners(), old.listenersAmong(listeners))
+                ? spec.withListeners(old.listeners())
+                : spec;
     }
 
     private <T extends Owned<T>> void removeUnlessOwned(Map<String, T> objects, String key, String kind) {

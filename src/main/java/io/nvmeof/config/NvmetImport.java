@@ -60,7 +60,7 @@ public final class NvmetImport {
         ports.unclaimed().forEach(nqn -> draft.warn("a port names " + quote(nqn) + ", which is not in the file"));
         warnUnless(root.group("discovery"), "nqn", SubsystemConfig.DISCOVERY_NQN);
         root.unread().forEach(field -> draft.warn(field + " is not known, and is not carried over"));
-        draft.putConfig(new ConfigSpec(ports.listeners(), ports.referrals(), subsystems), merge);
+        draft.putWhole(new ConfigSpec(ports.listeners(), ports.referrals(), subsystems), merge);
         subsystems.forEach(this::refuseWiderAccess);
     }
 

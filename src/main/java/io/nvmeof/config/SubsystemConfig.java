@@ -6,6 +6,7 @@ import java.security.SecureRandom;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -98,6 +99,14 @@ public record SubsystemConfig(
                 newNamespaces,
                 newHosts,
                 newFile);
+    }
+
+    /** Its listeners' names, without those that were deleted. */
+    @Nullable
+    List<String> listenersAmong(Map<String, ListenerConfig> existing) {
+        return listeners == null
+                ? null
+                : listeners.stream().filter(existing::containsKey).toList();
     }
 
     /** The subsystem's own fields, without its namespaces and hosts. */

@@ -23,6 +23,11 @@ public record SubsystemSpec(
                 nqn, allowAnyHost, listeners, serial, model, controllerIdMin, controllerIdMax, newNamespaces, newHosts);
     }
 
+    SubsystemSpec withListeners(@Nullable List<String> names) {
+        return new SubsystemSpec(
+                nqn, allowAnyHost, names, serial, model, controllerIdMin, controllerIdMax, namespaces, hosts);
+    }
+
     boolean hasOnlyMembers() {
         return equals(new SubsystemSpec(nqn, null, null, null, null, null, null, namespaces, hosts));
     }

@@ -20,6 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** Opens backends, and makes sure that each is the disk that its namespace was made for. */
 final class Backends {
@@ -28,7 +30,7 @@ final class Backends {
     private final DiskWork disks;
 
     /** Devices that are open for reading. The kernel lets one descriptor claim a device, so its readers share that. */
-    private final Map<Object, Lease> readDevices = new ConcurrentHashMap<>();
+    private final Map<Object, AtomicReference<@Nullable Lease>> readDevices = new ConcurrentHashMap<>();
 
     Backends(Storage storage, StorageRoots roots, DiskWork disks) {
         this.storage = storage;
@@ -86,11 +88,12 @@ final class Backends {
     }
 
     private Lease openSharedDevice(Site site) throws NativeException {
-        synchronized (readDevices) {
-            Lease lease = readDevices.get(site.identity());
+        var slot = readDevices.computeIfAbsent(site.identity(), _ -> new AtomicReference<@Nullable Lease>());
+        synchronized (slot) {
+            Lease lease = slot.get();
             if (lease == null || lease.store().loss().isPresent() || !lease.share()) {
                 lease = new Lease(storage.openDevice(site.real(), Storage.Access.READ_ONLY));
-                readDevices.put(site.identity(), lease);
+                slot.set(lease);
             }
             return lease;
         }

@@ -10,7 +10,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -37,7 +36,9 @@ final class DiskWork {
     private final List<Path> roots;
     private final Duration patience;
     private final Map<Path, Executor> lanes = new ConcurrentHashMap<>();
-    private final Set<Path> overdue = ConcurrentHashMap.newKeySet();
+
+    /** How many calls on each path were given up on and have not ended. */
+    private final Map<Path, Integer> overdue = new ConcurrentHashMap<>();
 
     DiskWork(List<Path> roots, Duration patience) {
         this.roots = roots.stream()
@@ -73,7 +74,7 @@ final class DiskWork {
      */
     <T> void forEach(Collection<T> items, Function<T, Path> pathOf, Consumer<T> work) {
         for (T item : items) {
-            if (overdue.contains(pathOf.apply(item))) {
+            if (overdue.containsKey(pathOf.apply(item))) {
                 throw noAnswer(pathOf.apply(item));
             }
         }
@@ -106,13 +107,18 @@ final class DiskWork {
             Path path = paths.get(i);
             if (!calls.get(i).isDone()) {
                 first = first == null ? path : first;
-                overdue.add(path);
-                var _ = calls.get(i).whenComplete((_, _) -> overdue.remove(path));
+                var _ = refuseUntil(calls.get(i), path);
             }
         }
         if (first != null) {
             throw noAnswer(first);
         }
+    }
+
+    /** Refuses new work on a path until {@code late} has ended, so that nothing overtakes it. The result ends after that. */
+    CompletableFuture<Void> refuseUntil(CompletableFuture<Void> late, Path path) {
+        overdue.merge(path, 1, Integer::sum);
+        return late.whenComplete((_, _) -> overdue.computeIfPresent(path, (_, calls) -> calls == 1 ? null : calls - 1));
     }
 
     private static ConfigException noAnswer(Path path) {

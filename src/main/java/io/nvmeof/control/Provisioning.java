@@ -211,12 +211,17 @@ final class Provisioning {
     void abort() {
         List<CompletableFuture<Void>> undone = new ArrayList<>();
         for (Step step : steps) {
-            undone.add(CompletableFuture.runAsync(step::abort, backends.lane(step.config.backend()))
+            CompletableFuture<Void> undoing = CompletableFuture.runAsync(
+                            step::abort, backends.lane(step.config.backend()))
                     .exceptionally(failure -> {
                         LOG.warn(
                                 EventLogger.escape("Could not undo part of a refused change: " + failure.getMessage()));
                         return null;
-                    }));
+                    });
+            undone.add(
+                    step.config.backend().type().hasPath()
+                            ? backends.disks().refuseUntil(undoing, step.path())
+                            : undoing);
         }
         Futures.awaitWhileProgressing(undone, Duration.ofSeconds(2));
     }

@@ -194,7 +194,9 @@ final class Step {
             throw invalid("backend.path", "the target may not write to " + quote(path().toString()));
         }
         if (store != null) {
-            long size = Math.max(wanted, found.kind() == Site.Kind.FILE ? found.sizeBytes() : store.sizeBytes());
+            long present = found.kind() == Site.Kind.FILE ? found.sizeBytes() : store.sizeBytes();
+            checkNoTroubleIsHidden(present);
+            long size = Math.max(wanted, present);
             config = Backends.learn(config, store.traits(), size);
             Backends.verify(config, store.traits(), size);
         }
@@ -212,6 +214,20 @@ final class Step {
             if (lease != null) {
                 Backends.followSize(lease.store(), 0);
             }
+        }
+    }
+
+    /** A change of readOnly or shared opens the backend afresh. Only disabling it says that the data was checked. */
+    private void checkNoTroubleIsHidden(long presentBytes) {
+        if (old == null || !old.config().enabled() || !config.enabled()) {
+            return;
+        }
+        if (old.store() != null && old.trouble() != null) {
+            throw conflict(requireNonNull(old.trouble()));
+        }
+        if (presentBytes < old.config().backend().knownBytes()) {
+            throw conflict(quote(path().toString())
+                    + " has shrunk or been replaced; check the data, then disable and enable it");
         }
     }
 

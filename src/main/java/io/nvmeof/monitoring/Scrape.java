@@ -1,7 +1,7 @@
 package io.nvmeof.monitoring;
 
+import io.prometheus.client.Collector;
 import io.prometheus.client.Collector.MetricFamilySamples;
-import io.prometheus.client.Collector.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,6 +19,10 @@ final class Scrape {
             samples.add(new MetricFamilySamples.Sample(name, labels, List.of(labelValues), value));
         }
 
+        void add(long value, String... labelValues) {
+            add((double) value, labelValues);
+        }
+
         void addAll(Map<String, Long> byLabel) {
             byLabel.forEach((label, value) -> add(value, label));
         }
@@ -33,19 +37,19 @@ final class Scrape {
     }
 
     Family gauge(String name, String help, String... labels) {
-        return family(name, Type.GAUGE, help, labels);
+        return family(name, Collector.Type.GAUGE, help, labels);
     }
 
     /** The name gets the suffix {@code _total}. */
     Family counter(String name, String help, String... labels) {
-        return family(name, Type.COUNTER, help, labels).part("_total");
+        return family(name, Collector.Type.COUNTER, help, labels).part("_total");
     }
 
     Family histogram(String name, String help, String... labels) {
-        return family(name, Type.HISTOGRAM, help, labels);
+        return family(name, Collector.Type.HISTOGRAM, help, labels);
     }
 
-    private Family family(String name, Type type, String help, String... labels) {
+    private Family family(String name, Collector.Type type, String help, String... labels) {
         Family family = new Family("nvmeof_" + name, List.of(labels), new ArrayList<>());
         families.add(() -> new MetricFamilySamples(family.name(), type, help, family.samples()));
         return family;

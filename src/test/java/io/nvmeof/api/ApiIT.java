@@ -196,6 +196,7 @@ final class ApiIT {
         assertProblem(put(NS + "x", MEMORY), 400, "nsid");
         assertProblem(put(S, "{\n'a"), 400, "line 2");
         assertProblem(put(S, ""), 400, "empty");
+        assertProblem(send("DELETE", S + ";2", ""), 400, "%3B");
         assertProblem(put("/subsystems/a%0Ab", "{}"), 400, "U+000A");
         assertProblem(put("/config?dryrun=true", "{}"), 400, "dryrun", "dryRun");
         assertProblem(put("/config?format=spdk", "{}"), 400, "format");
@@ -386,6 +387,19 @@ final class ApiIT {
                 () -> api.get(NS + 1).at("/status/reason").asText().contains("replaced"));
         Files.move(volumes.resolve("away"), volumes.resolve("disk"), StandardCopyOption.REPLACE_EXISTING);
         Wait.until("it is ready", () -> service.management("/q/health/ready").status() == 200);
+    }
+
+    @Test
+    void onlyDisablingAcceptsAFileThatHasShrunk() throws IOException {
+        Path disk = Files.write(volumes.resolve("disk"), new byte[16384]);
+        put(NS + 1, file(disk)).orThrow();
+        Files.write(disk, new byte[8192]);
+        assertProblem(send("PATCH", NS + 1, "{'readOnly': true}"), 409, "disable and enable");
+        api.patch(NS + 1, Map.of("enabled", false));
+        assertThat(api.patch(NS + 1, Map.of("enabled", true))
+                        .at("/status/sizeBytes")
+                        .asLong())
+                .isEqualTo(8192);
     }
 
     @Test

@@ -44,7 +44,14 @@ class ConfigPropertiesTest {
                 ListenerSpec.class);
         var referral = spec("{" + address + "}", ReferralSpec.class);
         var subsystem = spec(
-                any(random, List.of("{}", "{'allowAnyHost': true}", "{'listeners': []}", "{'hosts': []}")),
+                any(
+                        random,
+                        List.of(
+                                "{}",
+                                "{'allowAnyHost': true}",
+                                "{'listeners': []}",
+                                "{'listeners': ['n0']}",
+                                "{'hosts': []}")),
                 SubsystemSpec.class);
         var host = spec(
                 any(

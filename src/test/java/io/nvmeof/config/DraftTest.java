@@ -92,16 +92,26 @@ class DraftTest {
         String subsystems = "'subsystems': [{'nqn': 's', 'listeners': ['a']}]";
         assertRefused(() -> config("{" + subsystems + "}"), INVALID, "there is no listener 'a'");
         Configuration before = config("{'listeners': [{'name': 'a', 'address': '::'}], " + subsystems + "}");
-        assertThat(edit(before, draft -> draft.deleteListener("a"))
-                        .subsystem("s")
-                        .listeners())
-                .containsExactly("a");
+        Configuration after = edit(before, draft -> draft.deleteListener("a"));
+        assertThat(after.subsystem("s").listeners()).containsExactly("a");
+        assertThat(put(after, after.spec())).isEqualTo(after);
+        String closed =
+                "{'listeners': [{'name': 'a', 'address': '::'}], 'subsystems': [{'nqn': 's', 'listeners': []}]}";
+        assertThat(put(after, closed).subsystem("s").listeners()).isEmpty();
+        assertThat(put(Configuration.EMPTY, after.spec()).subsystem("s").listeners())
+                .isEmpty();
     }
 
     @Test
     void aMergeRemovesNothing() {
         Configuration before = put(Configuration.EMPTY, yaml(fixture("everything.yaml")));
-        ConfigSpec more = yaml("subsystems: [{nqn: testnqn, allowAnyHost: true, namespaces: [], hosts: [h]}]");
+        ConfigSpec more = yaml("""
+                listeners: [{name: main, anaStates: {2: inaccessible}}]
+                referrals: [{name: rack-2}]
+                subsystems:
+                  - {nqn: testnqn, namespaces: [], hosts: [h]}
+                  - {nqn: 'nqn.2026-01.com.example:disks', namespaces: [{nsid: 1}, {nsid: 2}], hosts: [keyed]}
+                """);
         assertThat(Changes.between(before, edit(before, draft -> draft.putConfig(more, true))))
                 .containsExactly(new Changes.Change("create", "host", "testnqn", "h", null));
     }

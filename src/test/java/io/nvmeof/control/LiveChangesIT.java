@@ -81,7 +81,7 @@ final class LiveChangesIT extends GuestTest {
     }
 
     private void assertMetersAgreeWithTheHost(String disk, JsonNode connection) {
-        String[] stat = guest.run("cat /sys/block/$(basename %s)/stat", disk).split("\\s+");
+        String[] stat = guest.run("cat /sys/block/$(basename %s)/stat", disk).split("\\s+", -1);
         String[] writes = {"nsid=\"1\"", "operation=\"write\""};
         Metrics metrics = service.metrics();
         double commands = Double.parseDouble(stat[4]);
