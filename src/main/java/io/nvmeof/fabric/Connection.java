@@ -75,14 +75,16 @@ final class Connection {
         if (state == State.CLOSING) {
             return;
         }
-        if (state != State.CREATED) {
-            cm.disconnect(id);
-        }
+        boolean accepted = state != State.CREATED;
         state = State.CLOSING;
-        queue.stop(reason, () -> cmThread.execute(this::destroy));
+        queue.stop(reason, () -> cmThread.execute(() -> destroy(accepted)));
     }
 
-    private void destroy() {
+    /** The host is told only now that its writes are fenced, for it may send them again at once on another path. */
+    private void destroy(boolean accepted) {
+        if (accepted) {
+            cm.disconnect(id);
+        }
         queue.destroy();
         cm.destroyId(id);
         onDestroyed.accept(this);

@@ -17,10 +17,8 @@ public interface BlockStore extends AutoCloseable {
     void submit(StorageRequest request);
 
     /**
-     * Makes the store at least this large, durably, and takes notice of growth or a {@link #loss} from outside. It may block, so no reactor
-     * calls it.
-     *
-     * @param preallocate whether a file reserves disk space for what is added
+     * Memory grows to at least this size. A file or a device takes on the size that it has now, if that is more, or
+     * notices a {@link #loss}. It may block, so no reactor calls it.
      */
     void grow(long bytes, boolean preallocate) throws NativeException;
 

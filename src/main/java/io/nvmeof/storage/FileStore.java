@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 final class FileStore implements BlockStore {
     private static final int MAX_THREADS = 32;
     private static final int THREAD_IDLE_SECONDS = 10;
+    private static final System.Logger LOG = System.getLogger(FileStore.class.getName());
 
     private final NativeFile file;
     private final boolean device;
@@ -32,6 +33,7 @@ final class FileStore implements BlockStore {
             Thread.ofPlatform().name("storage").daemon().factory());
 
     private volatile long sizeBytes;
+    private volatile boolean changed;
 
     /** @param engines by reactor */
     FileStore(NativeFile file, boolean device, boolean direct, StoreTraits traits, List<IoEngine> engines)
@@ -80,6 +82,9 @@ final class FileStore implements BlockStore {
         if (watch.loss() != null) {
             request.complete(Errno.ENODEV);
             return;
+        }
+        if (!changed && request.operation != StorageRequest.Operation.READ) {
+            changed = true;
         }
         start(
                 request.call,
@@ -169,30 +174,21 @@ final class FileStore implements BlockStore {
     @Override
     public synchronized void grow(long bytes, boolean preallocate) throws NativeException {
         watch.inspect(sizeBytes);
-        String loss = watch.loss();
-        if (loss != null) {
-            if (bytes > 0) {
-                throw new NativeException(loss, Errno.ENODEV);
-            }
-            return;
+        if (watch.loss() == null) {
+            sizeBytes = Math.max(sizeBytes, file.sizeBytes());
         }
-        long present = file.sizeBytes();
-        if (bytes > present) {
-            if (device) {
-                throw new NativeException("the device holds only " + present + " bytes", Errno.ENOSPC);
-            }
-            if (preallocate) {
-                file.preallocate(present, bytes - present);
-            } else {
-                file.resize(bytes);
-            }
-            sync.syncBlocking();
-        }
-        sizeBytes = Math.max(sizeBytes, Math.max(present, bytes));
     }
 
+    /** Syncs first: once a namespace is disabled or deleted, no host can flush what it wrote. */
     @Override
     public void close() {
+        int result = changed && watch.loss() == null ? file.dataSync() : 0;
+        if (result < 0) {
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "A backend could not be synced as it was closed, so writes may be lost: {0}",
+                    Errno.describe(-result));
+        }
         threads.shutdown();
         file.close();
     }

@@ -2,10 +2,8 @@ package io.nvmeof.storage;
 
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
-import io.nvmeof.sys.NativeException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  * reason a failure is never forgotten.
  */
 final class SharedSync {
-    private static final long BLOCKING_RETRY_NANOS = 100_000;
-
     private final FileStore store;
     private final AtomicReference<@Nullable FileCall> waiting = new AtomicReference<>();
     private final AtomicBoolean running = new AtomicBoolean();
@@ -57,7 +53,7 @@ final class SharedSync {
     }
 
     /** The first call of a batch makes the sync for all, on its own reactor. */
-    private void lead(FileCall leader, @Nullable Reactor here) {
+    private void lead(FileCall leader, Reactor here) {
         if (leader.request.reactor.equals(here)) {
             store.start(leader, FileCall.Kind.DATA_SYNC);
         } else {
@@ -81,7 +77,7 @@ final class SharedSync {
         }
     }
 
-    private int finish(int result, @Nullable Reactor here) {
+    private int finish(int result, Reactor here) {
         if (result < 0) {
             errno = -result;
         }
@@ -92,16 +88,5 @@ final class SharedSync {
             lead(leader, here);
         }
         return outcome;
-    }
-
-    /** Not on a reactor. */
-    void syncBlocking() throws NativeException {
-        while (!running.compareAndSet(false, true)) {
-            LockSupport.parkNanos(BLOCKING_RETRY_NANOS);
-        }
-        int outcome = finish(store.file().dataSync(), null);
-        if (outcome < 0) {
-            throw Errno.failure("fdatasync", -outcome);
-        }
     }
 }

@@ -45,7 +45,7 @@ final class Schedule {
         random = new Random(new SplittableRandom(seed).nextLong());
         fabric = new SimulatedFabric(random, random.nextInt(4) > 0);
         kernel = fabric.kernel;
-        fabric.cm.isUnwanted =
+        fabric.kernel.isUnwanted =
                 id -> configurations.stream().skip(oldestConfiguration).anyMatch(specs -> !isWanted(id, specs));
     }
 

@@ -17,7 +17,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Predicate;
 
 /** librdmacm over the simulated kernel. It fails the test at the first call that breaks a rule. */
 final class SimulatedCm implements ConnectionManager {
@@ -29,8 +28,6 @@ final class SimulatedCm implements ConnectionManager {
     final Map<String, Long> departures = new HashMap<>();
 
     boolean isOpen;
-    /** Whether a change of configuration, or the end, allows a connection to be closed. */
-    Predicate<CmId> isUnwanted = _ -> false;
 
     private final SimulatedKernel kernel;
 
@@ -67,9 +64,9 @@ final class SimulatedCm implements ConnectionManager {
         if (pending.type() == CmEventType.CONNECT_REQUEST) {
             return id.removed ? discard(id) : deliverRequest(id);
         }
-        if (!id.disconnected && pending.type() == CmEventType.REJECTED) {
+        if (!id.closing && pending.type() == CmEventType.REJECTED) {
             departed(Map.of(4, "timeout", 28, "consumer_reject").getOrDefault(pending.status(), "other_reject"));
-        } else if (!id.disconnected && pending.type() == CmEventType.UNREACHABLE) {
+        } else if (!id.closing && pending.type() == CmEventType.UNREACHABLE) {
             departed("unreachable");
         }
         return new CmEvent(pending.type(), id.address, pending.status(), null);
@@ -204,7 +201,7 @@ final class SimulatedCm implements ConnectionManager {
     public void disconnect(long address) {
         CmId id = kernel.id(address);
         check(id.accepted && id.queue != null, "an id is disconnected that has no connection");
-        check(id.doomed || id.device.shaken || isUnwanted.test(id), "a healthy connection is closed");
+        check(id.stopped, "a host is told to leave before its writes are fenced");
         id.disconnected = true;
     }
 

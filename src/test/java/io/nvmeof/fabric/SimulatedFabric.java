@@ -63,7 +63,7 @@ final class SimulatedFabric {
 
     /** Stops the loop, and checks that nothing at all is left. */
     void stop() {
-        cm.isUnwanted = _ -> true;
+        kernel.isUnwanted = _ -> true;
         loop.beginStop();
         settle();
         check(!running, "the loop does not stop");

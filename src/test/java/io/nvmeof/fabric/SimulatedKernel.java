@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /**
  * The devices, addresses and ids of a simulated machine, and what can happen to them. It follows what Linux 6.12 does,
@@ -101,6 +102,8 @@ final class SimulatedKernel {
         boolean rejected;
         boolean established;
         boolean notified;
+        boolean closing;
+        boolean stopped;
         boolean disconnected;
         /** Something happened that must end the connection. */
         boolean doomed;
@@ -130,6 +133,8 @@ final class SimulatedKernel {
 
     /** Runs inside every call, because the kernel does not stand still between two calls of ours. */
     Runnable meanwhile = () -> {};
+    /** Whether a change of configuration, or the end, allows a connection to be closed. */
+    Predicate<CmId> isUnwanted = _ -> false;
     /** Whether the call at hand fails for want of a resource. */
     BooleanSupplier sabotage = () -> false;
 

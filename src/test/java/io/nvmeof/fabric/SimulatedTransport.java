@@ -157,13 +157,20 @@ final class SimulatedTransport implements Transport {
 
         @Override
         public void stop(String reason, Runnable onStopped) {
-            check(id.disconnected || !id.accepted, "a queue is stopped before it is disconnected");
+            check(
+                    !id.accepted || id.doomed || id.device.shaken || kernel.isUnwanted.test(id),
+                    "a healthy connection is closed");
+            id.closing = true;
             stopReason = reason;
-            beginStop(onStopped);
+            beginStop(() -> {
+                id.stopped = true;
+                onStopped.run();
+            });
         }
 
         @Override
         public void destroy() {
+            check(id.disconnected || !id.accepted, "a queue is destroyed before it is disconnected");
             markDestroyed();
             share.queues--;
             id.queue = null;

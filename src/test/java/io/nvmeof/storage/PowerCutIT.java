@@ -8,12 +8,14 @@ import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Mapping;
+import io.nvmeof.lab.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -57,6 +59,21 @@ class PowerCutIT extends GuestTest {
     @EnumSource(names = {"DEVICE", "FILE"})
     void theCheckFailsOnceTheSyncIsTakenOut(Store store, @TempDir Path scratch) throws Exception {
         assertThat(losses(store, 2, "write through", scratch)).isNotEmpty();
+    }
+
+    @Test
+    void deletingANamespaceSyncsWhatItsHostHasNotFlushed() {
+        String device = disks.nullBlk("size=4", "memory_backed=1", "cache_size=4");
+        String flushes = "awk '{print $16}' " + device.replace("/dev/", "/sys/block/") + "/stat";
+        api.export(NQN, Backend.device(device));
+
+        try (Controller controller = host.connect(link.address(), NQN)) {
+            guest.run("nvme write %s --data-size=512 --data=/dev/urandom", controller.disk(1));
+            assertThat(guest.run(flushes)).isEqualTo("0");
+            api.delete("/subsystems/" + NQN + "/namespaces/1");
+
+            Wait.until("the device is flushed", () -> !guest.run(flushes).equals("0"));
+        }
     }
 
     private List<String> losses(Store store, int steps, String cacheMode, Path scratch) throws Exception {

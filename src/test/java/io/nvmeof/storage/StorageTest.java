@@ -15,6 +15,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -121,7 +122,6 @@ class StorageTest {
 
         assertThat(run(Operation.WRITE, FILE_BYTES - 512, 512, false)).isEqualTo(Errno.ENODEV);
         assertThat(run(Operation.FLUSH, 0, 0, false)).isEqualTo(Errno.ENODEV);
-        assertThatThrownBy(() -> store.grow(2L * FILE_BYTES, false)).hasMessageContaining("has shrunk");
         assertThat(file).hasSize(4096);
     }
 
@@ -139,9 +139,10 @@ class StorageTest {
     }
 
     @Test
-    void growsAndNeverShrinks() throws Exception {
-        store.grow(2L * FILE_BYTES, true);
-        store.grow(512, false);
+    void followsAFileThatHasGrown() throws Exception {
+        Files.write(file, content, StandardOpenOption.APPEND);
+
+        store.grow(0, false);
 
         assertThat(store.sizeBytes()).isEqualTo(Files.size(file)).isEqualTo(2L * FILE_BYTES);
     }
