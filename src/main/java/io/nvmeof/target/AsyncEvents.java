@@ -40,6 +40,7 @@ final class AsyncEvents {
 
     void enable(int mask) {
         enabled = mask;
+        deliver();
     }
 
     void submit(Request request) {
@@ -51,17 +52,16 @@ final class AsyncEvents {
         }
     }
 
+    /** It is kept also while it is not enabled: Linux reads the ANA log first, and enables events much later. */
     void raise(Notice notice) {
-        if ((enabled & notice.mask()) == notice.mask()) {
-            pending.add(notice);
-            deliver();
-        }
+        pending.add(notice);
+        deliver();
     }
 
     private void deliver() {
         for (Iterator<Notice> notices = pending.iterator(); notices.hasNext() && !requests.isEmpty(); ) {
             Notice notice = notices.next();
-            if (masked.add(notice)) {
+            if ((enabled & notice.mask()) == notice.mask() && masked.add(notice)) {
                 notices.remove();
                 requests.remove().succeed(notice.result());
             }

@@ -48,7 +48,7 @@ final class Controller {
     private final String hostNqn;
     private final UUID hostId;
     private final boolean discovery;
-    private final boolean authenticates;
+
     private final Instant connectedAt = Instant.now();
     private final AtomicReferenceArray<@Nullable NvmeQueue> ioQueues =
             new AtomicReferenceArray<>(TargetLimits.MAX_IO_QUEUES + 1);
@@ -64,6 +64,8 @@ final class Controller {
     private int configuration;
 
     private long anaChanges;
+    private boolean authenticates;
+    private volatile boolean hadIoQueue;
     private volatile Subsystem subsystem;
     private volatile Exposure exposure;
     private volatile boolean admitted;
@@ -209,7 +211,12 @@ final class Controller {
 
     /** Any reactor. Check {@link #isReady()} afterwards: a reset or the end may have passed this queue by. */
     boolean claimIoQueue(NvmeQueue queue) {
+        hadIoQueue = true;
         return ioQueues.compareAndSet(queue.id(), null, queue);
+    }
+
+    boolean hadIoQueue() {
+        return hadIoQueue;
     }
 
     /** Any reactor. */
@@ -276,6 +283,7 @@ final class Controller {
         } else if (!authenticates && next.credentials().containsKey(hostNqn)) {
             end("the host must authenticate from now on");
         } else {
+            authenticates = next.credentials().containsKey(hostNqn);
             subsystem = next;
             expose(exposure.next(next.namespaces(), hostNqn, followed.portal(route().listener())));
         }
@@ -297,6 +305,9 @@ final class Controller {
     void namespaceChanged(Namespace namespace) {
         if (namespace.equals(namespaces().find(namespace.id()))) {
             asyncEvents.namespaceChanged(namespace.id());
+            if (namespace.spec().shared()) {
+                expose(exposure.renewed(hostNqn));
+            }
         }
     }
 

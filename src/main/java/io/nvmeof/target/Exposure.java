@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,19 @@ final class Exposure {
         this.stated = stated;
         visible = offered.visibleTo(hostNqn);
         Arrays.setAll(states, group -> stated.getOrDefault(group, AnaState.OPTIMIZED));
+        // Only a path state sends a host to the other target. It covers a whole group, so none of that may work here.
+        visible.members().stream()
+                .collect(Collectors.toMap(Namespaces.Member::anaGroup, Exposure::isOnlyElsewhere, Boolean::logicalAnd))
+                .forEach((group, elsewhere) -> states[group] = elsewhere ? AnaState.INACCESSIBLE : states[group]);
+    }
+
+    private static boolean isOnlyElsewhere(Namespaces.Member member) {
+        return member.namespace().spec().shared() && member.namespace().store() == null;
+    }
+
+    /** After a namespace has gained or lost its store. */
+    Exposure renewed(String hostNqn) {
+        return new Exposure(offered, hostNqn, stated);
     }
 
     /** @param portal null if the listener is on its way out, which leaves the path as it was */

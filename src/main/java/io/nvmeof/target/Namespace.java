@@ -65,6 +65,9 @@ public final class Namespace {
     /** Makes it unavailable at once. The store may be closed when the future completes, which a hung disk prevents. */
     public CompletableFuture<Void> detach() {
         store = null;
+        if (spec.shared() && !retired) {
+            target.announceChange(this);
+        }
         return quiesce();
     }
 
@@ -128,6 +131,15 @@ public final class Namespace {
     @Nullable
     BlockStore store() {
         return store;
+    }
+
+    boolean isSameDiskAs(@Nullable Namespace other) {
+        return other != null
+                && !other.retired
+                && other.spec.uuid().equals(spec.uuid())
+                && other.spec.nguid().equals(spec.nguid())
+                && other.spec.eui64() == spec.eui64()
+                && other.blockShift == blockShift;
     }
 
     boolean isRetired() {

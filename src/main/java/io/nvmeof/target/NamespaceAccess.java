@@ -112,9 +112,11 @@ final class NamespaceAccess extends NamespaceLane.Visit {
         return blockCount;
     }
 
-    /** The status for a namespace that has no store. */
+    /** The status for a namespace that has no store. One that a change has made anew is worth another try. */
     int unavailable() {
-        if (namespace().isRetired()) {
+        if (namespace().isRetired()
+                && !namespace()
+                        .isSameDiskAs(controller().namespaces().find(namespace().id()))) {
             return Status.INVALID_NAMESPACE;
         }
         return Status.NAMESPACE_NOT_READY | (controller().features().retryDelays() ? Status.RETRY_DELAY : 0);
@@ -169,7 +171,7 @@ final class NamespaceAccess extends NamespaceLane.Visit {
             fence = fences.tryExclude(this);
             return fence != null;
         }
-        return effect() != Effect.WRITES || !fences.holdBack(this);
+        return effect() != Effect.WRITES || fences.pass(this, fence);
     }
 
     /** Keeps the command out of this namespace's store, unless it is there already. */
@@ -242,10 +244,10 @@ final class NamespaceAccess extends NamespaceLane.Visit {
         }
     }
 
-    /** If this is a write in the store, keeps other controllers off its blocks until it is done. */
+    /** If this is a write that is in the store or held back, keeps other controllers off its blocks until it is done. */
     void fence() {
-        if (state == State.IN_FLIGHT && fence == null && effect().changesBlocks()) {
-            fence = namespace().fences().add(this);
+        if (state != State.OUTSIDE && fence == null && effect() == Effect.WRITES) {
+            fence = namespace().fences().add(this, state == State.HELD);
         }
     }
 

@@ -24,9 +24,11 @@ final class Shutdown {
         askedAgain = flushing;
         if (!flushing) {
             flushing = true;
-            boolean hadIo = controller.status().traffic().commands() > 0;
+
             NamespaceFlush.all(
-                    controller.reactor(), hadIo ? controller.namespaces().all() : List.of(), this::onFlushed);
+                    controller.reactor(),
+                    controller.hadIoQueue() ? controller.namespaces().all() : List.of(),
+                    this::onFlushed);
         }
     }
 

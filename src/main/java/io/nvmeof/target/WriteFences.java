@@ -3,12 +3,13 @@ package io.nvmeof.target;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps an old write from landing on a newer one. A host that loses a controller sends its unanswered writes again
  * through another, while the first copies may still be in the kernel. So a write gets a fence when its queue closes, or
- * when it has been in the store long enough for its host to give up unnoticed. Writes of other controllers to the same
+ * when it has been here long enough for its host to give up unnoticed. Writes of other controllers to the same
  * blocks wait until it is done. A fused Compare and Write puts up a fence against all writes. With no fence up, the
  * check is one volatile read.
  */
@@ -21,7 +22,12 @@ final class WriteFences {
         private final long blockCount;
         private final boolean againstAll;
 
-        private Fence(NamespaceAccess write) {
+        private final long number;
+        private volatile boolean waiting;
+
+        private Fence(NamespaceAccess write, long number, boolean waiting) {
+            this.number = number;
+            this.waiting = waiting;
             owner = write.controller();
             queue = write.queue();
             firstBlock = write.firstBlock();
@@ -38,13 +44,15 @@ final class WriteFences {
     private final Namespace namespace;
     private final Queue<Fence> fences = new ConcurrentLinkedQueue<>();
     private final AtomicInteger count = new AtomicInteger();
+    private final AtomicLong lastNumber = new AtomicLong();
 
     WriteFences(Namespace namespace) {
         this.namespace = namespace;
     }
 
-    Fence add(NamespaceAccess write) {
-        var fence = new Fence(write);
+    /** @param waiting whether the write is itself held back */
+    Fence add(NamespaceAccess write, boolean waiting) {
+        var fence = new Fence(write, lastNumber.incrementAndGet(), waiting);
         fences.add(fence);
         count.incrementAndGet();
         return fence;
@@ -52,7 +60,7 @@ final class WriteFences {
 
     /** Returns null if the write is held back. Only fused commands take this lock. */
     synchronized @Nullable Fence tryExclude(NamespaceAccess write) {
-        return holdBack(write) ? null : add(write);
+        return pass(write, null) ? add(write, false) : null;
     }
 
     void remove(Fence fence) {
@@ -61,15 +69,20 @@ final class WriteFences {
         namespace.forEachLane(NamespaceLane::requestRetry);
     }
 
-    boolean holdBack(NamespaceAccess write) {
+    /** Whether a write may go to the store now. Writes that wait behind fences of their own go oldest first. */
+    boolean pass(NamespaceAccess write, @Nullable Fence own) {
         if (count.get() == 0) {
-            return false;
+            return true;
         }
         for (Fence fence : fences) {
-            if (fence.holdsBack(write)) {
-                return true;
+            boolean behind = own != null && fence.waiting && fence.number >= own.number;
+            if (!behind && fence.holdsBack(write)) {
+                return false;
             }
         }
-        return false;
+        if (own != null) {
+            own.waiting = false;
+        }
+        return true;
     }
 }

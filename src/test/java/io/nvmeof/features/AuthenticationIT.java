@@ -127,5 +127,8 @@ class AuthenticationIT extends GuestTest {
             assertThat(log.trouble()).isEmpty();
             assertThat(reasons("reauthentication_failed")).isEmpty();
         }
+        api.patch(HOST, Map.of("keyOverlapSeconds", 0));
+        assertThat(host.tryConnect(connect.with("--dhchap-secret=" + old)).succeeded())
+                .isFalse();
     }
 }

@@ -86,19 +86,8 @@ class MultipathIT extends GuestTest {
     void twoTargetsAreRestartedInTurn() {
         List<Service> targets = List.of(service, lab.service(1).start(Launch.STANDARD));
         Backend backend = Backend.device(disks.memoryDevice(8, 512));
-        var namespace = Map.of(
-                "nsid",
-                1,
-                "backend",
-                backend,
-                "shared",
-                true,
-                "uuid",
-                "0e4c8b52-7a3d-4d0e-9f11-5b6a7c8d9e0f",
-                "nguid",
-                "0e4c8b527a3d4d0e9f115b6a7c8d9e10",
-                "eui64",
-                "0e4c8b527a3d4d0e");
+        var namespace =
+                Map.of("nsid", 1, "backend", backend, "shared", true, "uuid", "0e4c8b52-7a3d-4d0e-9f11-5b6a7c8d9e0f");
         var controllers = new ArrayList<Controller>();
         for (int i = 0; i < 2; i++) {
             Api each = targets.get(i).api();

@@ -10,8 +10,10 @@ import io.nvmeof.nvme.Notice;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +74,70 @@ class ExposureTest extends RigTest {
         admin.ok(Cmd.log(Opcodes.Log.ANA, 4096, 4096));
 
         assertThat(admin.await(next).result()).isEqualTo(0x0c_0302);
+    }
+
+    @Test
+    void aChangeBeforeEventsAreEnabledIsNotLost() {
+        serve(Map.of(1, AnaState.INACCESSIBLE), 2, null);
+        HostQueue admin = rig.connect().admin();
+        groups(admin);
+        serve(Map.of(), 2, null);
+
+        admin.ok(Cmd.setFeature(Opcodes.Feature.ASYNC_EVENTS, Notice.ANA_CHANGED.mask()));
+        assertThat(admin.call(Cmd.asyncEvent()).result()).isEqualTo(0x0c_0302);
+    }
+
+    @Test
+    void aTargetThatLosesASharedBackendSendsHostsToTheOther() {
+        Namespace shared =
+                rig.namespace(Rig.spec(1, false, true), store, new Reservations(ReservationState.NONE, null));
+        rig.serve(shared);
+        HostController host = rig.connect();
+
+        rig.await(shared.detach());
+        assertThat(host.io().status(Cmd.read(1, 0, 512))).isEqualTo(Status.ANA_INACCESSIBLE);
+        assertThat(groups(host.admin())).containsExactly(List.of(1, 3, 1));
+        shared.attach(store);
+        rig.settle();
+        assertThat(groups(host.admin())).containsExactly(List.of(1, 1, 1));
+
+        rig.serve(shared, second);
+        rig.await(shared.detach());
+        assertThat(host.io().status(Cmd.read(2, 0, 512)))
+                .as("a neighbour in its group")
+                .isZero();
+    }
+
+    @Test
+    void aCommandCaughtByARemadeNamespaceIsRetried() {
+        HostQueue io = rig.connect().io();
+        Rig.wireOf(io).pair().stall(true);
+        int waiting = io.submit(Cmd.write(1, 0, new byte[512]));
+        rig.settle();
+        rig.serve(rig.namespace(1, store));
+        rig.await(namespace.retire());
+        Rig.wireOf(io).pair().stall(false);
+
+        assertThat(io.await(waiting).status()).isEqualTo(Status.NAMESPACE_NOT_READY);
+    }
+
+    @Test
+    void aWriteThatWasHeldBackNeverLandsAfterItsRepetition() {
+        HostQueue silent = rig.connect().io();
+        HostQueue io = rig.connect().io();
+        store.hang(true);
+        io.submit(Cmd.discard(1, 0, 1, 9, 1));
+        rig.pass(Duration.ofSeconds(1));
+        store.hang(false);
+        silent.submit(Cmd.write(1, 5, Rig.filled(512, 1)));
+        rig.pass(Duration.ofSeconds(1));
+        int newer = io.submit(Cmd.write(1, 5, Rig.filled(512, 2)));
+        rig.pass(Duration.ofSeconds(1));
+        store.release();
+
+        assertThat(io.await(newer).status()).isZero();
+        rig.settle();
+        assertThat(io.ok(Cmd.read(1, 5, 512)).bytes()).containsOnly(2);
     }
 
     @Test
