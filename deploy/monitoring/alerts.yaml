@@ -68,7 +68,7 @@ spec:
             severity: critical
           annotations:
             summary: "Storage fails for namespace {{ $labels.nsid }} of {{ $labels.subsystem }} on {{ $labels.instance }}"
-            runbook: GET /events gives the error. Check free space with GET /storage, and the disk in the kernel log.
+            runbook: GET /events gives the error. Check free space and the disk; the status says if it must be reopened.
 
         - alert: NvmeofNamespaceUnavailable
           expr: nvmeof_namespace_available == 0
@@ -77,7 +77,7 @@ spec:
             severity: critical
           annotations:
             summary: "Namespace {{ $labels.nsid }} of {{ $labels.subsystem }} on {{ $labels.instance }} has no backend"
-            runbook: The namespace's status gives the reason. Bring back its file or device; it opens by itself.
+            runbook: Restore its file or device. If its status says so, disable and enable it, or delete the pod.
 
         # The threshold is a bucket's bound. A namespace that is nearly idle has too few commands to judge.
         - alert: NvmeofLatencyHigh
