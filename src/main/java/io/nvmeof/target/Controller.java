@@ -304,7 +304,9 @@ final class Controller {
 
     void namespaceChanged(Namespace namespace) {
         if (namespace.equals(namespaces().find(namespace.id()))) {
-            asyncEvents.namespaceChanged(namespace.id());
+            if (namespace.isUsable()) {
+                asyncEvents.namespaceChanged(namespace.id());
+            }
             if (namespace.spec().shared()) {
                 expose(exposure.renewed(hostNqn));
             }

@@ -33,7 +33,7 @@ final class Exposure {
     }
 
     private static boolean isOnlyElsewhere(Namespaces.Member member) {
-        return member.namespace().spec().shared() && member.namespace().store() == null;
+        return member.namespace().spec().shared() && !member.namespace().isUsable();
     }
 
     /** After a namespace has gained or lost its store. */

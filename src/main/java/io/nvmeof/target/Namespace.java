@@ -23,6 +23,7 @@ public final class Namespace {
     private volatile @Nullable BlockStore store;
     private volatile long blocks;
     private volatile boolean retired;
+    private volatile boolean lost;
 
     Namespace(Target target, NamespaceSpec spec, Reservations reservations) {
         this.reservations = reservations;
@@ -48,15 +49,19 @@ public final class Namespace {
     /** Starts to serve from a store, which the caller still owns. There must be none attached. */
     public void attach(BlockStore opened) {
         blocks = opened.sizeBytes() >> blockShift;
+        lost = false;
         store = opened;
         // Also if the size is the same: a host that met the namespace while it was unavailable has read nothing of it.
         target.announceChange(this);
     }
 
-    /** Tells hosts if the store has grown. */
+    /** Tells hosts if the store has grown, or has been lost. */
     public void refreshSize() {
         BlockStore attached = store;
-        if (attached != null && attached.sizeBytes() >> blockShift != blocks) {
+        if (attached != null
+                && (attached.sizeBytes() >> blockShift != blocks
+                        || attached.loss().isPresent() != lost)) {
+            lost = attached.loss().isPresent();
             blocks = attached.sizeBytes() >> blockShift;
             target.announceChange(this);
         }
@@ -65,9 +70,7 @@ public final class Namespace {
     /** Makes it unavailable at once. The store may be closed when the future completes, which a hung disk prevents. */
     public CompletableFuture<Void> detach() {
         store = null;
-        if (spec.shared() && !retired) {
-            target.announceChange(this);
-        }
+
         return quiesce();
     }
 
@@ -140,6 +143,10 @@ public final class Namespace {
                 && other.spec.nguid().equals(spec.nguid())
                 && other.spec.eui64() == spec.eui64()
                 && other.blockShift == blockShift;
+    }
+
+    boolean isUsable() {
+        return store != null && !lost;
     }
 
     boolean isRetired() {

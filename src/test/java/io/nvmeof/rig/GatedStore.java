@@ -7,6 +7,7 @@ import io.nvmeof.storage.StoreTraits;
 import io.nvmeof.sys.NativeException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** A store in memory that a test can hang and break. Requests take effect when they are let through, as a slow disk's do. */
 public final class GatedStore implements BlockStore {
@@ -15,6 +16,7 @@ public final class GatedStore implements BlockStore {
     private final List<String> history = new ArrayList<>();
     private boolean hung;
     private int errno;
+    private Optional<String> loss = Optional.empty();
 
     GatedStore(long bytes) throws NativeException {
         memory = Storage.openMemory(bytes);
@@ -27,6 +29,15 @@ public final class GatedStore implements BlockStore {
 
     public void failWith(int error) {
         errno = error;
+    }
+
+    public void lose() {
+        loss = Optional.of("it vanished");
+    }
+
+    @Override
+    public Optional<String> loss() {
+        return loss;
     }
 
     public int waiting() {

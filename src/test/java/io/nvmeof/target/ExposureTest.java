@@ -94,15 +94,12 @@ class ExposureTest extends RigTest {
         rig.serve(shared);
         HostController host = rig.connect();
 
-        rig.await(shared.detach());
+        store.lose();
+        shared.refreshSize();
+        rig.settle();
         assertThat(host.io().status(Cmd.read(1, 0, 512))).isEqualTo(Status.ANA_INACCESSIBLE);
         assertThat(groups(host.admin())).containsExactly(List.of(1, 3, 1));
-        shared.attach(store);
-        rig.settle();
-        assertThat(groups(host.admin())).containsExactly(List.of(1, 1, 1));
-
         rig.serve(shared, second);
-        rig.await(shared.detach());
         assertThat(host.io().status(Cmd.read(2, 0, 512)))
                 .as("a neighbour in its group")
                 .isZero();
