@@ -12,7 +12,6 @@ import io.nvmeof.events.EventType;
 import io.nvmeof.storage.BlockStore;
 import io.nvmeof.target.Namespace;
 import io.nvmeof.target.Target;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -275,26 +274,7 @@ final class Volume {
 
         CompletableFuture<Void> drained =
                 served == null ? diskCall : CompletableFuture.allOf(diskCall, served.retire());
-        return held == null ? drained : drained.thenRunAsync(() -> close(held), backends.lane(config.backend()));
-    }
-
-    /** No host can flush the namespace any more, and nor will a clean stop, so what was written is synced now. */
-    private void close(Lease held) {
-        try {
-            if (served != null && config.backend().type().hasPath() && !config.readOnly()) {
-                Site site = Site.at(path(), backends.roots().view());
-                if (site.identity().equals(identity)) {
-                    BackingFiles.sync(site.real());
-                }
-            }
-        } catch (ConfigException e) {
-            // A purge may delete the file at any moment.
-            if (Files.exists(path())) {
-                emit(EventType.STORAGE_ERROR, "writes may be lost, as the last sync failed: " + e.problem());
-            }
-        } finally {
-            held.release();
-        }
+        return held == null ? drained : drained.thenRunAsync(held::release, backends.lane(config.backend()));
     }
 
     private void emit(EventType type, String why) {
