@@ -102,7 +102,7 @@ final class Backends {
     /** Has a store take on the size that its file or device has now, or {@code bytes} if that is more. */
     static void followSize(BlockStore store, long bytes) {
         try {
-            store.grow(bytes, false);
+            store.grow(bytes);
         } catch (NativeException e) {
             throw new ConfigException(
                     ConfigException.Kind.NOT_STORED, "cannot follow the backend's size: " + e.getMessage());

@@ -20,7 +20,7 @@ public interface BlockStore extends AutoCloseable {
      * Memory grows to at least this size. A file or a device takes on the size that it has now, if that is more, or
      * notices a {@link #loss}. It may block, so no reactor calls it.
      */
-    void grow(long bytes, boolean preallocate) throws NativeException;
+    void grow(long bytes) throws NativeException;
 
     /** Whether a sync has failed. Writes may then be lost, so every later flush fails until the store is opened again. */
     default boolean syncFailed() {

@@ -172,7 +172,7 @@ final class FileStore implements BlockStore {
     }
 
     @Override
-    public synchronized void grow(long bytes, boolean preallocate) throws NativeException {
+    public synchronized void grow(long bytes) throws NativeException {
         watch.inspect(sizeBytes);
         if (watch.loss() == null) {
             sizeBytes = Math.max(sizeBytes, file.sizeBytes());

@@ -54,7 +54,7 @@ final class MemoryStore implements BlockStore {
     }
 
     @Override
-    public synchronized void grow(long bytes, boolean preallocate) throws NativeException {
+    public synchronized void grow(long bytes) throws NativeException {
         while (pieces.length * PIECE_BYTES < bytes) {
             long[] more = Arrays.copyOf(pieces, pieces.length + 1);
             more[pieces.length] = Libc.mapSparse(PIECE_BYTES);

@@ -29,7 +29,7 @@ final class NullStore implements BlockStore {
     }
 
     @Override
-    public synchronized void grow(long bytes, boolean preallocate) {
+    public synchronized void grow(long bytes) {
         sizeBytes = Math.max(sizeBytes, bytes);
     }
 

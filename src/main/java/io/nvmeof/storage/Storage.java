@@ -127,7 +127,7 @@ public final class Storage implements AutoCloseable {
     public static BlockStore openMemory(long bytes) throws NativeException {
         var store = new MemoryStore();
         try {
-            store.grow(bytes, false);
+            store.grow(bytes);
         } catch (NativeException failure) {
             store.close();
             throw failure;

@@ -47,7 +47,7 @@ class InternalErrorTest extends RigTest {
         }
 
         @Override
-        public void grow(long bytes, boolean preallocate) {}
+        public void grow(long bytes) {}
 
         @Override
         public void close() {}

@@ -88,8 +88,8 @@ public final class GatedStore implements BlockStore {
     }
 
     @Override
-    public void grow(long bytes, boolean preallocate) throws NativeException {
-        memory.grow(bytes, preallocate);
+    public void grow(long bytes) throws NativeException {
+        memory.grow(bytes);
     }
 
     @Override

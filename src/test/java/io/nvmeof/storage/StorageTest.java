@@ -118,7 +118,7 @@ class StorageTest {
     void aFileThatHasShrunkIsNotExtendedAgain() throws Exception {
         Files.write(file, new byte[4096]);
 
-        store.grow(0, false);
+        store.grow(0);
 
         assertThat(run(Operation.WRITE, FILE_BYTES - 512, 512, false)).isEqualTo(Errno.ENODEV);
         assertThat(run(Operation.FLUSH, 0, 0, false)).isEqualTo(Errno.ENODEV);
@@ -128,11 +128,11 @@ class StorageTest {
     @Test
     void aFileMayBeRenamedButNotDeleted() throws Exception {
         Path renamed = Files.move(file, file.resolveSibling("renamed"));
-        store.grow(0, false);
+        store.grow(0);
         assertThat(store.loss()).isEmpty();
 
         Files.delete(renamed);
-        store.grow(0, false);
+        store.grow(0);
 
         assertThat(store.loss()).hasValue("the file was deleted or replaced");
         assertThat(run(Operation.WRITE, 0, 512, true)).isEqualTo(Errno.ENODEV);
@@ -142,7 +142,7 @@ class StorageTest {
     void followsAFileThatHasGrown() throws Exception {
         Files.write(file, content, StandardOpenOption.APPEND);
 
-        store.grow(0, false);
+        store.grow(0);
 
         assertThat(store.sizeBytes()).isEqualTo(Files.size(file)).isEqualTo(2L * FILE_BYTES);
     }

@@ -115,7 +115,7 @@ class AdminCommandsTest extends RigTest {
 
         rig.serve(namespace, rig.namespace(5, rig.newStore()));
         assertThat(admin.await(first).result()).isEqualTo(0x04_0002);
-        store.grow(2 * Rig.DISK_BYTES, false);
+        store.grow(2 * Rig.DISK_BYTES);
         namespace.refreshSize();
         assertThat(admin.tryAwait(second)).isEmpty();
 
