@@ -11,6 +11,7 @@ import io.nvmeof.nvme.Struct;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
 /** A test host's side of one DH-HMAC-CHAP transaction, a message at a time. */
@@ -86,7 +87,10 @@ public final class Dhchap {
     /** @param ownChallenge null for one-way authentication */
     public Struct reply(Struct challenge, DhchapKey key, byte[] ownChallenge) {
         hash = DhchapHash.withId(challenge.u8(8)).orElseThrow();
-        DhchapGroup group = DhchapGroup.values()[challenge.u8(9)];
+        DhchapGroup group = Stream.of(DhchapGroup.values())
+                .filter(each -> each.id() == challenge.u8(9))
+                .findAny()
+                .orElseThrow();
         int length = hash.bytes();
         Struct reply = message(1, 2, 16 + 2 * length + group.bytes())
                 .u8(6, length)

@@ -132,7 +132,8 @@ class RulesTest {
             var rules = new Rules(state, host);
             long key = random.nextInt(4) == 0 ? random.nextInt(4) : state.keys().getOrDefault(host, 0L);
             long other = random.nextInt(4);
-            ReservationType type = ReservationType.values()[random.nextInt(6)];
+            ReservationType type =
+                    ReservationType.withCode(1 + random.nextInt(6)).orElseThrow();
             Decision decision = switch (random.nextInt(10)) {
                 case 0 -> rules.unregister(OptionalLong.of(key));
                 case 1 -> rules.replace(OptionalLong.of(key), other);
