@@ -2,13 +2,18 @@ package io.nvmeof.bench;
 
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
+import io.nvmeof.host.ReservationCmds;
+import io.nvmeof.nvme.AnaState;
 import io.nvmeof.rdma.QueueLimits;
+import io.nvmeof.reservation.ReservationType;
 import io.nvmeof.rig.CommandLoop;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
+import io.nvmeof.target.Namespace;
+import io.nvmeof.target.Namespaces;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -17,6 +22,9 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -25,6 +33,7 @@ import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -47,14 +56,26 @@ public class CommandPathBenchmark {
     /** A target with a {@code null} backend, on one reactor and the real clock. */
     @State(Scope.Thread)
     public static class NullTarget {
+        /** Whether the namespace has a list of hosts, an ANA state and a reservation for each command to pass. */
+        @Param({"false", "true"})
+        boolean guarded;
+
         CommandLoop single;
         CommandLoop deep;
 
         @Setup
         public void connect() {
             var rig = new Rig(false, QueueLimits.DEFAULT, 1, Clock.SYSTEM);
-            rig.serve(rig.namespace(1, Storage.openNull(Rig.DISK_BYTES)));
+            Namespace namespace = rig.namespace(1, Storage.openNull(Rig.DISK_BYTES));
+            var member = new Namespaces.Member(namespace, 1, guarded ? Set.of(Rig.HOST.nqn()) : null);
+            rig.apply(
+                    guarded ? Map.of(1, AnaState.NON_OPTIMIZED) : Map.of(),
+                    Rig.subsystem(Map.of(), new Namespaces(List.of(member))));
             HostController controller = rig.connect();
+            if (guarded) {
+                controller.io().ok(ReservationCmds.register(1));
+                controller.io().ok(ReservationCmds.acquire(1, ReservationType.EXCLUSIVE_ACCESS_REGISTRANTS_ONLY));
+            }
             single = new CommandLoop(rig, controller.addIoQueue(), Cmd.read(1, 0, BYTES), 1);
             deep = new CommandLoop(rig, controller.addIoQueue(), Cmd.read(1, 0, BYTES), DEPTH);
         }
