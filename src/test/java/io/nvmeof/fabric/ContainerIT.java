@@ -89,8 +89,8 @@ class ContainerIT extends GuestTest {
     /** The search for a logger opens every jar, which takes the guest many seconds. */
     private static String shortClassPath() {
         return Stream.of(System.getProperty("java.class.path").split(":", -1))
-                .filter(entry -> !entry.endsWith(".jar") || entry.contains("netty-common-"))
-                .collect(Collectors.joining(":"));
+                .filter(entry -> entry.contains("netty-common-"))
+                .collect(Collectors.joining(":", "target/test-classes:target/classes:", ""));
     }
 
     private void awaitChildren(Job fabric, String... devices) {
