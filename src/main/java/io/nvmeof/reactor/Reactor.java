@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class Reactor implements Executor {
     public static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
+    private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
     private static final int MAILBOX_CHUNK = 1024;
     private static final int MESSAGES_PER_TURN = 256;
     private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -203,8 +204,9 @@ public final class Reactor implements Executor {
     }
 
     private void idle() {
-        if (nowNanos - lastWorkNanos < pollWindow.nanos()) {
-            Thread.onSpinWait();
+        long pauseNanos = nowNanos - lastWorkNanos;
+        if (pauseNanos < pollWindow.nanos()) {
+            pause(pauseNanos);
             return;
         }
         for (int i = 0; i < pollers.size(); i++) {
@@ -215,6 +217,16 @@ public final class Reactor implements Executor {
         asleep.set(false);
         for (int i = 0; i < ready; i++) {
             dispatch(epoll.readyFd(i));
+        }
+    }
+
+    /** With few processors, what the reactor waits for may need this one. Where nothing does, a yield returns at once. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    private static void pause(long soFarNanos) {
+        if (soFarNanos < SPIN_NANOS) {
+            Thread.onSpinWait();
+        } else {
+            Thread.yield();
         }
     }
 

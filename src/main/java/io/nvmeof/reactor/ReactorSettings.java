@@ -11,7 +11,7 @@ import java.util.List;
  */
 public record ReactorSettings(int count, long poolBytes, Duration busyPoll, List<Integer> cpus) {
     public static final int MAX_COUNT = 256;
-    public static final Duration DEFAULT_BUSY_POLL = Duration.ofNanos(50_000);
+    public static final Duration DEFAULT_BUSY_POLL = Duration.ofMillis(2);
 
     public ReactorSettings {
         if (count < 1 || count > MAX_COUNT) {

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A host verifies its data while the target's device and the wire come and go. */
@@ -68,6 +69,7 @@ class FaultsUnderLoadIT extends FabricTest {
     }
 
     @Test
+    @Tag("long")
     void fiftyRemovalsLeakNothing() {
         Fio.Run load = fio.startVerifying(disk, "--rate_iops=500", "--iodepth=" + DEPTH);
         removeAndAdd(WARM_UP_ROUNDS);

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The Linux host keeps one disk over several paths while they change. */
@@ -83,6 +84,7 @@ class MultipathIT extends GuestTest {
     }
 
     @Test
+    @Tag("long")
     void twoTargetsAreRestartedInTurn() {
         List<Service> targets = List.of(service, lab.service(1).start(Launch.STANDARD));
         Backend backend = Backend.device(disks.memoryDevice(8, 512));
