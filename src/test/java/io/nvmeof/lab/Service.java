@@ -192,6 +192,9 @@ public final class Service {
                 token,
                 "NVMEOF_REACTORS",
                 "2",
+                // Two reactors that poll for long would take both emulated processors from the rest of a test.
+                "NVMEOF_BUSY_POLL",
+                "50us",
                 "QUARKUS_HTTP_HOST",
                 "0.0.0.0",
                 "QUARKUS_HTTP_PORT",
