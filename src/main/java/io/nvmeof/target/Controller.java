@@ -68,7 +68,7 @@ final class Controller {
     private volatile boolean hadIoQueue;
     private volatile Subsystem subsystem;
     private volatile Exposure exposure;
-    private volatile boolean admitted;
+
     private volatile int statusRegister;
     private volatile long lastHeardNanos;
     private volatile @Nullable String endReason;
@@ -91,13 +91,14 @@ final class Controller {
 
     /** The host is let in: at its Connect command, or once it has authenticated. */
     void onAdmitted() {
-        admitted = true;
+
         lastHeardNanos = reactor().nowNanos();
         emit(EventType.CONTROLLER_CONNECTED, "the host connected as controller " + id);
     }
 
+    /** Any thread. */
     boolean isAdmitted() {
-        return admitted;
+        return adminQueue.isTrusted();
     }
 
     boolean authenticates() {
@@ -248,7 +249,7 @@ final class Controller {
         closeIoQueues(reason);
         adminQueue.close(reason);
         asyncEvents.abortAll(Status.ABORTED_QUEUE_DELETED);
-        if (admitted) {
+        if (isAdmitted()) {
             emit(EventType.CONTROLLER_DISCONNECTED, shutDown ? "the host shut it down" : reason);
         }
     }
@@ -285,7 +286,7 @@ final class Controller {
         } else {
             authenticates = next.credentials().containsKey(hostNqn);
             subsystem = next;
-            expose(exposure.next(next.namespaces(), hostNqn, followed.portal(route().listener())));
+            expose(exposure.next(next.namespaces(), followed.portal(route().listener())));
         }
     }
 
@@ -308,7 +309,7 @@ final class Controller {
                 asyncEvents.namespaceChanged(namespace.id());
             }
             if (namespace.spec().shared()) {
-                expose(exposure.renewed(hostNqn));
+                expose(exposure.renewed());
             }
         }
     }

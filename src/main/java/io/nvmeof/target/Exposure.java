@@ -17,12 +17,14 @@ final class Exposure {
     record Group(int id, AnaState state, List<Integer> namespaceIds) {}
 
     private final Namespaces offered;
+    private final String hostNqn;
     private final Namespaces visible;
     private final Map<Integer, AnaState> stated;
     private final AnaState[] states = new AnaState[AnaState.MAX_GROUP + 1];
 
     Exposure(Namespaces offered, String hostNqn, Map<Integer, AnaState> stated) {
         this.offered = offered;
+        this.hostNqn = hostNqn;
         this.stated = stated;
         visible = offered.visibleTo(hostNqn);
         Arrays.setAll(states, group -> stated.getOrDefault(group, AnaState.OPTIMIZED));
@@ -37,12 +39,12 @@ final class Exposure {
     }
 
     /** After a namespace has gained or lost its store. */
-    Exposure renewed(String hostNqn) {
+    Exposure renewed() {
         return new Exposure(offered, hostNqn, stated);
     }
 
     /** @param portal null if the listener is on its way out, which leaves the path as it was */
-    Exposure next(Namespaces nowOffered, String hostNqn, @Nullable Portal portal) {
+    Exposure next(Namespaces nowOffered, @Nullable Portal portal) {
         Map<Integer, AnaState> nowStated = portal == null ? stated : portal.anaStates();
         return nowOffered.equals(offered) && nowStated.equals(stated)
                 ? this

@@ -36,7 +36,7 @@ public final class NvmeQueue {
 
     private @Nullable Controller controller;
     private @Nullable Authentication authentication;
-    private boolean trusted;
+    private volatile boolean trusted;
     private @Nullable FusedPair awaitingWrite;
     private int entries;
     private int head;

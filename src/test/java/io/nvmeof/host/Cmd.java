@@ -34,7 +34,7 @@ public final class Cmd {
         return fabrics(Opcodes.Fabrics.CONNECT)
                 .dword(10, queueId << 16)
                 .dword(11, entries - 1)
-                .sending(data.bytes(0, data.size()));
+                .sending(data.toArray());
     }
 
     public static Cmd getProperty(int offset) {
@@ -98,7 +98,7 @@ public final class Cmd {
         return new Cmd(Opcodes.Nvm.DATASET_MANAGEMENT, namespaceId)
                 .dword(10, ranges.length / 2 - 1)
                 .dword(11, 1 << 2)
-                .sending(data.bytes(0, data.size()));
+                .sending(data.toArray());
     }
 
     public Cmd dword(int index, int value) {
