@@ -101,7 +101,7 @@ public record Settings(
                 maxQueues,
                 source.count(
                         "NVMEOF_MAX_QUEUES_PER_HOST",
-                        QueueLimits.DEFAULT.maxQueuesPerHost(),
+                        QueueLimits.defaultPerHost(maxQueues),
                         2,
                         QueueLimits.MOST_QUEUES),
                 source.size("NVMEOF_MEMORY_BACKEND_LIMIT", resources.memoryBytes() / 2));

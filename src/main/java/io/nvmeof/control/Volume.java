@@ -46,7 +46,6 @@ final class Volume {
     private long nextTryNanos = System.nanoTime();
     private boolean failedBefore;
     private boolean retired;
-    private boolean lossReported;
 
     /** Whether the store is open but kept from hosts, because the reservations cannot be read. */
     private volatile boolean withheld;
@@ -252,11 +251,7 @@ final class Volume {
         try {
             Backends.followSize(held.store(), bytes);
             synchronized (this) {
-                if (served != null) {
-                    served.refreshSize();
-                }
-                if (held.store().loss().isPresent() && !lossReported && !retired) {
-                    lossReported = true;
+                if (served != null && served.refreshSize()) {
                     emit(EventType.NAMESPACE_UNAVAILABLE, held.store().loss().orElseThrow());
                 }
             }

@@ -44,16 +44,15 @@ final class Volumes {
      */
     record Commit(CompletableFuture<Void> inForce, List<CompletableFuture<Void>> settled) {}
 
-    /** Controllers see by the instance that their namespaces have not changed. */
-    private record Members(List<Namespaces.Member> list, Namespaces namespaces) {}
-
     private final Target target;
     private final Backends backends;
     private final ReservationRecords records;
     private final EventSink events;
     private final Map<NamespaceKey, Volume> volumes = new ConcurrentHashMap<>();
     private IdentityHashMap<SubsystemConfig, Subsystem> served = new IdentityHashMap<>();
-    private final Map<String, Members> members = new HashMap<>();
+    /** By subsystem. Controllers see by the instance that their namespaces have not changed. */
+    private final Map<String, Namespaces> members = new HashMap<>();
+
     private Map<String, Integer> scopes = Map.of();
 
     Volumes(Target target, Backends backends, ReservationRecords records, EventSink events) {
@@ -187,10 +186,9 @@ final class Volumes {
                 now.add(TargetObjects.member(enabled, namespace));
             }
         });
-        Members kept = members.compute(
-                config.nqn(),
-                (_, old) -> old != null && old.list().equals(now) ? old : new Members(now, new Namespaces(now)));
-        return TargetObjects.subsystem(config, requireNonNull(kept).namespaces());
+        Namespaces kept = members.merge(
+                config.nqn(), new Namespaces(now), (old, fresh) -> old.hasSameMembersAs(fresh) ? old : fresh);
+        return TargetObjects.subsystem(config, requireNonNull(kept));
     }
 
     /** The interface of a link-local listener may come late, or return with another index. */

@@ -70,7 +70,8 @@ final class QueueHandle implements Transport.QueuePair {
             var pool = new BufferPool(reactor::defer, shape.queueId() == 0 ? OWN_ADMIN_BUFFERS : OWN_IO_BUFFERS);
             memoryCleanup.add(pool::unmap);
             domain = device.allocateDomain(adapterCleanup);
-            bufferKey = device.register(adapterCleanup, domain, pool.address(), pool.capacityBytes(), true);
+            bufferKey = device.register(
+                    adapterCleanup, domain, pool.address(), pool.capacityBytes(), Verbs.Writers.ADAPTER_AND_PEER);
             account = pool.openSoleAccount();
             holder = new BufferHolder();
         } else {
@@ -81,11 +82,13 @@ final class QueueHandle implements Transport.QueuePair {
         }
         var memory = new QueueMemory(shape);
         memoryCleanup.add(memory::unmap);
-        int memoryKey = device.register(adapterCleanup, domain, memory.address(), memory.registeredBytes(), false);
+        int memoryKey = device.register(
+                adapterCleanup, domain, memory.address(), memory.registeredBytes(), Verbs.Writers.ADAPTER);
         Verbs.CreatedQueuePair queuePair = verbs.createQueuePair(
                 cmId, domain, completionQueue, shape.sendDepth(), shape.entries(), Completion.BYTES);
         adapterCleanup.add(() -> verbs.destroyQueuePair(cmId));
-        return new QueueResources(queuePair, device.limits(), memory, memoryKey, bufferKey, account, holder, iwarp);
+        return new QueueResources(
+                queuePair, device.limits(), memory, memoryKey, bufferKey, device.zerosKey(), account, holder, iwarp);
     }
 
     @Override

@@ -19,6 +19,15 @@ public record QueueLimits(int maxQueues, int maxQueuesPerHost) {
         }
     }
 
+    /** The limit for one host, unless an operator states one. */
+    public static int defaultPerHost(int maxQueues) {
+        return Math.min(DEFAULT.maxQueuesPerHost, leavingRoomForOthers(maxQueues));
+    }
+
+    private static int leavingRoomForOthers(int total) {
+        return total - total / 4;
+    }
+
     /** How many may be waiting for their Connect command. */
     public int maxHalfOpen() {
         return maxQueues / 2;
@@ -27,6 +36,11 @@ public record QueueLimits(int maxQueues, int maxQueuesPerHost) {
     /** Fewer, so that they lock about as much memory as {@code maxQueues} do on other devices. */
     public int maxOnIwarp() {
         return Math.max(LEAST_ON_IWARP, maxQueues / 4);
+    }
+
+    /** An operator who lets one host take every queue means those on iWARP too. */
+    public int maxOnIwarpPerHost() {
+        return maxQueuesPerHost >= maxQueues ? maxOnIwarp() : leavingRoomForOthers(maxOnIwarp());
     }
 
     /** Linux opens all of a controller's I/O queues before it sends Connect on the first. */

@@ -9,6 +9,7 @@ import io.nvmeof.sys.Verbs;
  *
  * @param memoryKey the local key of {@code memory}
  * @param bufferKey the local key of the pool that its buffers come from
+ * @param zerosKey the local key of the shared zeros, unless it has its own pool
  * @param account its share of that pool, for commands that name no namespace
  * @param holder what its host holds of that pool
  * @param ownPool whether the pool is the queue's alone, so that all its commands use {@code account}
@@ -19,6 +20,7 @@ record QueueResources(
         QueueMemory memory,
         int memoryKey,
         int bufferKey,
+        int zerosKey,
         BufferPool.Account account,
         BufferHolder holder,
         boolean ownPool) {}

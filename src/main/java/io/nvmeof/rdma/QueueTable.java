@@ -8,6 +8,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ final class QueueTable {
     private final class Host {
         final BufferHolder[] buffers = new BufferHolder[ioPerReactor.length];
         int queues;
+        int onIwarp;
         int halfOpen;
 
         Host() {
@@ -93,6 +95,7 @@ final class QueueTable {
             synchronized (QueueTable.this) {
                 count--;
                 iwarpCount -= iwarp ? 1 : 0;
+                host.onIwarp -= iwarp ? 1 : 0;
                 if (--host.queues == 0) {
                     hosts.remove(address);
                 }
@@ -125,10 +128,11 @@ final class QueueTable {
 
     /** Finds a place on the reactor that has the fewest queues. */
     synchronized Place admit(InetAddress address, boolean io, boolean iwarp) throws QueueRefusedException {
-        Host host = hosts.getOrDefault(address, new Host());
+        Host host = Objects.requireNonNullElseGet(hosts.get(address), Host::new);
         refuseIf(count, limits.maxQueues(), "queues");
         refuseIf(iwarp ? iwarpCount : 0, limits.maxOnIwarp(), "queues on iWARP devices");
         refuseIf(host.queues, limits.maxQueuesPerHost(), "queues from one address");
+        refuseIf(iwarp ? host.onIwarp : 0, limits.maxOnIwarpPerHost(), "queues from one address on iWARP devices");
         refuseIf(halfOpenCount, limits.maxHalfOpen(), "queues that have not sent Connect");
         refuseIf(host.halfOpen, limits.maxHalfOpenPerHost(), "queues from one address that have not sent Connect");
         int[] load = perReactor(io);
@@ -144,6 +148,7 @@ final class QueueTable {
         load[reactor]++;
         count++;
         iwarpCount += iwarp ? 1 : 0;
+        host.onIwarp += iwarp ? 1 : 0;
         halfOpenCount++;
         return new Place(WorkId.queueTag(slot, serial++), reactor, address, host, io, iwarp);
     }

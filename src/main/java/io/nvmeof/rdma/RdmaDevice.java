@@ -2,6 +2,7 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
+import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
 import java.util.ArrayList;
@@ -19,6 +20,8 @@ final class RdmaDevice implements Transport.Device {
     /** Not on iWARP, where each queue has a protection domain and buffers of its own. */
     private long sharedDomain;
 
+    private int zerosKey;
+
     private final int[] poolKeys;
 
     RdmaDevice(RdmaTransport transport, long context, String name) throws NativeException {
@@ -31,10 +34,11 @@ final class RdmaDevice implements Transport.Device {
         try {
             if (!limits.iwarp()) {
                 sharedDomain = allocateDomain(cleanup);
+                zerosKey = register(cleanup, sharedDomain, Memory.ZEROS, Memory.ZEROS_BYTES, Verbs.Writers.NOBODY);
                 for (Reactor reactor : reactors) {
                     BufferPool pool = reactor.pool();
-                    poolKeys[reactor.index()] =
-                            register(cleanup, sharedDomain, pool.address(), pool.capacityBytes(), false);
+                    poolKeys[reactor.index()] = register(
+                            cleanup, sharedDomain, pool.address(), pool.capacityBytes(), Verbs.Writers.ADAPTER);
                 }
             }
             for (Reactor reactor : reactors) {
@@ -57,8 +61,8 @@ final class RdmaDevice implements Transport.Device {
     }
 
     /** Returns the local key. */
-    int register(Cleanup owner, long domain, long address, long bytes, boolean remoteWrite) throws NativeException {
-        Verbs.MemoryRegion region = transport.verbs().register(domain, address, bytes, remoteWrite);
+    int register(Cleanup owner, long domain, long address, long bytes, Verbs.Writers writers) throws NativeException {
+        Verbs.MemoryRegion region = transport.verbs().register(domain, address, bytes, writers);
         owner.add(() -> transport.verbs().deregister(region));
         return region.localKey();
     }
@@ -97,6 +101,10 @@ final class RdmaDevice implements Transport.Device {
 
     long sharedDomain() {
         return sharedDomain;
+    }
+
+    int zerosKey() {
+        return zerosKey;
     }
 
     int poolKey(Reactor reactor) {

@@ -146,6 +146,15 @@ final class RdmaRequest extends Request {
     }
 
     @Override
+    protected void supplyZeros() {
+        if (resources.ownPool() || dataBytes() > Memory.ZEROS_BYTES) {
+            super.supplyZeros();
+        } else {
+            WorkRequests.setLocal(dataWork, Memory.ZEROS, dataBytes(), resources.zerosKey());
+        }
+    }
+
+    @Override
     protected void respond() {
         state = State.RESPONDING;
         if (!queue.isOpen()) {

@@ -10,6 +10,11 @@ public interface BlockStore extends AutoCloseable {
 
     StoreTraits traits();
 
+    /** Whether every read gives zeros, whatever was written, so that a caller need not ask. */
+    default boolean keepsNothing() {
+        return false;
+    }
+
     /**
      * On the request's reactor. The request completes there too, perhaps before this returns. Until then its buffer
      * belongs to the store.

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.sys.IoUring;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeFile;
-import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
 
 /** The system call that a request is making on a file or device, and the way back to its reactor. */
@@ -24,10 +23,6 @@ final class FileCall implements Runnable {
         /** A call has failed, and the store looks whether its backend is still there. */
         INSPECTION
     }
-
-    private static final int ZEROS_BYTES = 1 << 20;
-    private static final long ZEROS =
-            Arena.global().allocate(ZEROS_BYTES, Memory.PAGE_BYTES).address();
 
     final StorageRequest request;
     Kind kind = Kind.READ;
@@ -58,7 +53,7 @@ final class FileCall implements Runnable {
             case WRITE, DURABLE_WRITE ->
                 ring.prepareWrite(
                         tag, fd, request.offset, request.address, (int) request.bytes, kind == Kind.DURABLE_WRITE);
-            case WRITE_ZEROS -> ring.prepareWrite(tag, fd, request.offset, ZEROS, zerosBytes(), false);
+            case WRITE_ZEROS -> ring.prepareWrite(tag, fd, request.offset, Memory.ZEROS, zerosBytes(), false);
             case DATA_SYNC -> ring.prepareDataSync(tag, fd);
             case ZERO_RANGE -> ring.prepareFallocate(tag, fd, NativeFile.ZERO_RANGE, request.offset, request.bytes);
             case PUNCH_HOLE -> ring.prepareFallocate(tag, fd, NativeFile.PUNCH_HOLE, request.offset, request.bytes);
@@ -75,7 +70,7 @@ final class FileCall implements Runnable {
                     case READ -> file.read(request.offset, request.address, (int) request.bytes);
                     case WRITE, DURABLE_WRITE ->
                         file.write(request.offset, request.address, (int) request.bytes, kind == Kind.DURABLE_WRITE);
-                    case WRITE_ZEROS -> file.write(request.offset, ZEROS, zerosBytes(), false);
+                    case WRITE_ZEROS -> file.write(request.offset, Memory.ZEROS, zerosBytes(), false);
                     case DATA_SYNC -> file.dataSync();
                     case ZERO_RANGE -> file.fallocate(NativeFile.ZERO_RANGE, request.offset, request.bytes);
                     case PUNCH_HOLE -> file.fallocate(NativeFile.PUNCH_HOLE, request.offset, request.bytes);
@@ -85,7 +80,7 @@ final class FileCall implements Runnable {
     }
 
     private int zerosBytes() {
-        return (int) Math.min(request.bytes, ZEROS_BYTES);
+        return (int) Math.min(request.bytes, Memory.ZEROS_BYTES);
     }
 
     /** On the request's reactor. */

@@ -21,6 +21,11 @@ final class NullStore implements BlockStore {
     }
 
     @Override
+    public boolean keepsNothing() {
+        return true;
+    }
+
+    @Override
     public void submit(StorageRequest request) {
         if (request.operation == StorageRequest.Operation.READ) {
             Memory.zero(request.address, request.bytes);

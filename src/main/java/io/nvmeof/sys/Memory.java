@@ -16,12 +16,13 @@ import java.lang.invoke.VarHandle;
  */
 public final class Memory {
     public static final int PAGE_BYTES = 4096;
+    public static final int ZEROS_BYTES = 1 << 20;
+    /** A source of zeros for the kernel and for adapters. Nothing may write there. */
+    public static final long ZEROS =
+            Arena.global().allocate(ZEROS_BYTES, PAGE_BYTES).address();
 
     private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
     private static final VarHandle ORDERED_INT = JAVA_INT.varHandle().withInvokeExactBehavior();
-
-    private static final long ZERO_PAGE =
-            Arena.global().allocate(PAGE_BYTES, PAGE_BYTES).address();
 
     private Memory() {}
 
@@ -72,7 +73,7 @@ public final class Memory {
     public static void zero(long address, long bytes) {
         // A copy from a page that stays in the cache is faster than MemorySegment.fill, and needs no slice.
         for (long done = 0; done < bytes; done += PAGE_BYTES) {
-            copy(ZERO_PAGE, address + done, Math.min(PAGE_BYTES, bytes - done));
+            copy(ZEROS, address + done, Math.min(PAGE_BYTES, bytes - done));
         }
     }
 

@@ -137,8 +137,12 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public MemoryRegion register(long domain, long address, long bytes, boolean remoteWrite) throws NativeException {
-        int access = IBV_ACCESS_LOCAL_WRITE() | (remoteWrite ? IBV_ACCESS_REMOTE_WRITE() : 0);
+    public MemoryRegion register(long domain, long address, long bytes, Writers writers) throws NativeException {
+        int access = switch (writers) {
+            case NOBODY -> 0;
+            case ADAPTER -> IBV_ACCESS_LOCAL_WRITE();
+            case ADAPTER_AND_PEER -> IBV_ACCESS_LOCAL_WRITE() | IBV_ACCESS_REMOTE_WRITE();
+        };
         try {
             long region = REG_MR.callForPointer(domain, address, bytes, access);
             return new MemoryRegion(region, Memory.getInt(region + ibv_mr__lkey()));

@@ -13,6 +13,13 @@ public interface Verbs {
             int maxCompletions,
             int maxOutstandingReads) {}
 
+    /** Who may write to a region. Only our own adapter may read one. */
+    enum Writers {
+        NOBODY,
+        ADAPTER,
+        ADAPTER_AND_PEER
+    }
+
     record MemoryRegion(long handle, int localKey) {}
 
     record CompletionChannel(long handle, int fd) {}
@@ -25,7 +32,7 @@ public interface Verbs {
 
     void freeProtectionDomain(long domain);
 
-    MemoryRegion register(long domain, long address, long bytes, boolean remoteWrite) throws NativeException;
+    MemoryRegion register(long domain, long address, long bytes, Writers writers) throws NativeException;
 
     void deregister(MemoryRegion region);
 

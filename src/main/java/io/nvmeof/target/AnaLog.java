@@ -17,7 +17,7 @@ final class AnaLog {
 
     static Struct encode(Controller controller, boolean groupsOnly) {
         List<Exposure.Group> groups = controller.exposure().groups();
-        long changes = controller.anaChanges();
+        long changes = controller.view().anaChanges();
         Struct page = Struct.allocate(MAX_BYTES).u64(0, changes).u16(8, groups.size());
         int offset = HEADER_BYTES;
         for (Exposure.Group group : groups) {

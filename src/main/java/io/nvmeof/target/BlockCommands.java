@@ -32,8 +32,13 @@ final class BlockCommands {
 
         @Override
         void start(Request request) {
-            // With Force Unit Access, what is read must be on stable media.
-            request.access().submit(Operation.READ, request.command().forceUnitAccess());
+            if (request.access().store().keepsNothing()) {
+                request.supplyZeros();
+                request.complete(Status.SUCCESS);
+            } else {
+                // With Force Unit Access, what is read must be on stable media.
+                request.access().submit(Operation.READ, request.command().forceUnitAccess());
+            }
         }
     }
 

@@ -121,9 +121,9 @@ final class ConnectCommand implements Handler {
             return Refusal.busy("every controller id in the subsystem's range is in use");
         }
         controller.features().setKeepAliveMillis(command.dword(12));
-        queue.connect(controller, entries(command), controller.authenticates());
+        queue.connect(controller, entries(command), controller.view().authenticates());
         // A change that came between the look-up and the registration has not been sent to this controller.
-        controller.followCatalog();
+        controller.view().follow();
         return null;
     }
 
@@ -145,12 +145,12 @@ final class ConnectCommand implements Handler {
             return Refusal.invalid(
                     QID, "the controller has only " + controller.features().ioQueues() + " I/O queues");
         }
-        if (!controller.claimIoQueue(queue)) {
+        if (!controller.ioQueues().claim(queue)) {
             return new Refusal(
                     Status.retryable(Status.COMMAND_SEQUENCE_ERROR), 0, "I/O queue " + queue.id() + " is in use");
         }
         if (!controller.isReady()) {
-            controller.releaseIoQueue(queue);
+            controller.ioQueues().release(queue);
             return new Refusal(Status.retryable(Status.COMMAND_SEQUENCE_ERROR), 0, "the controller is not enabled");
         }
         queue.connect(

@@ -3,27 +3,21 @@ package io.nvmeof.target;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.nvme.ConnectData;
-import io.nvmeof.nvme.Notice;
 import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.reactor.Reactor;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One association with a host. It belongs to its admin queue's reactor; I/O queues on other reactors read only the
- * volatile fields and claim their ids.
+ * volatile fields.
  */
 final class Controller {
     /** A discovery controller whose host sends no keep-alives must not stay for ever. */
@@ -50,24 +44,16 @@ final class Controller {
     private final boolean discovery;
 
     private final Instant connectedAt = Instant.now();
-    private final AtomicReferenceArray<@Nullable NvmeQueue> ioQueues =
-            new AtomicReferenceArray<>(TargetLimits.MAX_IO_QUEUES + 1);
-    private final AtomicReference<ControllerStatus.Traffic> pastTraffic =
-            new AtomicReference<>(ControllerStatus.Traffic.NONE);
+    private final IoQueues ioQueues = new IoQueues();
     private final ErrorLog errorLog = new ErrorLog();
     private final AsyncEvents asyncEvents = new AsyncEvents();
     private final Features features = new Features();
     private final Shutdown shutdown = new Shutdown(this);
     private final ReservationNotices reservationNotices = new ReservationNotices(asyncEvents);
 
-    private Catalog followed;
-    private int configuration;
+    private final CatalogView view;
 
-    private long anaChanges;
-    private boolean authenticates;
-    private volatile boolean hadIoQueue;
-    private volatile Subsystem subsystem;
-    private volatile Exposure exposure;
+    private int configuration;
 
     private volatile int statusRegister;
     private volatile long lastHeardNanos;
@@ -77,21 +63,16 @@ final class Controller {
             NvmeQueue adminQueue, Catalog catalog, Subsystem subsystem, ConnectData host, long connectionId, int id) {
         this.target = adminQueue.target();
         this.adminQueue = adminQueue;
-        this.followed = catalog;
-        this.subsystem = subsystem;
         this.connectionId = connectionId;
         this.id = id;
         hostNqn = host.hostNqn();
         hostId = host.hostId();
         discovery = subsystem.nqn().equals(ConnectData.DISCOVERY_NQN);
-        authenticates = subsystem.credentials().containsKey(hostNqn);
-        Portal portal = catalog.portal(route().listener());
-        exposure = new Exposure(subsystem.namespaces(), hostNqn, portal == null ? Map.of() : portal.anaStates());
+        view = new CatalogView(this, catalog, subsystem);
     }
 
     /** The host is let in: at its Connect command, or once it has authenticated. */
     void onAdmitted() {
-
         lastHeardNanos = reactor().nowNanos();
         emit(EventType.CONTROLLER_CONNECTED, "the host connected as controller " + id);
     }
@@ -101,8 +82,8 @@ final class Controller {
         return adminQueue.isTrusted();
     }
 
-    boolean authenticates() {
-        return authenticates;
+    Target target() {
+        return target;
     }
 
     Reactor reactor() {
@@ -133,21 +114,25 @@ final class Controller {
         return discovery;
     }
 
+    CatalogView view() {
+        return view;
+    }
+
     Subsystem subsystem() {
-        return subsystem;
+        return view.subsystem();
     }
 
     Exposure exposure() {
-        return exposure;
+        return view.exposure();
     }
 
     /** Those that the host may see. */
     Namespaces namespaces() {
-        return exposure.namespaces();
+        return exposure().namespaces();
     }
 
-    long anaChanges() {
-        return anaChanges;
+    IoQueues ioQueues() {
+        return ioQueues;
     }
 
     ReservationNotices reservationNotices() {
@@ -210,34 +195,6 @@ final class Controller {
         }
     }
 
-    /** Any reactor. Check {@link #isReady()} afterwards: a reset or the end may have passed this queue by. */
-    boolean claimIoQueue(NvmeQueue queue) {
-        hadIoQueue = true;
-        return ioQueues.compareAndSet(queue.id(), null, queue);
-    }
-
-    boolean hadIoQueue() {
-        return hadIoQueue;
-    }
-
-    /** Any reactor. */
-    void releaseIoQueue(NvmeQueue queue) {
-        if (ioQueues.compareAndSet(queue.id(), queue, null)) {
-            pastTraffic.accumulateAndGet(queue.traffic(), ControllerStatus.Traffic::plus);
-        }
-    }
-
-    List<NvmeQueue> ioQueues() {
-        return IntStream.range(1, ioQueues.length())
-                .mapToObj(ioQueues::get)
-                .filter(Objects::nonNull)
-                .toList();
-    }
-
-    void closeIoQueues(String reason) {
-        ioQueues().forEach(queue -> queue.reactor().execute(() -> queue.close(reason)));
-    }
-
     void end(String reason) {
         if (endReason != null) {
             return;
@@ -246,7 +203,7 @@ final class Controller {
         boolean shutDown = (statusRegister & Registers.CSTS_SHUTDOWN) != 0;
         statusRegister = Registers.CSTS_FATAL;
         target.registry().remove(this);
-        closeIoQueues(reason);
+        ioQueues.closeAll(reason);
         adminQueue.close(reason);
         asyncEvents.abortAll(Status.ABORTED_QUEUE_DELETED);
         if (isAdmitted()) {
@@ -257,66 +214,14 @@ final class Controller {
     void emit(EventType type, String reason) {
         target.events()
                 .emit(new Event(
-                        type, "connection " + connectionId, reason, route().eventDetails(hostNqn, subsystem.nqn())));
-    }
-
-    /** Takes on the present configuration: ends if that no longer allows it, and otherwise tells the host what is new. */
-    void followCatalog() {
-        Catalog before = followed;
-        followed = target.catalog();
-        if (endReason != null) {
-            return;
-        }
-        if (discovery) {
-            if (before.discoveryGeneration() != followed.discoveryGeneration()
-                    && !DiscoveryLog.entries(before, this).equals(DiscoveryLog.entries(followed, this))) {
-                asyncEvents.raise(Notice.DISCOVERY_LOG_CHANGED);
-            }
-            return;
-        }
-        Subsystem next = followed.find(subsystem.nqn());
-        if (next == null) {
-            end("the subsystem was deleted");
-        } else if (!next.allows(hostNqn)) {
-            end("the host is no longer allowed");
-        } else if (!next.isServedOn(route().listener())) {
-            end("the subsystem is no longer served on this listener");
-        } else if (!authenticates && next.credentials().containsKey(hostNqn)) {
-            end("the host must authenticate from now on");
-        } else {
-            authenticates = next.credentials().containsKey(hostNqn);
-            subsystem = next;
-            expose(exposure.next(next.namespaces(), followed.portal(route().listener())));
-        }
-    }
-
-    private void expose(Exposure next) {
-        Exposure before = exposure;
-        if (next.equals(before)) {
-            return;
-        }
-        exposure = next;
-        IntStream.concat(before.unlike(next), next.unlike(before)).forEach(asyncEvents::namespaceChanged);
-        if (!next.groups().equals(before.groups())) {
-            anaChanges++;
-            asyncEvents.raise(Notice.ANA_CHANGED);
-        }
-    }
-
-    void namespaceChanged(Namespace namespace) {
-        if (namespace.equals(namespaces().find(namespace.id()))) {
-            if (namespace.isUsable()) {
-                asyncEvents.namespaceChanged(namespace.id());
-            }
-            if (namespace.spec().shared()) {
-                expose(exposure.renewed());
-            }
-        }
+                        type,
+                        "connection " + connectionId,
+                        reason,
+                        route().eventDetails(hostNqn, subsystem().nqn())));
     }
 
     /** Any thread. */
     ControllerStatus status() {
-        List<NvmeQueue> present = ioQueues();
         ControllerStatus.State state = isReady()
                 ? ControllerStatus.State.LIVE
                 : statusRegister == 0 ? ControllerStatus.State.CONNECTED : ControllerStatus.State.SHUT_DOWN;
@@ -325,14 +230,14 @@ final class Controller {
                 id,
                 hostNqn,
                 hostId,
-                subsystem.nqn(),
+                subsystem().nqn(),
                 route(),
                 state,
                 connectedAt,
                 Duration.ofMillis(features.keepAliveMillis()),
-                Stream.concat(Stream.of(adminQueue), present.stream())
+                Stream.concat(Stream.of(adminQueue), ioQueues.present().stream())
                         .map(NvmeQueue::status)
                         .toList(),
-                present.stream().map(NvmeQueue::traffic).reduce(pastTraffic.get(), ControllerStatus.Traffic::plus));
+                ioQueues.traffic());
     }
 }

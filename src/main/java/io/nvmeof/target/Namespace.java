@@ -55,29 +55,27 @@ public final class Namespace {
         target.announceChange(this);
     }
 
-    /** Tells hosts if the store has grown, or has been lost. */
-    public void refreshSize() {
+    /** Tells hosts if the store has grown, or has been lost. Returns whether the loss is news. */
+    public boolean refreshSize() {
         BlockStore attached = store;
-        if (attached != null
-                && (attached.sizeBytes() >> blockShift != blocks
-                        || attached.loss().isPresent() != lost)) {
-            lost = attached.loss().isPresent();
-            blocks = attached.sizeBytes() >> blockShift;
+        if (attached == null) {
+            return false;
+        }
+        boolean newlyLost = !lost && attached.loss().isPresent();
+        long present = attached.sizeBytes() >> blockShift;
+        if (newlyLost || present != blocks) {
+            lost = lost || newlyLost;
+            blocks = present;
             target.announceChange(this);
         }
+        return newlyLost;
     }
 
-    /** Makes it unavailable at once. The store may be closed when the future completes, which a hung disk prevents. */
-    public CompletableFuture<Void> detach() {
-        store = null;
-
-        return quiesce();
-    }
-
-    /** Like {@link #detach()}, for a namespace that has left its subsystem for good. */
+    /** Takes it from its subsystem for good. The store may be closed when the future completes, which a hung disk prevents. */
     public CompletableFuture<Void> retire() {
         retired = true;
-        return detach();
+        store = null;
+        return quiesce();
     }
 
     /** Any thread. The sum over all reactors. */

@@ -20,7 +20,9 @@ final class NamespaceAccess extends NamespaceLane.Visit {
     private final Request request;
     private final StorageRequest storage;
 
-    private final Scratch scratch = new Scratch(this);
+    /** Made at its first use, as few hosts ever compare. */
+    private @Nullable Scratch scratch;
+
     private State state = State.OUTSIDE;
     private @Nullable Exposure checkedUnder;
     private boolean preempted;
@@ -93,7 +95,15 @@ final class NamespaceAccess extends NamespaceLane.Visit {
     }
 
     Scratch scratch() {
+        if (scratch == null) {
+            scratch = new Scratch(this);
+        }
         return scratch;
+    }
+
+    /** While the command is in it. */
+    BlockStore store() {
+        return requireNonNull(store);
     }
 
     Request request() {
@@ -196,7 +206,7 @@ final class NamespaceAccess extends NamespaceLane.Visit {
 
     void submit(StorageRequest.Operation operation, long first, long count, long address, boolean durable) {
         int shift = namespace().blockShift();
-        requireNonNull(store).submit(storage.set(operation, first << shift, count << shift, address, durable));
+        store().submit(storage.set(operation, first << shift, count << shift, address, durable));
     }
 
     private void onStorageDone(int errno) {
@@ -237,7 +247,9 @@ final class NamespaceAccess extends NamespaceLane.Visit {
         state = State.OUTSIDE;
         store = null;
         checkedUnder = null;
-        scratch.release();
+        if (scratch != null) {
+            scratch.release();
+        }
         if (fence != null) {
             namespace().fences().remove(fence);
             fence = null;

@@ -40,6 +40,10 @@ public final class Namespaces {
         ids = members.stream().mapToInt(member -> member.namespace().id()).toArray();
     }
 
+    public boolean hasSameMembersAs(Namespaces other) {
+        return members.equals(other.members);
+    }
+
     Namespaces visibleTo(String hostNqn) {
         List<Member> visible =
                 members.stream().filter(member -> member.isVisibleTo(hostNqn)).toList();

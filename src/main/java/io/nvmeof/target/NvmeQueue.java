@@ -32,22 +32,18 @@ public final class NvmeQueue {
     private final int id;
     private final Connection connection;
     private final List<Request> requests = new ArrayList<>();
+    private final FusedPairing pairing = new FusedPairing();
+    private final QueueTraffic traffic = new QueueTraffic();
     private final long openedNanos;
 
     private @Nullable Controller controller;
     private @Nullable Authentication authentication;
     private volatile boolean trusted;
-    private @Nullable FusedPair awaitingWrite;
     private int entries;
     private int head;
     private int outstanding;
-    private volatile boolean closed;
-
-    private long commands;
     private long commandsAtLastTick;
-    private long readBytes;
-    private long writtenBytes;
-    private long errors;
+    private volatile boolean closed;
 
     /** @param entries how many commands the transport has room for */
     public NvmeQueue(Target target, Reactor reactor, Route route, int id, int entries, Connection connection) {
@@ -134,13 +130,14 @@ public final class NvmeQueue {
 
     /** Finds the command's handler, and has it check the command. Returns a status. */
     int admit(Request request) {
-        commands++;
+        traffic.countCommand();
         outstanding++;
         head = head + 1 == entries ? 0 : head + 1;
-        Command command = request.command();
-        if ((command.fuse() != 0 || awaitingWrite != null) && !pair(request)) {
-            return command.fuse() == Command.FUSED_SECOND ? Status.ABORTED_MISSING_FUSED : Status.INVALID_FIELD;
+        int paired = pairing.admit(request);
+        if (paired != Status.SUCCESS) {
+            return paired;
         }
+        Command command = request.command();
         if (!command.usesSgl()) {
             return Status.INVALID_FIELD;
         }
@@ -164,26 +161,6 @@ public final class NvmeQueue {
         }
         Handler handler = known.find(fabrics ? command.fabricsType() : command.opcode());
         return handler == null ? Status.INVALID_OPCODE : request.prepareWith(handler);
-    }
-
-    /** Joins a Compare to the Write right behind it. Returns false if the command's fuse field makes no sense. */
-    private boolean pair(Request request) {
-        Command command = request.command();
-        FusedPair open = awaitingWrite;
-        awaitingWrite = null;
-        if (open != null && command.fuse() == Command.FUSED_SECOND && command.opcode() == Opcodes.Nvm.WRITE) {
-            request.join(open);
-            return true;
-        }
-        if (open != null) {
-            open.abort(Status.ABORTED_MISSING_FUSED);
-        }
-        if (id != 0 && command.fuse() == Command.FUSED_FIRST && command.opcode() == Opcodes.Nvm.COMPARE) {
-            awaitingWrite = new FusedPair(reactor.nowNanos());
-            request.join(awaitingWrite);
-            return true;
-        }
-        return command.fuse() == 0;
     }
 
     /** For a Preempt and Abort: commands to this namespace that have not reached its store never will. */
@@ -212,16 +189,8 @@ public final class NvmeQueue {
         outstanding--;
     }
 
-    void countSuccess(IoKind kind, int bytes) {
-        if (kind == IoKind.READ) {
-            readBytes += bytes;
-        } else if (kind == IoKind.WRITE) {
-            writtenBytes += bytes;
-        }
-    }
-
-    void countFailure(Command command, int status, long block) {
-        errors++;
+    void onFailed(Command command, int status, long block) {
+        traffic.countFailure();
         if (controller != null && trusted && !closed) {
             controller.errorLog().add(id, command, status, block);
         }
@@ -246,15 +215,24 @@ public final class NvmeQueue {
             authentication().checkDeadline(now);
             return;
         }
-        if (commands != commandsAtLastTick) {
-            commandsAtLastTick = commands;
+        if (traffic.commands() != commandsAtLastTick) {
+            commandsAtLastTick = traffic.commands();
             controller.heardAt(now);
         }
         if (id == 0) {
             controller.checkKeepAlive();
-        } else if (outstanding > 0) {
-            for (int i = 0; i < requests.size(); i++) {
-                requests.get(i).tick(now);
+        } else {
+            tickOutstanding(now);
+        }
+    }
+
+    /** A transport uses its first requests most, so a shallow queue's scan ends early. */
+    private void tickOutstanding(long now) {
+        for (int i = 0, left = outstanding; left > 0 && i < requests.size(); i++) {
+            Request request = requests.get(i);
+            if (request.isOutstanding()) {
+                left--;
+                request.tick(now);
             }
         }
     }
@@ -285,17 +263,16 @@ public final class NvmeQueue {
         if (controller != null && id == 0) {
             controller.end(reason);
         } else if (controller != null) {
-            controller.releaseIoQueue(this);
+            controller.ioQueues().release(this);
         }
     }
 
     /** Any thread. */
     ControllerStatus.QueueStatus status() {
-        return new ControllerStatus.QueueStatus(id, entries, reactor.index(), commands);
+        return new ControllerStatus.QueueStatus(id, entries, reactor.index(), traffic.commands());
     }
 
-    /** Any thread. */
-    ControllerStatus.Traffic traffic() {
-        return new ControllerStatus.Traffic(commands, readBytes, writtenBytes, errors);
+    QueueTraffic traffic() {
+        return traffic;
     }
 }

@@ -58,7 +58,7 @@ final class PropertyCommands {
 
     private static void reset(Controller controller) {
         controller.setRegisters(controller.configuration(), 0);
-        controller.closeIoQueues("the host reset the controller");
+        controller.ioQueues().closeAll("the host reset the controller");
         controller.asyncEvents().abortAll(Status.ABORTED_QUEUE_DELETED);
         controller.features().reset();
         controller.reservationNotices().reset();

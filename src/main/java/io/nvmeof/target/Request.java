@@ -34,6 +34,7 @@ public abstract class Request {
     private int dataBytes;
     private boolean surplusAllowed;
     private long dataAddress;
+    private boolean outstanding;
     private int status;
     private long result;
 
@@ -56,6 +57,7 @@ public abstract class Request {
 
     /** Checks the loaded command. Returns false if it failed, and has been completed. */
     public final boolean prepare(long receivedNanos) {
+        outstanding = true;
         direction = Direction.NONE;
         dataBytes = 0;
         surplusAllowed = false;
@@ -154,6 +156,11 @@ public abstract class Request {
         return new Struct(Memory.slice(dataAddress, dataBytes).asByteBuffer());
     }
 
+    /** Makes the data for the host all zeros. A transport may have a way that leaves the buffer alone. */
+    protected void supplyZeros() {
+        Memory.zero(dataAddress, dataBytes);
+    }
+
     final void succeed(long value) {
         complete(Status.SUCCESS, value);
     }
@@ -171,10 +178,11 @@ public abstract class Request {
         }
         status = outcome;
         if (outcome != Status.SUCCESS) {
-            queue.countFailure(command, outcome, access.isBound() ? access.firstBlock() : 0);
+            queue.onFailed(command, outcome, access.isBound() ? access.firstBlock() : 0);
         } else if (access.isBound()) {
-            queue.countSuccess(access.kind(), dataBytes);
+            queue.traffic().countSuccess(access.kind(), dataBytes);
         }
+        outstanding = false;
         queue.onCompleted();
         access.leave(outcome);
         respond();
@@ -200,6 +208,10 @@ public abstract class Request {
         if (access.isBound()) {
             access.lane().counters().addTimes(access.kind(), phaseNanos);
         }
+    }
+
+    final boolean isOutstanding() {
+        return outstanding;
     }
 
     final void tick(long now) {

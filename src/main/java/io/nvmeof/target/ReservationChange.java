@@ -68,7 +68,7 @@ final class ReservationChange {
                 other.reactor().execute(() -> other.reservationNotices().add(namespace.id(), notification));
             }
             if (decision.preempted().contains(other.hostId())) {
-                other.ioQueues().forEach(queue -> queue.reactor().execute(() -> queue.preempt(namespace)));
+                other.ioQueues().onEach(queue -> queue.preempt(namespace));
             }
         }
     }

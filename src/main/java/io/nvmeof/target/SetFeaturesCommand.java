@@ -70,7 +70,7 @@ final class SetFeaturesCommand implements Handler {
         int completion = request.command().bits(11, 16, 16);
         if (submission == 0xffff || completion == 0xffff) {
             request.complete(Status.INVALID_FIELD);
-        } else if (!controller.ioQueues().isEmpty()) {
+        } else if (!controller.ioQueues().present().isEmpty()) {
             request.complete(Status.COMMAND_SEQUENCE_ERROR);
         } else {
             controller

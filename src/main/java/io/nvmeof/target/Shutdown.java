@@ -27,7 +27,9 @@ final class Shutdown {
 
             NamespaceFlush.all(
                     controller.reactor(),
-                    controller.hadIoQueue() ? controller.namespaces().all() : List.of(),
+                    controller.ioQueues().everClaimed()
+                            ? controller.namespaces().all()
+                            : List.of(),
                     this::onFlushed);
         }
     }

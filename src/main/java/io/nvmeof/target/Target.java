@@ -54,7 +54,7 @@ public final class Target {
         catalog = new Catalog(catalog, subsystems, portals, referrals);
         // After the write above: a controller that this misses has read the new catalog itself.
         for (Controller controller : controllers.all()) {
-            controller.reactor().execute(controller::followCatalog);
+            controller.reactor().execute(controller.view()::follow);
         }
         // The second round is behind the messages that the first sent to I/O queues.
         return reactors.onEach(_ -> {}).thenCompose(_ -> reactors.onEach(_ -> {}));
@@ -100,7 +100,7 @@ public final class Target {
 
     void announceChange(Namespace namespace) {
         for (Controller controller : controllers.of(namespace.spec().subsystemNqn())) {
-            controller.reactor().execute(() -> controller.namespaceChanged(namespace));
+            controller.reactor().execute(() -> controller.view().namespaceChanged(namespace));
         }
     }
 

@@ -33,6 +33,7 @@ class SettingsTest {
         assertThat(small.reactors()).isEqualTo(2);
         assertThat(small.bufferPoolBytes()).isEqualTo(32 << 20);
         assertThat(small.maxQueues()).isEqualTo(128);
+        assertThat(small.maxQueuesPerHost()).isEqualTo(96);
     }
 
     @Test

@@ -154,20 +154,41 @@ class ListenerHealingIT extends FabricTest {
         awaitListening("main", "192.0.2.1:" + PORT, "rxe0");
     }
 
-    @Test
-    void aBondFailOverMakesANewListenerAndTheHostReconnects() {
+    private void listenOnABond(String failOverMac) {
         guest.run("""
                 ip -batch - <<END
-                link add b0 type bond mode active-backup miimon 100 fail_over_mac active
+                link add b0 type bond mode active-backup miimon 100 fail_over_mac %s
                 link add s0 master b0 type dummy
                 link add s1 master b0 type dummy
                 address add 192.0.2.1/24 dev b0
                 link set b0 up
                 END
                 rdma link add rxe0 type rxe netdev b0
-                """);
+                """, failOverMac);
         api.put("/listeners/main", Map.of("address", "192.0.2.1", "port", PORT, "probePort", PROBE_PORT));
         awaitListening("main", "192.0.2.1:" + PORT, "rxe0");
+    }
+
+    @Test
+    void aBondFailOverThatKeepsTheHardwareAddressCostsNoConnection() {
+        listenOnABond("none");
+        String disk = host.connect(Connect.to("192.0.2.1", NQN)).disk(1);
+        List<Integer> before = idNumbers();
+        Fio.Run load = fio.startVerifying(disk);
+        markEvents();
+
+        guest.run("ip link set b0 type bond active_slave s1");
+
+        fio.awaitProgress(disk);
+        load.stop();
+        assertThat(idNumbers()).containsExactlyInAnyOrderElementsOf(before);
+        assertThat(events("listener_waiting")).isEmpty();
+        startProbe("192.0.2.1").await().orThrow();
+    }
+
+    @Test
+    void aBondFailOverMakesANewListenerAndTheHostReconnects() {
+        listenOnABond("active");
         Controller controller = host.connect(Connect.to("192.0.2.1", NQN).with("--reconnect-delay=1"));
         String disk = controller.disk(1);
         List<Integer> before = idNumbers();

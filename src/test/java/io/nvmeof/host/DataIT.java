@@ -16,6 +16,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Data survives the trip, for each soft device, backend and size. */
 class DataIT extends CleanRun {
@@ -78,9 +79,10 @@ class DataIT extends CleanRun {
         }
     }
 
-    @Test
-    void theNullBackendReadsAsZerosWhateverPassedThroughTheBuffers() {
-        try (Controller controller = host.connect(to(Provider.SOFT_ROCE, NQN))) {
+    @ParameterizedTest
+    @EnumSource(Provider.class)
+    void theNullBackendReadsAsZerosWhateverPassedThroughTheBuffers(Provider provider) {
+        try (Controller controller = host.connect(to(provider, NQN))) {
             String disk = controller.disk(NSID.get("null"));
             assertThat(guest.run("blockdev --getsize64 %s", disk)).isEqualTo(Long.toString(1L << 40));
 

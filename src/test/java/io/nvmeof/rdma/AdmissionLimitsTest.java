@@ -103,6 +103,21 @@ class AdmissionLimitsTest {
     }
 
     @Test
+    void oneAddressCannotTakeEveryIwarpQueue() throws Exception {
+        try (var iwarp = new Rig(true, new QueueLimits(80, 60))) {
+            for (int i = 0; i < 14; i++) {
+                iwarp.queue(1);
+            }
+            HostQueue last = iwarp.queue(1);
+
+            assertThatThrownBy(() -> iwarp.queue(1)).hasMessageContaining("15 queues from one address on iWARP");
+            iwarp.request(HostQueue.privateData(1, 32), "192.0.2.3");
+            last.close();
+            iwarp.queue(1);
+        }
+    }
+
+    @Test
     void aQueueCountsForAsLongAsAHungDiskKeepsItsMemory() {
         GatedStore disk = rig.newStore();
         rig.serve(rig.namespace(1, disk));

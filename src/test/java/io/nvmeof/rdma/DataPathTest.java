@@ -13,7 +13,9 @@ import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
+import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.target.TargetLimits;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -24,6 +26,8 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DataPathTest extends RigTest {
     @Property(tries = 30, seed = "1")
@@ -49,6 +53,20 @@ class DataPathTest extends RigTest {
                                     queue.ok(Cmd.read(1, block, data.length)).bytes(), expected))
                             .isNegative();
                 }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStoreThatKeepsNothingShowsNoOtherCommandsBytes(boolean iwarp) {
+        try (var own = new Rig(iwarp, QueueLimits.DEFAULT)) {
+            own.serve(own.namespace(1, own.newStore()), own.namespace(2, Storage.openNull(Rig.DISK_BYTES)));
+            HostQueue io = own.connect().io();
+            for (int bytes : List.of(512, 8192, TargetLimits.MAX_TRANSFER_BYTES)) {
+                io.ok(Cmd.write(1, 0, filled(bytes, 7)));
+                assertThat(io.ok(Cmd.read(2, 0, bytes)).bytes()).isEqualTo(new byte[bytes]);
+                assertThat(io.ok(Cmd.read(1, 0, bytes)).bytes()).isEqualTo(filled(bytes, 7));
             }
         }
     }

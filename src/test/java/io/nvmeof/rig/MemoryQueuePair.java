@@ -29,6 +29,7 @@ import io.nvmeof.nvme.Completion;
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Verbs;
 
 /** A queue pair of {@link MemoryVerbs}, with the host's memory and its received responses at the far end. */
 public final class MemoryQueuePair {
@@ -140,7 +141,7 @@ public final class MemoryQueuePair {
                 copied < bytes && i < Memory.getInt(work + ibv_recv_wr__num_sge());
                 i++, element += sizeof__ibv_sge()) {
             int part = Math.min(bytes - copied, Memory.getInt(element + ibv_sge__length()));
-            Memory.copy(capsule + copied, checkedAddress(element, false), part);
+            Memory.copy(capsule + copied, checkedAddress(element, Verbs.Writers.ADAPTER), part);
             copied += part;
         }
         completions.add(
@@ -177,7 +178,8 @@ public final class MemoryQueuePair {
     private boolean perform(long work) {
         int opcode = Memory.getInt(work + ibv_send_wr__opcode());
         long element = Memory.getLong(work + ibv_send_wr__sg_list());
-        long local = checkedAddress(element, opcode == IBV_WR_RDMA_READ() && device.isIwarp());
+        Verbs.Writers ofSink = device.isIwarp() ? Verbs.Writers.ADAPTER_AND_PEER : Verbs.Writers.ADAPTER;
+        long local = checkedAddress(element, opcode == IBV_WR_RDMA_READ() ? ofSink : Verbs.Writers.NOBODY);
         int bytes = Memory.getInt(element + ibv_sge__length());
         if (opcode == IBV_WR_SEND() || opcode == IBV_WR_SEND_WITH_INV()) {
             if (opcode == IBV_WR_SEND_WITH_INV()) {
@@ -202,7 +204,7 @@ public final class MemoryQueuePair {
         return true;
     }
 
-    private long checkedAddress(long element, boolean needsRemoteWrite) {
+    private long checkedAddress(long element, Verbs.Writers needed) {
         long address = Memory.getLong(element + ibv_sge__addr());
         MemoryVerbs.Region region = device.get(Memory.getInt(element + ibv_sge__lkey()), MemoryVerbs.Region.class);
         check(region.domain() == domain, "a key of another protection domain");
@@ -210,7 +212,7 @@ public final class MemoryQueuePair {
                 address >= region.address()
                         && address + Memory.getInt(element + ibv_sge__length()) <= region.address() + region.bytes(),
                 "an SGE outside its region");
-        check(region.remoteWrite() || !needsRemoteWrite, "the sink of an iWARP READ allows no remote write");
+        check(region.writers().compareTo(needed) >= 0, "a write to a region that does not allow it");
         return address;
     }
 }

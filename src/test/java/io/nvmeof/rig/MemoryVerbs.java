@@ -22,7 +22,7 @@ import java.util.Objects;
  * would corrupt memory or lose a completion there throws here. Its I/O path does not allocate.
  */
 public final class MemoryVerbs implements Verbs {
-    record Region(long domain, long address, long bytes, boolean remoteWrite) {}
+    record Region(long domain, long address, long bytes, Writers writers) {}
 
     /** Completions as three words: the id, the status and the length. */
     static final class Completions {
@@ -83,7 +83,7 @@ public final class MemoryVerbs implements Verbs {
     /** The domains of the regions that a peer could write to. */
     public List<Long> remotelyWritableDomains() {
         return objects.stream()
-                .filter(object -> object instanceof Region region && region.remoteWrite())
+                .filter(object -> object instanceof Region region && region.writers() == Writers.ADAPTER_AND_PEER)
                 .map(object -> ((Region) object).domain())
                 .toList();
     }
@@ -138,8 +138,8 @@ public final class MemoryVerbs implements Verbs {
     }
 
     @Override
-    public MemoryRegion register(long domain, long address, long bytes, boolean remoteWrite) throws NativeException {
-        int handle = add(new Region(domain, address, bytes, remoteWrite));
+    public MemoryRegion register(long domain, long address, long bytes, Writers writers) throws NativeException {
+        int handle = add(new Region(domain, address, bytes, writers));
         return new MemoryRegion(handle, handle);
     }
 

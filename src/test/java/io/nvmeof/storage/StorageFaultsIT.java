@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 /** A backend that fails gives the host the right status, and the operator an event and a meter. */
 class StorageFaultsIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:faults";
+    private static final int WRITE_PROTECTED = 0x020;
     private static final int CAPACITY_EXCEEDED = 0x081;
     private static final int NAMESPACE_NOT_READY = 0x082;
     private static final int WRITE_FAULT = 0x280;
@@ -71,6 +72,20 @@ class StorageFaultsIT extends GuestTest {
         guest.run(write, disk, data);
         guest.run("cmp --bytes=64k %s %s/disk", data, folder);
         assertThat(flush()).isZero();
+    }
+
+    @Test
+    void aDeviceThatBecomesReadOnlyIsWriteProtectedUntilItIsMended() {
+        String device = disks.memoryDevice(4, 512);
+        export(Backend.device(device));
+
+        guest.run("blockdev --setro %s", device);
+        assertThat(List.of(write(0), read(0))).containsExactly(WRITE_PROTECTED, 0);
+        awaitEvent("storage_error", "write failed: Operation not permitted");
+        assertThat(storageErrors("write")).isOne();
+
+        guest.run("blockdev --setrw %s", device);
+        assertThat(List.of(write(0), flush())).containsOnly(0);
     }
 
     /** With sectors of 4 KiB the file goes through the page cache, which drops the pages that it could not write. */

@@ -74,6 +74,10 @@ class NvmCommandsTest extends RigTest {
                         Status.WRITE_FAULT,
                         Errno.ENOSPC,
                         Status.CAPACITY_EXCEEDED,
+                        Errno.EDQUOT,
+                        Status.CAPACITY_EXCEEDED,
+                        Errno.EROFS,
+                        Status.NAMESPACE_WRITE_PROTECTED,
                         Errno.ENODEV,
                         Status.NAMESPACE_NOT_READY)
                 .forEach((errno, status) -> {
@@ -82,7 +86,7 @@ class NvmCommandsTest extends RigTest {
                 });
 
         assertThat(rig.reasons(EventType.STORAGE_ERROR)).hasSize(1);
-        assertThat(namespace.counters().mediaErrors(IoKind.WRITE)).isEqualTo(3);
+        assertThat(namespace.counters().mediaErrors(IoKind.WRITE)).isEqualTo(5);
     }
 
     @Test
@@ -99,13 +103,10 @@ class NvmCommandsTest extends RigTest {
     }
 
     @Test
-    void aDetachWaitsForStorageAndLeavesTheNamespaceListed() {
+    void aNamespaceWithoutAStoreIsListedAndNotReady() {
+        rig.serve(rig.target.newNamespace(Rig.spec(1, false, false), namespace.reservations()));
         HostController controller = rig.connect();
-        store.hang(true);
-        int inFlight = controller.io().submit(Cmd.read(1, 0, 512));
-        rig.settle();
 
-        CompletableFuture<Void> drained = namespace.detach();
         assertThat(controller.io().status(Cmd.read(1, 0, 512))).isEqualTo(Status.NAMESPACE_NOT_READY);
         assertThat(controller
                         .admin()
@@ -113,6 +114,17 @@ class NvmCommandsTest extends RigTest {
                         .data()
                         .u64(0))
                 .isEqualTo(BLOCKS);
+    }
+
+    @Test
+    void retiringWaitsForStorageAndLetsNothingNewIn() {
+        HostController controller = rig.connect();
+        store.hang(true);
+        int inFlight = controller.io().submit(Cmd.read(1, 0, 512));
+        rig.settle();
+
+        CompletableFuture<Void> drained = namespace.retire();
+        assertThat(controller.io().status(Cmd.read(1, 0, 512))).isEqualTo(Status.INVALID_NAMESPACE);
         assertThat(drained).isNotDone();
 
         store.release();
