@@ -227,10 +227,7 @@ public final class Draft {
         Set<K> keys = new HashSet<>();
         for (S spec : Objects.<List<S>>requireNonNullElse(specs, List.of())) {
             ConfigException.within(field + "[" + keys.size() + "]", () -> {
-                K key = keyOf.apply(spec);
-                if (key == null) {
-                    throw invalid(keyField, "is required");
-                }
+                K key = Fields.required(keyField, keyOf.apply(spec));
                 if (!keys.add(key)) {
                     throw invalid(keyField, quote(key.toString()) + " is in the list twice");
                 }

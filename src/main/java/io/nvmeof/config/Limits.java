@@ -1,6 +1,7 @@
 package io.nvmeof.config;
 
 import io.nvmeof.nvme.AnaState;
+import io.nvmeof.nvme.ConnectData;
 
 /** The limits on a configuration and on the documents that carry one. */
 public final class Limits {
@@ -18,7 +19,7 @@ public final class Limits {
     public static final int ANA_GROUPS = AnaState.MAX_GROUP;
     public static final int RETIRED_KEYS = 3;
     public static final int KEY_OVERLAP_SECONDS = 90 * 24 * 60 * 60;
-    public static final int NQN_BYTES = 223;
+    public static final int NQN_BYTES = ConnectData.MAX_NQN_BYTES;
     public static final int PATH_BYTES = 4095;
     public static final long BACKEND_BYTES = 1L << 60;
 

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.nvmeof.nvme.ConnectData;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +59,7 @@ public final class NvmetImport {
         List<SubsystemSpec> subsystems =
                 root.objects("subsystems").stream().map(this::readSubsystem).toList();
         ports.unclaimed().forEach(nqn -> draft.warn("a port names " + quote(nqn) + ", which is not in the file"));
-        warnUnless(root.group("discovery"), "nqn", SubsystemConfig.DISCOVERY_NQN);
+        warnUnless(root.group("discovery"), "nqn", ConnectData.DISCOVERY_NQN);
         root.unread().forEach(field -> draft.warn(field + " is not known, and is not carried over"));
         draft.putWhole(new ConfigSpec(ports.listeners(), ports.referrals(), subsystems), merge);
         subsystems.forEach(this::refuseWiderAccess);

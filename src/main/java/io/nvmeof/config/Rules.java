@@ -111,16 +111,9 @@ final class Rules {
     private static void checkStillTheSameDisk(NamespaceKey key, NamespaceConfig old, NamespaceConfig next) {
         checkKept(key, "backend", old.backend().sameStorageAs(next.backend()));
         checkKept(key, "blockSize", Objects.equals(old.blockSize(), next.blockSize()));
-        checkKept(
-                key, "uuid", old.identifiers().uuid().equals(next.identifiers().uuid()));
-        checkKept(
-                key,
-                "nguid",
-                old.identifiers().nguid().equals(next.identifiers().nguid()));
-        checkKept(
-                key,
-                "eui64",
-                old.identifiers().eui64().equals(next.identifiers().eui64()));
+        for (Identifier identifier : IDENTIFIERS) {
+            checkKept(key, identifier.field(), identifier.of(old).equals(identifier.of(next)));
+        }
         Long oldSize = old.backend().size();
         Long size = next.backend().size();
         if (oldSize != null && size != null && size < oldSize) {
@@ -134,7 +127,11 @@ final class Rules {
         }
     }
 
-    private record Identifier(String field, Function<Identifiers, String> value, String none) {}
+    private record Identifier(String field, Function<Identifiers, String> value, String none) {
+        String of(NamespaceConfig namespace) {
+            return value.apply(namespace.identifiers());
+        }
+    }
 
     private static void checkUnique(List<Changes.NamespaceChange> changes, Configuration all) {
         for (Identifier identifier : IDENTIFIERS) {
@@ -144,7 +141,7 @@ final class Rules {
                 if (after != null
                         && (change.before() == null
                                 || !change.before().identifiers().equals(after.identifiers()))) {
-                    claimed.put(identifier.value().apply(after.identifiers()), change.key());
+                    claimed.put(identifier.of(after), change.key());
                 }
             }
             claimed.remove(identifier.none());
@@ -157,7 +154,7 @@ final class Rules {
     private static void checkUnclaimed(
             SubsystemConfig subsystem, Identifier identifier, Map<String, NamespaceKey> claimed) {
         for (NamespaceConfig namespace : subsystem.namespaces().values()) {
-            String value = identifier.value().apply(namespace.identifiers());
+            String value = identifier.of(namespace);
             NamespaceKey claimant = claimed.get(value);
             if (claimant != null
                     && !(claimant.nsid() == namespace.nsid() && claimant.nqn().equals(subsystem.nqn()))) {

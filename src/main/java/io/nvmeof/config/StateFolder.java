@@ -57,7 +57,7 @@ public final class StateFolder implements Closeable {
         }
     }
 
-    public Path configFile() {
+    Path configFile() {
         return path.resolve("config.json");
     }
 

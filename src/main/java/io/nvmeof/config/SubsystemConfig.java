@@ -2,6 +2,8 @@ package io.nvmeof.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.nvme.ConnectData;
+import io.nvmeof.nvme.IdentifyController;
 import java.security.SecureRandom;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -30,11 +32,8 @@ public record SubsystemConfig(
         @Nullable String file)
         implements Owned<SubsystemConfig> {
 
-    static final String DISCOVERY_NQN = "nqn.2014-08.org.nvmexpress.discovery";
     private static final String DEFAULT_MODEL = "nvmeof-target";
     private static final int MAX_CONTROLLER_ID = 0xffef;
-    private static final int SERIAL_LENGTH = 20;
-    private static final int MODEL_LENGTH = 40;
     private static final SecureRandom RANDOM = new SecureRandom();
 
     public SubsystemConfig {
@@ -45,7 +44,7 @@ public record SubsystemConfig(
     /** Takes the subsystem's own fields from {@code spec}, and its namespaces and hosts from {@code old}. */
     static SubsystemConfig from(String nqn, SubsystemSpec spec, @Nullable SubsystemConfig old, @Nullable String file) {
         Fields.matches("nqn", spec.nqn(), nqn);
-        if (nqn.equals(DISCOVERY_NQN)) {
+        if (nqn.equals(ConnectData.DISCOVERY_NQN)) {
             throw ConfigException.invalid("nqn", "is that of the discovery service");
         }
         String serial = spec.serial();
@@ -59,8 +58,8 @@ public record SubsystemConfig(
                 Fields.nqn("nqn", nqn),
                 Boolean.TRUE.equals(spec.allowAnyHost()),
                 spec.listeners() == null ? null : List.copyOf(new TreeSet<>(spec.listeners())),
-                Fields.ascii("serial", serial, SERIAL_LENGTH),
-                Fields.ascii("model", requireNonNullElse(spec.model(), DEFAULT_MODEL), MODEL_LENGTH),
+                Fields.ascii("serial", serial, IdentifyController.SN_BYTES),
+                Fields.ascii("model", requireNonNullElse(spec.model(), DEFAULT_MODEL), IdentifyController.MN_BYTES),
                 min,
                 Fields.inRange("controllerIdMax", max, min, MAX_CONTROLLER_ID),
                 old == null ? new TreeMap<>() : old.namespaces,

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 @Singleton
 final class NamespaceMeters {
     /** Timings are 16 samples for each kind of command, too many to give for every namespace of a large target. */
-    static final int MAX_TIMED_NAMESPACES = 1024;
+    private static final int MAX_TIMED_NAMESPACES = 1024;
 
     private static final String[] PER_OPERATION = {"subsystem", "nsid", "operation"};
 

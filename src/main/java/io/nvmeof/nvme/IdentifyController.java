@@ -5,7 +5,6 @@ public final class IdentifyController {
     public static final int SN = 4;
     public static final int MN = 24;
     public static final int FR = 64;
-    public static final int RAB = 72;
     public static final int CMIC = 76;
     public static final int MDTS = 77;
     public static final int CNTLID = 78;
