@@ -21,6 +21,7 @@ final class EventStreams {
     static final int MAX_STREAMS = 64;
 
     private static final String MEDIA_TYPE = "text/event-stream";
+    private static final String LAST_EVENT_ID = "Last-Event-ID";
     private static final long TICK_MILLIS = 100;
     private static final int TICKS_PER_HEARTBEAT = 150;
 
@@ -47,9 +48,11 @@ final class EventStreams {
     }
 
     private void open(RoutingContext context) {
-        long after = Optional.ofNullable(context.request().getHeader("Last-Event-ID"))
-                .or(() -> Call.of(context, "after").parameter("after"))
-                .map(id -> EventView.parseId("after", id))
+        Optional<Long> stated = Call.of(context, "after").parameter("after").map(id -> EventView.parseId("after", id));
+        // A client that reconnects repeats its first URL, so the header wins.
+        long after = Optional.ofNullable(context.request().getHeader(LAST_EVENT_ID))
+                .map(id -> EventView.parseId(LAST_EVENT_ID, id))
+                .or(() -> stated)
                 .orElseGet(history::lastId);
         if (!places.tryAcquire()) {
             throw new ConfigException(

@@ -17,6 +17,7 @@ import io.nvmeof.control.StorageSurvey;
 import io.nvmeof.fabric.DeviceStatus;
 import io.nvmeof.target.ControllerStatus;
 import jakarta.ws.rs.HttpMethod;
+import java.io.File;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Holds the description against the routes and the records. {@link ApiIT} holds it against real replies. */
+/** Holds the description against the routes and the records. {@link RoutesIT} holds it against real replies. */
 class OpenApiTest {
     private static final String SOURCES = "src/main/java/io/nvmeof/api";
     private static final JsonNode DESCRIPTION = OpenApi.DOCUMENT;
@@ -36,7 +37,7 @@ class OpenApiTest {
     @Test
     void everyRouteIsDescribedAndNoOther() throws Exception {
         List<String> routes = new ArrayList<>();
-        for (String file : new java.io.File(SOURCES).list((_, name) -> name.endsWith("Resource.java"))) {
+        for (String file : new File(SOURCES).list((_, name) -> name.endsWith("Resource.java"))) {
             Class<?> resource = Class.forName("io.nvmeof.api." + file.replace(".java", ""));
             for (Method method : resource.getDeclaredMethods()) {
                 jakarta.ws.rs.Path own = method.getAnnotation(jakarta.ws.rs.Path.class);

@@ -8,6 +8,7 @@ import io.nvmeof.lab.FreePorts;
 import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Wait;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -60,7 +61,7 @@ final class TlsIT {
             assertThat(client.send(request.build(), HttpResponse.BodyHandlers.ofString())
                             .statusCode())
                     .isEqualTo(201);
-            assertThatThrownBy(() -> service.api().get("/version")).hasCauseInstanceOf(java.net.ConnectException.class);
+            assertThatThrownBy(() -> service.api().get("/version")).hasCauseInstanceOf(ConnectException.class);
         }
     }
 

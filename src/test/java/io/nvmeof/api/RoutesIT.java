@@ -1,0 +1,184 @@
+package io.nvmeof.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.nvmeof.config.Limits;
+import io.nvmeof.lab.Api;
+import io.nvmeof.lab.Reply;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What all routes have in common: verbs, conditions, bodies, refusals and their description. */
+final class RoutesIT extends ApiTest {
+    private static final String MEMORY = "{'backend': {'type': 'memory', 'size': '1MiB'}}";
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            /listeners/a                          | {'address': '192.0.2.1', 'probePort': 7174}
+            /subsystems/nqn.2026-01.com.example:a | {'allowAnyHost': true, 'hosts': ['h']}
+            /subsystems/testnqn/namespaces/3      | {'backend': {'type': 'null', 'size': '1TiB'}}
+            /subsystems/testnqn/hosts/h           | {}
+            /referrals/a                          | {'address': '2001:db8::1'}
+            """)
+    void everyObjectHasTheSameVerbs(String path, String body) {
+        assertProblem(send("GET", path, ""), 404, "there is no");
+        assertProblem(send("PATCH", path, "{}"), 404, "there is no");
+        assertProblem(send("PUT", path, body, "If-Match", "*"), 412, "If-Match");
+        Reply created = send("PUT", path, body, "If-None-Match", "*");
+        assertThat(created.status()).isEqualTo(201);
+        assertProblem(send("PUT", path, body, "If-None-Match", "*"), 412, "If-None-Match");
+
+        for (Reply same : List.of(
+                put(path, body),
+                api.send("PUT", path, created.body(), Map.of("If-Match", tag(created))),
+                send("PATCH", path, "{}"),
+                send("GET", path, ""))) {
+            assertThat(same.status()).isEqualTo(200);
+            assertThat(same.json()).isEqualTo(created.json());
+            assertThat(tag(same)).isEqualTo(tag(created));
+        }
+        assertThat(api.get(path.substring(0, path.lastIndexOf('/')))).contains(created.json());
+        assertProblem(send("PATCH", path, "{'colour': null}"), 400, "colour");
+        assertProblem(send("DELETE", path, "", "If-Match", "\"stale\""), 412, "If-Match");
+        assertThat(send("DELETE", path, "").status()).isEqualTo(204);
+        assertThat(send("DELETE", path, "").status()).isEqualTo(204);
+        assertProblem(send("GET", path, ""), 404, "there is no");
+    }
+
+    @Test
+    void membersNeedTheirSubsystem() {
+        assertProblem(put("/subsystems/other/namespaces/1", MEMORY), 404, "subsystem 'other'");
+        assertProblem(send("GET", "/subsystems/other/hosts", ""), 404, "subsystem 'other'");
+        assertThat(send("DELETE", "/subsystems/other/hosts/h", "").status()).isEqualTo(204);
+    }
+
+    @Test
+    void aPatchChangesWhatItNamesAndNullRestoresADefault() {
+        put("/listeners/a", "{'address': '::'}").orThrow();
+        JsonNode before =
+                put(S, "{'listeners': ['a'], 'model': 'M', 'hosts': ['h']}").json();
+        JsonNode after =
+                send("PATCH", S, "{'listeners': null, 'allowAnyHost': true}").json();
+        assertThat(after.has("listeners")).isFalse();
+        assertThat(after.get("allowAnyHost").asBoolean()).isTrue();
+        Stream.of("model", "serial", "hosts")
+                .forEach(field -> assertThat(after.get(field)).isEqualTo(before.get(field)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"nqn.2026-01.com.example:a/b;c?d#e%f+g h", "диск \"<b>\" \\", "${HOME}", "a\u202eb"})
+    void anNqnIsJustText(String nqn) {
+        String path = "/subsystems/" + Api.segment(nqn);
+        assertThat(api.put(path, "{}").get("nqn").asText()).isEqualTo(nqn);
+        assertThat(api.put(path + "/hosts/" + Api.segment(nqn), "{}")
+                        .get("hostNqn")
+                        .asText())
+                .isEqualTo(nqn);
+        assertThat(service.metrics().text())
+                .contains("subsystem=\"" + nqn.replace("\\", "\\\\").replace("\"", "\\\"") + "\"");
+        api.delete(path);
+        assertThat(service.metrics().samples("nvmeof_subsystem_connections")).hasSize(1);
+    }
+
+    @Test
+    void badRequestsGetProblemDocuments() {
+        assertThat(put(NS + 1, "{'backend': {'type': 'memory', 'size': 'big'}}")
+                        .json()
+                        .get("field")
+                        .asText())
+                .isEqualTo("backend.size");
+        assertProblem(put(NS + "x", MEMORY), 400, "nsid");
+        assertProblem(put(S, "{\n'a"), 400, "line 2");
+        assertProblem(put(S, ""), 400, "empty");
+        assertProblem(send("DELETE", S + ";2", ""), 400, "%3B");
+        assertProblem(put("/subsystems/a%0Ab", "{}"), 400, "U+000A");
+        assertProblem(put("/config?dryrun=true", "{}"), 400, "dryrun", "dryRun");
+        assertProblem(put("/config?format=spdk", "{}"), 400, "format");
+        assertProblem(send("POST", S, "{}"), 405, "no route");
+        assertProblem(send("GET", "/nothing", ""), 404, "no route");
+        assertProblem(
+                put(NS + 1, "{'backend': {'type': 'memory', 'size': '2GiB'}}"), 409, "NVMEOF_MEMORY_BACKEND_LIMIT");
+        assertProblem(put("/listeners/a", " ".repeat(1 << 20) + "{}"), 413, "65536");
+        assertProblem(put("/config", " ".repeat(Limits.DOCUMENT_BYTES) + "{}"), 413, "33554432");
+        assertThat(api.get("/subsystems")).hasSize(1);
+    }
+
+    @Test
+    void aBodyMayBeYamlOrCarryCurlsDefaultType() {
+        send("PUT", S, "serial: 0012", "Content-Type", "application/yaml").orThrow();
+        Reply reply = send("PATCH", S, "{'model': '100% a&b'}", "Content-Type", "application/x-www-form-urlencoded");
+        assertThat(reply.json().get("serial").asText()).isEqualTo("0012");
+        assertThat(reply.json().get("model").asText()).isEqualTo("100% a&b");
+    }
+
+    @Test
+    void requestsSideBySideLoseNothingAndOneCreatorWins() {
+        try (ExecutorService clients = Executors.newFixedThreadPool(8)) {
+            List<CompletableFuture<Integer>> races = IntStream.rangeClosed(1, 32)
+                    .mapToObj(nsid -> CompletableFuture.supplyAsync(
+                            () -> {
+                                put(NS + nsid, file("disk" + nsid, "1MiB")).orThrow();
+                                return send("PUT", S + "/hosts/h", "{}", "If-None-Match", "*")
+                                        .status();
+                            },
+                            clients))
+                    .toList();
+            assertThat(races.stream().map(CompletableFuture::join))
+                    .containsOnly(201, 412)
+                    .containsOnlyOnce(201);
+        }
+        assertThat(api.get(S + "/namespaces")).hasSize(32);
+    }
+
+    @Test
+    void everyDescribedOperationTakesItsExampleAndAnswersAsDescribed() {
+        assertThat(service.management("/q/openapi?format=json").json().get("paths"))
+                .hasSameSizeAs(OpenApi.DOCUMENT.get("paths"));
+        List<String> verbs = List.of("PUT", "PATCH", "GET", "DELETE");
+        List<OpenApi.Operation> operations = new ArrayList<>(OpenApi.operations());
+        operations.sort(Comparator.comparingInt(operation -> verbs.indexOf(operation.verb())));
+        for (OpenApi.Operation operation : operations) {
+            String path = operation
+                    .path()
+                    .replace("/api/v1", "")
+                    .replace("referrals/{name}", "referrals/rack-2")
+                    .replace("{name}", "main")
+                    .replace("{nqn}", "nqn.2026-01.com.example:disks")
+                    .replace("{hostNqn}", "nqn.2026-01.com.example:host-1")
+                    .replaceAll("\\{(nsid|id)}", "1");
+            String body = operation.verb().equals("PATCH")
+                    ? "{}"
+                    : operation.bodySchema().at("/examples/0").toString();
+            Reply reply = api.send(
+                    operation.verb(), path, body.replace("/var/lib/nvmeof-target/volumes", volumes.toString()));
+            if (operation.verb().equals("PUT")) {
+                reply.orThrow();
+            }
+            JsonNode schema = operation.replySchema(reply.status());
+            if (reply.status() != 204) {
+                OpenApi.assertConforms(reply.json(), schema);
+            }
+            List<String> parameters = operation.queryParameters();
+            assertProblem(
+                    send(operation.verb(), path + "?other", body),
+                    400,
+                    "takes " + (parameters.isEmpty() ? "none" : parameters));
+        }
+    }
+
+    private static String tag(Reply reply) {
+        return reply.headers().firstValue("ETag").orElseThrow();
+    }
+}
