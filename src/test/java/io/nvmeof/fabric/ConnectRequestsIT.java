@@ -83,12 +83,12 @@ class ConnectRequestsIT extends FabricTest {
         service.pause();
         peer.requestBare(wire.host().address(), target, PORT);
         awaitRequestInKernel();
-        guest.run("tc qdisc add dev t0 root netem loss 100%");
+        wire.host().stopReceiving();
         service.resume();
         Wait.until("the target has accepted", () -> listenerConnections() == 1);
         peer.giveUp();
         awaitCauses("consumer_reject", "timeout");
-        guest.run("tc qdisc delete dev t0 root");
+        wire.host().resumeReceiving();
 
         service.pause();
         peer.requestBare(wire.host().address(), target, PORT);

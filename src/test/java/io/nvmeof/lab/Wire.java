@@ -4,11 +4,11 @@ package io.nvmeof.lab;
 public record Wire(Link target, Link host) {
     /** Drops every packet from the host to the target. */
     public void cut() {
-        host.guest().run("tc qdisc add dev %s root netem loss 100%%", host.netdev());
+        target.stopReceiving();
     }
 
     public void mend() {
-        host.guest().run("tc qdisc delete dev %s root", host.netdev());
+        target.resumeReceiving();
     }
 
     public void removeTargetAddress() {
