@@ -37,21 +37,31 @@ make_null_disk() {
   echo 1 >"$disk/power"
 }
 
-# start_nvmet PORT DEVICE
+# start_nvmet PORT
 start_nvmet() {
-  local root=/sys/kernel/config/nvmet
-  local subsystem=$root/subsystems/$nqn-nvmet port=$root/ports/$1
+  local port=/sys/kernel/config/nvmet/ports/$1
   modprobe nvmet-rdma
-  mkdir "$subsystem" "$subsystem/namespaces/1" "$port"
-  at_exit rmdir "$port" "$subsystem/namespaces/1" "$subsystem"
-  echo 1 >"$subsystem/attr_allow_any_host"
-  echo -n "$2" >"$subsystem/namespaces/1/device_path"
-  echo 1 >"$subsystem/namespaces/1/enable"
+  mkdir "$port" && at_exit rmdir "$port"
   echo rdma >"$port/addr_trtype"
   echo ipv4 >"$port/addr_adrfam"
   echo "$address" >"$port/addr_traddr"
   echo "$1" >"$port/addr_trsvcid"
-  ln -s "$subsystem" "$port/subsystems/" && at_exit rm "$port/subsystems/$nqn-nvmet"
+}
+
+# export_from_nvmet PORT DEVICE NAME...: a subsystem for each name.
+export_from_nvmet() {
+  local root=/sys/kernel/config/nvmet subsystem
+  local names=("${@:3}")
+  local subsystems=("${names[@]/#/$root/subsystems/$nqn-}")
+  mkdir "${subsystems[@]}" "${subsystems[@]/%//namespaces/1}"
+  at_exit rmdir "${subsystems[@]/%//namespaces/1}" "${subsystems[@]}"
+  for subsystem in "${subsystems[@]}"; do
+    echo 1 >"$subsystem/attr_allow_any_host"
+    echo -n "$2" >"$subsystem/namespaces/1/device_path"
+    echo 1 >"$subsystem/namespaces/1/enable"
+  done
+  ln -s "${subsystems[@]}" "$root/ports/$1/subsystems/"
+  at_exit rm "${names[@]/#/$root/ports/$1/subsystems/$nqn-}"
 }
 
 # start_target PORT [JVM-OPTION...]: ours, with its API on PORT + 10000. Sets $target to its process id.
@@ -82,21 +92,34 @@ export_disk() {
   put "$1" "/subsystems/$nqn-$2/namespaces/1" "{\"backend\": $backend}"
 }
 
-# connect PORT NAME [OPTION...]
+# The next three go to the kernel directly. nvme-cli reads the whole topology each time, which takes minutes for 128
+# controllers in the guest, and its version 2.3 refuses a second controller on the same route.
+
+# connect PORT OPTIONS NAME...: the options are those of /dev/nvme-fabrics, separated by commas.
 connect() {
-  on_host nvme connect --transport=rdma --traddr="$address" --trsvcid="$1" --nqn="$nqn-$2" "${@:3}" >/dev/null
-  at_exit disconnect "$2"
+  # shellcheck disable=SC2016 # The host's shell expands it.
+  on_host bash -ec 'for name; do echo "$0$name" >/dev/nvme-fabrics; done' \
+    "transport=rdma,traddr=$address,trsvcid=$1,${2:+$2,}nqn=$nqn-" "${@:3}"
 }
 
-disconnect() { on_host nvme disconnect --nqn="$nqn-$1" >/dev/null; }
+# disconnect PREFIX: the controllers of every subsystem whose name begins so.
+disconnect() {
+  # shellcheck disable=SC2016
+  on_host bash -c 'for controller in /sys/class/nvme/*; do
+      if read -r name <"$controller/subsysnqn" && [[ $name == "$0"* ]]; then echo 1 >"$controller/delete_controller"; fi
+    done' "$nqn-$1"
+}
 
-# disk_of NAME: the host's block device for a subsystem, once it is there.
-disk_of() {
-  # shellcheck disable=SC2016 # The host's shell expands it.
+# disks_of PREFIX COUNT: the host's block devices for those subsystems, once there are that many.
+disks_of() {
+  # shellcheck disable=SC2016
   on_host timeout 120 bash -c 'until
-      folder=$(dirname "$(grep -lxF "$0" /sys/class/nvme-subsystem/*/subsysnqn)")
-      disk=/dev/$(find "$folder/" -maxdepth 1 -name "nvme*n1" -printf %f) && [ -b "$disk" ]
-    do sleep 0.1; done; echo "$disk"' "$nqn-$1"
+      disks=()
+      for disk in /sys/class/nvme-subsystem/*/nvme*n1; do
+        read -r name <"${disk%/*}/subsysnqn" && [[ $name == "$0"* && -b /dev/${disk##*/} ]] && disks+=("/dev/${disk##*/}")
+      done 2>/dev/null
+      [ ${#disks[@]} = "$1" ]
+    do sleep 0.1; done; printf "%s\n" "${disks[@]}"' "$nqn-$1" "$2"
 }
 
 # run_fio SECONDS JOB-OPTION...: prints a line of JSON for each job.

@@ -17,9 +17,15 @@ def mebibytes: . / 1024 | round;
   | "Idle: \(.load)% of a core, against \(.loadWithoutTarget)% with no target.",
     "Resident: \(.residentKiB - .poolBytes / 1024 | mebibytes) MiB, besides a pool of \(.poolBytes / 1024 | mebibytes) MiB."),
 
-(part("controllers") | select(length > 0) | group_by(.round)
-  | map((map(select(.job == "many").iops)) as $many | (map(select(.job == "one").iops) | add) as $one
-    | {ratio: (($many | add) / $one), slowest: (($many | min) / ($many | add / length))})
-  | "64 controllers: \(map(.ratio) | median | hundredths) of one controller's IOPS (\(map(.ratio) | min | hundredths)–\(map(.ratio) | max | hundredths)); the slowest gets \(map(.slowest) | median | hundredths) of an equal share."),
+(part("controllers") | select(length > 0) | group_by(.round) as $rounds
+  | def iops($job): map(select(.job == $job).iops);
+    def summary: "\(median | hundredths) (\(min | hundredths)–\(max | hundredths))";
+    "",
+    "| Target | IOPS: one controller | 64 controllers | Ratio | The slowest, against an equal share |",
+    "|---|--:|--:|--:|--:|",
+    (("nvmet", "null") as $side | $rounds | map({one: (iops("one/" + $side) | add), many: iops("many/" + $side)})
+      | "| \($side) | \(map(.one) | median | round) | \(map(.many | add) | median | round) | \(map((.many | add) / .one) | summary) | \(map(.many | min / (add / length)) | median | hundredths) |"),
+    "",
+    "With 64 controllers, against nvmet: \($rounds | map((iops("many/null") | add) / (iops("many/nvmet") | add)) | summary)."),
 
 (part("queues")[] | "\(.queues) queues: \(.residentKiB | mebibytes) MiB resident, the pool included.")
