@@ -6,7 +6,6 @@ import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.StorageRoots;
@@ -18,6 +17,7 @@ import io.nvmeof.sys.NativeException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,6 +31,9 @@ final class Backends {
 
     /** Devices that are open for reading. The kernel lets one descriptor claim a device, so its readers share that. */
     private final Map<Object, AtomicReference<@Nullable Lease>> readDevices = new ConcurrentHashMap<>();
+
+    /** By {@link Site#identity()}: the end of each store that no namespace has any more, and that may still be writing. */
+    private final Map<Object, CompletableFuture<Void>> closings = new ConcurrentHashMap<>();
 
     Backends(Storage storage, StorageRoots roots, DiskWork disks) {
         this.storage = storage;
@@ -54,16 +57,34 @@ final class Backends {
     static Lease openVolatile(BackendConfig backend) {
         long size = requireNonNull(backend.size());
         try {
-            return new Lease(backend.type() == BackendType.MEMORY ? Storage.openMemory(size) : Storage.openNull(size));
+            return new Lease(
+                    switch (backend.type()) {
+                        case MEMORY -> Storage.openMemory(size);
+                        case NULL -> Storage.openNull(size);
+                        case FILE, DEVICE ->
+                            throw new IllegalArgumentException(
+                                    "a " + backend.type().label() + " has a path");
+                    });
         } catch (NativeException e) {
             throw conflict("cannot map " + size + " bytes of memory: " + e.getMessage());
         }
+    }
+
+    /** A shared backend has no lock that would keep a new store's write from overtaking the old store's last. */
+    void refuseUntil(CompletableFuture<Void> closed, Object identity) {
+        closings.put(identity, closed);
+        var _ = closed.whenComplete((_, _) -> closings.remove(identity, closed));
     }
 
     /** Opens a file or a device that exists. May hang with the disk. */
     Lease open(NamespaceConfig namespace, Site site) {
         site.require(namespace.backend());
         Storage.Access access = accessOf(namespace);
+        String path = quote(namespace.backend().location().toString());
+        CompletableFuture<Void> closing = closings.get(site.identity());
+        if (closing != null && !closing.isDone()) {
+            throw conflict(path + " is in use: its disk has not answered the commands of the namespace that had it");
+        }
         try {
             if (site.kind() == Site.Kind.FILE) {
                 return new Lease(storage.openFile(site.real(), access, requireNonNull(namespace.blockSize())));
@@ -72,7 +93,6 @@ final class Backends {
                     ? openSharedDevice(site)
                     : new Lease(storage.openDevice(site.real(), access));
         } catch (NativeException e) {
-            String path = quote(namespace.backend().location().toString());
             if (e.errno() == Errno.EBUSY) {
                 throw conflict(path + " is in use: it is mounted, or another process or namespace holds it");
             }

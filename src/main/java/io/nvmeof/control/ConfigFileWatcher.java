@@ -88,7 +88,7 @@ public final class ConfigFileWatcher {
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 return;
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 LOG.error("Could not apply the configuration files", e);
                 problem = "the target failed unexpectedly; its log has the cause";
             }

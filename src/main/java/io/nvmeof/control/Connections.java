@@ -6,6 +6,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** The hosts' controllers. */
 @Singleton
@@ -31,9 +32,11 @@ public final class Connections {
 
     public void drop(String id) {
         find(id).ifPresent(connection -> {
-            if (!Futures.await(target.disconnect(connection.id()), PATIENCE)) {
+            CompletableFuture<Void> ended = target.disconnect(connection.id());
+            if (!Futures.await(ended, PATIENCE)) {
                 throw new ConfigException(ConfigException.Kind.UNAVAILABLE, "the connection's reactor does not answer");
             }
+            Futures.rethrow(ended);
         });
     }
 }

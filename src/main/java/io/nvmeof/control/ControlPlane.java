@@ -15,6 +15,7 @@ import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.fabric.WantedListener;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -175,8 +176,8 @@ public final class ControlPlane {
 
     private CompletableFuture<Void> bind(Configuration config) {
         return fabric.apply(config.listeners().values().stream()
-                .map(listener -> new io.nvmeof.fabric.ListenerSpec(
-                        listener.name(), listener.address(), listener.port(), listener.probePort()))
+                .map(listener ->
+                        new WantedListener(listener.name(), listener.address(), listener.port(), listener.probePort()))
                 .toList());
     }
 

@@ -3,6 +3,7 @@ package io.nvmeof.control;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.ConfigException;
+import io.nvmeof.reactor.Workers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,9 +14,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -49,17 +47,7 @@ final class DiskWork {
 
     Executor lane(Path path) {
         Path root = roots.stream().filter(path::startsWith).findFirst().orElse(ELSEWHERE);
-        return lanes.computeIfAbsent(root, _ -> {
-            ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                    THREADS_PER_ROOT,
-                    THREADS_PER_ROOT,
-                    5,
-                    TimeUnit.SECONDS,
-                    new LinkedBlockingQueue<>(),
-                    Thread.ofPlatform().name("nvmeof-disk").daemon().factory());
-            pool.allowCoreThreadTimeOut(true);
-            return pool;
-        });
+        return lanes.computeIfAbsent(root, _ -> Workers.upTo(THREADS_PER_ROOT, "nvmeof-disk"));
     }
 
     <T> T call(Path path, Supplier<T> work) {

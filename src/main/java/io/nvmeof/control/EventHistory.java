@@ -9,7 +9,6 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -17,16 +16,14 @@ import java.util.concurrent.atomic.AtomicLongArray;
 
 /** Recent events. A sender only appends; the log and each stream read at their own pace, and lose what ages out. */
 public final class EventHistory implements EventSink {
-    /** How many are kept of failed connects, and as many of all else, so that no host can push the rest out. */
+    /** How many are kept of failed connects, of what connected hosts do, and of all else, so that no host can push the rest out. */
     public static final int CAPACITY = 4096;
-
-    private static final Set<EventType> TURNED_AWAY =
-            Set.of(EventType.CONNECT_REFUSED, EventType.CONNECT_ABANDONED, EventType.CONNECT_FAILED);
 
     public record Entry(long id, Instant time, Event event) {}
 
     private final ConcurrentSkipListMap<Long, Entry> entries = new ConcurrentSkipListMap<>();
     private final Queue<Long> refusals = new ArrayDeque<>();
+    private final Queue<Long> controllers = new ArrayDeque<>();
     private final Queue<Long> others = new ArrayDeque<>();
     private final AtomicLongArray counts = new AtomicLongArray(EventType.values().length);
     private final Semaphore arrivals = new Semaphore(0);
@@ -38,7 +35,12 @@ public final class EventHistory implements EventSink {
     @SuppressWarnings({"EnumOrdinal", "NonAtomicVolatileUpdate"})
     public void emit(Event event) {
         Instant now = Instant.now();
-        Queue<Long> ids = TURNED_AWAY.contains(event.type()) ? refusals : others;
+        Queue<Long> ids = switch (event.type()) {
+            case CONNECT_REFUSED, CONNECT_ABANDONED, CONNECT_FAILED -> refusals;
+            case CONTROLLER_CONNECTED, CONTROLLER_DISCONNECTED, REAUTHENTICATION_FAILED, RESERVATION_CHANGED ->
+                controllers;
+            default -> others;
+        };
         synchronized (this) {
             long id = lastId + 1;
             entries.put(id, new Entry(id, now, event));

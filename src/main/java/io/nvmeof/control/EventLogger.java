@@ -37,13 +37,16 @@ final class EventLogger {
 
     void start() {
         Thread.ofPlatform().name("nvmeof-event-log").daemon().start(() -> {
-            try {
-                while (true) {
+            while (true) {
+                try {
                     history.awaitArrival(WINDOW);
                     flush();
+                } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                    return;
+                } catch (RuntimeException | Error e) {
+                    LOG.error("Could not log an event", e);
                 }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
             }
         });
     }

@@ -69,7 +69,8 @@ final class Lifecycle {
     private void tend() {
         try {
             control.tend();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
+            // Such as a thread that cannot be made just now. If it escaped, the executor would never call again.
             if (!e.toString().equals(upkeepFailure)) {
                 LOG.warn("Upkeep failed, and will be tried again", e);
             }

@@ -203,10 +203,7 @@ final class Step {
         if (grows && !dryRun) {
             // Another target may already be using the new end of a shared file.
             if (!config.shared()) {
-                onAbort(() -> {
-                    BackingFiles.resize(found.real(), wanted, found.sizeBytes(), false);
-                    BackingFiles.sync(found.real());
-                });
+                onAbort(() -> cutBack(found, wanted));
             }
             BackingFiles.resize(
                     found.real(), found.sizeBytes(), wanted, config.backend().preallocate());
@@ -214,6 +211,19 @@ final class Step {
             if (lease != null) {
                 Backends.followSize(lease.store(), 0);
             }
+        }
+    }
+
+    private void cutBack(Site to, long fromBytes) {
+        Runnable cut = () -> {
+            BackingFiles.resize(to.real(), fromBytes, to.sizeBytes(), false);
+            BackingFiles.sync(to.real());
+        };
+        Volume serving = keepsVolume() ? old : predecessor;
+        if (serving == null) {
+            cut.run();
+        } else {
+            serving.unlessGrownPast(to.sizeBytes(), cut);
         }
     }
 

@@ -12,6 +12,7 @@ import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.nvme.DhchapKey;
 import io.nvmeof.target.Namespace;
+import io.nvmeof.target.NamespaceDefinition;
 import io.nvmeof.target.Namespaces;
 import io.nvmeof.target.Portal;
 import io.nvmeof.target.Subsystem;
@@ -36,9 +37,9 @@ import org.jspecify.annotations.Nullable;
 final class TargetObjects {
     private TargetObjects() {}
 
-    static io.nvmeof.target.NamespaceSpec namespace(NamespaceKey key, NamespaceConfig config) {
+    static NamespaceDefinition namespace(NamespaceKey key, NamespaceConfig config) {
         Identifiers ids = config.identifiers();
-        return new io.nvmeof.target.NamespaceSpec(
+        return new NamespaceDefinition(
                 key.nqn(),
                 key.nsid(),
                 UUID.fromString(ids.uuid()),

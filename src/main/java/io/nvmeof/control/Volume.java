@@ -35,7 +35,11 @@ final class Volume {
     /** Null while disabled. */
     private final @Nullable Namespace served;
 
+    /** Held, perhaps for as long as a disk hangs, while the store's size is read or its file is cut. */
+    private final Object sizeLock = new Object();
+
     private volatile NamespaceConfig config;
+    private volatile @Nullable BlockStore formerStore;
     private volatile @Nullable Lease lease;
     private volatile @Nullable Object identity;
     private volatile String reason = "its backend is being opened";
@@ -165,6 +169,11 @@ final class Volume {
         config = changed;
     }
 
+    /** Hosts keep their disk through this reopening, so a sync that fails as the old store closes must fail their flushes. */
+    void continueFrom(Volume old) {
+        formerStore = old.store();
+    }
+
     /** Opens the backend once {@code after} has ended, and ends whether or not that worked. */
     synchronized CompletableFuture<Void> openAfter(CompletableFuture<?> after, StorageRoots.View roots) {
         diskCall = after.handleAsync(
@@ -183,6 +192,10 @@ final class Volume {
             opened = site == null ? Backends.openVolatile(config.backend()) : backends.open(config, site);
             if (site != null) {
                 Backends.verify(config, opened.store().traits(), opened.store().sizeBytes());
+            }
+            BlockStore former = formerStore;
+            if (former != null && former.syncFailed()) {
+                opened.store().failSyncs();
             }
             synchronized (this) {
                 if (!retired) {
@@ -249,7 +262,9 @@ final class Volume {
 
     private void grow(Lease held, long bytes) {
         try {
-            Backends.followSize(held.store(), bytes);
+            synchronized (sizeLock) {
+                Backends.followSize(held.store(), bytes);
+            }
             synchronized (this) {
                 if (served != null && served.refreshSize()) {
                     emit(EventType.NAMESPACE_UNAVAILABLE, held.store().loss().orElseThrow());
@@ -262,6 +277,16 @@ final class Volume {
         }
     }
 
+    /** Cuts the file back, unless the store has taken on more than {@code bytes}: hosts may have written there by now. */
+    void unlessGrownPast(long bytes, Runnable cutBack) {
+        synchronized (sizeLock) {
+            BlockStore store = store();
+            if (store == null || store.sizeBytes() <= bytes) {
+                cutBack.run();
+            }
+        }
+    }
+
     /** Ends once the commands in flight have drained and the store is closed, which a hung disk prevents. */
     synchronized CompletableFuture<Void> retire() {
         retired = true;
@@ -269,7 +294,15 @@ final class Volume {
 
         CompletableFuture<Void> drained =
                 served == null ? diskCall : CompletableFuture.allOf(diskCall, served.retire());
-        return held == null ? drained : drained.thenRunAsync(held::release, backends.lane(config.backend()));
+        return held == null ? drained : drained.thenRunAsync(() -> close(held), backends.lane(config.backend()));
+    }
+
+    private void close(Lease held) {
+        boolean known = held.store().syncFailed();
+        held.release();
+        if (!known && held.store().syncFailed()) {
+            emit(EventType.STORAGE_ERROR, "the last sync failed as its backend was closed, so writes may be lost");
+        }
     }
 
     private void emit(EventType type, String why) {

@@ -7,20 +7,14 @@ import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.StorageRoots;
-import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.storage.BlockStore;
-import io.nvmeof.target.Namespace;
-import io.nvmeof.target.Namespaces;
-import io.nvmeof.target.Subsystem;
 import io.nvmeof.target.Target;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,17 +43,14 @@ final class Volumes {
     private final ReservationRecords records;
     private final EventSink events;
     private final Map<NamespaceKey, Volume> volumes = new ConcurrentHashMap<>();
-    private IdentityHashMap<SubsystemConfig, Subsystem> served = new IdentityHashMap<>();
-    /** By subsystem. Controllers see by the instance that their namespaces have not changed. */
-    private final Map<String, Namespaces> members = new HashMap<>();
-
-    private Map<String, Integer> scopes = Map.of();
+    private final CatalogPublisher catalog;
 
     Volumes(Target target, Backends backends, ReservationRecords records, EventSink events) {
         this.records = records;
         this.target = target;
         this.backends = backends;
         this.events = events;
+        catalog = new CatalogPublisher(target, volumes);
     }
 
     Collection<Volume> all() {
@@ -90,7 +81,7 @@ final class Volumes {
             LockSupport.parkNanos(START_POLL.toNanos());
             tend();
         }
-        return serve(config);
+        return catalog.publish(config);
     }
 
     void forgetOtherReservations() {
@@ -118,13 +109,17 @@ final class Volumes {
         provisioning.leaving().keySet().stream()
                 .filter(key -> config.namespace(key) == null)
                 .forEach(volumes::remove);
-        CompletableFuture<Void> inForce = serve(config);
+        CompletableFuture<Void> inForce = catalog.publish(config);
 
         Map<Object, CompletableFuture<Void>> closings = new HashMap<>();
         for (Volume volume : provisioning.leaving().values()) {
             // After the reactors have the new namespaces: until then a retired one would fail commands for good.
-            CompletableFuture<Void> closed = inForce.thenCompose(_ -> volume.retire());
-            closings.merge(requireNonNullElse(volume.identity(), volume), closed, CompletableFuture::allOf);
+            CompletableFuture<Void> closed = inForce.thenComposeAsync(_ -> volume.retire());
+            Object identity = volume.identity();
+            if (identity != null && !volume.config().readOnly()) {
+                backends.refuseUntil(closed, identity);
+            }
+            closings.merge(requireNonNullElse(identity, volume), closed, CompletableFuture::allOf);
             settled.add(closed);
             Volume successor = volumes.get(volume.key());
             if (successor == null || successor.record() != volume.record()) {
@@ -134,6 +129,9 @@ final class Volumes {
         StorageRoots.View roots = backends.roots().view();
         fresh.forEach((step, volume) -> {
             if (volume.isUnavailable()) {
+                if (step.old != null && step.old.equals(step.predecessor)) {
+                    volume.continueFrom(step.old);
+                }
                 Object identity = requireNonNull(step.site).identity();
                 settled.add(volume.openAfter(closings.getOrDefault(identity, inForce), roots));
             }
@@ -156,46 +154,8 @@ final class Volumes {
         return volume;
     }
 
-    private CompletableFuture<Void> serve(Configuration config) {
-        IdentityHashMap<SubsystemConfig, Subsystem> next =
-                new IdentityHashMap<>(config.subsystems().size());
-        List<Subsystem> subsystems = new ArrayList<>();
-        for (SubsystemConfig subsystem : config.subsystems().values()) {
-            subsystems.add(served.computeIfAbsent(subsystem, this::toSubsystem));
-            next.put(subsystem, subsystems.getLast());
-        }
-        served = next;
-        members.keySet().retainAll(config.subsystems().keySet());
-        scopes = TargetObjects.scopes(config);
-        return target.apply(
-                subsystems,
-                config.listeners().values().stream()
-                        .map(listener -> TargetObjects.portal(listener, scopes.getOrDefault(listener.name(), 0)))
-                        .toList(),
-                config.referrals().values().stream()
-                        .map(ReferralConfig::socketAddress)
-                        .toList());
-    }
-
-    private Subsystem toSubsystem(SubsystemConfig config) {
-        List<Namespaces.Member> now = new ArrayList<>();
-        config.namespaces().forEach((nsid, namespace) -> {
-            Namespace enabled = requireNonNull(volumes.get(new NamespaceKey(config.nqn(), nsid)))
-                    .served();
-            if (enabled != null) {
-                now.add(TargetObjects.member(enabled, namespace));
-            }
-        });
-        Namespaces kept = members.merge(
-                config.nqn(), new Namespaces(now), (old, fresh) -> old.hasSameMembersAs(fresh) ? old : fresh);
-        return TargetObjects.subsystem(config, requireNonNull(kept));
-    }
-
-    /** The interface of a link-local listener may come late, or return with another index. */
     void followInterfaces(Configuration config) {
-        if (!scopes.isEmpty() && !scopes.equals(TargetObjects.scopes(config))) {
-            var _ = serve(config);
-        }
+        catalog.followInterfaces(config);
     }
 
     /** Starts whatever retries and checks are due, and waits for none. */

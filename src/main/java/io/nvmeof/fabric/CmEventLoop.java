@@ -89,9 +89,9 @@ public final class CmEventLoop {
      * @return completes, on the CM thread, once each has made its first attempt to bind, the connections of removed
      *     ones are gone, and {@link #status} shows it; fails if the loop ends first
      */
-    public CompletableFuture<Void> apply(List<ListenerSpec> specs) {
-        List<ListenerSpec> wanted = List.copyOf(specs);
-        if (wanted.stream().map(ListenerSpec::name).distinct().count() < wanted.size()) {
+    public CompletableFuture<Void> apply(List<WantedListener> specs) {
+        List<WantedListener> wanted = List.copyOf(specs);
+        if (wanted.stream().map(WantedListener::name).distinct().count() < wanted.size()) {
             throw new IllegalArgumentException("two listeners have the same name");
         }
         var change = new CompletableFuture<Void>();

@@ -32,7 +32,7 @@ final class Listener {
     private List<RdmaDevice> reportedChildren = List.of();
 
     Listener(
-            ListenerSpec spec,
+            WantedListener spec,
             Binding.Fabric fabric,
             Attachments attachments,
             FabricCounters counters,
@@ -50,7 +50,7 @@ final class Listener {
         return name;
     }
 
-    boolean hasAddressOf(ListenerSpec spec) {
+    boolean hasAddressOf(WantedListener spec) {
         return address.equals(ListenAddress.parse(spec.address())) && main.port() == spec.port();
     }
 

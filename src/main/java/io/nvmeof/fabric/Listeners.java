@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 
 /** The configured listeners, kept in step with the configuration and with the devices. */
 final class Listeners implements DeviceClient {
-    private final Function<ListenerSpec, Listener> factory;
+    private final Function<WantedListener, Listener> factory;
     private final Connections connections;
     private final Map<String, Listener> byName = new TreeMap<>();
 
-    Listeners(Function<ListenerSpec, Listener> factory, Connections connections) {
+    Listeners(Function<WantedListener, Listener> factory, Connections connections) {
         this.factory = factory;
         this.connections = connections;
     }
@@ -26,17 +26,18 @@ final class Listeners implements DeviceClient {
     }
 
     /** Only frees ids. The next {@link #reconcile} binds, so that listeners can swap their addresses in one step. */
-    void apply(List<ListenerSpec> specs) {
-        Map<String, ListenerSpec> wanted = specs.stream().collect(Collectors.toMap(ListenerSpec::name, spec -> spec));
+    void apply(List<WantedListener> specs) {
+        Map<String, WantedListener> wanted =
+                specs.stream().collect(Collectors.toMap(WantedListener::name, spec -> spec));
         for (Listener listener : List.copyOf(all())) {
-            ListenerSpec spec = wanted.get(listener.name());
+            WantedListener spec = wanted.get(listener.name());
             if (spec == null) {
                 remove(listener, "listener " + listener.name() + " was removed");
             } else if (!listener.hasAddressOf(spec)) {
                 remove(listener, "listener " + listener.name() + " was given another address");
             }
         }
-        for (ListenerSpec spec : specs) {
+        for (WantedListener spec : specs) {
             byName.computeIfAbsent(spec.name(), name -> factory.apply(spec)).setProbePort(spec.probePort());
         }
         bindings().forEach(Binding::retryNow);

@@ -27,7 +27,7 @@ final class QueueHandle implements Transport.QueuePair {
     private final RdmaQueue queue;
     private final CompletionPoller.Reservation room;
 
-    QueueHandle(RdmaDevice device, QueueRequest request, QueueShape shape, Transport.CloseRequests closeRequests)
+    QueueHandle(AttachedDevice device, QueueRequest request, QueueShape shape, Transport.CloseRequests closeRequests)
             throws QueueRefusedException, NativeException {
         this.shape = shape;
         RdmaTransport transport = device.transport();
@@ -56,13 +56,13 @@ final class QueueHandle implements Transport.QueuePair {
         reactor.execute(queue::start);
     }
 
-    private QueueResources create(RdmaDevice device, QueueTable.Place place, long cmId, long completionQueue)
+    private QueueResources create(AttachedDevice device, QueueTable.Place place, long cmId, long completionQueue)
             throws NativeException {
         Verbs verbs = device.transport().verbs();
         boolean iwarp = device.limits().iwarp();
         long domain;
         int bufferKey;
-        BufferPool.Account account;
+        OwnAccounts ownPool = null;
         BufferHolder holder;
         if (iwarp) {
             // Here the sink of an RDMA READ must allow remote writes, and the host learns its key. So the host gets a
@@ -72,12 +72,12 @@ final class QueueHandle implements Transport.QueuePair {
             domain = device.allocateDomain(adapterCleanup);
             bufferKey = device.register(
                     adapterCleanup, domain, pool.address(), pool.capacityBytes(), Verbs.Writers.ADAPTER_AND_PEER);
-            account = pool.openSoleAccount();
+            ownPool = new OwnAccounts(pool);
             holder = new BufferHolder();
         } else {
             domain = device.sharedDomain();
             bufferKey = device.poolKey(reactor);
-            account = device.transport().adminAccount(reactor);
+
             holder = place.bufferHolder();
         }
         var memory = new QueueMemory(shape);
@@ -88,7 +88,15 @@ final class QueueHandle implements Transport.QueuePair {
                 cmId, domain, completionQueue, shape.sendDepth(), shape.entries(), Completion.BYTES);
         adapterCleanup.add(() -> verbs.destroyQueuePair(cmId));
         return new QueueResources(
-                queuePair, device.limits(), memory, memoryKey, bufferKey, device.zerosKey(), account, holder, iwarp);
+                queuePair,
+                device.limits(),
+                memory,
+                memoryKey,
+                bufferKey,
+                device.zerosKey(),
+                device.transport().adminAccount(reactor),
+                holder,
+                ownPool);
     }
 
     @Override

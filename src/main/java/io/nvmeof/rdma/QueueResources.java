@@ -3,6 +3,7 @@ package io.nvmeof.rdma;
 import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.sys.Verbs;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The native things that a queue's reactor works with.
@@ -10,9 +11,9 @@ import io.nvmeof.sys.Verbs;
  * @param memoryKey the local key of {@code memory}
  * @param bufferKey the local key of the pool that its buffers come from
  * @param zerosKey the local key of the shared zeros, unless it has its own pool
- * @param account its share of that pool, for commands that name no namespace
- * @param holder what its host holds of that pool
- * @param ownPool whether the pool is the queue's alone, so that all its commands use {@code account}
+ * @param adminAccount the share of the reactor's pool for commands that name no namespace
+ * @param holder what its host holds of the pool
+ * @param ownPool null unless it has a pool to itself, in place of the reactor's
  */
 record QueueResources(
         Verbs.CreatedQueuePair queuePair,
@@ -21,6 +22,12 @@ record QueueResources(
         int memoryKey,
         int bufferKey,
         int zerosKey,
-        BufferPool.Account account,
+        BufferPool.Account adminAccount,
         BufferHolder holder,
-        boolean ownPool) {}
+        @Nullable OwnAccounts ownPool) {
+    /** @param ofNamespace the share of the reactor's pool that a command's namespace has; null if it names none */
+    BufferPool.Account account(BufferPool.@Nullable Account ofNamespace) {
+        BufferPool.Account shared = ofNamespace == null ? adminAccount : ofNamespace;
+        return ownPool == null ? shared : ownPool.inPlaceOf(shared);
+    }
+}

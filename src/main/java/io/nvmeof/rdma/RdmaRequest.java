@@ -6,7 +6,6 @@ import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.reactor.BufferClaim;
-import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.WorkRequests;
 import io.nvmeof.target.NvmeQueue;
@@ -101,9 +100,9 @@ final class RdmaRequest extends Request {
         }
         invalidate = command().sglIdentifier() == Command.SGL_KEYED_INVALIDATE
                 && resources.device().remoteInvalidation();
-        BufferPool.Account account = resources.ownPool() ? null : namespaceAccount();
+
         state = State.AWAITING_BUFFER;
-        if (buffer.acquire(account == null ? resources.account() : account, dataBytes())) {
+        if (buffer.acquire(resources.account(namespaceAccount()), dataBytes())) {
             onBuffer();
         }
     }
@@ -147,7 +146,7 @@ final class RdmaRequest extends Request {
 
     @Override
     protected void supplyZeros() {
-        if (resources.ownPool() || dataBytes() > Memory.ZEROS_BYTES) {
+        if (resources.ownPool() != null || dataBytes() > Memory.ZEROS_BYTES) {
             super.supplyZeros();
         } else {
             WorkRequests.setLocal(dataWork, Memory.ZEROS, dataBytes(), resources.zerosKey());

@@ -27,7 +27,7 @@ public final class RdmaTransport implements Transport {
 
     @Override
     public Device attach(long context, String deviceName) throws NativeException {
-        return new RdmaDevice(this, context, deviceName);
+        return new AttachedDevice(this, context, deviceName);
     }
 
     /** Any thread. How many queue pairs exist. */

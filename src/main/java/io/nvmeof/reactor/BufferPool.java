@@ -46,20 +46,30 @@ public final class BufferPool {
 
     /** An account for one of several users. Of each size it gets at most half of what the others have left. */
     public Account openSharedAccount() {
-        return new Account(true);
+        return new Account(SizeClass.Limit.FAIR_SHARE);
     }
 
-    /** An account that may take every buffer. */
-    public Account openSoleAccount() {
-        return new Account(false);
+    /** An account in a pool too small to be split. Of each size it takes the last buffer only if it has no other. */
+    public Account openGreedyAccount() {
+        return new Account(SizeClass.Limit.ALL_BUT_ONE);
     }
 
     /** What one user of the pool holds and waits for. */
     public final class Account {
         private final SizeClass.Share[] shares = new SizeClass.Share[classes.length];
 
-        private Account(boolean limited) {
-            Arrays.setAll(shares, i -> classes[i].newShare(limited));
+        private Account(SizeClass.Limit limit) {
+            Arrays.setAll(shares, i -> classes[i].newShare(limit));
+        }
+
+        /** Whether it neither holds a buffer nor waits for one. */
+        public boolean isIdle() {
+            for (SizeClass.Share share : shares) {
+                if (!share.isIdle()) {
+                    return false;
+                }
+            }
+            return true;
         }
 
         SizeClass.Share shareFor(int wantedBytes) {

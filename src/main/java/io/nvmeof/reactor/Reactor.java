@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -101,6 +102,21 @@ public final class Reactor implements Executor {
         if (asleep.get() && asleep.compareAndSet(true, false)) {
             wakeUp.signal();
         }
+    }
+
+    /** Like {@link #execute}. If the task throws, the reactor fails as well as the future, which nobody may be reading. */
+    public CompletableFuture<Void> submit(Runnable task) {
+        var done = new CompletableFuture<Void>();
+        execute(() -> {
+            try {
+                task.run();
+                done.complete(null);
+            } catch (RuntimeException | Error unexpected) {
+                fail(unexpected);
+                done.completeExceptionally(unexpected);
+            }
+        });
+        return done;
     }
 
     /** Runs a task at the end of this turn, so that the work of many commands can go out together. */

@@ -64,7 +64,7 @@ public final class Reactors implements AutoCloseable {
     /** Runs a task on every reactor. Once it has, none is still acting on what it read before this call. */
     public CompletableFuture<Void> onEach(Consumer<Reactor> task) {
         return CompletableFuture.allOf(reactors.stream()
-                .map(reactor -> CompletableFuture.runAsync(() -> task.accept(reactor), reactor))
+                .map(reactor -> reactor.submit(() -> task.accept(reactor)))
                 .toArray(CompletableFuture[]::new));
     }
 

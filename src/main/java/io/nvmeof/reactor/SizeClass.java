@@ -8,6 +8,11 @@ import java.util.concurrent.Executor;
 
 /** The buffers of one size in a pool. Lines of waiting claims are served in turn, and each line in order. */
 final class SizeClass {
+    enum Limit {
+        FAIR_SHARE,
+        ALL_BUT_ONE
+    }
+
     /** Keeps the promises of {@link Share#mayTake} where there are only a few buffers. */
     private static final int ROUNDING_ROOM = 2;
 
@@ -34,8 +39,8 @@ final class SizeClass {
         freeCount = count;
     }
 
-    Share newShare(boolean limited) {
-        return new Share(limited);
+    Share newShare(Limit limit) {
+        return new Share(limit);
     }
 
     long usedBytes() {
@@ -83,11 +88,17 @@ final class SizeClass {
 
     /** One account's part of this class. */
     final class Share {
-        private final boolean limited;
+        private final Limit limit;
         private int held;
+        /** Those that hold a buffer and those that wait. */
+        private int claims;
 
-        private Share(boolean limited) {
-            this.limited = limited;
+        private Share(Limit limit) {
+            this.limit = limit;
+        }
+
+        boolean isIdle() {
+            return claims == 0;
         }
 
         /**
@@ -95,8 +106,8 @@ final class SizeClass {
          * So either stops at about half, and one host on one account at a third, which leaves room for another host.
          */
         private boolean mayTake(BufferHolder holder) {
-            if (freeCount == 0 || !limited) {
-                return freeCount > 0;
+            if (freeCount == 0 || limit == Limit.ALL_BUT_ONE) {
+                return freeCount > (held == 0 ? 0 : 1);
             }
             int ofHolder = holder.held[index];
             if (held == 0) {
@@ -113,6 +124,7 @@ final class SizeClass {
 
         /** Returns a buffer, or 0 if the claim now waits. */
         long takeOrWait(BufferHolder holder, BufferClaim claim) {
+            claims++;
             // Unless serving is due, those who wait may take nothing, and so nobody is overtaken.
             if (!servingDue && mayTake(holder)) {
                 return take(holder);
@@ -129,6 +141,7 @@ final class SizeClass {
         }
 
         void withdraw(BufferHolder holder, BufferClaim claim) {
+            claims--;
             holder.lineFor(this).claims.remove(claim);
             waiting--;
             // Which drops the line if it is now empty.
@@ -136,6 +149,7 @@ final class SizeClass {
         }
 
         void giveBack(BufferHolder holder, long address) {
+            claims--;
             held--;
             holder.held[index]--;
             free[freeCount++] = address;

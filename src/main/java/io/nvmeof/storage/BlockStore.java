@@ -32,6 +32,9 @@ public interface BlockStore extends AutoCloseable {
         return false;
     }
 
+    /** Has it act as if a sync had failed, because one did before it was opened. */
+    default void failSyncs() {}
+
     /**
      * How the backend was found to have lost data: it has shrunk, was deleted or has vanished. Every later request then
      * fails with ENODEV, until the store is opened again.
@@ -40,7 +43,7 @@ public interface BlockStore extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** Call it once no request is in flight, and not on a reactor. */
+    /** Call it once no request is in flight, and not on a reactor. It syncs, so ask {@link #syncFailed} afterwards. */
     @Override
     void close();
 }

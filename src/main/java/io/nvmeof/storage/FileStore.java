@@ -1,5 +1,6 @@
 package io.nvmeof.storage;
 
+import io.nvmeof.reactor.Workers;
 import io.nvmeof.storage.FileCall.Kind;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
@@ -7,15 +8,11 @@ import io.nvmeof.sys.NativeFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutorService;
 
 /** A file or a block device: turns each request into system calls, and follows them up until it is done. */
 final class FileStore implements BlockStore {
     private static final int MAX_THREADS = 32;
-    private static final int THREAD_IDLE_SECONDS = 10;
-    private static final System.Logger LOG = System.getLogger(FileStore.class.getName());
 
     private final NativeFile file;
     private final boolean device;
@@ -24,13 +21,7 @@ final class FileStore implements BlockStore {
     private final List<IoEngine> engines;
     private final LossWatch watch;
     private final SharedSync sync = new SharedSync(this);
-    private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
-            MAX_THREADS,
-            MAX_THREADS,
-            THREAD_IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            Thread.ofPlatform().name("storage").daemon().factory());
+    private final ExecutorService threads = Workers.upTo(MAX_THREADS, "storage");
 
     private volatile long sizeBytes;
     private volatile boolean changed;
@@ -46,7 +37,6 @@ final class FileStore implements BlockStore {
         file.prepareForTransfers(direct);
         sizeBytes = file.sizeBytes();
         watch = new LossWatch(file, device);
-        threads.allowCoreThreadTimeOut(true);
     }
 
     NativeFile file() {
@@ -70,6 +60,11 @@ final class FileStore implements BlockStore {
     @Override
     public boolean syncFailed() {
         return sync.failed();
+    }
+
+    @Override
+    public void failSyncs() {
+        sync.fail(Errno.EIO);
     }
 
     @Override
@@ -125,9 +120,9 @@ final class FileStore implements BlockStore {
 
     private void onTransferred(FileCall call, int result) {
         StorageRequest request = call.request;
-        if (result == -Errno.EIO && call.kind == Kind.DURABLE_WRITE) {
+        if (result < 0 && call.kind == Kind.DURABLE_WRITE && !isRefusal(-result)) {
             // It may have been the flush of the device's cache that failed, with other writes in it.
-            sync.fail(Errno.EIO);
+            failSyncs();
         }
         if (result <= 0) {
             // No bytes and no error means the end of the file, which has shrunk under us.
@@ -140,6 +135,11 @@ final class FileStore implements BlockStore {
         } else {
             succeed(call);
         }
+    }
+
+    /** Whether the write was turned away, so that no flush followed it. A disk's own failures have many numbers. */
+    private static boolean isRefusal(int errno) {
+        return errno == Errno.ENOSPC || errno == Errno.EDQUOT || errno == Errno.EROFS || errno == Errno.EPERM;
     }
 
     private void onRangeChanged(FileCall call, int result) {
@@ -182,12 +182,8 @@ final class FileStore implements BlockStore {
     /** Syncs first: once a namespace is disabled or deleted, no host can flush what it wrote. */
     @Override
     public void close() {
-        int result = changed && watch.loss() == null ? file.dataSync() : 0;
-        if (result < 0) {
-            LOG.log(
-                    System.Logger.Level.WARNING,
-                    "A backend could not be synced as it was closed, so writes may be lost: {0}",
-                    Errno.describe(-result));
+        if (changed && watch.loss() == null && file.dataSync() < 0) {
+            failSyncs();
         }
         threads.shutdown();
         file.close();

@@ -5,7 +5,6 @@ import io.nvmeof.bindings.LibcH;
 /** Error numbers, and their words. */
 public final class Errno {
     public static final int EPERM = LibcH.EPERM();
-    public static final int ENOENT = LibcH.ENOENT();
     public static final int EINTR = LibcH.EINTR();
     public static final int EIO = LibcH.EIO();
     public static final int EAGAIN = LibcH.EAGAIN();
@@ -16,20 +15,15 @@ public final class Errno {
     public static final int EINVAL = LibcH.EINVAL();
     public static final int ENOSPC = LibcH.ENOSPC();
     public static final int EROFS = LibcH.EROFS();
-    public static final int ELOOP = LibcH.ELOOP();
     public static final int ENXIO = LibcH.ENXIO();
     public static final int EDQUOT = LibcH.EDQUOT();
     public static final int ENOSYS = LibcH.ENOSYS();
     public static final int EOPNOTSUPP = LibcH.EOPNOTSUPP();
     public static final int EADDRINUSE = LibcH.EADDRINUSE();
     public static final int EADDRNOTAVAIL = LibcH.EADDRNOTAVAIL();
-    public static final int EAFNOSUPPORT = LibcH.EAFNOSUPPORT();
     public static final int ECONNRESET = LibcH.ECONNRESET();
-    public static final int ECONNREFUSED = LibcH.ECONNREFUSED();
     public static final int ETIMEDOUT = LibcH.ETIMEDOUT();
     public static final int ENOBUFS = LibcH.ENOBUFS();
-    public static final int EMFILE = LibcH.EMFILE();
-    public static final int EISCONN = LibcH.EISCONN();
     public static final int EPIPE = LibcH.EPIPE();
     public static final int ENOTCONN = LibcH.ENOTCONN();
 

@@ -4,10 +4,6 @@ import io.nvmeof.auth.Exchange;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /** Authentication Send and Receive, which carry the messages of a queue's {@link Authentication}. */
 final class AuthenticationCommands implements Handler {
@@ -21,20 +17,6 @@ final class AuthenticationCommands implements Handler {
 
     private static boolean isSend(Command command) {
         return command.fabricsType() == Opcodes.Fabrics.AUTHENTICATION_SEND;
-    }
-
-    /** A queue has one step waiting at most, so the limits on queues bound the backlog. */
-    static Executor newWorkers() {
-        int threads = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 4);
-        var workers = new ThreadPoolExecutor(
-                threads,
-                threads,
-                10,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                Thread.ofPlatform().name("authentication-", 0).daemon().factory());
-        workers.allowCoreThreadTimeOut(true);
-        return workers;
     }
 
     @Override

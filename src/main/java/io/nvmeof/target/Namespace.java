@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Namespace {
     private final Target target;
-    private final NamespaceSpec spec;
+    private final NamespaceDefinition spec;
     private final Reservations reservations;
     private final int blockShift;
     private final AtomicReferenceArray<@Nullable NamespaceLane> lanes;
@@ -25,7 +25,7 @@ public final class Namespace {
     private volatile boolean retired;
     private volatile boolean lost;
 
-    Namespace(Target target, NamespaceSpec spec, Reservations reservations) {
+    Namespace(Target target, NamespaceDefinition spec, Reservations reservations) {
         this.reservations = reservations;
         this.target = target;
         this.spec = spec;
@@ -34,7 +34,7 @@ public final class Namespace {
         lanes = new AtomicReferenceArray<>(target.reactors().all().size());
     }
 
-    public NamespaceSpec spec() {
+    public NamespaceDefinition spec() {
         return spec;
     }
 

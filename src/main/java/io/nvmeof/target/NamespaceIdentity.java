@@ -43,7 +43,7 @@ final class NamespaceIdentity {
 
     static void describe(Namespaces.Member member, boolean accessible, Struct out) {
         Namespace namespace = member.namespace();
-        NamespaceSpec spec = namespace.spec();
+        NamespaceDefinition spec = namespace.spec();
         long blocks = namespace.blocks();
         out.u64(NSZE, blocks)
                 .u64(NCAP, blocks)
@@ -78,7 +78,7 @@ final class NamespaceIdentity {
         return Math.clamp(bytes / blockBytes - 1L, 0, 0xffff);
     }
 
-    static void listIdentifiers(NamespaceSpec spec, Struct out) {
+    static void listIdentifiers(NamespaceDefinition spec, Struct out) {
         int offset = 0;
         if (!spec.uuid().equals(NONE)) {
             offset = startDescriptor(out, offset, DESCRIPTOR_UUID, UUID_BYTES);

@@ -3,6 +3,7 @@ package io.nvmeof.target;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
+import io.nvmeof.reactor.Workers;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
@@ -26,7 +27,12 @@ public final class Target {
 
     /** @param version shown to hosts as the firmware revision, which holds eight characters */
     public Target(Reactors reactors, EventSink events, String version) {
-        this(reactors, events, version, AuthenticationCommands.newWorkers());
+        // A queue has one step waiting at most, so the limits on queues bound the backlog.
+        this(
+                reactors,
+                events,
+                version,
+                Workers.upTo(Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 4), "authentication"));
     }
 
     /** @param cryptography runs the steps of authentication, which are too slow for a reactor */
@@ -39,7 +45,7 @@ public final class Target {
     }
 
     /** Makes a namespace that is unavailable until a store is attached, and that hosts see once it is applied. */
-    public Namespace newNamespace(NamespaceSpec spec, Reservations reservations) {
+    public Namespace newNamespace(NamespaceDefinition spec, Reservations reservations) {
         return new Namespace(this, spec, reservations);
     }
 
@@ -74,8 +80,7 @@ public final class Target {
         return controllers.all().stream()
                 .filter(controller -> controller.connectionId() == id)
                 .findAny()
-                .map(controller -> CompletableFuture.runAsync(
-                        () -> controller.end("dropped by an operator"), controller.reactor()))
+                .map(controller -> controller.reactor().submit(() -> controller.end("dropped by an operator")))
                 .orElseGet(() -> CompletableFuture.completedFuture(null));
     }
 
@@ -94,7 +99,7 @@ public final class Target {
         Reactor flusher = reactors.all().getFirst();
         return CompletableFuture.allOf(
                         namespaces.stream().map(Namespace::quiesce).toArray(CompletableFuture[]::new))
-                .thenRunAsync(() -> NamespaceFlush.all(flusher, namespaces, flushed::complete), flusher)
+                .thenCompose(_ -> flusher.submit(() -> NamespaceFlush.all(flusher, namespaces, flushed::complete)))
                 .thenCompose(_ -> flushed);
     }
 

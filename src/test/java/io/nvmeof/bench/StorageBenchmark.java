@@ -58,7 +58,7 @@ public final class StorageBenchmark {
         }
 
         void start() {
-            buffer.acquire(reactor.pool().openSoleAccount(), workload.bytes());
+            buffer.acquire(reactor.pool().openGreedyAccount(), workload.bytes());
             // Not zeros, which a virtual disk may treat specially.
             Memory.slice(buffer.address(), workload.bytes())
                     .asByteBuffer()

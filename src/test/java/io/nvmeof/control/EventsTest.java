@@ -34,6 +34,19 @@ class EventsTest {
     }
 
     @Test
+    void norCanHostsThatComeAndGo() {
+        history.emit(new Event(EventType.STORAGE_ERROR, "disk/1", "failed"));
+        for (int i = 0; i < EventHistory.CAPACITY; i++) {
+            history.emit(new Event(EventType.CONTROLLER_CONNECTED, "connection " + i, "came"));
+            history.emit(new Event(EventType.CONTROLLER_DISCONNECTED, "connection " + i, "went"));
+        }
+        assertThat(history.after(0))
+                .hasSize(EventHistory.CAPACITY + 1)
+                .extracting(entry -> entry.event().reason())
+                .startsWith("failed");
+    }
+
+    @Test
     void aFloodIsCountedInTheLogAndNotSpeltOut() {
         refuse(EventLogger.LINES_PER_WINDOW + 7);
         logger.flush();

@@ -20,7 +20,7 @@ final class BareFabric {
         EventSink events = System.err::println;
         var loop = new CmEventLoop((_, _) -> new IdleDevice(), new DeviceTracker(events), events);
         loop.start();
-        loop.apply(List.of(new ListenerSpec("v4", "0.0.0.0", 4421, null), new ListenerSpec("v6", "::", 4421, null)))
+        loop.apply(List.of(new WantedListener("v4", "0.0.0.0", 4421, null), new WantedListener("v6", "::", 4421, null)))
                 .join();
         String printed = "";
         while (loop.failure().isEmpty()) {

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 final class Invariants {
     private Invariants() {}
 
-    static void checkAtRest(SimulatedFabric fabric, List<ListenerSpec> specs) {
+    static void checkAtRest(SimulatedFabric fabric, List<WantedListener> specs) {
         SimulatedKernel kernel = fabric.kernel;
         for (SimulatedKernel.Device device : kernel.devices) {
             check(device.isListed() || !device.held, "a removed device is kept open");
@@ -37,7 +37,7 @@ final class Invariants {
                         == kernel.connections().size(),
                 "the status has the wrong number of connections");
         List<CmId> requests = new ArrayList<>();
-        for (ListenerSpec spec : specs) {
+        for (WantedListener spec : specs) {
             checkListener(fabric, spec, status.listener(spec.name()).orElseThrow(), requests);
         }
         fabric.runFor(Duration.ofMillis(1));
@@ -45,7 +45,7 @@ final class Invariants {
     }
 
     private static void checkListener(
-            SimulatedFabric fabric, ListenerSpec spec, ListenerStatus status, List<CmId> requests) {
+            SimulatedFabric fabric, WantedListener spec, ListenerStatus status, List<CmId> requests) {
         SimulatedKernel kernel = fabric.kernel;
         ListenAddress address = ListenAddress.parse(spec.address());
         List<Nic> homes = kernel.nics.stream()

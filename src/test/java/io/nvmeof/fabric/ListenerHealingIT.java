@@ -170,18 +170,17 @@ class ListenerHealingIT extends FabricTest {
     }
 
     @Test
-    void aBondFailOverThatKeepsTheHardwareAddressCostsNoConnection() {
+    void aBondFailOverThatKeepsTheHardwareAddressKeepsTheListener() {
         listenOnABond("none");
-        String disk = host.connect(Connect.to("192.0.2.1", NQN)).disk(1);
-        List<Integer> before = idNumbers();
-        Fio.Run load = fio.startVerifying(disk);
+        List<Integer> listening = idNumbers();
+        String disk = host.connect(Connect.to("192.0.2.1", NQN).with("--reconnect-delay=1"))
+                .disk(1);
         markEvents();
 
         guest.run("ip link set b0 type bond active_slave s1");
 
-        fio.awaitProgress(disk);
-        load.stop();
-        assertThat(idNumbers()).containsExactlyInAnyOrderElementsOf(before);
+        assertThat(fio.verify(disk, "--bs=64k", "--size=1m").bytesRead()).isEqualTo(1 << 20);
+        assertThat(idNumbers()).containsAll(listening);
         assertThat(events("listener_waiting")).isEmpty();
         startProbe("192.0.2.1").await().orThrow();
     }

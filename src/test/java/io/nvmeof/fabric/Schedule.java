@@ -36,7 +36,7 @@ final class Schedule {
     private final Random random;
     private final SimulatedFabric fabric;
     private final SimulatedKernel kernel;
-    private final List<List<ListenerSpec>> configurations = new ArrayList<>(List.of(List.of()));
+    private final List<List<WantedListener>> configurations = new ArrayList<>(List.of(List.of()));
     private final List<CompletableFuture<Void>> changes = new ArrayList<>();
     /** The first configuration that may have been in force for a connection of the current burst. */
     private int oldestConfiguration;
@@ -188,10 +188,10 @@ final class Schedule {
 
     /** Keeps some listeners, changes some, and deals the ports so that one can pass from one listener to another. */
     private void reconfigure() {
-        List<ListenerSpec> specs = new ArrayList<>();
-        for (ListenerSpec old : configurations.getLast()) {
+        List<WantedListener> specs = new ArrayList<>();
+        for (WantedListener old : configurations.getLast()) {
             if (random.nextInt(3) > 0) {
-                specs.add(new ListenerSpec(old.name(), old.address(), old.port(), probePortFor(old.port())));
+                specs.add(new WantedListener(old.name(), old.address(), old.port(), probePortFor(old.port())));
             }
         }
         List<Integer> freePorts = new ArrayList<>(
@@ -200,7 +200,7 @@ final class Schedule {
         for (String name : NAMES) {
             if (specs.stream().noneMatch(spec -> spec.name().equals(name)) && random.nextInt(4) > 0) {
                 int port = freePorts.remove(/* index */ random.nextInt(freePorts.size()));
-                specs.add(new ListenerSpec(name, any(LISTEN_ADDRESSES), port, probePortFor(port)));
+                specs.add(new WantedListener(name, any(LISTEN_ADDRESSES), port, probePortFor(port)));
             }
         }
         configurations.add(specs);
@@ -216,7 +216,7 @@ final class Schedule {
         return random.nextBoolean() ? null : port - FIRST_PORT + FIRST_PROBE_PORT;
     }
 
-    private static boolean isWanted(CmId connection, List<ListenerSpec> specs) {
+    private static boolean isWanted(CmId connection, List<WantedListener> specs) {
         return specs.stream()
                 .anyMatch(spec -> spec.name().equals(connection.queue.listener)
                         && spec.port() == connection.local.getPort()

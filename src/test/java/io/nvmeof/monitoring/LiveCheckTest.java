@@ -2,6 +2,14 @@ package io.nvmeof.monitoring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.fabric.DeviceTracker;
+import io.nvmeof.fabric.WantedListener;
+import io.nvmeof.rdma.QueueLimits;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.sys.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +24,29 @@ class LiveCheckTest {
     @Test
     void aSlowThreadIsStillLive() {
         assertThat(LiveCheck.judge(List.of(WELL)).getStatus()).isEqualTo(HealthCheckResponse.Status.UP);
+    }
+
+    @Test
+    void aFailureOfAReactorOrOfTheConnectionManagerReachesTheCheck() {
+        try (var rig = new Rig(false, QueueLimits.DEFAULT, 1, Clock.SYSTEM)) {
+            EventSink broken = event -> {
+                if (event.type() != EventType.INTERNAL_ERROR) {
+                    throw new IllegalStateException("a simulated bug");
+                }
+            };
+            var fabric = new CmEventLoop(rig.transport, new DeviceTracker(broken), broken);
+            var check = new LiveCheck(fabric, rig.reactors);
+            assertThat(check.call().getStatus()).isEqualTo(HealthCheckResponse.Status.UP);
+
+            rig.reactors.all().getFirst().fail(new IllegalStateException("a simulated bug"));
+            rig.events.clear();
+            fabric.start();
+            assertThat(fabric.apply(List.of(new WantedListener("main", "127.0.0.1", 4420, null))))
+                    .failsWithin(Duration.ofMinutes(1));
+
+            assertThat(check.call().getStatus()).isEqualTo(HealthCheckResponse.Status.DOWN);
+            assertThat(check.call().getData().orElseThrow()).containsOnlyKeys("connection manager", "reactor 0");
+        }
     }
 
     @Test

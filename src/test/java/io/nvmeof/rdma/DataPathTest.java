@@ -11,6 +11,7 @@ import io.nvmeof.host.Wire;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
+import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
 import io.nvmeof.storage.Storage;
@@ -27,6 +28,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DataPathTest extends RigTest {
@@ -83,17 +85,23 @@ class DataPathTest extends RigTest {
         assertThat(io.ok(Cmd.read(1, 6 * 2048, 512)).bytes()).containsOnly(6);
     }
 
-    @Test
-    void aHungNamespaceLeavesBuffersForTheOthers() {
-        rig.serve(namespace, rig.namespace(2, rig.newStore()));
-        HostController controller = rig.connect();
-        store.hang(true);
-        for (int i = 0; i < 5; i++) {
-            controller.io().submit(Cmd.read(1, 0, 1 << 20));
-        }
+    @ParameterizedTest
+    @CsvSource({"false,131072", "false,1048576", "true,131072", "true,1048576"})
+    void aHungNamespaceLeavesBuffersForTheOthers(boolean iwarp, int bytes) {
+        try (var own = new Rig(iwarp, QueueLimits.DEFAULT)) {
+            GatedStore hung = own.newStore();
+            own.serve(own.namespace(1, hung), own.namespace(2, own.newStore()), own.namespace(3, own.newStore()));
+            HostController controller = own.connect();
+            hung.hang(true);
+            List<Integer> stuck = IntStream.range(0, 5)
+                    .mapToObj(_ -> controller.io().submit(Cmd.read(1, 0, bytes)))
+                    .toList();
 
-        assertThat(controller.io().status(Cmd.read(2, 0, 1 << 20))).isZero();
-        assertThat(controller.admin().status(Cmd.keepAlive())).isZero();
+            assertThat(List.of(2, 3, 2)).allMatch(nsid -> controller.io().status(Cmd.read(nsid, 0, bytes)) == 0);
+            assertThat(controller.admin().status(Cmd.keepAlive())).isZero();
+            hung.release();
+            assertThat(stuck).allMatch(id -> controller.io().await(id).status() == 0);
+        }
     }
 
     @Test

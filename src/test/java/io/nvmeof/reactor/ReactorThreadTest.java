@@ -41,6 +41,19 @@ class ReactorThreadTest {
     }
 
     @Test
+    void aFutureDoesNotSwallowWhatItsTaskThrows() throws NativeException {
+        try (Reactors reactors = one(Duration.ZERO, List.of())) {
+            reactors.start();
+
+            assertThat(reactors.onEach(_ -> {
+                        throw new IllegalStateException("a simulated bug");
+                    }))
+                    .failsWithin(DEADLINE);
+            assertThat(reactors.all().getFirst().failure()).get().asString().contains("a simulated bug");
+        }
+    }
+
+    @Test
     void itsOwnTicksDoNotKeepItPolling() throws NativeException {
         try (Reactors reactors = one(Duration.ofNanos(2 * Reactor.TICK_NANOS), List.of())) {
             Reactor reactor = reactors.all().getFirst();

@@ -23,7 +23,7 @@ import io.nvmeof.storage.BlockStore;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.target.Namespace;
-import io.nvmeof.target.NamespaceSpec;
+import io.nvmeof.target.NamespaceDefinition;
 import io.nvmeof.target.Namespaces;
 import io.nvmeof.target.Portal;
 import io.nvmeof.target.Reservations;
@@ -111,11 +111,12 @@ public final class Rig implements AutoCloseable {
                 new Reservations(ReservationState.NONE, _ -> CompletableFuture.completedFuture(null)));
     }
 
-    public static NamespaceSpec spec(int id, boolean readOnly, boolean shared) {
-        return new NamespaceSpec(NQN, id, new UUID(1, id), new UUID(2, id), id, 512, readOnly, shared, DISK_BYTES);
+    public static NamespaceDefinition spec(int id, boolean readOnly, boolean shared) {
+        return new NamespaceDefinition(
+                NQN, id, new UUID(1, id), new UUID(2, id), id, 512, readOnly, shared, DISK_BYTES);
     }
 
-    public Namespace namespace(NamespaceSpec spec, BlockStore store, Reservations reservations) {
+    public Namespace namespace(NamespaceDefinition spec, BlockStore store, Reservations reservations) {
         Namespace namespace = target.newNamespace(spec, reservations);
         namespace.attach(store);
         return namespace;

@@ -77,10 +77,19 @@ final class DurableWrites {
         return script.toString();
     }
 
-    /** The blocks that hold neither what the acknowledged steps left nor what the one under way writes. */
-    List<Integer> lostBlocks(byte[] found, int lastAcknowledged) {
+    /** The disk as a step leaves it. */
+    byte[] after(int step) {
+        return steps.get(step).after().clone();
+    }
+
+    /**
+     * The blocks that hold neither what the acknowledged steps left nor what the one under way writes.
+     *
+     * @param nextHasBegun false at a step's own mark. Only there can the loss of a write show that the next step zeroes.
+     */
+    List<Integer> lostBlocks(byte[] found, int lastAcknowledged, boolean nextHasBegun) {
         Step done = steps.get(lastAcknowledged);
-        Step next = steps.get(Math.min(lastAcknowledged + 1, steps.size() - 1));
+        Step next = nextHasBegun ? steps.get(Math.min(lastAcknowledged + 1, steps.size() - 1)) : done;
         return IntStream.range(0, USED_BLOCKS)
                 .filter(block -> !holds(found, done, block) && !holds(found, next, block))
                 .boxed()

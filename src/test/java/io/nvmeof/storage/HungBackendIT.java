@@ -52,6 +52,7 @@ class HungBackendIT extends GuestTest {
         // The host's own time-out would end the connection if the guest were slow enough.
         guest.run("for path in /sys/class/nvme/*/nvme*n*; do echo 600000 >$path/queue/io_timeout; done");
         KernelLog log = host.markKernelLog();
+        List<String> connected = api.get("/connections").findValuesAsText("connectedAt");
 
         device.suspend();
         underFile.suspend();
@@ -70,7 +71,11 @@ class HungBackendIT extends GuestTest {
         assertThat(fio.verify(healthy, "--bs=64k", "--iodepth=8").bytesRead()).isEqualTo(2 << 20);
         api.put("/subsystems/" + NQN + "/namespaces/4", Map.of("backend", Backend.newFile("new", "1MiB")));
         assertThat(service.metrics().samples("nvmeof_namespace_available")).hasSize(4);
-        guest.run("sleep %s", KEEP_ALIVE_SECONDS);
+        // The host first waits until a keep-alive is due, and then for its answer.
+        guest.run("sleep %s", 2 * KEEP_ALIVE_SECONDS);
+        assertThat(api.get("/connections").findValuesAsText("connectedAt"))
+                .hasSize(1)
+                .isEqualTo(connected);
         assertThat(service.health("live").status()).isEqualTo(200);
         assertThat(log.trouble()).isEmpty();
 
@@ -137,6 +142,28 @@ class HungBackendIT extends GuestTest {
         Wait.until(
                 "the namespace is served",
                 () -> api.get(namespace).at("/status/state").asText().equals("available"));
+        assertThat(block(medium, 0)).isEqualTo("old");
+    }
+
+    @Test
+    void aSharedBackendIsNotOpenedAgainUntilItsLastWriteHasEnded() {
+        String medium = disks.memoryDevice(4, 512);
+        Mapping slowWay = disks.map(4, "linear " + medium + " 0");
+        Mapping device = disks.map(4, "linear " + slowWay.path() + " 0");
+        String namespace = "/subsystems/" + NQN + "/namespaces/1";
+        Map<String, Object> shared = Map.of("backend", Backend.device(device.path()), "shared", true);
+        api.export(NQN);
+        api.put(namespace, shared);
+        String disk = connect().disk(1);
+
+        slowWay.suspend();
+        guest.start(WRITE, "old", disk, 0);
+        awaitWriteIn(device);
+        api.delete(namespace);
+
+        assertThat(api.send("PUT", namespace, shared).body()).contains("has not answered");
+        slowWay.resume();
+        Wait.until("it can be opened", () -> api.send("PUT", namespace, shared).status() < 300);
         assertThat(block(medium, 0)).isEqualTo("old");
     }
 

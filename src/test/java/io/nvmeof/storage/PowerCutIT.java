@@ -25,7 +25,7 @@ class PowerCutIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:power";
     private static final int DISK_MIB = 10;
     private static final int LOG_MIB = 16;
-    private static final int STEPS = 15;
+    static final int STEPS = 15;
 
     enum Store {
         DEVICE(512),
@@ -37,6 +37,10 @@ class PowerCutIT extends GuestTest {
 
         Store(int sectorBytes) {
             this.sectorBytes = sectorBytes;
+        }
+
+        DurableWrites writes(int steps) {
+            return new DurableWrites(name().hashCode(), steps);
         }
     }
 
@@ -56,7 +60,7 @@ class PowerCutIT extends GuestTest {
 
     /** For a disk that is said to have no cache, the kernel drops every flush and FUA, as if the target made none. */
     @ParameterizedTest
-    @EnumSource(names = {"DEVICE", "FILE"})
+    @EnumSource
     void theCheckFailsOnceTheSyncIsTakenOut(Store store, @TempDir Path scratch) throws Exception {
         assertThat(losses(store, 2, "write through", scratch)).isNotEmpty();
     }
@@ -77,7 +81,7 @@ class PowerCutIT extends GuestTest {
     }
 
     private List<String> losses(Store store, int steps, String cacheMode, Path scratch) throws Exception {
-        var writes = new DurableWrites(store.name().hashCode(), steps);
+        DurableWrites writes = store.writes(steps);
         WriteLog log = record(store, writes, cacheMode);
         List<String> losses = new ArrayList<>();
         int cuts = 0;
@@ -85,7 +89,7 @@ class PowerCutIT extends GuestTest {
             if (log.lastMark().matches("\\d+")) {
                 cuts++;
                 byte[] found = store == Store.DEVICE ? log.disk() : recoverFile(log.disk(), scratch);
-                List<Integer> lost = writes.lostBlocks(found, Integer.parseInt(log.lastMark()));
+                List<Integer> lost = writes.lostBlocks(found, Integer.parseInt(log.lastMark()), !log.isAtMark());
                 if (!lost.isEmpty()) {
                     losses.add("after step " + log.lastMark() + ", blocks " + lost);
                 }

@@ -108,6 +108,23 @@ class StorageFaultsIT extends GuestTest {
     }
 
     @Test
+    void aSyncThatFailsAsTheBackendIsReopenedIsNotForgotten() {
+        String sectors = disks.memoryDevice(10, 4096);
+        Mapping device = disks.map(10, "linear " + sectors + " 0");
+        export(new Backend("file", disks.ext4Volume(device.path(), "-O", "^has_journal") + "/disk", "1MiB"));
+        device.reload(10, "flakey " + sectors + " 0 0 1 1 error_writes");
+        assertThat(write(0)).isZero();
+
+        api.patch(namespace(), Map.of("shared", true));
+        device.reload(10, "linear " + sectors + " 0");
+
+        awaitEvent("storage_error", "the last sync failed");
+        Wait.until("the host reads again", () -> read(0) == 0);
+        assertThat(flush()).isEqualTo(WRITE_FAULT);
+        assertThat(namespaceStatus().path("reason").asText()).contains("a sync failed");
+    }
+
+    @Test
     void aFailedFuaWriteCountsAsAFailedSync() {
         String linear = "linear " + disks.memoryDevice(4, 512) + " 0";
         Mapping device = disks.map(4, linear);

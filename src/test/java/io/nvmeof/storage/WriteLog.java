@@ -23,6 +23,7 @@ final class WriteLog {
     private long entriesLeft;
     private int position;
     private String lastMark = "";
+    private boolean atMark;
 
     WriteLog(byte[] recorded, int diskBytes) {
         log = ByteBuffer.wrap(recorded).order(ByteOrder.LITTLE_ENDIAN);
@@ -42,7 +43,8 @@ final class WriteLog {
             int bytes = Math.toIntExact(log.getLong(entry + 8) * sectorBytes);
             long flags = log.getLong(entry + 16);
             position += sectorBytes;
-            if ((flags & MARK) != 0) {
+            atMark = (flags & MARK) != 0;
+            if (atMark) {
                 lastMark = new String(
                         log.array(), entry + ENTRY_BYTES, (int) log.getLong(entry + 24), StandardCharsets.US_ASCII);
             } else if ((flags & DISCARD) == 0) {
@@ -54,6 +56,10 @@ final class WriteLog {
             }
         }
         return false;
+    }
+
+    boolean isAtMark() {
+        return atMark;
     }
 
     /** Empty before the first. */

@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * @param address an IPv4 or IPv6 literal; a link-local one names its interface, as in {@code fe80::1%eth0}
  * @param probePort where to answer datagram (SIDR) requests, or null for nowhere
  */
-public record ListenerSpec(
+public record WantedListener(
         String name, String address, int port, @Nullable Integer probePort) {
     /** Throws {@link IllegalArgumentException} if the address is not a literal. */
-    public ListenerSpec {
+    public WantedListener {
         ListenAddress.parse(address);
     }
 }

@@ -10,7 +10,7 @@ import java.util.UUID;
  * @param shared whether another target may serve the same backend, which rules out reservations and fused commands
  * @param knownSizeBytes the size to report until a store is attached; with none, hosts drop the disk
  */
-public record NamespaceSpec(
+public record NamespaceDefinition(
         String subsystemNqn,
         int id,
         UUID uuid,
@@ -21,7 +21,7 @@ public record NamespaceSpec(
         boolean shared,
         long knownSizeBytes) {
 
-    public NamespaceSpec {
+    public NamespaceDefinition {
         if (id < 1 || id > TargetLimits.MAX_NAMESPACE_ID || Integer.bitCount(blockBytes) != 1 || blockBytes < 512) {
             throw new IllegalArgumentException("Namespace " + id + " with blocks of " + blockBytes + " bytes");
         }

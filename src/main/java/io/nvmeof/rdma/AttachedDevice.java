@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What the queues on one device share. It lives on the connection manager's thread. */
-final class RdmaDevice implements Transport.Device {
+final class AttachedDevice implements Transport.Device {
     private final RdmaTransport transport;
     private final long context;
     private final String name;
@@ -24,7 +24,7 @@ final class RdmaDevice implements Transport.Device {
 
     private final int[] poolKeys;
 
-    RdmaDevice(RdmaTransport transport, long context, String name) throws NativeException {
+    AttachedDevice(RdmaTransport transport, long context, String name) throws NativeException {
         this.transport = transport;
         this.context = context;
         this.name = name;
