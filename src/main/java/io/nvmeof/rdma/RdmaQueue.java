@@ -37,7 +37,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
 
     private boolean open = true;
     private boolean postScheduled;
-    private int readsOutstanding;
+    private long incomingBytes;
     private boolean sendsProgressed;
     private long lastProgressNanos;
     private @Nullable Runnable freeMemory;
@@ -120,7 +120,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
             case WorkId.RECEIVE -> onCapsule(capsules[index], WorkRequests.receivedBytes(completion));
             case WorkId.READ -> {
                 sendsProgressed = true;
-                readsOutstanding--;
+                addIncoming(-requests[index].dataBytes());
                 requests[index].onHostDataRead();
             }
             case WorkId.RESPONSE -> onResponsesSent(requests[index]);
@@ -156,9 +156,14 @@ final class RdmaQueue implements NvmeQueue.Connection {
         beginWaitingCapsules();
     }
 
-    void sendRead(long work) {
-        readsOutstanding++;
+    void sendRead(long work, int bytes) {
+        addIncoming(bytes);
         sendData(work);
+    }
+
+    private void addIncoming(long bytes) {
+        incomingBytes += bytes;
+        reactor.addIncoming(bytes);
     }
 
     void sendData(long work) {
@@ -190,7 +195,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
 
     private void tick() {
         nvme.tick();
-        if (sendsProgressed || lastProgressNanos == 0 || (responding.isEmpty() && readsOutstanding == 0)) {
+        if (sendsProgressed || lastProgressNanos == 0 || (responding.isEmpty() && incomingBytes == 0)) {
             sendsProgressed = false;
             lastProgressNanos = reactor.nowNanos();
         } else if (reactor.nowNanos() - lastProgressNanos > STALL_DEADLINE.toNanos()) {
@@ -214,6 +219,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
     /** After this the queue pair is never touched again. Nothing waits for a flush: a dead device gives none. */
     void stop(String reason) {
         open = false;
+        addIncoming(-incomingBytes);
         reactor.removeTicker(tick);
         nvme.close(reason);
     }

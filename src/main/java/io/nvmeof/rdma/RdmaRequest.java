@@ -123,7 +123,7 @@ final class RdmaRequest extends Request {
                 WorkId.of(queueTag, WorkId.READ, index),
                 command().sglAddress(),
                 command().sglKey());
-        queue.sendRead(dataWork);
+        queue.sendRead(dataWork, dataBytes());
     }
 
     void onHostDataRead() {

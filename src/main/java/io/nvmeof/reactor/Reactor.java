@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 public final class Reactor implements Executor {
     public static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
     private static final int MAILBOX_CHUNK = 1024;
     private static final int MESSAGES_PER_TURN = 256;
     private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -122,6 +121,11 @@ public final class Reactor implements Executor {
     /** Runs a task at the end of this turn, so that the work of many commands can go out together. */
     public void defer(Runnable task) {
         deferred.add(task);
+    }
+
+    /** Counts data that hosts have been asked for; negative once it has come, or never will. Much of it cuts polling short. */
+    public void addIncoming(long bytes) {
+        pollWindow.addIncoming(bytes);
     }
 
     /** Pollers added later are asked first: storage is there from the start, and takes what the devices bring. */
@@ -239,7 +243,7 @@ public final class Reactor implements Executor {
     /** With few processors, what the reactor waits for may need this one. Where nothing does, a yield returns at once. */
     @SuppressWarnings("ThreadPriorityCheck")
     private static void pause(long soFarNanos) {
-        if (soFarNanos < SPIN_NANOS) {
+        if (soFarNanos < PollWindow.SPIN_NANOS) {
             Thread.onSpinWait();
         } else {
             Thread.yield();

@@ -22,8 +22,16 @@ import java.util.stream.LongStream;
  * sets of JVM options to try after the launcher's (default: each collector).
  */
 public final class PauseBenchmark {
-    private static final List<String> COLLECTORS =
-            List.of("-XX:+UseSerialGC", "-XX:+UseG1GC", "-XX:+UseShenandoahGC", "-XX:+UseZGC");
+    private static final List<String> COLLECTORS = List.of(
+            "-XX:+UseSerialGC",
+            "-XX:+UseSerialGC -Xms32m -XX:NewSize=10m",
+            "-XX:+UseG1GC",
+            "-XX:+UseShenandoahGC",
+            "-XX:+UseZGC",
+            "-XX:+UseZGC -XX:SoftMaxHeapSize=128m");
+    /** With the heap that the DaemonSet's memory limit gives. */
+    private static final String BASE = "@src/main/dist/conf/jvm.options -Xmx512m -XX:-UseSerialGC ";
+
     private static final int SUBSYSTEMS = 100;
     private static final int NAMESPACES_EACH = 10;
     private static final Duration WARM_UP = Duration.ofSeconds(15);
@@ -40,9 +48,7 @@ public final class PauseBenchmark {
             Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "bench-pauses");
             Path log = folder.resolve("pauses");
             try (LocalService service = new LocalService(folder, Jvm.DEFAULTS)) {
-                service.with(
-                        "JDK_JAVA_OPTIONS",
-                        "@src/main/dist/conf/jvm.options -XX:-UseSerialGC " + options + " -Xlog:safepoint:file=" + log);
+                service.with("JDK_JAVA_OPTIONS", BASE + options + " -Xlog:safepoint:file=" + log);
                 measure(service.start(), options, log);
             } finally {
                 Folders.delete(folder);

@@ -18,6 +18,16 @@ class PollWindowTest {
     }
 
     @Test
+    void itIsShortOnlyWhileMuchDataIsOnItsWayIn() {
+        window.adapt(40_000);
+        window.addIncoming(PollWindow.BACKLOG_BYTES);
+        assertThat(window.nanos()).isEqualTo(PollWindow.SPIN_NANOS);
+
+        window.addIncoming(-1);
+        assertThat(window.nanos()).isEqualTo(50_000);
+    }
+
+    @Test
     void itClosesWhilePollingDoesNotPay() {
         window.adapt(40_000);
         for (int i = 0; i < 16; i++) {
