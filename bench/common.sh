@@ -32,7 +32,8 @@ make_soft_device() {
 make_null_disk() {
   local disk=/sys/kernel/config/nullb/$1
   modprobe null_blk nr_devices=0
-  mkdir "$disk" && at_exit rmdir "$disk"
+  mkdir "$disk"
+  at_exit rmdir "$disk"
   echo 1024 >"$disk/size"
   echo 1 >"$disk/power"
 }
@@ -41,7 +42,8 @@ make_null_disk() {
 start_nvmet() {
   local port=/sys/kernel/config/nvmet/ports/$1
   modprobe nvmet-rdma
-  mkdir "$port" && at_exit rmdir "$port"
+  mkdir "$port"
+  at_exit rmdir "$port"
   echo rdma >"$port/addr_trtype"
   echo ipv4 >"$port/addr_adrfam"
   echo "$address" >"$port/addr_traddr"
@@ -66,7 +68,7 @@ export_from_nvmet() {
 
 # start_target PORT [JVM-OPTION...]: ours, with its API on PORT + 10000. Sets $target to its process id.
 start_target() {
-  NVMEOF_STATE_DIR=$work/state-$1 NVMEOF_STORAGE_ROOTS=/dev NVMEOF_API_TOKEN=$token \
+  NVMEOF_STATE_DIR=$work/state-$1 NVMEOF_STORAGE_ROOTS=/dev NVMEOF_API_TOKEN=$token NVMEOF_MAX_QUEUES_PER_HOST=4096 \
     QUARKUS_HTTP_PORT=$(($1 + 10000)) QUARKUS_MANAGEMENT_PORT=$(($1 + 20000)) QUARKUS_MANAGEMENT_HOST=127.0.0.1 \
     "$JAVA_HOME/bin/java" "${@:2}" -jar target/quarkus-app/quarkus-run.jar >"$work/log-$1" 2>&1 &
   target=$!

@@ -24,7 +24,7 @@ def mebibytes: . / 1024 | round;
     "| Target | IOPS: one controller | 64 controllers | Ratio | The slowest, against an equal share |",
     "|---|--:|--:|--:|--:|",
     (("nvmet", "null") as $side | $rounds | map({one: (iops("one/" + $side) | add), many: iops("many/" + $side)})
-      | "| \($side) | \(map(.one) | median | round) | \(map(.many | add) | median | round) | \(map((.many | add) / .one) | summary) | \(map(.many | min / (add / length)) | median | hundredths) |"),
+      | "| \($side) | \(map(.one) | median | round) | \(map(.many | add) | median | round) | \(map((.many | add) / .one) | summary) | \(map(.many | min / (add / length)) | min | hundredths) |"),
     "",
     "With 64 controllers, against nvmet: \($rounds | map((iops("many/null") | add) / (iops("many/nvmet") | add)) | summary)."),
 

@@ -256,7 +256,13 @@ final class Volume {
         long bytes = config.backend().type().hasPath()
                 ? 0
                 : requireNonNull(config.backend().size());
-        diskCall = CompletableFuture.runAsync(() -> grow(held, bytes), backends.lane(config.backend()));
+        // Behind any earlier call, so that whoever waits for this one finds the store held by neither.
+        diskCall = diskCall.handleAsync(
+                (_, _) -> {
+                    grow(held, bytes);
+                    return null;
+                },
+                backends.lane(config.backend()));
         return diskCall;
     }
 

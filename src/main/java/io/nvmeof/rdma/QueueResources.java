@@ -3,6 +3,7 @@ package io.nvmeof.rdma;
 import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.sys.Verbs;
+import io.nvmeof.target.Request;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +26,14 @@ record QueueResources(
         BufferPool.Account adminAccount,
         BufferHolder holder,
         @Nullable OwnAccounts ownPool) {
-    /** @param ofNamespace the share of the reactor's pool that a command's namespace has; null if it names none */
-    BufferPool.Account account(BufferPool.@Nullable Account ofNamespace) {
-        BufferPool.Account shared = ofNamespace == null ? adminAccount : ofNamespace;
-        return ownPool == null ? shared : ownPool.inPlaceOf(shared);
+    /** Where a command takes its buffer from. */
+    BufferPool.Account account(Request request) {
+        BufferPool.Account ofNamespace = request.namespaceAccount();
+        if (ownPool == null) {
+            return ofNamespace == null ? adminAccount : ofNamespace;
+        }
+        return ofNamespace != null && request.hostSeesSeveralNamespaces()
+                ? ownPool.inPlaceOf(ofNamespace)
+                : ownPool.sole();
     }
 }

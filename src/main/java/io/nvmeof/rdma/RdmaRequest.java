@@ -102,7 +102,7 @@ final class RdmaRequest extends Request {
                 && resources.device().remoteInvalidation();
 
         state = State.AWAITING_BUFFER;
-        if (buffer.acquire(resources.account(namespaceAccount()), dataBytes())) {
+        if (buffer.acquire(resources.account(this), dataBytes())) {
             onBuffer();
         }
     }

@@ -54,6 +54,11 @@ public final class BufferPool {
         return new Account(SizeClass.Limit.ALL_BUT_ONE);
     }
 
+    /** An account that may take every buffer. */
+    public Account openSoleAccount() {
+        return new Account(SizeClass.Limit.NONE);
+    }
+
     /** What one user of the pool holds and waits for. */
     public final class Account {
         private final SizeClass.Share[] shares = new SizeClass.Share[classes.length];

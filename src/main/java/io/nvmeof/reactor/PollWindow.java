@@ -13,15 +13,22 @@ final class PollWindow {
     static final int BACKLOG_BYTES = 256 << 10;
 
     private final long limitNanos;
+    private final boolean ownsProcessor;
     private long nanos;
     private long incomingBytes;
 
-    PollWindow(long limitNanos) {
+    /** @param ownsProcessor whether the reactor is pinned, and so in nobody's way */
+    PollWindow(long limitNanos, boolean ownsProcessor) {
+        this.ownsProcessor = ownsProcessor;
         this.limitNanos = limitNanos;
     }
 
     long nanos() {
-        return incomingBytes < BACKLOG_BYTES ? nanos : Math.min(nanos, SPIN_NANOS);
+        return ownsProcessor || incomingBytes < BACKLOG_BYTES ? nanos : Math.min(nanos, SPIN_NANOS);
+    }
+
+    long incomingBytes() {
+        return incomingBytes;
     }
 
     void addIncoming(long bytes) {

@@ -7,7 +7,6 @@ import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.Epoll;
 import io.nvmeof.sys.EventFd;
 import io.nvmeof.sys.NativeException;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -63,11 +62,11 @@ public final class Reactor implements Executor {
 
     private record Watch(int fd, Runnable onReadable) {}
 
-    Reactor(int index, long poolBytes, Duration busyPoll, Clock clock, EventSink events) throws NativeException {
+    Reactor(int index, long poolBytes, PollWindow pollWindow, Clock clock, EventSink events) throws NativeException {
         this.index = index;
         this.clock = clock;
         this.events = events;
-        this.pollWindow = new PollWindow(busyPoll.toNanos());
+        this.pollWindow = pollWindow;
         this.pool = BufferPool.shared(this::defer, poolBytes);
         nowNanos = clock.nanos();
         lastWorkNanos = nowNanos;
@@ -126,6 +125,10 @@ public final class Reactor implements Executor {
     /** Counts data that hosts have been asked for; negative once it has come, or never will. Much of it cuts polling short. */
     public void addIncoming(long bytes) {
         pollWindow.addIncoming(bytes);
+    }
+
+    public long incomingBytes() {
+        return pollWindow.incomingBytes();
     }
 
     /** Pollers added later are asked first: storage is there from the start, and takes what the devices bring. */

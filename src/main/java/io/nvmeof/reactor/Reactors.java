@@ -25,7 +25,9 @@ public final class Reactors implements AutoCloseable {
         this.settings = settings;
         var made = new ArrayList<Reactor>();
         for (int index = 0; index < settings.count(); index++) {
-            made.add(new Reactor(index, settings.poolBytes() / settings.count(), settings.busyPoll(), clock, events));
+            var pollWindow = new PollWindow(
+                    settings.busyPoll().toNanos(), !settings.cpus().isEmpty());
+            made.add(new Reactor(index, settings.poolBytes() / settings.count(), pollWindow, clock, events));
         }
         reactors = List.copyOf(made);
     }

@@ -10,7 +10,8 @@ import java.util.concurrent.Executor;
 final class SizeClass {
     enum Limit {
         FAIR_SHARE,
-        ALL_BUT_ONE
+        ALL_BUT_ONE,
+        NONE
     }
 
     /** Keeps the promises of {@link Share#mayTake} where there are only a few buffers. */
@@ -106,8 +107,8 @@ final class SizeClass {
          * So either stops at about half, and one host on one account at a third, which leaves room for another host.
          */
         private boolean mayTake(BufferHolder holder) {
-            if (freeCount == 0 || limit == Limit.ALL_BUT_ONE) {
-                return freeCount > (held == 0 ? 0 : 1);
+            if (freeCount == 0 || limit != Limit.FAIR_SHARE) {
+                return freeCount > (limit == Limit.NONE || held == 0 ? 0 : 1);
             }
             int ofHolder = holder.held[index];
             if (held == 0) {

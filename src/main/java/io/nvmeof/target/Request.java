@@ -109,6 +109,11 @@ public abstract class Request {
         return access.isBound() ? access.lane().account() : null;
     }
 
+    /** For a command that names a namespace. */
+    public final boolean hostSeesSeveralNamespaces() {
+        return controller().namespaces().members().size() > 1;
+    }
+
     /** @param address the command's buffer, which holds the host's data if it has sent some */
     public final void execute(long address) {
         dataAddress = address;

@@ -53,25 +53,28 @@ public class CommandPathBenchmark {
     private static final int BYTES = 4096;
     private static final int DEPTH = 32;
 
-    /** A target with a {@code null} backend, on one reactor and the real clock. */
+    /** A target on one reactor and the real clock. */
     @State(Scope.Thread)
-    public static class NullTarget {
-        /** Whether the namespace has a list of hosts, an ANA state and a reservation for each command to pass. */
-        @Param({"false", "true"})
-        boolean guarded;
+    public static class Served {
+        /** The backend; "guarded" is {@code null} with a list of hosts, an ANA state and a reservation for each command to pass. */
+        @Param({"null", "guarded", "memory"})
+        String kind;
 
         CommandLoop single;
         CommandLoop deep;
 
         @Setup
-        public void connect() {
+        public void connect() throws NativeException {
+            boolean guarded = kind.equals("guarded");
             var rig = new Rig(false, QueueLimits.DEFAULT, 1, Clock.SYSTEM);
-            Namespace namespace = rig.namespace(1, Storage.openNull(Rig.DISK_BYTES));
+            Namespace namespace = rig.namespace(
+                    1, kind.equals("memory") ? Storage.openMemory(Rig.DISK_BYTES) : Storage.openNull(Rig.DISK_BYTES));
             var member = new Namespaces.Member(namespace, 1, guarded ? Set.of(Rig.HOST.nqn()) : null);
             rig.apply(
                     guarded ? Map.of(1, AnaState.NON_OPTIMIZED) : Map.of(),
                     Rig.subsystem(Map.of(), new Namespaces(List.of(member))));
             HostController controller = rig.connect();
+            controller.io().ok(Cmd.write(1, 0, Rig.filled(BYTES, 1)));
             if (guarded) {
                 controller.io().ok(ReservationCmds.register(1));
                 controller.io().ok(ReservationCmds.acquire(1, ReservationType.EXCLUSIVE_ACCESS_REGISTRANTS_ONLY));
@@ -111,13 +114,13 @@ public class CommandPathBenchmark {
     }
 
     @Benchmark
-    public void readAtDepth1(NullTarget target) {
+    public void readAtDepth1(Served target) {
         target.single.round();
     }
 
     @Benchmark
     @OperationsPerInvocation(DEPTH)
-    public void readAtDepth32(NullTarget target) {
+    public void readAtDepth32(Served target) {
         target.deep.round();
     }
 

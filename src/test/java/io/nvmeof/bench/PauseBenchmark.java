@@ -24,9 +24,10 @@ import java.util.stream.LongStream;
 public final class PauseBenchmark {
     private static final List<String> COLLECTORS = List.of(
             "-XX:+UseSerialGC",
-            "-XX:+UseSerialGC -Xms32m -XX:NewSize=10m",
+            "-XX:+UseSerialGC -Xms96m -XX:NewSize=64m",
             "-XX:+UseG1GC",
             "-XX:+UseShenandoahGC",
+            "-XX:+UseShenandoahGC -XX:SoftMaxHeapSize=128m",
             "-XX:+UseZGC",
             "-XX:+UseZGC -XX:SoftMaxHeapSize=128m");
     /** With the heap that the DaemonSet's memory limit gives. */

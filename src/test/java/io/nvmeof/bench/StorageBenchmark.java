@@ -58,7 +58,7 @@ public final class StorageBenchmark {
         }
 
         void start() {
-            buffer.acquire(reactor.pool().openGreedyAccount(), workload.bytes());
+            buffer.acquire(reactor.pool().openSoleAccount(), workload.bytes());
             // Not zeros, which a virtual disk may treat specially.
             Memory.slice(buffer.address(), workload.bytes())
                     .asByteBuffer()
@@ -112,18 +112,18 @@ public final class StorageBenchmark {
 
     private static void compare(Reactor reactor, BlockStore store, Path file, Workload workload) throws Exception {
         runOurs(reactor, store, workload);
+        runFio(file, workload);
         double[] theirs = new double[PAIRS];
         double[] ours = new double[PAIRS];
         double[] ratios = new double[PAIRS];
         for (int pair = 0; pair < PAIRS; pair++) {
-            theirs[pair] = fio(
-                    file,
-                    "--rw=" + workload.pattern(),
-                    "--bs=" + workload.bytes(),
-                    "--iodepth=" + workload.depth(),
-                    "--time_based",
-                    "--runtime=" + RUN.toSeconds());
-            ours[pair] = runOurs(reactor, store, workload);
+            if (pair % 2 == 0) {
+                theirs[pair] = runFio(file, workload);
+                ours[pair] = runOurs(reactor, store, workload);
+            } else {
+                ours[pair] = runOurs(reactor, store, workload);
+                theirs[pair] = runFio(file, workload);
+            }
             ratios[pair] = ours[pair] / theirs[pair];
         }
         Stream.of(theirs, ours, ratios).forEach(Arrays::sort);
@@ -146,6 +146,21 @@ public final class StorageBenchmark {
                 .toList();
         workers.forEach(worker -> reactor.execute(worker::start));
         return workers.stream().mapToDouble(worker -> worker.done.join()).sum() / RUN.toSeconds();
+    }
+
+    /** With registered buffers and batches, as the reactor has them. */
+    private static double runFio(Path file, Workload workload) throws IOException {
+        return fio(
+                file,
+                "--rw=" + workload.pattern(),
+                "--bs=" + workload.bytes(),
+                "--iodepth=" + workload.depth(),
+                "--iodepth_batch_submit=" + workload.depth(),
+                "--iodepth_batch_complete_max=" + workload.depth(),
+                "--fixedbufs",
+                "--registerfiles",
+                "--time_based",
+                "--runtime=" + RUN.toSeconds());
     }
 
     private static double fio(Path file, String... options) throws IOException {

@@ -37,6 +37,12 @@ class SettingsTest {
     }
 
     @Test
+    void aStatedTotalOfQueuesLeavesTheLimitOfAHostAlone() {
+        assertThat(read(Map.of("NVMEOF_MAX_QUEUES", "256"), SERVER).maxQueuesPerHost())
+                .isEqualTo(1024);
+    }
+
+    @Test
     void paddingAndBlanksMakeNoDifferenceAndTheTokenIsNotShown() {
         Settings settings = read(
                 Map.of(

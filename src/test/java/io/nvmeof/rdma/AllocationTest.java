@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Counts the bytes that the I/O path allocates. The rig's reactors run on this thread, with every counter on. */
 class AllocationTest {
@@ -52,9 +52,9 @@ class AllocationTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"null", "memory", "file"})
-    void noCommandAllocates(String backend, @TempDir Path folder) throws Exception {
-        try (var rig = new Rig()) {
+    @CsvSource({"null,false", "memory,false", "file,false", "null,true"})
+    void noCommandAllocates(String backend, boolean iwarp, @TempDir Path folder) throws Exception {
+        try (var rig = new Rig(iwarp, QueueLimits.DEFAULT)) {
             CompletableFuture<Storage> starting =
                     CompletableFuture.supplyAsync(() -> Storage.start(rig.reactors, rig.events::add));
             while (!starting.isDone()) {
@@ -68,7 +68,7 @@ class AllocationTest {
                         default -> storage.openFile(file, Storage.Access.EXCLUSIVE, 512);
                     }) {
                 assertThat(storage.usesIoUring()).as("this test needs io_uring").isTrue();
-                rig.serve(rig.namespace(1, store));
+                rig.serve(rig.namespace(1, store), rig.namespace(2, rig.newStore()));
                 HostController controller = rig.connect();
                 for (Cmd command : List.of(
                         Cmd.read(1, 0, 4096),

@@ -105,6 +105,21 @@ class DataPathTest extends RigTest {
     }
 
     @Test
+    void onIwarpALoneNamespaceGetsEveryBuffer() {
+        try (var iwarp = new Rig(true, QueueLimits.DEFAULT)) {
+            GatedStore disk = iwarp.newStore();
+            iwarp.serve(iwarp.namespace(1, disk));
+            HostQueue io = iwarp.connect().io();
+            disk.hang(true);
+            io.submit(Cmd.read(1, 0, 1 << 20));
+            io.submit(Cmd.read(1, 0, 1 << 20));
+            iwarp.settle();
+
+            assertThat(disk.history()).hasSize(2);
+        }
+    }
+
+    @Test
     void aKeyIsInvalidatedOnlyIfTheHostAsks() {
         HostQueue io = rig.connect().io();
         io.ok(Cmd.read(1, 0, 512));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 class PollWindowTest {
-    private final PollWindow window = new PollWindow(50_000);
+    private final PollWindow window = new PollWindow(50_000, false);
 
     @Test
     void itCoversShortPausesUpToItsLimit() {
@@ -25,6 +25,15 @@ class PollWindowTest {
 
         window.addIncoming(-1);
         assertThat(window.nanos()).isEqualTo(50_000);
+    }
+
+    @Test
+    void aPinnedReactorPollsThroughABacklog() {
+        var pinned = new PollWindow(50_000, true);
+        pinned.adapt(40_000);
+        pinned.addIncoming(PollWindow.BACKLOG_BYTES);
+
+        assertThat(pinned.nanos()).isEqualTo(50_000);
     }
 
     @Test

@@ -255,6 +255,7 @@ public final class Rig implements AutoCloseable {
         assertThat(verbs.liveObjects()).as("verbs objects left").isZero();
         assertThat(usedBufferBytes()).as("buffers left").isZero();
         assertThat(transport.queueCount()).as("queues left").isZero();
+        assertThat(reactors.all()).as("data still expected").allMatch(reactor -> reactor.incomingBytes() == 0);
         assertThat(target.controllers()).isEmpty();
         assertThat(events).noneMatch(event -> event.type() == EventType.INTERNAL_ERROR);
         wires.forEach(wire -> wire.pair().freeHostMemory());
