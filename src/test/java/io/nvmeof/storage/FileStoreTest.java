@@ -2,6 +2,7 @@ package io.nvmeof.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.lab.Wait;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.FileCall.Kind;
 import io.nvmeof.storage.StorageRequest.Operation;
@@ -87,8 +88,13 @@ class FileStoreTest {
     @ParameterizedTest
     @CsvSource({"5,true", "61,true", "67,true", "110,true", "121,true", "1,false", "28,false", "30,false", "122,false"})
     void aDurableWriteThatFailsInTheDiskFailsLaterFlushes(int errno, boolean doubted) {
-        submit(Operation.WRITE, true);
+        CompletableFuture<Integer> write = submit(Operation.WRITE, true);
         answer(Kind.DURABLE_WRITE, -errno);
+        Wait.until("the store has inspected its file", () -> {
+            rig.turn();
+            return write.isDone();
+        });
+        assertThat(write).isCompletedWithValue(errno);
 
         CompletableFuture<Integer> flush = submit(Operation.FLUSH, false);
         answer(Kind.DATA_SYNC, 0);
