@@ -3,7 +3,6 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.invalid;
 
 import io.nvmeof.nvme.AnaState;
-import java.net.InetAddress;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -52,15 +51,6 @@ public record ListenerConfig(
             });
         }
         return states;
-    }
-
-    public InetAddress inetAddress() {
-        return Addresses.parse(address);
-    }
-
-    /** The name or index of the interface that the address names; empty if it names none. */
-    public String zone() {
-        return address.contains("%") ? address.substring(address.indexOf('%') + 1) : "";
     }
 
     /** Whether the kernel would refuse to bind both to one port. */

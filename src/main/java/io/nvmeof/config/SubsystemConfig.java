@@ -33,7 +33,6 @@ public record SubsystemConfig(
         implements Owned<SubsystemConfig> {
 
     private static final String DEFAULT_MODEL = "nvmeof-target";
-    private static final int MAX_CONTROLLER_ID = 0xffef;
     private static final SecureRandom RANDOM = new SecureRandom();
 
     public SubsystemConfig {
@@ -51,9 +50,9 @@ public record SubsystemConfig(
         if (serial == null) {
             serial = old != null ? old.serial : HexFormat.of().toHexDigits(RANDOM.nextLong());
         }
-        int min =
-                Fields.inRange("controllerIdMin", requireNonNullElse(spec.controllerIdMin(), 1), 1, MAX_CONTROLLER_ID);
-        int max = requireNonNullElse(spec.controllerIdMax(), MAX_CONTROLLER_ID);
+        int min = Fields.inRange(
+                "controllerIdMin", requireNonNullElse(spec.controllerIdMin(), 1), 1, ConnectData.MAX_CONTROLLER_ID);
+        int max = requireNonNullElse(spec.controllerIdMax(), ConnectData.MAX_CONTROLLER_ID);
         return new SubsystemConfig(
                 Fields.nqn("nqn", nqn),
                 Boolean.TRUE.equals(spec.allowAnyHost()),
@@ -61,7 +60,7 @@ public record SubsystemConfig(
                 Fields.ascii("serial", serial, IdentifyController.SN_BYTES),
                 Fields.ascii("model", requireNonNullElse(spec.model(), DEFAULT_MODEL), IdentifyController.MN_BYTES),
                 min,
-                Fields.inRange("controllerIdMax", max, min, MAX_CONTROLLER_ID),
+                Fields.inRange("controllerIdMax", max, min, ConnectData.MAX_CONTROLLER_ID),
                 old == null ? new TreeMap<>() : old.namespaces,
                 old == null ? new TreeMap<>() : old.hosts,
                 file);

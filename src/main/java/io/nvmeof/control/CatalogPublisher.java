@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import java.util.concurrent.CompletableFuture;
 
 /** Hands each configuration to the target, and makes anew only the subsystems that have changed. */
@@ -26,7 +27,7 @@ final class CatalogPublisher {
     private final Map<String, Namespaces> members = new HashMap<>();
 
     private IdentityHashMap<SubsystemConfig, Subsystem> served = new IdentityHashMap<>();
-    private Map<String, Integer> scopes = Map.of();
+    private Map<String, SortedSet<Integer>> scopes = Map.of();
 
     CatalogPublisher(Target target, Map<NamespaceKey, Volume> volumes) {
         this.target = target;
@@ -48,7 +49,7 @@ final class CatalogPublisher {
         return target.apply(
                 subsystems,
                 config.listeners().values().stream()
-                        .map(listener -> TargetObjects.portal(listener, scopes.getOrDefault(listener.name(), 0)))
+                        .map(listener -> TargetObjects.portal(listener, scopes))
                         .toList(),
                 config.referrals().values().stream()
                         .map(ReferralConfig::socketAddress)

@@ -10,25 +10,23 @@ import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.fabric.ListenAddress;
 import io.nvmeof.nvme.DhchapKey;
+import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.target.Namespace;
 import io.nvmeof.target.NamespaceDefinition;
 import io.nvmeof.target.Namespaces;
 import io.nvmeof.target.Portal;
 import io.nvmeof.target.Subsystem;
-import java.net.Inet6Address;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.NetworkInterface;
-import java.net.SocketException;
-import java.net.UnknownHostException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -88,39 +86,23 @@ final class TargetObjects {
                 DhchapKey.parse(host), controller == null ? null : DhchapKey.parse(controller), until);
     }
 
-    /** The interface index of each listener that has a link-local address; 0 while no interface fits. */
-    static Map<String, Integer> scopes(Configuration config) {
-        Map<String, Integer> scopes = new HashMap<>();
+    /** The interfaces of each listener that has a link-local address; none while no interface fits. */
+    static Map<String, SortedSet<Integer>> scopes(Configuration config) {
+        Map<String, SortedSet<Integer>> scopes = new HashMap<>();
         for (ListenerConfig listener : config.listeners().values()) {
-            if (listener.inetAddress() instanceof Inet6Address address && address.isLinkLocalAddress()) {
-                scopes.put(listener.name(), scopeOf(address, listener.zone()));
+            ListenAddress address = ListenAddress.parse(listener.address());
+            if (address.needsZone()) {
+                scopes.put(listener.name(), address.interfacesIn(LocalAddress.all()));
             }
         }
         return scopes;
     }
 
-    private static int scopeOf(Inet6Address address, String zone) {
-        try {
-            return NetworkInterface.networkInterfaces()
-                    .filter(link -> zone.isEmpty()
-                            || zone.equals(link.getName())
-                            || zone.equals(Integer.toString(link.getIndex())))
-                    .filter(link -> link.inetAddresses().anyMatch(address::equals))
-                    .mapToInt(NetworkInterface::getIndex)
-                    .min()
-                    .orElse(0);
-        } catch (SocketException noInterfaces) {
-            return 0;
-        }
-    }
-
-    static Portal portal(ListenerConfig listener, int scope) {
-        InetAddress address = listener.inetAddress();
-        try {
-            InetAddress scoped = scope == 0 ? address : Inet6Address.getByAddress(null, address.getAddress(), scope);
-            return new Portal(listener.name(), new InetSocketAddress(scoped, listener.port()), listener.anaStates());
-        } catch (UnknownHostException e) {
-            throw new AssertionError("an IPv6 address has 16 bytes", e);
-        }
+    static Portal portal(ListenerConfig listener, Map<String, SortedSet<Integer>> scopes) {
+        SortedSet<Integer> interfaces = scopes.getOrDefault(listener.name(), Collections.emptySortedSet());
+        return new Portal(
+                listener.name(),
+                ListenAddress.parse(listener.address()).socketAddress(listener.port(), interfaces),
+                listener.anaStates());
     }
 }

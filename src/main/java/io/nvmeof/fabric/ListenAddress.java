@@ -15,8 +15,8 @@ import java.util.TreeSet;
  *
  * @param zone an interface's name or index, or empty
  */
-record ListenAddress(InetAddress ip, String zone) {
-    static ListenAddress parse(String text) {
+public record ListenAddress(InetAddress ip, String zone) {
+    public static ListenAddress parse(String text) {
         int percent = text.indexOf('%');
         return percent < 0
                 ? new ListenAddress(InetAddress.ofLiteral(text), "")
@@ -27,12 +27,12 @@ record ListenAddress(InetAddress ip, String zone) {
         return ip.isAnyLocalAddress();
     }
 
-    boolean needsZone() {
+    public boolean needsZone() {
         return ip instanceof Inet6Address && ip.isLinkLocalAddress();
     }
 
     /** The indexes of the interfaces that have this address. */
-    SortedSet<Integer> interfacesIn(List<LocalAddress> addresses) {
+    public SortedSet<Integer> interfacesIn(List<LocalAddress> addresses) {
         SortedSet<Integer> indexes = new TreeSet<>();
         for (LocalAddress local : addresses) {
             if (local.address().equals(ip) && isInZone(local)) {
@@ -48,9 +48,9 @@ record ListenAddress(InetAddress ip, String zone) {
                 || zone.equals(Integer.toString(local.interfaceIndex()));
     }
 
-    /** @param interfaces from {@link #interfacesIn}; not empty if the address {@linkplain #needsZone needs a zone} */
-    InetSocketAddress socketAddress(int port, SortedSet<Integer> interfaces) {
-        if (!needsZone()) {
+    /** @param interfaces from {@link #interfacesIn}; while it is empty, a link-local address gets no scope */
+    public InetSocketAddress socketAddress(int port, SortedSet<Integer> interfaces) {
+        if (!needsZone() || interfaces.isEmpty()) {
             return new InetSocketAddress(ip, port);
         }
         try {

@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 public record ConnectData(UUID hostId, int controllerId, String subsystemNqn, String hostNqn) {
     public static final int BYTES = 1024;
     public static final int MAX_NQN_BYTES = 223;
+    public static final int MAX_CONTROLLER_ID = 0xffef;
     public static final int ANY_CONTROLLER = 0xffff;
     public static final String DISCOVERY_NQN = "nqn.2014-08.org.nvmexpress.discovery";
 

@@ -2,8 +2,6 @@ package io.nvmeof.sys;
 
 import io.nvmeof.bindings.DevicesH;
 import java.lang.foreign.Arena;
-import java.net.NetworkInterface;
-import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -54,7 +52,7 @@ public final class LinuxDevices implements DeviceSource {
 
     @Override
     public Scan scan(boolean hinted) throws NativeException {
-        List<LocalAddress> addresses = localAddresses();
+        List<LocalAddress> addresses = LocalAddress.all();
         // A port query can go to the firmware, and on an interface of unknown speed it writes to the kernel's log.
         if (hinted || !addresses.equals(describedWith)) {
             described.clear();
@@ -71,21 +69,6 @@ public final class LinuxDevices implements DeviceSource {
             devices.add(device);
         }
         return new Scan(devices, addresses);
-    }
-
-    private static List<LocalAddress> localAddresses() {
-        try {
-            return NetworkInterface.networkInterfaces()
-                    .flatMap(link -> link.inetAddresses()
-                            .map(ip -> new LocalAddress(
-                                    SocketAddresses.ip(ip.getAddress(), link.getIndex()),
-                                    link.getName(),
-                                    link.getIndex())))
-                    .toList();
-        } catch (SocketException e) {
-            // The JDK's way of saying that no interface has an address.
-            return List.of();
-        }
     }
 
     @Override

@@ -44,8 +44,10 @@ final class Catalog {
                 && subsystems().stream().allMatch(own -> own.isDiscoveredLike(requireNonNull(other.find(own.nqn()))));
     }
 
-    private Map<String, InetSocketAddress> addresses() {
-        return portals.stream().collect(Collectors.toMap(Portal::name, Portal::address));
+    /** With their links, which the equality of addresses leaves out. */
+    private Map<String, Map.Entry<InetSocketAddress, Integer>> addresses() {
+        return portals.stream()
+                .collect(Collectors.toMap(Portal::name, portal -> Map.entry(portal.address(), portal.link())));
     }
 
     @Nullable

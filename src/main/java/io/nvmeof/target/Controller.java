@@ -32,7 +32,7 @@ final class Controller {
             Map.of(),
             null,
             1,
-            TargetLimits.MAX_CONTROLLER_ID,
+            ConnectData.MAX_CONTROLLER_ID,
             Namespaces.NONE);
 
     private final Target target;

@@ -69,13 +69,16 @@ final class DiscoveryLog {
      */
     private static List<Port> ports(Catalog catalog, Route route) {
         InetAddress reached = route.local().getAddress();
+        // The kernel reports the reached address without its scope, so only the listener tells the host's link.
+        Portal entered = catalog.portal(route.listener());
+        int link = entered == null ? 0 : entered.link();
         var ports = new ArrayList<Port>();
         int id = 0;
         for (Portal portal : catalog.portals()) {
             id++;
             InetAddress bound = portal.address().getAddress();
             boolean own = portal.name().equals(route.listener());
-            if (own || isUsable(bound, reached)) {
+            if (own || isUsable(portal, reached, link)) {
                 var address = new InetSocketAddress(
                         bound.isAnyLocalAddress() ? reached : bound,
                         portal.address().getPort());
@@ -86,11 +89,11 @@ final class DiscoveryLog {
     }
 
     /** A wildcard of the other family is no use to the host, and nor is a link-local address on another link. */
-    private static boolean isUsable(InetAddress bound, InetAddress reached) {
+    private static boolean isUsable(Portal portal, InetAddress reached, int link) {
+        InetAddress bound = portal.address().getAddress();
         if (bound.isAnyLocalAddress()) {
             return (bound instanceof Inet4Address) == (reached instanceof Inet4Address);
         }
-        return !(bound instanceof Inet6Address own && own.isLinkLocalAddress())
-                || (reached instanceof Inet6Address other && other.getScopeId() == own.getScopeId());
+        return !(bound instanceof Inet6Address && bound.isLinkLocalAddress()) || (link != 0 && portal.link() == link);
     }
 }

@@ -1,6 +1,7 @@
 package io.nvmeof.target;
 
 import io.nvmeof.nvme.AnaState;
+import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.util.Map;
 
@@ -13,5 +14,10 @@ import java.util.Map;
 public record Portal(String name, InetSocketAddress address, Map<Integer, AnaState> anaStates) {
     public Portal {
         anaStates = Map.copyOf(anaStates);
+    }
+
+    /** The index of the interface of a link-local address; 0 for other addresses, and while no interface has it. */
+    int link() {
+        return address.getAddress() instanceof Inet6Address ip ? ip.getScopeId() : 0;
     }
 }

@@ -10,7 +10,6 @@ public final class TargetLimits {
     public static final int MAX_TRANSFER_BYTES = BufferPool.MAX_BUFFER_BYTES;
     public static final int IN_CAPSULE_BYTES = 4096;
     public static final int MAX_NAMESPACE_ID = 4096;
-    public static final int MAX_CONTROLLER_ID = 0xffef;
 
     /** How long a queue may exist without a Connect command that succeeds. */
     public static final Duration CONNECT_DEADLINE = Duration.ofSeconds(20);

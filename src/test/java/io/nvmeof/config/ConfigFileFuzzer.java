@@ -2,6 +2,7 @@ package io.nvmeof.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.fabric.ListenAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -38,7 +39,7 @@ public final class ConfigFileFuzzer {
         ConfigSpec shown = Documents.bind(Documents.readJson(Documents.bytes(config.spec())), ConfigSpec.class);
         assertThat(Edits.put(config, shown)).isEqualTo(config);
         assertThat(Edits.edit(config, edit)).isEqualTo(config);
-        config.listeners().values().forEach(ListenerConfig::inetAddress);
+        config.listeners().values().forEach(listener -> ListenAddress.parse(listener.address()));
         config.referrals().values().forEach(ReferralConfig::socketAddress);
     }
 }

@@ -79,6 +79,14 @@ class DiscoveryIT extends GuestTest {
         try (Controller controller = host.connect(Connect.to(scoped, "found").port(4421))) {
             assertThat(fio.verify(controller.disk(1)).bytesRead()).isEqualTo(1 << 20);
         }
+        api.put("/listeners/late", Map.of("address", "fe80::2%" + link.netdev(), "port", 4421));
+        Connect discovery = Connect.toDiscovery(scoped).port(4421);
+        assertThat(discover(discovery)).noneMatch(entry -> entry.contains(":2 4421"));
+        guest.run("ip address add fe80::2/64 dev %s nodad", link.netdev());
+        Wait.until(
+                "the log names an address that came late",
+                () -> discover(discovery).contains("nvme subsystem fe80:0:0:0:0:0:0:2 4421"));
+        api.delete("/listeners/late");
         api.delete("/listeners/local");
     }
 }

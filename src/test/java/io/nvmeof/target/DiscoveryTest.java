@@ -16,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -63,6 +64,28 @@ class DiscoveryTest extends RigTest {
                         "2 open 198.51.100.1:4421",
                         "2 mine 198.51.100.1:4421",
                         "1 " + ConnectData.DISCOVERY_NQN + " 203.0.113.9:8009");
+    }
+
+    @Test
+    void aLinkLocalListenerIsListedOnceItIsOnTheHostsLink() {
+        Consumer<String> applyWithLate = address -> rig.await(rig.target.apply(
+                List.of(Rig.subsystem("open", Set.of(), Set.of("late", "elsewhere"))),
+                List.of(
+                        portal(Rig.LISTENER, "fe80::1%3", 4420),
+                        portal("late", address, 4420),
+                        portal("elsewhere", "fe80::3%4", 4420)),
+                List.of()));
+        applyWithLate.accept("fe80::2");
+        HostQueue admin = rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin();
+        admin.ok(Cmd.setFeature(Opcodes.Feature.ASYNC_EVENTS, Notice.DISCOVERY_LOG_CHANGED.mask()));
+        int event = admin.submit(Cmd.asyncEvent());
+        assertThat(entries(admin)).noneMatch(entry -> entry.contains("open"));
+
+        applyWithLate.accept("fe80::2%3");
+        assertThat(admin.await(event).result()).isEqualTo(0x70_f002);
+        assertThat(entries(admin))
+                .filteredOn(entry -> entry.contains("open"))
+                .containsExactly("2 open fe80:0:0:0:0:0:0:2:4420");
     }
 
     @Test
