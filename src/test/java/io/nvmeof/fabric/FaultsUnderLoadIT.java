@@ -23,7 +23,7 @@ class FaultsUnderLoadIT extends FabricTest {
     private static final int ROUNDS = 50;
     private static final int DEPTH = 8;
     /** Compiling and class loading go on for long. One queue's memory lost in each round would be well past this. */
-    private static final long TOLERATED_GROWTH_KIB = 8 * 1024;
+    private static final long TOLERATED_GROWTH_KIB = 4 * 1024;
 
     private Wire wire;
     private Controller controller;
@@ -74,16 +74,19 @@ class FaultsUnderLoadIT extends FabricTest {
         Fio.Run load = fio.startVerifying(disk, "--rate_iops=500", "--iodepth=" + DEPTH);
         removeAndAdd(WARM_UP_ROUNDS);
         var footprint = new Footprint(lab);
+        // First, as the JVM answers it with a thread and a socket that stay.
+        long nativeKib = footprint.nativeMemoryInUseKib();
         Map<String, Long> held = footprint.now();
-        long nativeKib = footprint.nativeMemoryKib();
         assertThat(held).containsEntry("qp", 2L);
 
         removeAndAdd(ROUNDS);
 
-        Wait.until("the target holds no more than at first").untilAsserted(() -> footprint.requireAtMost(held));
-        long growth = footprint.nativeMemoryKib() - nativeKib;
-        System.out.println("Native memory grew by " + growth + " KiB from " + nativeKib + " KiB");
-        assertThat(growth).isLessThan(TOLERATED_GROWTH_KIB);
+        Wait.until("the target holds no more than at first").untilAsserted(() -> {
+            footprint.requireAtMost(held);
+            long growth = footprint.nativeMemoryInUseKib() - nativeKib;
+            System.out.println("Native memory grew by " + growth + " KiB from " + nativeKib + " KiB");
+            assertThat(growth).isLessThan(TOLERATED_GROWTH_KIB);
+        });
         assertThat(load.stop().bytesRead()).isPositive();
         assertThat(events("device_removed")).hasSize(WARM_UP_ROUNDS + ROUNDS);
         assertThat(events("internal_error")).isEmpty();

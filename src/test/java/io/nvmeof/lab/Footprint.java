@@ -60,6 +60,12 @@ public final class Footprint {
                 """, service.pid()));
     }
 
+    /** The same without freed memory: the C library keeps what one large compilation took, as much as 15 MiB. */
+    public long nativeMemoryInUseKib() {
+        guest.run("%s -J-Xint %s System.trim_native_heap", Jvm.tool("jcmd"), service.pid());
+        return nativeMemoryKib();
+    }
+
     private long threads() {
         return guest.run("cat /proc/%s/task/*/comm 2>/dev/null || true", service.pid())
                 .lines()

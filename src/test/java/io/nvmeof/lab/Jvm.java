@@ -19,9 +19,14 @@ public enum Jvm {
         this.options = options;
     }
 
+    static String tool(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
     List<String> command() {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        return Stream.concat(Stream.of(java), Arrays.stream(options.split(" ")).filter(word -> !word.isEmpty()))
+        return Stream.concat(
+                        Stream.of(tool("java")),
+                        Arrays.stream(options.split(" ")).filter(word -> !word.isEmpty()))
                 .toList();
     }
 }
