@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.lab.FreePorts;
+import io.nvmeof.lab.Jvm;
 import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Wait;
 import java.io.IOException;
@@ -67,8 +68,7 @@ final class TlsIT {
 
     private KeyStore selfSigned() throws Exception {
         Path store = folder.resolve("keys.p12");
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
+        List<String> command = new ArrayList<>(List.of(Jvm.tool("keytool")));
         command.addAll(List.of("-genkeypair -alias api -keyalg EC -dname CN=test -ext san=ip:127.0.0.1".split(" ")));
         command.addAll(List.of("-keystore", store.toString(), "-storepass", new String(PASSWORD)));
         Process keytool = new ProcessBuilder(command).redirectErrorStream(true).start();

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Job;
+import io.nvmeof.lab.Jvm;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Provider;
 import io.nvmeof.lab.Wait;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -76,7 +76,7 @@ class ContainerIT extends GuestTest {
     }
 
     private Job startFabric(String unshare, String preparation) {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        String java = Jvm.tool("java");
         return guest.start(
                 "exec " + unshare + " bash -ec %s bash %s -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
                         + " --enable-native-access=ALL-UNNAMED -cp %s %s",

@@ -3,6 +3,7 @@ package io.nvmeof.host;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.lab.Job;
+import io.nvmeof.lab.Jvm;
 import io.nvmeof.lab.Lab;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.RdmaRejectStatus;
@@ -31,7 +32,7 @@ public final class UserHost {
         agent = lab.guest()
                 .start(
                         "exec %s -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED -cp %s %s %s",
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        Jvm.tool("java"),
                         locationOf(HostAgent.class) + ":" + locationOf(Verbs.class),
                         HostAgent.class.getName(),
                         Lab.SPARE_PORT);

@@ -19,7 +19,7 @@ public enum Jvm {
         this.options = options;
     }
 
-    static String tool(String name) {
+    public static String tool(String name) {
         return Path.of(System.getProperty("java.home"), "bin", name).toString();
     }
 
