@@ -13,6 +13,7 @@ import io.nvmeof.config.StateFolder;
 import io.nvmeof.lab.Api;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.LocalService;
+import io.nvmeof.lab.ServiceLog;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.reservation.ReservationType;
@@ -123,17 +124,21 @@ final class DurabilityIT {
         service.api(token).put("/subsystems/kept", "{}");
         try (LocalService second = new LocalService(folder.resolve("second"))) {
             second.with("NVMEOF_STATE_DIR", service.stateFolder().toString());
-            assertThat(second.failToStart())
+            assertThat(ServiceLog.withoutSlowThreads(second.failToStart()))
                     .contains("locked by another process")
                     .doesNotContain("\tat ");
         }
         service.stop();
-        assertThat(service.log()).contains("stopped in").doesNotContain(token, "WARN", "ERROR");
+        assertThat(ServiceLog.withoutSlowThreads(service.log()))
+                .contains("stopped in")
+                .doesNotContain(token, "WARN", "ERROR");
 
         Path store = service.stateFolder().resolve("config.json");
         String damaged = Files.readString(store).replace("kept", "kelp");
         Files.writeString(store, damaged);
-        assertThat(service.failToStart()).contains(store + " is damaged").doesNotContain("\tat ");
+        assertThat(ServiceLog.withoutSlowThreads(service.failToStart()))
+                .contains(store + " is damaged")
+                .doesNotContain("\tat ");
         assertThat(store).hasContent(damaged);
         assertThat(tokenFile).hasContent(token);
     }

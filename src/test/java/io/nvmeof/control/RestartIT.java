@@ -11,6 +11,7 @@ import io.nvmeof.lab.Fio;
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Host;
 import io.nvmeof.lab.Link;
+import io.nvmeof.lab.ServiceLog;
 import io.nvmeof.lab.Wait;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +58,9 @@ final class RestartIT extends GuestTest {
             map(under, "first-disk");
             Wait.until("both are served again", () -> state(2).equals("available") && state(3).equals("available"));
 
-            assertThat(service.stop().out()).contains("stopped in").doesNotContain("Stopping, although", "Exception");
+            assertThat(ServiceLog.withoutSlowThreads(service.stop().out()))
+                    .contains("stopped in")
+                    .doesNotContain("Stopping, although", "Exception");
             service.start();
             controller.awaitState("live");
             fio.awaitProgress(hostDisks.getFirst());

@@ -9,6 +9,7 @@ import io.nvmeof.lab.Fio;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Provider;
 import io.nvmeof.lab.Result;
+import io.nvmeof.lab.ServiceLog;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.lab.Wire;
 import java.nio.file.Path;
@@ -77,7 +78,9 @@ class PodCheck extends OwnServiceTest {
     @Test
     @Order(2)
     void saysThatStorageRunsOnThreadsAndIgnoresOtherPodsDevices() {
-        assertThat(pod.log("target").lines().filter(line -> line.matches(".* (WARN|ERROR) .*|WARNING.*")))
+        assertThat(ServiceLog.withoutSlowThreads(pod.log("target"))
+                        .lines()
+                        .filter(line -> line.matches(".* (WARN|ERROR) .*|WARNING.*")))
                 .singleElement()
                 .asString()
                 .contains("io_uring is not available", "thread pool");

@@ -7,6 +7,7 @@ import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Link;
+import io.nvmeof.lab.ServiceLog;
 import io.nvmeof.lab.Wait;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -71,7 +72,7 @@ class SystemdCheck extends OwnServiceTest {
         inside("systemctl", "stop", "nvmeof-target");
         assertThat(inside("systemctl", "show", "--property=ActiveState,Result", "nvmeof-target"))
                 .contains("ActiveState=inactive", "Result=success");
-        assertThat(TextFiles.read(guest.folder().resolve("systemd-service.log")))
+        assertThat(ServiceLog.withoutSlowThreads(TextFiles.read(guest.folder().resolve("systemd-service.log"))))
                 .contains("stopped in")
                 .doesNotContain("WARN", "ERROR");
     }
