@@ -48,7 +48,7 @@ class SystemdCheck extends OwnServiceTest {
         systemd = guest.start("""
                 mountpoint -q /sys/fs/cgroup || mount -t cgroup2 cgroup2 /sys/fs/cgroup
                 mkdir /sys/fs/cgroup/systemd
-                echo $$ >/sys/fs/cgroup/systemd/cgroup.procs
+                echo $BASHPID >/sys/fs/cgroup/systemd/cgroup.procs
                 exec unshare --pid --fork --kill-child --mount-proc --cgroup --uts bash -ec %s bash %s %s %s
                 """, INSTALL_AND_BOOT, System.getProperty("java.home"), Release.TARBALL, service.token());
         Wait.until("the service has started")

@@ -13,8 +13,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A root shell in the guest, safe to use from several threads. Scripts run in the project's folder under {@code bash
- * -e -o pipefail}; their arguments are filled in by {@link Shell#format}.
+ * A root shell in the guest, safe to use from several threads. Scripts run in the project's folder, in a subshell of
+ * bash with {@code -e -o pipefail} and the C locale; their arguments are filled in by {@link Shell#format}.
  */
 public final class Guest implements AutoCloseable {
     private final Machine machine;

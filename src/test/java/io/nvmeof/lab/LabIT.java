@@ -44,6 +44,23 @@ class LabIT extends GuestTest {
     }
 
     @Test
+    void closingAJobEndsWhatItStartedInTheBackground() {
+        Job job = guest.start("sleep infinity & echo $BASHPID $!; wait");
+        Wait.until("the job has begun", () -> job.out().endsWith("\n"));
+        String[] ids = job.out().strip().split(" ", -1);
+        assertThat(ids[0]).isEqualTo(Integer.toString(job.pid()));
+        job.close();
+        Wait.until(
+                "its child has gone", () -> !guest.attempt("kill -0 %s", ids[1]).succeeded());
+    }
+
+    @Test
+    void aJobLeavesNoSettingToTheNext() {
+        guest.run("cd /; set +e; export LEFT=1");
+        assertThat(guest.run("test -f pom.xml; echo ${LEFT:-none}")).isEqualTo("none");
+    }
+
+    @Test
     void runsJavaFromTheTestClassPath() {
         Result result = guest.startJava(Echo.class, "two words", 7).await().orThrow();
 
