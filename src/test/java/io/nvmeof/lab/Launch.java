@@ -41,11 +41,9 @@ public record Launch(Map<String, String> environment, Jvm jvm, List<String> jvmO
         command.add("env");
         settings.forEach((variable, value) -> command.add(variable + "=" + value));
         command.addAll(jvm.command());
-        if (jvm == Jvm.QUICK_START) {
-            command.add("-XX:SharedArchiveFile=" + ClassArchive.ofService());
-        }
         command.addAll(jvmOptions);
-        command.addAll(List.of("-XX:ErrorFile=/out/hs_err_%p.log", "-jar", JAR.toString()));
+        command.add("-XX:ErrorFile=/out/hs_err_%p.log");
+        command.addAll(jvm == Jvm.QUICK_START ? AotCache.arguments() : List.of("-jar", JAR.toString()));
         return namespace.map(name -> relays(name, ports)).orElse("") + Shell.format("exec %s 2>&1", command);
     }
 

@@ -9,35 +9,73 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import java.util.stream.Stream;
 
 /**
- * The service's classes in a class-data archive, which nearly halves its start in an emulated guest. It is recorded
- * outside the guest, where that is quick. Unlike an AOT cache, it holds no code for this machine's processor.
+ * The packaged service with its classes loaded and linked ahead of time, which more than halves its start in an
+ * emulated guest. The cache is recorded outside the guest, where that is quick.
  */
-final class ClassArchive {
-    private static final Path FOLDER = Path.of("target/lab/class-archive").toAbsolutePath();
-    private static final Path ARCHIVE = FOLDER.resolve("service.jsa");
+final class AotCache {
+    private static final Path FOLDER = Path.of("target/lab/aot").toAbsolutePath();
+    private static final Path CACHE = FOLDER.resolve("service.aot");
+    private static final Path FLAT_JAR = FOLDER.resolve("service.jar");
 
-    private ClassArchive() {}
+    /** Machine code made for this processor would be illegal on the guest's. */
+    private static final List<String> NO_MACHINE_CODE = List.of("-XX:-AOTAdapterCaching", "-XX:-AOTStubCaching");
 
-    static synchronized Path ofService() {
-        if (ARCHIVE.toFile().lastModified() < Launch.JAR.toFile().lastModified()) {
+    /** In the order in which Quarkus looks for a class. */
+    private static final List<String> JAR_FOLDERS = List.of("quarkus", "app", "lib/boot", "lib/main");
+
+    private AotCache() {}
+
+    /** The end of a {@code java} command that runs the service. */
+    static synchronized List<String> arguments() {
+        if (CACHE.toFile().lastModified() < Launch.JAR.toFile().lastModified()) {
             try {
+                Files.createDirectories(FOLDER);
+                Files.deleteIfExists(CACHE);
+                writeFlatJar();
                 record();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         }
-        return ARCHIVE;
+        return argumentsWith("-XX:AOTCache=" + CACHE);
+    }
+
+    private static List<String> argumentsWith(String cacheOption) {
+        return Stream.concat(NO_MACHINE_CODE.stream(), Stream.of(cacheOption, "-jar", FLAT_JAR.toString()))
+                .toList();
+    }
+
+    /** The JVM links ahead only what its own class loaders load, so this jar names all those that Quarkus's would. */
+    private static void writeFlatJar() throws IOException {
+        List<String> classPath = new ArrayList<>();
+        for (String folder : JAR_FOLDERS) {
+            try (Stream<Path> files = Files.list(Launch.JAR.resolveSibling(folder))) {
+                files.map(file -> FOLDER.relativize(file).toString())
+                        .filter(name -> name.endsWith(".jar"))
+                        .sorted()
+                        .forEach(classPath::add);
+            }
+        }
+        try (var packaged = new JarFile(Launch.JAR.toFile())) {
+            Manifest manifest = packaged.getManifest();
+            manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, String.join(" ", classPath));
+            manifest.getMainAttributes().put(Attributes.Name.MAIN_CLASS, "io.quarkus.runner.GeneratedMain");
+            new JarOutputStream(Files.newOutputStream(FLAT_JAR), manifest).close();
+        }
     }
 
     private static void record() throws IOException {
-        Files.createDirectories(FOLDER);
-        Files.deleteIfExists(ARCHIVE);
         List<Integer> ports = FreePorts.find(2);
         String token = UUID.randomUUID().toString();
         List<String> command = new ArrayList<>(Jvm.QUICK_START.command());
-        command.addAll(List.of("-XX:ArchiveClassesAtExit=" + ARCHIVE, "-jar", Launch.JAR.toString()));
+        command.addAll(argumentsWith("-XX:AOTCacheOutput=" + CACHE));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(FOLDER.resolve("service.log").toFile());
@@ -68,7 +106,7 @@ final class ClassArchive {
                 exercise(new Api(local(ports.get(0)), token), management);
             }
             service.destroy();
-            Wait.until("the class archive is written", () -> !service.isAlive());
+            Wait.until("the cache is written", () -> !service.isAlive());
         } finally {
             service.destroyForcibly();
         }
