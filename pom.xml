@@ -164,6 +164,15 @@
         <configuration>
           <argLine>${test.jvm.options}</argLine>
         </configuration>
+        <executions>
+          <!-- For the unit tests alone: the checks of scripts/check-deploy share one guest. -->
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <forkCount>2</forkCount>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -296,6 +305,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- -Dbrief leaves out the tests tagged "long". Others read it too, and repeat less. -->
+    <profile>
+      <id>brief</id>
+      <activation>
+        <property>
+          <name>brief</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>long</excludedGroups>
+      </properties>
     </profile>
     <!-- Generates JMH's harness and lists the tests' class path, for scripts/bench. -->
     <profile>

@@ -12,6 +12,7 @@ import io.nvmeof.config.ReservationFiles;
 import io.nvmeof.config.StateFolder;
 import io.nvmeof.lab.Api;
 import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Extent;
 import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.ServiceLog;
 import io.nvmeof.lab.Wait;
@@ -38,7 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What the packaged service does when it is killed, and with what it finds when it starts. */
 final class DurabilityIT {
-    private static final int KILLS = 6;
+    private static final int KILLS = Extent.fullOrBrief(6, 3);
     private static final int SUBSYSTEMS = 50;
 
     @TempDir

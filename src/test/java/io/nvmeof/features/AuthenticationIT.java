@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -62,11 +63,9 @@ class AuthenticationIT extends GuestTest {
     @ParameterizedTest
     @CsvSource({
         "sha256, null, 0, false",
+        "sha256, null, 3, true",
         "sha384, ffdhe2048, 1, true",
-        "sha512, ffdhe3072, 2, false",
-        "sha256, ffdhe4096, 3, true",
-        "sha384, ffdhe6144, 0, false",
-        "sha512, ffdhe8192, 0, true"
+        "sha512, ffdhe3072, 2, false"
     })
     void eachHashAndGroupConnects(String hash, String group, int transform, boolean twoWay) {
         var body = new HashMap<>(Map.of("dhchapKey", newKey(transform), "dhchapHash", hash, "dhchapGroup", group));
@@ -83,6 +82,14 @@ class AuthenticationIT extends GuestTest {
         }
         assertThat(log.text()).contains("authenticated with hash hmac(" + hash + ") dhgroup " + group);
         assertThat(log.text().contains("controller authenticated")).isEqualTo(twoWay);
+    }
+
+    /** An emulated processor needs up to 40 seconds for these groups' arithmetic. */
+    @ParameterizedTest
+    @Tag("long")
+    @CsvSource({"sha256, ffdhe4096, 3, true", "sha384, ffdhe6144, 0, false", "sha512, ffdhe8192, 0, true"})
+    void theLargeGroupsConnect(String hash, String group, int transform, boolean twoWay) {
+        eachHashAndGroupConnects(hash, group, transform, twoWay);
     }
 
     @Test

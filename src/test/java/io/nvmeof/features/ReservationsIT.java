@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.Extent;
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Host;
 import io.nvmeof.lab.Link;
@@ -17,10 +18,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Two identities of the Linux host fence each other. Each type has a subsystem of its own, so that one kill tests all
- * six. Commands go through a controller's own device, as the disk would choose its path.
+ * Two identities of the Linux host fence each other. Each type has a subsystem of its own, so that one kill tests them
+ * all. Commands go through a controller's own device, as the disk would choose its path.
  */
 class ReservationsIT extends GuestTest {
+    private static final List<Integer> TYPES = Extent.fullOrBrief(List.of(1, 2, 3, 4, 5, 6), List.of(1, 6));
+
     /** By type: what a registrant may do, and what a stranger may. */
     private static final List<String> REGISTRANT = List.of("r-", "--", "rw", "rw", "rw", "rw");
 
@@ -67,7 +70,7 @@ class ReservationsIT extends GuestTest {
         api.listen("holder", link.address(), 4420);
         api.listen("other", link.address(), 4421);
         var pairs = new ArrayList<Pair>();
-        for (int type = 1; type <= 6; type++) {
+        for (int type : TYPES) {
             String nqn = "fenced" + type;
             api.export(nqn, Backend.newFile(nqn, "1MiB"));
             var pair = new Pair(type, connect(link, nqn, Host.NQN, 4420), connect(link, nqn, Host.NQN + "2", 4421));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.Extent;
 import io.nvmeof.lab.Fio;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Provider;
@@ -22,6 +23,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class DataIT extends CleanRun {
     private static final String NQN = "nqn.2026-01.io.nvmeof:data";
     private static final Map<String, Integer> NSID = Map.of("file", 1, "device", 2, "memory", 3, "null", 4);
+
+    private static final int SMALL_MIB = Extent.fullOrBrief(6, 2);
+    private static final int MIXED_MIB = Extent.fullOrBrief(32, 16);
 
     private final Map<Provider, Link> links = new EnumMap<>(Provider.class);
 
@@ -47,12 +51,16 @@ class DataIT extends CleanRun {
             // Another seed each time, or what an earlier run wrote would pass for this one's data.
             String seed = "--randseed=" + (provider == Provider.SOFT_ROCE ? 1 : 2);
 
-            Fio.Report small = fio.verify(disk, "--bs=4k", "--iodepth=64", "--size=6m", seed);
+            Fio.Report small = fio.verify(disk, "--bs=4k", "--iodepth=64", "--size=" + SMALL_MIB + "m", seed);
             Fio.Report mixed = fio.verify(
-                    disk, "--bssplit=512/15:4k/15:12k/15:68k/15:256k/15:1m/25", "--iodepth=64", "--io_size=32m", seed);
+                    disk,
+                    "--bssplit=512/15:4k/15:12k/15:68k/15:256k/15:1m/25",
+                    "--iodepth=64",
+                    "--io_size=" + MIXED_MIB + "m",
+                    seed);
 
-            assertThat(small.bytesRead()).isEqualTo(6 << 20);
-            assertThat(mixed.bytesRead()).isEqualTo(mixed.bytesWritten()).isGreaterThanOrEqualTo(16 << 20);
+            assertThat(small.bytesRead()).isEqualTo(SMALL_MIB << 20);
+            assertThat(mixed.bytesRead()).isEqualTo(mixed.bytesWritten()).isGreaterThanOrEqualTo((MIXED_MIB / 2) << 20);
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.Extent;
 import io.nvmeof.lab.Fio;
 import io.nvmeof.lab.Footprint;
 import io.nvmeof.lab.GuestTest;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Connections end without a crash, a hang or a leak. */
 class TeardownIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:teardown";
-    private static final int ROUNDS = 50;
+    private static final int ROUNDS = Extent.fullOrBrief(50, 10);
     /** A child of the wildcard listener on each device. */
     private static final int LISTENER_IDS = 2;
 
