@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * A root shell in the guest, safe to use from several threads. Scripts run in the project's folder, in a subshell of
- * bash with {@code -e -o pipefail} and the C locale; their arguments are filled in by {@link Shell#format}.
+ * bash with {@code -e -o pipefail}; their arguments are filled in by {@link Shell#format}.
  */
 public final class Guest implements AutoCloseable {
     private final Machine machine;

@@ -184,8 +184,6 @@ public final class Service {
 
     private Map<String, String> settings() {
         return Map.of(
-                "LANG",
-                "C.UTF-8",
                 "NVMEOF_STATE_DIR",
                 stateFolder(),
                 "NVMEOF_STORAGE_ROOTS",
