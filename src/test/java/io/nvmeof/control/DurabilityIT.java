@@ -132,7 +132,8 @@ final class DurabilityIT {
         service.stop();
         assertThat(ServiceLog.withoutSlowThreads(service.log()))
                 .contains("stopped in")
-                .doesNotContain(token, "WARN", "ERROR");
+                .doesNotContain("WARN", "ERROR");
+        assertThat(service.log()).doesNotContain(token);
 
         Path store = service.stateFolder().resolve("config.json");
         String damaged = Files.readString(store).replace("kept", "kelp");

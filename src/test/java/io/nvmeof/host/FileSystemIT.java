@@ -4,7 +4,6 @@ import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Disks;
-import io.nvmeof.lab.Extent;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Provider;
 import java.util.List;
@@ -15,7 +14,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Real file systems on an exported file. */
 class FileSystemIT extends CleanRun {
     private static final String FILES = Disks.VOLUMES + "/files";
-    private static final int COMPARED_MIB = Extent.fullOrBrief(300, 32);
 
     @BeforeAll
     void makeFiles() {
@@ -42,9 +40,7 @@ class FileSystemIT extends CleanRun {
 
             guest.run("%s %s", List.of(check.split(" ")), disk);
             guest.run("diff -r %1$s %2$s/files; umount %2$s", FILES, disks.mount(disk));
-            guest.run(
-                    "cmp --bytes=%3$sM <(dd if=%1$s bs=1M count=%3$s iflag=direct) %2$s",
-                    disk, backend.path(), COMPARED_MIB);
+            guest.run("dd if=%s bs=4M iflag=direct | cmp - %s", disk, backend.path());
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.nvmeof.lab;
 
-/** How much of a test runs. {@code -Dbrief} keeps a run on a slow machine short: fewer rounds of the same checks. */
+/** How much of a test runs. {@code -Dbrief} keeps a run on a slow machine short: fewer rounds, cases and bytes. */
 public final class Extent {
     private Extent() {}
 

@@ -10,7 +10,7 @@ public final class ServiceLog {
 
     private ServiceLog() {}
 
-    /** Leaves out Vert.x's warnings of a task that took two seconds, as loading classes does on a slow machine. */
+    /** Leaves out Vert.x's warnings of a slow task, which time the machine. A stuck task shows as a missing answer. */
     public static String withoutSlowThreads(String log) {
         return START_OF_ENTRY
                 .splitAsStream(log)

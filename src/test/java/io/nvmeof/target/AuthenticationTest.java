@@ -96,7 +96,14 @@ class AuthenticationTest extends RigTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"SHA256, NULL", "SHA384, FFDHE2048", "SHA512, FFDHE3072"})
+    @CsvSource({
+        "SHA256, NULL",
+        "SHA384, FFDHE2048",
+        "SHA512, FFDHE3072",
+        "SHA256, FFDHE4096",
+        "SHA384, FFDHE6144",
+        "SHA512, FFDHE8192"
+    })
     void twoWayAuthenticationEndsWithTheHostsConfirmation(DhchapHash hash, DhchapGroup group) {
         connectWith(KEYS);
         byte[] own = Rig.filled(hash.bytes(), 9);
