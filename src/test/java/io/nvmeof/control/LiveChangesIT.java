@@ -44,7 +44,7 @@ final class LiveChangesIT extends GuestTest {
     }
 
     private Connect connect() {
-        return Connect.to(link.address(), NQN).with("--reconnect-delay=1");
+        return Connect.to(link.address(), NQN).patient().with("--reconnect-delay=1");
     }
 
     @Test

@@ -3,7 +3,6 @@ package io.nvmeof.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.lab.Backend;
-import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Fio;
 import io.nvmeof.lab.Footprint;
@@ -44,9 +43,7 @@ class FaultsUnderLoadIT extends FabricTest {
         Link other = fabrics.softRoce();
         api.export(NQN + "2", Backend.memory("8MiB"));
         api.listen("other", other.address(), PORT);
-        // A long keep-alive, so that a starved guest cannot be what ends this connection.
-        String otherDisk = host.connect(Connect.to(other.address(), NQN + "2").with("--keep-alive-tmo=60"))
-                .disk(1);
+        String otherDisk = host.connect(other.address(), NQN + "2").disk(1);
         Fio.Run load = fio.startVerifying(disk);
         Fio.Run otherLoad = fio.startVerifying(otherDisk, "--iodepth=1", "--rate_iops=100");
         List<Integer> otherIds = idsOn(other);

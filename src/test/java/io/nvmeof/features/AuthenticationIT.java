@@ -37,7 +37,7 @@ class AuthenticationIT extends GuestTest {
         api.listen("main", link.address(), Connect.PORT);
         api.export(NQN, Backend.memory("4MiB"));
         api.patch("/subsystems/" + NQN, Map.of("allowAnyHost", false));
-        connect = Connect.to(link.address(), NQN).with("--nr-io-queues=1", "--reconnect-delay=1");
+        connect = Connect.to(link.address(), NQN).patient().with("--nr-io-queues=1", "--reconnect-delay=1");
     }
 
     @AfterEach

@@ -58,7 +58,8 @@ class ReservationsIT extends GuestTest {
         Controller controller = host.connect(Connect.to(link.address(), nqn)
                 .as(hostNqn)
                 .port(port)
-                .with("--nr-io-queues=1", "--reconnect-delay=3", "--keep-alive-tmo=60", "--ctrl-loss-tmo=-1"));
+                .patient()
+                .with("--nr-io-queues=1", "--reconnect-delay=3", "--ctrl-loss-tmo=-1"));
         controller.disk(1);
         return controller;
     }

@@ -20,7 +20,7 @@ class BufferPoolIT extends CleanRun {
         double before = waits();
 
         try (Controller controller =
-                host.connect(Connect.to(link.address(), NQN).with("--nr-io-queues=1"))) {
+                host.connect(Connect.to(link.address(), NQN).patient().with("--nr-io-queues=1"))) {
             assertThat(fio.verify(controller.disk(1), "--bs=1m", "--iodepth=64").bytesRead())
                     .isEqualTo(64 << 20);
         }

@@ -135,6 +135,6 @@ class DataIT extends CleanRun {
     }
 
     private Connect to(Provider provider, String nqn) {
-        return Connect.to(links.get(provider).address(), nqn);
+        return Connect.to(links.get(provider).address(), nqn).patient();
     }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** The keep-alive timer, which is all that tells the target of a host that has silently gone. */
 class KeepAliveIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:keep-alive";
-    private static final int TIMEOUT_SECONDS = 5;
+    private static final int TIMEOUT_SECONDS = 8;
 
     @Test
     void anIdleHostIsKeptAndASilentOneIsDropped() {

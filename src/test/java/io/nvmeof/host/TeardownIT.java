@@ -87,8 +87,8 @@ class TeardownIT extends GuestTest {
     private void rounds(int count) {
         for (int round = 0; round < count; round++) {
             Link link = links.get(round % 2 == 0 ? Provider.SOFT_ROCE : Provider.SOFT_IWARP);
-            try (Controller controller =
-                    host.connect(Connect.to(link.address(), NQN).with("--queue-size=16", "--nr-io-queues=1"))) {
+            try (Controller controller = host.connect(
+                    Connect.to(link.address(), NQN).patient().with("--queue-size=16", "--nr-io-queues=1"))) {
                 controller.disk(1);
             }
         }

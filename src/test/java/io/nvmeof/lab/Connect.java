@@ -36,6 +36,11 @@ public record Connect(String address, int port, String nqn, String hostNqn, List
                 Stream.concat(options.stream(), Stream.of(more)).toList());
     }
 
+    /** For a connection that must not break. With Linux's own keep-alive, a guest that stalls for 3 s loses it. */
+    public Connect patient() {
+        return with("--keep-alive-tmo=60");
+    }
+
     /** Linux wants one host id for each host NQN. */
     public UUID hostId() {
         return UUID.nameUUIDFromBytes(hostNqn.getBytes(StandardCharsets.UTF_8));

@@ -18,7 +18,7 @@ public final class Host {
     }
 
     public Controller connect(String address, String nqn) {
-        return connect(Connect.to(address, nqn));
+        return connect(Connect.to(address, nqn).patient());
     }
 
     public Controller connect(Connect how) {

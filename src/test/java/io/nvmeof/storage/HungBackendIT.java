@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 /** A backend that does not answer holds up its own commands and nothing else, and its late writes do no harm. */
 class HungBackendIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:hung";
-    private static final int KEEP_ALIVE_SECONDS = 5;
+    private static final int KEEP_ALIVE_SECONDS = 10;
     private static final String WRITE = "echo %s | dd of=%s bs=4096 seek=%s conv=sync oflag=direct\n";
 
     private Wire wire;
