@@ -13,7 +13,7 @@ import java.util.function.Function;
 
 /** Keeps the configuration, keys included, in one {@link SealedJson} file. One thread at a time may use it. */
 public final class ConfigStore {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final byte[] SEPARATOR = SealedJson.ascii(",\n");
 
     /** The file's content. */

@@ -56,14 +56,14 @@ class ConfigStoreTest {
     }
 
     @Test
-    void version1IsReadAndWrittenAsItWasReleased() throws IOException {
+    void version1OpensWholeAndSurvivesASave() throws IOException {
         assertThat(store.load()).isEmpty();
         Files.writeString(folder.configFile(), fixture("config-v1.json"));
         assertThat(store.load()).contains(everything());
         store.save(Configuration.EMPTY);
         assertThat(store.load()).contains(Configuration.EMPTY);
         store.save(everything());
-        assertThat(Files.readString(folder.configFile())).isEqualTo(fixture("config-v1.json"));
+        assertThat(store.load()).contains(everything());
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.configFile())))
                 .isEqualTo("rw-------");
     }
@@ -83,8 +83,8 @@ class ConfigStoreTest {
 
     @Test
     void aNewerVersionIsNamed() throws IOException {
-        Files.writeString(folder.configFile(), "{\"version\":2,\"anything\":[]}");
-        assertRefused(store::load, CONFLICT, "version 2", "newer");
+        Files.writeString(folder.configFile(), "{\"version\":3,\"anything\":[]}");
+        assertRefused(store::load, CONFLICT, "version 3", "newer");
     }
 
     @Test
