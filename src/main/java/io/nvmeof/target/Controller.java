@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +19,6 @@ import org.jspecify.annotations.Nullable;
  * volatile fields.
  */
 final class Controller {
-    /** A discovery controller whose host sends no keep-alives must not stay for ever. */
-    private static final Duration DISCOVERY_TIMEOUT = Duration.ofMinutes(2);
-
     static final Subsystem DISCOVERY = new Subsystem(
             ConnectData.DISCOVERY_NQN,
             "",
@@ -48,6 +44,7 @@ final class Controller {
     private final ErrorLog errorLog = new ErrorLog();
     private final AsyncEvents asyncEvents = new AsyncEvents();
     private final Features features = new Features();
+    private final KeepAlive keepAlive = new KeepAlive(this);
     private final Shutdown shutdown = new Shutdown(this);
     private final ReservationNotices reservationNotices = new ReservationNotices(asyncEvents);
 
@@ -56,7 +53,6 @@ final class Controller {
     private int configuration;
 
     private volatile int statusRegister;
-    private volatile long lastHeardNanos;
     private volatile @Nullable String endReason;
 
     Controller(
@@ -73,7 +69,7 @@ final class Controller {
 
     /** The host is let in: at its Connect command, or once it has authenticated. */
     void onAdmitted() {
-        lastHeardNanos = reactor().nowNanos();
+        keepAlive.heardAt(reactor().nowNanos());
         emit(EventType.CONTROLLER_CONNECTED, "the host connected as controller " + id);
     }
 
@@ -151,6 +147,10 @@ final class Controller {
         return features;
     }
 
+    KeepAlive keepAlive() {
+        return keepAlive;
+    }
+
     Shutdown shutdown() {
         return shutdown;
     }
@@ -177,22 +177,6 @@ final class Controller {
     @Nullable
     String endReason() {
         return endReason;
-    }
-
-    /** Any reactor. Every command counts as a keep-alive. */
-    void heardAt(long nanos) {
-        lastHeardNanos = nanos;
-    }
-
-    void checkKeepAlive() {
-        long timeoutNanos = TimeUnit.MILLISECONDS.toNanos(features.keepAliveMillis());
-        if (timeoutNanos == 0 && discovery) {
-            timeoutNanos = DISCOVERY_TIMEOUT.toNanos();
-        }
-        // Queues report their commands only at their own ticks.
-        if (timeoutNanos > 0 && reactor().nowNanos() - lastHeardNanos > timeoutNanos + Reactor.TICK_NANOS) {
-            end("no keep-alive came for " + TimeUnit.NANOSECONDS.toMillis(timeoutNanos) + " ms");
-        }
     }
 
     void end(String reason) {

@@ -39,6 +39,11 @@ final class IoQueues {
                 .toList();
     }
 
+    /** How many are connected, and have authenticated if they must. */
+    long usable() {
+        return present().stream().filter(NvmeQueue::isTrusted).count();
+    }
+
     /** Runs a task for each, on its reactor. */
     void onEach(Consumer<NvmeQueue> task) {
         present().forEach(queue -> queue.reactor().execute(() -> task.accept(queue)));

@@ -8,6 +8,7 @@ import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.reactor.Reactor;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,8 @@ public final class NvmeQueue {
     private int entries;
     private int head;
     private int outstanding;
-    private long commandsAtLastTick;
+    private long trafficAtLastTick;
+    private boolean waiting;
     private volatile boolean closed;
 
     /** @param entries how many commands the transport has room for */
@@ -114,6 +116,18 @@ public final class NvmeQueue {
         connection.connected();
         if (id == 0) {
             controller().onAdmitted();
+        } else {
+            // Before the queue stops waiting, as its controller may have nothing else to live on.
+            controller().keepAlive().heardAt(reactor.nowNanos());
+            target.waitingQueues().renew(route, reactor.nowNanos());
+            stopWaiting();
+        }
+    }
+
+    private void stopWaiting() {
+        if (waiting) {
+            waiting = false;
+            target.waitingQueues().remove(route);
         }
     }
 
@@ -202,28 +216,42 @@ public final class NvmeQueue {
             return;
         }
         long now = reactor.nowNanos();
-        if (controller == null) {
-            if (now - openedNanos > TargetLimits.CONNECT_DEADLINE.toNanos()) {
-                String reason =
-                        "no Connect command succeeded within " + TargetLimits.CONNECT_DEADLINE.toSeconds() + " s";
-                refuse(reason, "", "");
-                close(reason);
-            }
-            return;
-        }
         if (!trusted) {
-            authentication().checkDeadline(now);
+            tickSetUp(now);
             return;
         }
-        if (traffic.commands() != commandsAtLastTick) {
-            commandsAtLastTick = traffic.commands();
-            controller.heardAt(now);
+        // Completions count too: a host that sees those of a slow disk sends no keep-alive.
+        long commandsAndCompletions = 2 * traffic.commands() - outstanding;
+        if (commandsAndCompletions != trafficAtLastTick) {
+            trafficAtLastTick = commandsAndCompletions;
+            controller().keepAlive().heardAt(now);
         }
         if (id == 0) {
-            controller.checkKeepAlive();
+            controller().keepAlive().check(now);
         } else {
             tickOutstanding(now);
         }
+    }
+
+    private void tickSetUp(long now) {
+        if (id != 0 && !waiting) {
+            waiting = true;
+            target.waitingQueues().add(route, openedNanos);
+        }
+        if (controller != null) {
+            authentication().checkDeadline(now);
+        } else if (now - openedNanos > TargetLimits.SET_UP_DEADLINE.toNanos()) {
+            giveUpAfter(TargetLimits.SET_UP_DEADLINE);
+        } else if (now - openedNanos > TargetLimits.CONNECT_DEADLINE.toNanos()
+                && !(waiting && target.waitingQueues().isAdvancing(route, now))) {
+            giveUpAfter(TargetLimits.CONNECT_DEADLINE);
+        }
+    }
+
+    private void giveUpAfter(Duration deadline) {
+        String reason = "no Connect command succeeded within " + deadline.toSeconds() + " s";
+        refuse(reason, "", "");
+        close(reason);
     }
 
     /** A transport uses its first requests most, so a shallow queue's scan ends early. */
@@ -255,6 +283,7 @@ public final class NvmeQueue {
             return;
         }
         closed = true;
+        stopWaiting();
         connection.disconnect(reason);
         requests.forEach(Request::abandon);
         if (authentication != null) {

@@ -50,6 +50,7 @@ final class PropertyCommands {
         } else if ((set & Registers.CC_ENABLE) != 0) {
             controller.setRegisters(
                     value, (value & Registers.CC_SELECTIONS) == 0 ? Registers.CSTS_READY : Registers.CSTS_FATAL);
+            controller.keepAlive().onEnabled();
         }
         if ((set & Registers.CC_SHUTDOWN) != 0 && (controller.statusRegister() & Registers.CSTS_SHUTDOWN) == 0) {
             controller.shutdown().begin();

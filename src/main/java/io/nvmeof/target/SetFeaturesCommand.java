@@ -42,7 +42,7 @@ final class SetFeaturesCommand implements Handler {
             }
             case Opcodes.Feature.KEEP_ALIVE_TIMER -> {
                 controller.features().setKeepAliveMillis(value);
-                controller.heardAt(controller.reactor().nowNanos());
+                controller.keepAlive().heardAt(controller.reactor().nowNanos());
                 request.succeed(0);
             }
             case Opcodes.Feature.HOST_BEHAVIOR -> {

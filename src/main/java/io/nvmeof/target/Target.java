@@ -20,6 +20,7 @@ public final class Target {
     private final Executor cryptography;
     private final ScratchPools scratch;
     private final Controllers controllers = new Controllers();
+    private final WaitingQueues waitingQueues = new WaitingQueues();
     private final long startNanos = System.nanoTime();
 
     private volatile Catalog catalog = new Catalog();
@@ -135,6 +136,10 @@ public final class Target {
 
     Controllers registry() {
         return controllers;
+    }
+
+    WaitingQueues waitingQueues() {
+        return waitingQueues;
     }
 
     Catalog catalog() {

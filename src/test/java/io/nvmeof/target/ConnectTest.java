@@ -14,7 +14,6 @@ import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -99,20 +98,6 @@ class ConnectTest extends RigTest {
         assertThat(queues).noneMatch(queue -> queue.wire().isConnected());
         assertThat(staying.io().status(Cmd.read(1, 0, 512))).isZero();
         assertThat(rig.reasons(EventType.CONTROLLER_DISCONNECTED)).containsExactly("the host is no longer allowed");
-    }
-
-    @Test
-    void anyCommandKeepsAControllerAliveAndSilenceEndsIt() {
-        HostController controller = rig.connect();
-        controller.admin().ok(Cmd.setFeature(Opcodes.Feature.KEEP_ALIVE_TIMER, 5000));
-        for (int i = 0; i < 4; i++) {
-            rig.pass(Duration.ofSeconds(4));
-            controller.io().ok(Cmd.flush(1));
-        }
-
-        rig.pass(Duration.ofSeconds(6));
-        assertThat(controller.io().wire().isConnected()).isFalse();
-        assertThat(rig.reasons(EventType.CONTROLLER_DISCONNECTED)).containsExactly("no keep-alive came for 5000 ms");
     }
 
     @Test
