@@ -690,6 +690,12 @@ components:
         address: {type: string, description: 'An IP address. 0.0.0.0 and :: mean all; a link-local one may end in %interface.'}
         port: {type: integer, description: The RDMA port., minimum: 1, maximum: 65535, default: 4420}
         probePort: {type: integer, description: A datagram port that answers udaddy., minimum: 1, maximum: 65535}
+        tos: {type: integer, description: 'The traffic class of new connections, as the whole byte: four times the DSCP.',
+          minimum: 0, maximum: 255}
+        portId: {type: integer, description: 'Its id in the discovery log. Chosen if omitted, and then kept.', minimum: 0,
+          maximum: 65535}
+        discovery: {type: string, description: 'Whether discovery here lists the paths through all listeners, or only its own.',
+          enum: [all, own], default: all}
         anaStates:
           type: object
           description: The state of each ANA group, 1 to 128, on this path. One that is not listed is optimized.
@@ -739,6 +745,12 @@ components:
         name: {type: string, description: As in the URL. Required in a list.}
         address: {type: string, description: An IP address that hosts can reach.}
         port: {type: integer, description: Its RDMA port., minimum: 1, maximum: 65535, default: 4420}
+        portId: {type: integer, description: 'Its id in the discovery log. Chosen if omitted, and then kept.', minimum: 0,
+          maximum: 65535}
+        listeners:
+          type: array
+          description: The listeners whose discovery logs have it. Omitted means all.
+          items: {type: string}
         status: {$ref: '#/components/schemas/ReferralStatus', readOnly: true, description: What it is doing. Ignored in
             a request.}
       examples:

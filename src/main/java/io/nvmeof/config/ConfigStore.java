@@ -40,10 +40,11 @@ public final class ConfigStore {
         }
         Stored stored = SealedJson.read(
                 folder.configFile(), VERSION, Stored.class, "restore it from a backup, or move it away to start empty");
-        return Optional.of(new Configuration(
+        Configuration config = new Configuration(
                 index(stored.listeners(), ListenerConfig::name),
                 index(stored.referrals(), ReferralConfig::name),
-                index(stored.subsystems(), SubsystemConfig::nqn)));
+                index(stored.subsystems(), SubsystemConfig::nqn));
+        return Optional.of(stored.version() == 1 ? PortIds.ofVersion1(config) : config);
     }
 
     private static <T> SortedMap<String, T> index(List<T> objects, Function<T, String> name) {

@@ -57,6 +57,7 @@ public final class Draft {
     public Configuration finish() {
         subsystems.replaceAll(
                 (nqn, subsystem) -> subsystem.equals(before.subsystems().get(nqn)) ? before.subsystem(nqn) : subsystem);
+        PortIds.assign(before.listeners(), listeners);
         Configuration after = new Configuration(listeners, referrals, subsystems);
         Rules.check(before, after);
         return after;
@@ -67,7 +68,11 @@ public final class Draft {
     }
 
     void putListener(String name, ListenerSpec spec, @Nullable String file) {
-        put(listeners, name, ListenerConfig.from(name, spec, file), () -> "listener " + quote(name));
+        put(
+                listeners,
+                name,
+                ListenerConfig.from(name, spec, listeners.get(name), file),
+                () -> "listener " + quote(name));
     }
 
     public void deleteListener(String name) {
@@ -79,7 +84,9 @@ public final class Draft {
     }
 
     void putReferral(String name, ReferralSpec spec, @Nullable String file) {
-        put(referrals, name, ReferralConfig.from(name, spec, file), () -> "referral " + quote(name));
+        ReferralConfig referral = ReferralConfig.from(name, spec, referrals.get(name), file);
+        put(referrals, name, referral, () -> "referral " + quote(name));
+        referral.warnings(listeners.keySet()).forEach(this::warn);
     }
 
     public void deleteReferral(String name) {

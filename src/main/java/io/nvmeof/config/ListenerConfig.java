@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * An address on which hosts may connect.
  *
  * @param address an IP address in its shortest form; a link-local one may end in {@code %interface}
+ * @param tos the traffic class, as the whole byte of the IP header; or null to set none
+ * @param portId how the discovery log names it
  * @param anaStates by group; one that is not here is optimized
  */
 public record ListenerConfig(
@@ -21,20 +23,30 @@ public record ListenerConfig(
         String address,
         int port,
         @Nullable Integer probePort,
+        @Nullable Integer tos,
+        int portId,
+        DiscoveryScope discovery,
         SortedMap<Integer, AnaState> anaStates,
         @Nullable String file)
         implements Owned<ListenerConfig> {
+    private static final int MAX_TOS = 255;
+
     public ListenerConfig {
         anaStates = Collections.unmodifiableSortedMap(new TreeMap<>(anaStates));
     }
 
-    static ListenerConfig from(String name, ListenerSpec spec, @Nullable String file) {
+    static ListenerConfig from(String name, ListenerSpec spec, @Nullable ListenerConfig old, @Nullable String file) {
         Fields.matches("name", spec.name(), name);
         return new ListenerConfig(
                 Fields.name("name", name),
                 Addresses.canonical(spec.address()),
                 Addresses.port("port", spec.port()),
                 spec.probePort() == null ? null : Addresses.port("probePort", spec.probePort()),
+                spec.tos() == null ? null : Fields.inRange("tos", spec.tos(), 0, MAX_TOS),
+                PortIds.statedOr(spec.portId(), old == null ? PortIds.UNASSIGNED : old.portId),
+                spec.discovery() == null
+                        ? DiscoveryScope.ALL
+                        : Fields.choice("discovery", spec.discovery(), DiscoveryScope.class),
                 anaStates(spec),
                 file);
     }
@@ -60,18 +72,26 @@ public record ListenerConfig(
                 || (sameFamily && (Addresses.isWildcard(address) || Addresses.isWildcard(other.address)));
     }
 
+    boolean hasEndpointOf(ListenerConfig other) {
+        return address.equals(other.address) && port == other.port;
+    }
+
+    ListenerConfig withDiscovery(int id, DiscoveryScope scope) {
+        return new ListenerConfig(name, address, port, probePort, tos, id, scope, anaStates, file);
+    }
+
     ListenerConfig withAnaStates(SortedMap<Integer, AnaState> states) {
-        return new ListenerConfig(name, address, port, probePort, states, file);
+        return new ListenerConfig(name, address, port, probePort, tos, portId, discovery, states, file);
     }
 
     public ListenerSpec spec() {
         Map<String, @Nullable String> states = new LinkedHashMap<>();
         anaStates.forEach((group, state) -> states.put(group.toString(), Fields.label(state)));
-        return new ListenerSpec(name, address, port, probePort, states);
+        return new ListenerSpec(name, address, port, probePort, tos, portId, Fields.label(discovery), states);
     }
 
     @Override
     public ListenerConfig withFile(@Nullable String newFile) {
-        return new ListenerConfig(name, address, port, probePort, anaStates, newFile);
+        return new ListenerConfig(name, address, port, probePort, tos, portId, discovery, anaStates, newFile);
     }
 }

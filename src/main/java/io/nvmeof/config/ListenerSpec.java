@@ -17,4 +17,7 @@ public record ListenerSpec(
         @Nullable String address,
         @Nullable Integer port,
         @Nullable Integer probePort,
+        @Nullable Integer tos,
+        @Nullable Integer portId,
+        @Nullable String discovery,
         @JsonSetter(contentNulls = Nulls.SET) @Nullable Map<String, @Nullable String> anaStates) {}

@@ -40,11 +40,19 @@ final class Merges {
                 or(stated.address(), old.address()),
                 or(stated.port(), old.port()),
                 or(stated.probePort(), old.probePort()),
+                or(stated.tos(), old.tos()),
+                stated.portId(),
+                or(stated.discovery(), old.discovery()),
                 states);
     }
 
     private static ReferralSpec over(ReferralSpec old, ReferralSpec stated) {
-        return new ReferralSpec(old.name(), or(stated.address(), old.address()), or(stated.port(), old.port()));
+        return new ReferralSpec(
+                old.name(),
+                or(stated.address(), old.address()),
+                or(stated.port(), old.port()),
+                stated.portId(),
+                or(stated.listeners(), old.listeners()));
     }
 
     private static SubsystemSpec over(SubsystemConfig old, SubsystemSpec stated) {

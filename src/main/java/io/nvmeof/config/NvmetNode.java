@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -107,6 +108,15 @@ final class NvmetNode {
 
     boolean flag(String field) {
         return Fields.flag(pathOf(field), word(field, "0"));
+    }
+
+    /** Runs a check of this target's own, and puts a refusal down to this place in the file. */
+    <T> T check(Supplier<T> read) {
+        try {
+            return read.get();
+        } catch (ConfigException e) {
+            throw invalid(path, e.getMessage());
+        }
     }
 
     /** Marks fields that mean nothing here as read. */

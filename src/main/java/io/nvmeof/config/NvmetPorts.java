@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.nvme.AnaState;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +16,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** The {@code ports} of a file of nvmetcli, which become listeners and referrals. */
 final class NvmetPorts {
@@ -31,11 +30,13 @@ final class NvmetPorts {
     private final Map<String, Map<Integer, AnaState>> anaStates = new HashMap<>();
 
     private final Map<String, Set<String>> listenersBySubsystem = new LinkedHashMap<>();
-    private final Map<String, ReferralConfig> referrals = new LinkedHashMap<>();
+    private final Map<String, Integer> portIds = new HashMap<>();
+    private final NvmetReferrals referrals;
 
     NvmetPorts(Draft draft, boolean merge, List<NvmetNode> ports) {
         this.draft = draft;
         this.merge = merge;
+        referrals = new NvmetReferrals(draft, merge);
         ports.forEach(this::readPort);
     }
 
@@ -55,8 +56,12 @@ final class NvmetPorts {
             draft.warn(port.pathOf("param.pi_enable") + " is set, but protection information is not carried over");
         }
         String name = addListener(id, address);
+        if (portIds.containsValue(PortIds.checked(port.pathOf("portid"), id))) {
+            throw invalid(port.pathOf("portid"), id + " is in the list twice");
+        }
+        portIds.put(name, id);
         anaStates.put(name, readAnaStates(port));
-        port.objects("referrals").forEach(referral -> readReferral(id, referral));
+        port.objects("referrals").forEach(referral -> readReferral(id, name, referral));
         for (String nqn : port.texts("subsystems")) {
             listenersBySubsystem.computeIfAbsent(nqn, _ -> new TreeSet<>()).add(name);
         }
@@ -86,11 +91,12 @@ final class NvmetPorts {
     /** Takes over a listener that already has the address, so that its connections stay. */
     private String addListener(int id, NvmetNode address) {
         checkRoom(listeners, Limits.LISTENERS, "ports");
-        var spec = new ListenerSpec(null, address.text("traddr"), address.integer("trsvcid"), null, null);
+        var spec = new ListenerSpec(
+                null, address.text("traddr"), address.integer("trsvcid"), null, null, null, null, null);
         String name = freeName("port-" + id, draft.listeners, listeners);
-        ListenerConfig wanted = at(address, () -> ListenerConfig.from(name, spec, null));
+        ListenerConfig wanted = address.check(() -> ListenerConfig.from(name, spec, null, null));
         ListenerConfig listener = draft.listeners.values().stream()
-                .filter(old -> old.address().equals(wanted.address()) && old.port() == wanted.port())
+                .filter(wanted::hasEndpointOf)
                 .findAny()
                 .orElse(wanted);
         if (listeners.put(listener.name(), listener) != null) {
@@ -119,7 +125,7 @@ final class NvmetPorts {
         return states;
     }
 
-    private void readReferral(int portId, NvmetNode referral) {
+    private void readReferral(int portId, String listener, NvmetNode referral) {
         String stated = referral.word("name", "");
         String what = "referral " + quote(stated) + " of port " + portId;
         NvmetNode address = referral.group("addr");
@@ -127,44 +133,24 @@ final class NvmetPorts {
             draft.warn(what + " is disabled, so it is not carried over");
         } else if (isCarriedOver(what, address)) {
             address.ignore("treq");
-            var spec = new ReferralSpec(null, address.text("traddr"), address.integer("trsvcid"));
-            String name = freeName(Fields.isName(stated + "-000") ? stated : "referral", draft.referrals, referrals);
-            addReferral(at(address, () -> ReferralConfig.from(name, spec, null)));
+            referrals.add(stated, address, listener);
             return;
         }
         referral.ignoreAll();
     }
 
-    /** Referrals belong to a port in nvmet and to the whole target here, so those with one address become one. */
-    private void addReferral(ReferralConfig wanted) {
-        checkRoom(referrals, Limits.REFERRALS, "referrals");
-        ReferralConfig referral = Stream.concat(referrals.values().stream(), draft.referrals.values().stream())
-                .filter(old -> old.address().equals(wanted.address()) && old.port() == wanted.port())
-                .findFirst()
-                .orElse(wanted);
-        referrals.put(referral.name(), referral);
-    }
-
-    private static void checkRoom(Map<String, ?> objects, int limit, String what) {
+    static void checkRoom(Map<?, ?> objects, int limit, String what) {
         if (objects.size() > limit) {
             throw conflict("the file has more than " + limit + " " + what + ", which is the limit");
         }
     }
 
-    private static String freeName(String wanted, Map<String, ?> existing, Map<String, ?> imported) {
+    static String freeName(String wanted, Map<String, ?> existing, Map<String, ?> imported) {
         String name = wanted;
         for (int n = 2; existing.containsKey(name) || imported.containsKey(name); n++) {
             name = wanted + "-" + n;
         }
         return name;
-    }
-
-    private static <T> T at(NvmetNode node, Supplier<T> read) {
-        try {
-            return read.get();
-        } catch (ConfigException e) {
-            throw invalid(node.path(), e.getMessage());
-        }
     }
 
     /** The names of the listeners that serve a subsystem. Ask once for each. */
@@ -184,7 +170,41 @@ final class NvmetPorts {
     }
 
     List<ListenerSpec> listeners() {
-        return listeners.values().stream().map(this::withStates).toList();
+        return listeners.values().stream()
+                .map(this::withDiscovery)
+                .map(this::withStates)
+                .toList();
+    }
+
+    /** nvmet tells a host only of the port through which it asks. */
+    private ListenerConfig withDiscovery(ListenerConfig listener) {
+        int id = requireNonNull(portIds.get(listener.name()));
+        if (listener.file() != null) {
+            if (listener.portId() != id || listener.discovery() != DiscoveryScope.OWN) {
+                draft.warn(
+                        "listener %s stays as %s defines it; for nvmet's discovery log, give it portId: %d and discovery: own there"
+                                .formatted(quote(listener.name()), listener.file(), id));
+            }
+            return listener;
+        }
+        for (ListenerConfig other : draft.listeners.values()) {
+            boolean keepsItsId = other.file() != null || (merge && !listeners.containsKey(other.name()));
+            if (keepsItsId && other.portId() == id) {
+                draft.warn(
+                        "port %d gets another id, because listener %s has that one; a host that follows discovery may replace its path"
+                                .formatted(id, quote(other.name())));
+                return listener.withDiscovery(spareId(listener), DiscoveryScope.OWN);
+            }
+        }
+        return listener.withDiscovery(id, DiscoveryScope.OWN);
+    }
+
+    private int spareId(ListenerConfig listener) {
+        Set<Integer> taken = new HashSet<>(portIds.values());
+        draft.listeners.values().stream()
+                .filter(other -> !other.name().equals(listener.name()))
+                .forEach(other -> taken.add(other.portId()));
+        return PortIds.firstFree(PortIds.derivedFrom(listener.address(), listener.port()), taken);
     }
 
     private ListenerSpec withStates(ListenerConfig listener) {
@@ -200,6 +220,6 @@ final class NvmetPorts {
     }
 
     List<ReferralSpec> referrals() {
-        return referrals.values().stream().map(ReferralConfig::spec).toList();
+        return referrals.specs();
     }
 }

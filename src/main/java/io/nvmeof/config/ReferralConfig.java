@@ -4,12 +4,29 @@ import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Another discovery service, which the discovery log tells hosts of. */
+/**
+ * Another discovery service, which the discovery log tells hosts of.
+ *
+ * @param portId of a port of that service, so it need not differ from any here
+ * @param listeners those whose discovery logs have it, or null for all
+ */
 public record ReferralConfig(
-        String name, String address, int port, @Nullable String file) implements Owned<ReferralConfig> {
-    static ReferralConfig from(String name, ReferralSpec spec, @Nullable String file) {
+        String name,
+        String address,
+        int port,
+        int portId,
+        @Nullable List<String> listeners,
+        @Nullable String file) implements Owned<ReferralConfig> {
+    public ReferralConfig {
+        listeners = listeners == null ? null : List.copyOf(listeners);
+    }
+
+    static ReferralConfig from(String name, ReferralSpec spec, @Nullable ReferralConfig old, @Nullable String file) {
         Fields.matches("name", spec.name(), name);
         String address = Addresses.canonical(spec.address());
         if (Addresses.isWildcard(address)) {
@@ -19,7 +36,38 @@ public record ReferralConfig(
             throw invalid(
                     "address", quote(address) + " names an interface, which means nothing to a host; leave it out");
         }
-        return new ReferralConfig(Fields.name("name", name), address, Addresses.port("port", spec.port()), file);
+        int port = Addresses.port("port", spec.port());
+        return new ReferralConfig(
+                Fields.name("name", name),
+                address,
+                port,
+                PortIds.statedOr(spec.portId(), old == null ? PortIds.derivedFrom(address, port) : old.portId),
+                spec.listeners() == null ? null : listenerNames(spec.listeners()),
+                file);
+    }
+
+    private static List<String> listenerNames(List<String> names) {
+        if (names.size() > Limits.LISTENERS) {
+            throw invalid("listeners", "has " + names.size() + " names; the limit is " + Limits.LISTENERS);
+        }
+        return names.stream()
+                .map(name -> Fields.name("listeners", name))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** A listener may be deleted and made again under a referral, so a name that none has is only worth a warning. */
+    Stream<String> warnings(Set<String> existingListeners) {
+        return Stream.ofNullable(listeners)
+                .flatMap(List::stream)
+                .filter(listener -> !existingListeners.contains(listener))
+                .map(listener -> "referral " + quote(name) + " names the listener " + quote(listener)
+                        + ", which does not exist");
+    }
+
+    ReferralConfig withPortId(int id) {
+        return new ReferralConfig(name, address, port, id, listeners, file);
     }
 
     public InetSocketAddress socketAddress() {
@@ -27,11 +75,11 @@ public record ReferralConfig(
     }
 
     public ReferralSpec spec() {
-        return new ReferralSpec(name, address, port);
+        return new ReferralSpec(name, address, port, portId, listeners);
     }
 
     @Override
     public ReferralConfig withFile(@Nullable String newFile) {
-        return new ReferralConfig(name, address, port, newFile);
+        return new ReferralConfig(name, address, port, portId, listeners, newFile);
     }
 }

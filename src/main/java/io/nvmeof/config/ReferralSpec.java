@@ -1,6 +1,7 @@
 package io.nvmeof.config;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A referral as an operator writes it. */
@@ -8,4 +9,6 @@ import org.jspecify.annotations.Nullable;
 public record ReferralSpec(
         @Nullable String name,
         @Nullable String address,
-        @Nullable Integer port) {}
+        @Nullable Integer port,
+        @Nullable Integer portId,
+        @Nullable List<String> listeners) {}

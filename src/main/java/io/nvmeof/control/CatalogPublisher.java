@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.target.Namespace;
 import io.nvmeof.target.Namespaces;
@@ -52,7 +51,7 @@ final class CatalogPublisher {
                         .map(listener -> TargetObjects.portal(listener, scopes))
                         .toList(),
                 config.referrals().values().stream()
-                        .map(ReferralConfig::socketAddress)
+                        .map(TargetObjects::referral)
                         .toList());
     }
 

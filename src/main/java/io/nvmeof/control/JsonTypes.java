@@ -6,6 +6,7 @@ import io.nvmeof.config.BackendType;
 import io.nvmeof.config.Changes;
 import io.nvmeof.config.ConfigSpec;
 import io.nvmeof.config.ConfigStore;
+import io.nvmeof.config.DiscoveryScope;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.HostSpec;
@@ -43,6 +44,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             DeviceStatus.Port.class,
             DhchapGroup.class,
             DhchapHash.class,
+            DiscoveryScope.class,
             HostConfig.class,
             HostKeys.class,
             HostSpec.class,

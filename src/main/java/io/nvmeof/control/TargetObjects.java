@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.auth.Credentials;
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.DiscoveryScope;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.fabric.ListenAddress;
 import io.nvmeof.nvme.DhchapKey;
@@ -17,6 +19,7 @@ import io.nvmeof.target.Namespace;
 import io.nvmeof.target.NamespaceDefinition;
 import io.nvmeof.target.Namespaces;
 import io.nvmeof.target.Portal;
+import io.nvmeof.target.Referral;
 import io.nvmeof.target.Subsystem;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -102,7 +105,16 @@ final class TargetObjects {
         SortedSet<Integer> interfaces = scopes.getOrDefault(listener.name(), Collections.emptySortedSet());
         return new Portal(
                 listener.name(),
+                listener.portId(),
                 ListenAddress.parse(listener.address()).socketAddress(listener.port(), interfaces),
+                listener.discovery() == DiscoveryScope.ALL,
                 listener.anaStates());
+    }
+
+    static Referral referral(ReferralConfig config) {
+        return new Referral(
+                config.portId(),
+                config.socketAddress(),
+                config.listeners() == null ? null : Set.copyOf(config.listeners()));
     }
 }

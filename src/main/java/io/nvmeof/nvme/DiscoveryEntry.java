@@ -1,5 +1,6 @@
 package io.nvmeof.nvme;
 
+import io.netty.util.NetUtil;
 import java.net.Inet4Address;
 import java.net.InetSocketAddress;
 
@@ -35,8 +36,8 @@ public record DiscoveryEntry(Kind kind, String nqn, int portId, InetSocketAddres
     }
 
     public Struct encode() {
-        // A scope names an interface of ours, which means nothing to the host.
-        String host = address.getAddress().getHostAddress().replaceFirst("%.*", "");
+        // Hosts compare addresses as text, in the form of RFC 5952. It has no scope, as ours means nothing to them.
+        String host = NetUtil.toAddressString(address.getAddress());
         return Struct.allocate(BYTES)
                 .u8(0, TRANSPORT_RDMA)
                 .u8(1, address.getAddress() instanceof Inet4Address ? FAMILY_IPV4 : FAMILY_IPV6)

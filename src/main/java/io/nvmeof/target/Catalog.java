@@ -2,20 +2,18 @@ package io.nvmeof.target;
 
 import static java.util.Objects.requireNonNull;
 
-import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that is served, at one moment. */
 final class Catalog {
     private final Map<String, Subsystem> subsystems = new LinkedHashMap<>();
     private final List<Portal> portals;
-    private final List<InetSocketAddress> referrals;
+    private final List<Referral> referrals;
     private final long discoveryGeneration;
 
     /** An empty one. Its generation starts from the time, so that it is not repeated after a restart. */
@@ -25,11 +23,7 @@ final class Catalog {
         discoveryGeneration = System.currentTimeMillis();
     }
 
-    Catalog(
-            Catalog previous,
-            Collection<Subsystem> subsystems,
-            Collection<Portal> portals,
-            List<InetSocketAddress> referrals) {
+    Catalog(Catalog previous, Collection<Subsystem> subsystems, Collection<Portal> portals, List<Referral> referrals) {
         this.referrals = List.copyOf(referrals);
         subsystems.forEach(subsystem -> this.subsystems.put(subsystem.nqn(), subsystem));
         this.portals =
@@ -38,16 +32,14 @@ final class Catalog {
     }
 
     private boolean isDiscoveredLike(Catalog other) {
-        return addresses().equals(other.addresses())
+        return listings().equals(other.listings())
                 && referrals.equals(other.referrals)
                 && List.copyOf(subsystems.keySet()).equals(List.copyOf(other.subsystems.keySet()))
                 && subsystems().stream().allMatch(own -> own.isDiscoveredLike(requireNonNull(other.find(own.nqn()))));
     }
 
-    /** With their links, which the equality of addresses leaves out. */
-    private Map<String, Map.Entry<InetSocketAddress, Integer>> addresses() {
-        return portals.stream()
-                .collect(Collectors.toMap(Portal::name, portal -> Map.entry(portal.address(), portal.link())));
+    private List<Portal.Listing> listings() {
+        return portals.stream().map(Portal::listing).toList();
     }
 
     @Nullable
@@ -58,7 +50,7 @@ final class Catalog {
                 .orElse(null);
     }
 
-    List<InetSocketAddress> referrals() {
+    List<Referral> referrals() {
         return referrals;
     }
 

@@ -56,9 +56,14 @@ final class DiscoveryLog {
                 }
             }
         }
-        int portId = catalog.portals().size();
-        for (InetSocketAddress other : catalog.referrals()) {
-            entries.add(new DiscoveryEntry(DiscoveryEntry.Kind.REFERRAL, ConnectData.DISCOVERY_NQN, ++portId, other));
+        for (Referral referral : catalog.referrals()) {
+            if (referral.isListedOn(asking.route().listener())) {
+                entries.add(new DiscoveryEntry(
+                        DiscoveryEntry.Kind.REFERRAL,
+                        ConnectData.DISCOVERY_NQN,
+                        referral.portId(),
+                        referral.address()));
+            }
         }
         return entries;
     }
@@ -72,17 +77,16 @@ final class DiscoveryLog {
         // The kernel reports the reached address without its scope, so only the listener tells the host's link.
         Portal entered = catalog.portal(route.listener());
         int link = entered == null ? 0 : entered.link();
+        boolean listsOthers = entered != null && entered.listsOthers();
         var ports = new ArrayList<Port>();
-        int id = 0;
         for (Portal portal : catalog.portals()) {
-            id++;
             InetAddress bound = portal.address().getAddress();
             boolean own = portal.name().equals(route.listener());
-            if (own || isUsable(portal, reached, link)) {
+            if (own || (listsOthers && isUsable(portal, reached, link))) {
                 var address = new InetSocketAddress(
                         bound.isAnyLocalAddress() ? reached : bound,
                         portal.address().getPort());
-                ports.add(own ? 0 : ports.size(), new Port(id, portal.name(), address));
+                ports.add(own ? 0 : ports.size(), new Port(portal.portId(), portal.name(), address));
             }
         }
         return ports;

@@ -1,5 +1,6 @@
 package io.nvmeof.target;
 
+import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.Map;
 
@@ -13,7 +14,7 @@ public record Route(String listener, String device, InetSocketAddress local, Ine
         return Map.of(
                 "hostNqn", hostNqn,
                 "subsystemNqn", subsystemNqn,
-                "hostAddress", remote.getAddress().getHostAddress(),
+                "hostAddress", NetUtil.toAddressString(remote.getAddress()),
                 "listener", listener,
                 "device", device);
     }

@@ -4,7 +4,6 @@ import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.reactor.Workers;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -57,7 +56,7 @@ public final class Target {
      * @param referrals the other discovery services that the discovery log names
      */
     public CompletableFuture<Void> apply(
-            Collection<Subsystem> subsystems, Collection<Portal> portals, List<InetSocketAddress> referrals) {
+            Collection<Subsystem> subsystems, Collection<Portal> portals, List<Referral> referrals) {
         catalog = new Catalog(catalog, subsystems, portals, referrals);
         // After the write above: a controller that this misses has read the new catalog itself.
         for (Controller controller : controllers.all()) {

@@ -121,10 +121,24 @@ class FieldRulesTest {
     }
 
     @Test
+    void aTrafficClassIsOneByte() {
+        String listener = "{'listeners': [{'name': 'a', 'address': '::', 'tos': %s}]}";
+        assertThat(Edits.config(listener.formatted("'255'"))
+                        .listeners()
+                        .get("a")
+                        .tos())
+                .isEqualTo(255);
+        assertThat(Edits.config(listener.formatted("null")).listeners().get("a").tos())
+                .isNull();
+        assertRefused(() -> Edits.config(listener.formatted(256)), INVALID, "tos", "0 to 255");
+        assertRefused(() -> Edits.config(listener.formatted(-1)), INVALID, "tos", "0 to 255");
+    }
+
+    @Test
     void aPatchRemovesOneAnaState() {
         ObjectNode listener = json("{'address': '::', 'anaStates': {'1': 'inaccessible', '2': 'Non_Optimized'}}");
         Documents.mergePatch(listener, json("{'anaStates': {'1': null}}"));
-        assertThat(ListenerConfig.from("a", Documents.bind(listener, ListenerSpec.class), null)
+        assertThat(ListenerConfig.from("a", Documents.bind(listener, ListenerSpec.class), null, null)
                         .anaStates())
                 .isEqualTo(Map.of(2, AnaState.NON_OPTIMIZED));
     }

@@ -73,9 +73,11 @@ class NvmetImportTest {
         Configuration config = imported(recent);
         assertThat(config).isEqualTo(put(Configuration.EMPTY, yaml("""
                 listeners:
-                  - {name: port-1, address: 192.0.2.7, anaStates: {1: optimized, 2: non-optimized}}
-                  - {name: port-2, address: 'fe80::1%eth1', anaStates: {1: inaccessible, 2: inaccessible}}
-                referrals: [{name: rack-5, address: 192.0.2.50, port: 8009}]
+                  - {name: port-1, address: 192.0.2.7, portId: 1, discovery: own,
+                     anaStates: {1: optimized, 2: non-optimized}}
+                  - {name: port-2, address: 'fe80::1%eth1', portId: 2, discovery: own,
+                     anaStates: {1: inaccessible, 2: inaccessible}}
+                referrals: [{name: rack-5, address: 192.0.2.50, port: 8009, portId: 0, listeners: [port-1, port-2]}]
                 subsystems:
                   - <<: &common {model: Rack 4, controllerIdMin: 100, controllerIdMax: 999}
                     nqn: nqn.2026-01.com.example:disks
@@ -196,6 +198,29 @@ class NvmetImportTest {
         Configuration after = imported(before, old, false);
         assertThat(after.listeners()).isEqualTo(before.listeners());
         assertThat(after.subsystem("testnqn").listeners()).containsExactly("main");
+        assertThat(warnings).anyMatch(warning -> warning.contains("portId: 2 and discovery: own"));
+    }
+
+    @Test
+    void aPortKeepsItsIdUnlessAListenerThatStaysHasIt() {
+        Configuration before = config("{'listeners': [{'name': 'main', 'address': '192.0.2.8', 'portId': 2}]}");
+        assertThat(imported(before, old, false).listeners().get("port-2").portId())
+                .isEqualTo(2);
+
+        Configuration merged = imported(before, old, true);
+        assertThat(merged.listeners().get("main").portId()).isEqualTo(2);
+        assertThat(merged.listeners().get("port-2").portId()).isNotEqualTo(2);
+        assertThat(warnings).anyMatch(warning -> warning.contains("port 2 gets another id"));
+        assertThat(imported(merged, old, true)).isEqualTo(merged);
+    }
+
+    @Test
+    void aReferralStaysWithItsPortAndKeepsItsId() {
+        ((ObjectNode) recent.at("/ports/1/referrals/0/addr")).put("portid", "9");
+        Configuration config = imported(recent);
+        assertThat(config.referrals().values())
+                .extracting(referral -> referral.name() + " " + referral.portId() + " " + referral.listeners())
+                .containsExactly("five 9 [port-2]", "rack-5 0 [port-1]");
     }
 
     @Test

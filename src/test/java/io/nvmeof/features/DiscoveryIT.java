@@ -74,7 +74,7 @@ class DiscoveryIT extends GuestTest {
         String scoped = "fe80::1%" + link.netdev();
         api.listen("local", scoped, 4421);
 
-        assertThat(discover(Connect.toDiscovery(scoped).port(4421))).contains("nvme subsystem fe80:0:0:0:0:0:0:1 4421");
+        assertThat(discover(Connect.toDiscovery(scoped).port(4421))).contains("nvme subsystem fe80::1 4421");
         assertThat(discover(Connect.toDiscovery(link.address()))).noneMatch(entry -> entry.contains("fe80"));
         try (Controller controller = host.connect(Connect.to(scoped, "found").port(4421))) {
             assertThat(fio.verify(controller.disk(1)).bytesRead()).isEqualTo(1 << 20);
@@ -85,7 +85,7 @@ class DiscoveryIT extends GuestTest {
         guest.run("ip address add fe80::2/64 dev %s nodad", link.netdev());
         Wait.until(
                 "the log names an address that came late",
-                () -> discover(discovery).contains("nvme subsystem fe80:0:0:0:0:0:0:2 4421"));
+                () -> discover(discovery).contains("nvme subsystem fe80::2 4421"));
         api.delete("/listeners/late");
         api.delete("/listeners/local");
     }

@@ -149,7 +149,7 @@ public final class Rig implements AutoCloseable {
     }
 
     public void apply(Map<Integer, AnaState> anaStates, Subsystem... subsystems) {
-        await(target.apply(List.of(subsystems), List.of(new Portal(LISTENER, ADDRESS, anaStates)), List.of()));
+        await(target.apply(List.of(subsystems), List.of(new Portal(LISTENER, 1, ADDRESS, true, anaStates)), List.of()));
     }
 
     public RigWire request(ByteBuffer privateData, String hostAddress) throws QueueRefusedException, NativeException {

@@ -4,11 +4,13 @@ listeners:
     address: fe80::1%eth0
     port: 4421
     probePort: 7174
+    portId: 1
     anaStates: {1: non-optimized, 2: inaccessible, 10: optimized}
 referrals:
   - name: rack-2
     address: 192.0.2.20
     port: 8009
+    portId: 2
 subsystems:
   - nqn: nqn.2026-01.com.example:disks
     listeners: [main]

@@ -1,0 +1,9 @@
+package io.nvmeof.config;
+
+/** The paths that discovery tells of, to a host that asks through one listener. */
+public enum DiscoveryScope {
+    /** Those through every listener. */
+    ALL,
+    /** Only those through that listener. */
+    OWN
+}
