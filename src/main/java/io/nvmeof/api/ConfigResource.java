@@ -63,7 +63,7 @@ public final class ConfigResource {
             options.add(ChangeOption.KEEP_MISSING_DISABLED);
             edit = draft -> NvmetImport.apply(draft, body, merge, probe);
         } else {
-            ConfigSpec spec = Documents.bind(body, ConfigSpec.class);
+            ConfigSpec spec = merge ? Documents.bind(body, ConfigSpec.class) : ConfigSpec.of(body);
             edit = draft -> draft.putConfig(spec, merge);
         }
         Outcome outcome = control.change(options, draft -> {

@@ -1,14 +1,12 @@
 package io.nvmeof.config;
 
+import static io.nvmeof.config.Secrets.withoutKeys;
 import static java.util.Objects.requireNonNull;
-
-import java.util.regex.Pattern;
 
 /** A change was refused, and nothing was changed. The message is for the operator. */
 public final class ConfigException extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int MAX_QUOTED_CHARS = 256;
-    private static final Pattern KEY = Pattern.compile("DHHC-1:[\\w+/=:]+", Pattern.CASE_INSENSITIVE);
 
     public enum Kind {
         INVALID,
@@ -30,16 +28,12 @@ public final class ConfigException extends RuntimeException {
         this(kind, "", problem);
     }
 
+    /** A refusal repeats what was written, and that may be a key in the wrong place. */
     private ConfigException(Kind kind, String field, String problem) {
         super(withoutKeys(field.isEmpty() ? problem : field + ": " + problem));
         this.kind = kind;
         this.field = withoutKeys(field);
         this.problem = withoutKeys(problem);
-    }
-
-    /** A refusal repeats what was written, and that may be a key in the wrong place. */
-    private static String withoutKeys(String text) {
-        return KEY.matcher(text).replaceAll("(a key)");
     }
 
     public static ConfigException invalid(String field, String problem) {
@@ -59,12 +53,22 @@ public final class ConfigException extends RuntimeException {
         try {
             step.run();
         } catch (ConfigException e) {
-            throw e.kind == Kind.INVALID ? invalid(e.field.isEmpty() ? parent : parent + "." + e.field, e.problem) : e;
+            throw e.under(parent);
         }
+    }
+
+    /** The same refusal, with {@code parent} before its field. Either may be an index, such as {@code [2]}. */
+    ConfigException under(String parent) {
+        String separator = field.isEmpty() || field.startsWith("[") ? "" : ".";
+        return kind == Kind.INVALID ? invalid(parent + separator + field, problem) : this;
     }
 
     /** Shows an operator's text in a message, cut to a readable length. */
     public static String quote(String text) {
+        if (Secrets.holdsKey(text)) {
+            // All of it, since a key that was wrapped or mistyped has no clear end.
+            return Secrets.PLACEHOLDER;
+        }
         return "'" + (text.length() > MAX_QUOTED_CHARS ? text.substring(0, MAX_QUOTED_CHARS) + "..." : text) + "'";
     }
 

@@ -1,6 +1,6 @@
 package io.nvmeof.config;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -79,23 +79,8 @@ public final class ConfigFiles {
     }
 
     static ConfigSpec parse(byte[] bytes, boolean json, Variables variables) {
-        JsonNode tree = variables.expand("", json ? Documents.readJson(bytes) : YamlDocuments.read(bytes));
-        ConfigSpec spec = Documents.bind(tree, ConfigSpec.class);
-        for (int i = 0; i < tree.path("subsystems").size(); i++) {
-            JsonNode subsystem = tree.path("subsystems").path(i);
-            refuseBlank(subsystem, "subsystems[" + i + "]", "listeners");
-            for (int j = 0; j < subsystem.path("namespaces").size(); j++) {
-                refuseBlank(
-                        subsystem.path("namespaces").path(j), "subsystems[" + i + "].namespaces[" + j + "]", "hosts");
-            }
-        }
-        return spec;
-    }
-
-    /** Commenting out a list's last entry leaves a blank, which must not turn "only these" into "all". */
-    private static void refuseBlank(JsonNode object, String path, String list) {
-        if (object.path(list).isNull()) {
-            throw ConfigException.invalid(path + "." + list, "is blank; write [] for none, or leave it out for all");
-        }
+        ObjectNode tree = json ? Documents.readJson(bytes) : YamlDocuments.read(bytes);
+        variables.expandAll(tree);
+        return ConfigSpec.of(tree);
     }
 }

@@ -6,10 +6,13 @@ import static io.nvmeof.config.ConfigException.quote;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.ErrorReportConfiguration;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -25,22 +28,30 @@ import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns JSON into trees and trees into specs, with refusals that name the line or the field. */
 public final class Documents {
+    private static final int MAX_ECHOED_CHARS = 8;
     private static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(Limits.DOCUMENT_DEPTH)
-                            .maxTokenCount(Limits.DOCUMENT_TOKENS)
+                            .maxStringLength(Limits.VALUE_CHARS)
+                            .build())
+                    // An unquoted word may be a key.
+                    .errorReportConfiguration(ErrorReportConfiguration.builder()
+                            .maxErrorTokenLength(MAX_ECHOED_CHARS)
                             .build())
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
@@ -99,15 +110,37 @@ public final class Documents {
 
     public static ObjectNode readJson(byte[] json) {
         try (JsonParser parser = MAPPER.createParser(json)) {
-            JsonNode tree = MAPPER.readTree(parser);
+            measure(parser);
             if (parser.nextToken() != null) {
                 throw invalid("", "not valid JSON" + at(parser.currentTokenLocation()) + ": more follows the document");
             }
-            return requireObject(tree);
+            return requireObject(MAPPER.readTree(json));
         } catch (JsonProcessingException e) {
             throw invalid("", "not valid JSON" + at(e.getLocation()) + ": " + withoutSourceCodeAdvice(e));
         } catch (IOException e) {
             throw invalid("", "not valid JSON: " + e.getMessage());
+        }
+    }
+
+    /** Goes through one document without keeping any of it. */
+    private static void measure(JsonParser parser) throws IOException {
+        DocumentSize size = new DocumentSize();
+        for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+            JsonStreamContext context = parser.getParsingContext();
+            JsonStreamContext holder = token.isStructStart() ? context.getParent() : context;
+            if (holder.inArray() && !token.isStructEnd()) {
+                size.entry(holder.getCurrentIndex());
+            }
+            if (token.isStructStart()) {
+                size.container(context.getNestingDepth());
+            } else if (token == JsonToken.FIELD_NAME) {
+                size.name(parser.currentName());
+            } else if (token.isScalarValue()) {
+                size.scalar(parser.getTextLength());
+            }
+            if (context.inRoot()) {
+                return;
+            }
         }
     }
 
@@ -129,7 +162,40 @@ public final class Documents {
                 "", empty ? "the document is empty; write {} to state nothing" : "the document must be an object");
     }
 
+    /** Replaces every text under {@code node}, in place, and names the field in a refusal. Passes over a status. */
+    static JsonNode replaceTexts(JsonNode node, UnaryOperator<String> replace) {
+        if (node instanceof ObjectNode object) {
+            for (Map.Entry<String, JsonNode> field : object.properties()) {
+                if (!field.getKey().equals("status")) {
+                    ConfigException.within(
+                            field.getKey(), () -> field.setValue(replaceTexts(field.getValue(), replace)));
+                }
+            }
+        } else if (node instanceof ArrayNode list) {
+            for (int i = 0; i < list.size(); i++) {
+                try {
+                    list.set(i, replaceTexts(list.get(i), replace));
+                } catch (ConfigException e) {
+                    throw e.under("[" + i + "]");
+                }
+            }
+        } else if (node.isTextual()) {
+            String text = replace.apply(node.textValue());
+            return text.equals(node.textValue()) ? node : new TextNode(text);
+        }
+        return node;
+    }
+
+    /** A template that failed, or a list whose last entry was commented out, must not turn "only these" into "all". */
+    private static String refuseBlank(String text) {
+        if (Fields.trim(text).isEmpty()) {
+            throw invalid("", "is blank; write a value, or [] for an empty list, or leave it out");
+        }
+        return text;
+    }
+
     public static <T> T bind(JsonNode tree, Class<T> type) {
+        replaceTexts(tree, Documents::refuseBlank);
         try {
             return MAPPER.treeToValue(tree, type);
         } catch (JsonMappingException e) {

@@ -32,5 +32,15 @@ public final class Limits {
     public static final int DOCUMENT_DEPTH = 16;
     public static final int DOCUMENT_TOKENS = 2_000_000;
 
+    /** The entries of all of a document's lists together, which is more than a configuration at every limit has. */
+    public static final int DOCUMENT_ENTRIES = 1 << 19;
+
+    public static final int LIST_ENTRIES = HOSTS;
+    public static final int FIELD_NAMES = 1024;
+    public static final int FIELD_NAME_CHARS = 256;
+
+    /** A value, or a line of comment in YAML. */
+    public static final int VALUE_CHARS = 65_536;
+
     private Limits() {}
 }

@@ -3,9 +3,6 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.invalid;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,6 +16,7 @@ public record Variables(Map<String, String> environment) {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?:(\\w+)(?::-([^{}]*))?})?");
 
     String expand(String field, String text) {
+        int[] added = {0};
         return REFERENCE.matcher(text).replaceAll(match -> {
             if (match.group().startsWith("$$")) {
                 return Matcher.quoteReplacement("${");
@@ -26,7 +24,10 @@ public record Variables(Map<String, String> environment) {
             if (match.group(1) == null) {
                 throw invalid(field, "write a variable as ${NAME} or ${NAME:-default}, and a plain ${ as $${");
             }
-            return Matcher.quoteReplacement(valueOf(field, match.group(1), match.group(2)));
+            String value = valueOf(field, match.group(1), match.group(2));
+            added[0] += value.length();
+            DocumentSize.check(added[0], Limits.VALUE_CHARS, "characters in one value");
+            return Matcher.quoteReplacement(value);
         });
     }
 
@@ -44,20 +45,14 @@ public record Variables(Map<String, String> environment) {
         return fallback;
     }
 
-    /** Expands every text under {@code node}, in place. */
-    JsonNode expand(String field, JsonNode node) {
-        if (node instanceof ObjectNode object) {
-            for (Map.Entry<String, JsonNode> entry : object.properties()) {
-                entry.setValue(
-                        expand(field.isEmpty() ? entry.getKey() : field + "." + entry.getKey(), entry.getValue()));
-            }
-        } else if (node instanceof ArrayNode array) {
-            for (int i = 0; i < array.size(); i++) {
-                array.set(i, expand(field + "[" + i + "]", array.get(i)));
-            }
-        } else if (node.isTextual()) {
-            return new TextNode(expand(field, node.textValue()));
-        }
-        return node;
+    /** Expands every text of a document, in place. */
+    void expandAll(JsonNode document) {
+        // Counted again, since a short reference can stand for a long value.
+        DocumentSize size = new DocumentSize();
+        Documents.replaceTexts(document, text -> {
+            String expanded = expand("", text);
+            size.scalar(expanded.length());
+            return expanded;
+        });
     }
 }

@@ -67,7 +67,7 @@ class DocumentsTest {
             listeners: []\\nlisteners: []                            | duplicate key
             listeners: []\\n---\\nsubsystems: []                     | 2 YAML documents
             listeners: !!java.io.File a                              | not valid YAML
-            listeners: &a [*a]                                       | levels
+            listeners: &a [*a]                                       | names nothing
             subsystems: [{nqn: s, listeners: }]                      | subsystems[0].listeners: is blank
             subsystems: [{nqn: s, namespaces: [{nsid: 1, hosts: }]}] | namespaces[0].hosts: is blank
             subsystems: [{nqn: "${UNSET}"}]                          | subsystems[0].nqn: the environment variable UNSET
@@ -82,7 +82,7 @@ class DocumentsTest {
         assertRefused(() -> json("{\n'a': 1,\n'a': 2}"), INVALID, "line 3", "Duplicate");
         assertThatThrownBy(() -> json("{'a': NaN}")).hasMessageEndingWith("token 'NaN'");
         assertRefused(() -> json("{} {}"), INVALID, "more follows");
-        assertRefused(() -> json("{'a': " + "[".repeat(100_000)), INVALID, "nesting depth");
+        assertRefused(() -> json("{'a': " + "[".repeat(100_000)), INVALID, "16 levels");
         assertRefused(() -> Documents.readJson("{\"model\": \"café 1\"}".getBytes(ISO_8859_1)), INVALID, "UTF-8");
         assertRefused(() -> YamlDocuments.read("é: 1".getBytes(ISO_8859_1)), INVALID, "UTF-8");
     }
@@ -93,7 +93,7 @@ class DocumentsTest {
         for (int level = 1; level < 12; level++) {
             text.append("a%d: &a%d [%s]\n".formatted(level, level, ("*a" + (level - 1) + ", ").repeat(9)));
         }
-        assertRefused(() -> yaml(text.toString()), INVALID, "more than 2000000 values");
+        assertRefused(() -> yaml(text.toString()), INVALID, "more than 524288 entries");
     }
 
     @Test

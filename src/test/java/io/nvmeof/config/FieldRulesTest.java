@@ -97,7 +97,7 @@ class FieldRulesTest {
             'type': 'null', 'size': '1M'                   | , 'blockSize': 520  | blockSize
             'type': 'null', 'size': '1M'                   | , 'uuid': '1234'    | uuid
             'type': 'null', 'size': '1M'                   | , 'anaGroup': 0     | anaGroup
-            'type': 'null', 'size': '1M'                   | , 'hosts': ['']     | hosts
+            'type': 'null', 'size': '1M'                   | , 'hosts': ['.']    | hosts
             """)
     void aBadFieldOfANamespaceIsNamed(String backend, String more, String field) {
         assertRefused(
