@@ -32,8 +32,9 @@ class ArchitectureTest {
             Map.entry("fabric", "rdma reactor nvme sys"),
             Map.entry("config", "reservation nvme"),
             Map.entry("control", "config fabric rdma target auth reservation storage reactor nvme sys"),
-            Map.entry("api", "control config"),
-            Map.entry("monitoring", "control config fabric rdma target storage reactor sys"));
+            Map.entry("http", "sys"),
+            Map.entry("api", "http control config"),
+            Map.entry("monitoring", "http control config fabric rdma target storage reactor sys"));
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .importUrl(Target.class.getProtectionDomain().getCodeSource().getLocation())

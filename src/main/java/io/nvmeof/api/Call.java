@@ -7,11 +7,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Documents;
 import io.nvmeof.config.Fields;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.YamlDocuments;
 import io.vertx.ext.web.RoutingContext;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -20,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One request's query, conditions and body. */
 final class Call {
+    /** Where {@link Gate} leaves the bytes of the body in the context. */
+    static final String BODY = "io.nvmeof.body";
+
     private final RoutingContext context;
 
     private Call(RoutingContext context) {
@@ -28,10 +28,6 @@ final class Call {
 
     /** Refuses other query parameters than those named: a misspelt {@code dryRun} must not make the change. */
     static Call of(RoutingContext context, String... parameters) {
-        if (requireNonNull(context.request().path()).contains(";")) {
-            // The router would drop all that follows it, and so name another object.
-            throw invalid("", "write a ';' in a name as %3B");
-        }
         List<String> known = List.of(parameters);
         for (String name : context.queryParams().names()) {
             if (!known.contains(name)) {
@@ -56,21 +52,17 @@ final class Call {
     }
 
     /** Reads YAML if the content type says so, and otherwise JSON, which is what {@code curl -d} sends unlabelled. */
-    ObjectNode body(InputStream in, int maxBytes) {
-        byte[] bytes;
-        try {
-            bytes = in.readNBytes(maxBytes + 1);
-            if (bytes.length > maxBytes) {
-                // Take what a client is still sending, within reason, so that it gets to read the answer.
-                in.skip(Limits.DOCUMENT_BYTES);
-                throw tooLarge(maxBytes);
-            }
-        } catch (IOException e) {
-            throw invalid("", "the body could not be read: " + e.getMessage());
+    ObjectNode body(int maxBytes) {
+        byte[] bytes = requireNonNull(context.get(BODY));
+        if (bytes.length > maxBytes) {
+            throw tooLarge(maxBytes);
         }
+        return isYaml(context) ? YamlDocuments.read(bytes) : Documents.readJson(bytes);
+    }
+
+    static boolean isYaml(RoutingContext context) {
         String type = context.request().getHeader("Content-Type");
-        boolean yaml = type != null && type.toLowerCase(Locale.ROOT).contains("yaml");
-        return yaml ? YamlDocuments.read(bytes) : Documents.readJson(bytes);
+        return type != null && type.toLowerCase(Locale.ROOT).contains("yaml");
     }
 
     static ConfigException tooLarge(int maxBytes) {

@@ -18,7 +18,6 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
-import java.io.InputStream;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +46,7 @@ public final class ConfigResource {
     }
 
     @PUT
-    public Response put(RoutingContext context, InputStream in) {
+    public Response put(RoutingContext context) {
         Call call = Call.of(context, "dryRun", "merge", "format");
         boolean dryRun = call.flag("dryRun");
         boolean merge = call.flag("merge");
@@ -55,7 +54,7 @@ public final class ConfigResource {
         if (format.isPresent() && !format.get().equalsIgnoreCase("nvmetcli")) {
             throw ConfigException.invalid("format", "must be nvmetcli, or be left out");
         }
-        ObjectNode body = call.body(in, Limits.DOCUMENT_BYTES);
+        ObjectNode body = call.body(Limits.DOCUMENT_BYTES);
 
         Set<ChangeOption> options = dryRun ? EnumSet.of(ChangeOption.DRY_RUN) : EnumSet.noneOf(ChangeOption.class);
         Consumer<Draft> edit;

@@ -1,6 +1,9 @@
 package io.nvmeof.api;
 
 import io.nvmeof.config.Documents;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -16,10 +19,11 @@ final class ETags {
 
     static String of(Object spec) {
         try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(Documents.bytes(spec));
-            return '"' + HexFormat.of().formatHex(digest, 0, BYTES) + '"';
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every JDK has SHA-256", e);
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            Documents.write(spec, new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+            return '"' + HexFormat.of().formatHex(digest.digest(), 0, BYTES) + '"';
+        } catch (NoSuchAlgorithmException | IOException e) {
+            throw new AssertionError("every JDK has SHA-256, and every spec is JSON", e);
         }
     }
 

@@ -14,7 +14,7 @@ import java.util.concurrent.Semaphore;
 
 /**
  * Server-sent events. A stream is a position in the history and a timer: it holds no thread and no queue, and no sender
- * of events knows of it.
+ * of events knows of it. It ends when its token is no longer valid.
  */
 @Singleton
 final class EventStreams {
@@ -23,12 +23,15 @@ final class EventStreams {
     private static final String MEDIA_TYPE = "text/event-stream";
     private static final String LAST_EVENT_ID = "Last-Event-ID";
     private static final long TICK_MILLIS = 100;
+    private static final int TICKS_PER_TOKEN_CHECK = 10;
     private static final int TICKS_PER_HEARTBEAT = 150;
 
     private final EventHistory history;
+    private final TokenChecks tokens;
     private final Semaphore places = new Semaphore(MAX_STREAMS);
 
-    EventStreams(EventHistory history) {
+    EventStreams(EventHistory history, TokenChecks tokens) {
+        this.tokens = tokens;
         this.history = history;
     }
 
@@ -53,16 +56,16 @@ final class EventStreams {
         long after = Optional.ofNullable(context.request().getHeader(LAST_EVENT_ID))
                 .map(id -> EventView.parseId(LAST_EVENT_ID, id))
                 .or(() -> stated)
+                .map(history::resumePoint)
                 .orElseGet(history::lastId);
         if (!places.tryAcquire()) {
             throw new ConfigException(
                     ConfigException.Kind.UNAVAILABLE, MAX_STREAMS + " event streams are open already");
         }
         HttpServerResponse response = context.response();
-        Reader reader = new Reader(response, after);
-        context.request().resume();
+        Reader reader = new Reader(context, after);
         context.vertx().setPeriodic(0, TICK_MILLIS, timer -> {
-            if (response.closed()) {
+            if (response.closed() || response.ended()) {
                 context.vertx().cancelTimer(timer);
                 places.release();
             } else {
@@ -72,12 +75,16 @@ final class EventStreams {
     }
 
     private final class Reader {
+        private final RoutingContext context;
         private final HttpServerResponse response;
         private long lastId;
         private long ticks;
+        private boolean checking;
 
-        Reader(HttpServerResponse response, long lastId) {
-            this.response = response.setChunked(true)
+        Reader(RoutingContext context, long lastId) {
+            this.context = context;
+            this.response = context.response()
+                    .setChunked(true)
                     .putHeader("Content-Type", MEDIA_TYPE)
                     .putHeader("Cache-Control", "no-store");
             this.lastId = lastId;
@@ -88,8 +95,21 @@ final class EventStreams {
             if (ticks++ % TICKS_PER_HEARTBEAT == 0 && !response.writeQueueFull()) {
                 response.write(":\n\n");
             }
+            // Taken before the check, so that nothing is sent which happened after the token was revoked.
+            long newest = history.lastId();
+            if (!checking && (newest > lastId || ticks % TICKS_PER_TOKEN_CHECK == 0)) {
+                checking = true;
+                tokens.check(context).onComplete(_ -> sendUpTo(newest), _ -> response.end());
+            }
+        }
+
+        private void sendUpTo(long newest) {
+            checking = false;
             for (EventHistory.Entry entry : history.after(lastId)) {
-                if (response.writeQueueFull()) {
+                if (entry.id() > newest) {
+                    break;
+                }
+                if (response.closed() || response.writeQueueFull()) {
                     return;
                 }
                 response.write(Buffer.buffer("id: " + entry.id() + "\ndata: ")
@@ -97,6 +117,7 @@ final class EventStreams {
                         .appendString("\n"));
                 lastId = entry.id();
             }
+            lastId = newest;
         }
     }
 }

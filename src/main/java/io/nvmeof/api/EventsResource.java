@@ -22,9 +22,9 @@ public final class EventsResource {
                 .map(id -> EventView.parseId("after", id))
                 .orElse(0L);
         long last = history.lastId();
-        return Replies.ok(history.after(after).stream()
+        return Replies.ok(history.after(history.resumePoint(after)).stream()
                 .takeWhile(entry -> entry.id() <= last)
                 .map(EventView::of)
-                .toList());
+                .iterator());
     }
 }

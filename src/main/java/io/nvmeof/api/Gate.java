@@ -1,72 +1,84 @@
 package io.nvmeof.api;
 
-import io.nvmeof.config.Limits;
-import io.nvmeof.control.Tokens;
+import static java.util.Objects.requireNonNullElse;
+
+import io.nvmeof.http.Connection;
 import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import org.jspecify.annotations.Nullable;
 
-/** Checks the token of every request on the API's port, whatever its path, before any of its body is read. */
+/**
+ * The way in for every request on the API's port, whatever its path. The token is checked before any of the body is
+ * read, and the request gets a thread only once its body is whole and its turn has come.
+ */
 @Singleton
 final class Gate {
     /** Ahead of Quarkus's own filters, and of its check on a body's size. */
     private static final int PRIORITY = 1000;
 
-    private static final String SCHEME = "Bearer ";
-    private static final long LINGER_MILLIS = 10_000;
+    private final TokenChecks tokens;
+    private final Bodies bodies = new Bodies();
+    private final Lanes lanes = new Lanes();
 
-    private final Tokens tokens;
-
-    Gate(Tokens tokens) {
+    Gate(TokenChecks tokens) {
         this.tokens = tokens;
     }
 
     void install(@Observes Filters filters) {
-        filters.register(this::check, PRIORITY);
+        filters.register(this::admit, PRIORITY);
     }
 
-    private void check(RoutingContext context) {
-        String header = context.request().getHeader("Authorization");
-        if (header == null || !header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
-            refuse(context, Problem.of(401, "send the API token in the header 'Authorization: Bearer TOKEN'"));
-            return;
-        }
-        context.request().pause();
-        context.vertx()
-                .executeBlocking(
-                        () -> tokens.accepts(header.substring(SCHEME.length()).strip()), false)
-                .onComplete(accepted -> admit(context, accepted), context::fail);
+    private void admit(RoutingContext context) {
+        Connection.hold(context);
+        HttpServerRequest request = context.request().pause();
+        tokens.check(context)
+                .compose(_ -> {
+                    RequestPaths.check(request.method(), requireNonNullElse(request.path(), ""));
+                    return bodies.receive(context, body -> serve(context, body));
+                })
+                .onFailure(failure -> refuse(context, Problem.of(failure)));
     }
 
-    private static void admit(RoutingContext context, boolean accepted) {
-        String length = context.request().getHeader("Content-Length");
-        if (!accepted) {
-            refuse(context, Problem.of(401, "the API token is not valid"));
-        } else if (length != null && Long.parseLong(length) > Limits.DOCUMENT_BYTES) {
-            refuse(context, Problem.of(Call.tooLarge(Limits.DOCUMENT_BYTES)));
-        } else {
+    private Future<Void> serve(RoutingContext context, byte[] body) {
+        return lanes.enter(context, body.length)
+                .compose(turn -> tokens
+                        // It may have been revoked while the request waited.
+                        .check(context)
+                        .compose(_ -> context.vertx().<Void>executeBlocking(() -> route(context, body), false))
+                        .onComplete(_ -> turn.end()));
+    }
+
+    /** A resource runs on the worker thread that calls it, to the end of its reply, also if the client has left. */
+    private static @Nullable Void route(RoutingContext context, byte[] body) {
+        context.put(Call.BODY, body);
+        try {
             context.next();
+            return null;
+        } finally {
+            context.remove(Call.BODY);
         }
     }
 
     static void refuse(RoutingContext context, Problem problem) {
         HttpServerRequest request = context.request();
-        if (problem.status() == 401) {
-            context.response().putHeader("WWW-Authenticate", "Bearer");
+        HttpServerResponse response = context.response();
+        if (response.closed() || response.headWritten()) {
+            return;
         }
-        context.response()
-                .setStatusCode(problem.status())
-                .putHeader("Content-Type", Problem.MEDIA_TYPE)
-                .end(Buffer.buffer(Replies.line(problem)));
+        problem.headers().forEach(response::putHeader);
+        response.setStatusCode(problem.status()).end(Buffer.buffer(Replies.line(problem)));
         if (!request.isEnded()) {
             // Closing at once would reset a client that is still sending, and it would never see the answer.
-            long timer = context.vertx()
-                    .setTimer(LINGER_MILLIS, _ -> request.connection().close());
+            long timer = context.vertx().setTimer(Connection.PATIENCE.toMillis(), _ -> Connection.cut(context));
             request.handler(_ -> {})
                     .endHandler(_ -> context.vertx().cancelTimer(timer))
+                    .exceptionHandler(_ -> context.vertx().cancelTimer(timer))
                     .resume();
         }
     }

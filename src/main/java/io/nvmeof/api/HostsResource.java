@@ -16,7 +16,6 @@ import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
-import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A subsystem's allow-list. */
@@ -41,22 +40,14 @@ public final class HostsResource {
 
     @PUT
     @Path("{hostNqn}")
-    public Response put(
-            @PathParam("nqn") String nqn,
-            @PathParam("hostNqn") String hostNqn,
-            RoutingContext context,
-            InputStream body) {
-        return items.put(new HostItem(nqn, hostNqn), context, body);
+    public Response put(@PathParam("nqn") String nqn, @PathParam("hostNqn") String hostNqn, RoutingContext context) {
+        return items.put(new HostItem(nqn, hostNqn), context);
     }
 
     @PATCH
     @Path("{hostNqn}")
-    public Response patch(
-            @PathParam("nqn") String nqn,
-            @PathParam("hostNqn") String hostNqn,
-            RoutingContext context,
-            InputStream body) {
-        return items.patch(new HostItem(nqn, hostNqn), context, body);
+    public Response patch(@PathParam("nqn") String nqn, @PathParam("hostNqn") String hostNqn, RoutingContext context) {
+        return items.patch(new HostItem(nqn, hostNqn), context);
     }
 
     @DELETE

@@ -11,7 +11,6 @@ import io.nvmeof.control.Statuses;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.Response;
-import java.io.InputStream;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -29,7 +28,7 @@ final class Items {
 
     Response list(BiFunction<Views, Configuration, Stream<ObjectNode>> members, RoutingContext context) {
         Call.of(context);
-        return Replies.ok(members.apply(views(), control.configuration()).toList());
+        return Replies.ok(members.apply(views(), control.configuration()).iterator());
     }
 
     <S> Response get(Item<S> item, RoutingContext context) {
@@ -37,9 +36,9 @@ final class Items {
         return reply(200, item, control.configuration());
     }
 
-    <S> Response put(Item<S> item, RoutingContext context, InputStream body) {
+    <S> Response put(Item<S> item, RoutingContext context) {
         Call call = Call.of(context);
-        S spec = Documents.bind(call.body(body, item.maxBodyBytes()), item.specType());
+        S spec = Documents.bind(call.body(item.maxBodyBytes()), item.specType());
         Outcome outcome = control.change(Set.of(), draft -> {
             call.checkConditions(() -> item.spec(draft.before()));
             item.put(draft, spec);
@@ -47,9 +46,9 @@ final class Items {
         return reply(item.spec(outcome.before()) == null ? 201 : 200, item, outcome.after());
     }
 
-    <S> Response patch(Item<S> item, RoutingContext context, InputStream body) {
+    <S> Response patch(Item<S> item, RoutingContext context) {
         Call call = Call.of(context);
-        ObjectNode patch = call.body(body, item.maxBodyBytes());
+        ObjectNode patch = call.body(item.maxBodyBytes());
         Outcome outcome = control.change(Set.of(), draft -> {
             S old = existing(item, draft.before());
             call.checkConditions(() -> old);

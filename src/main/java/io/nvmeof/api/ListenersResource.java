@@ -16,7 +16,6 @@ import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
-import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The addresses on which hosts may connect. */
@@ -42,14 +41,14 @@ public final class ListenersResource {
 
     @PUT
     @Path("{name}")
-    public Response put(@PathParam("name") String name, RoutingContext context, InputStream body) {
-        return items.put(new ListenerItem(name), context, body);
+    public Response put(@PathParam("name") String name, RoutingContext context) {
+        return items.put(new ListenerItem(name), context);
     }
 
     @PATCH
     @Path("{name}")
-    public Response patch(@PathParam("name") String name, RoutingContext context, InputStream body) {
-        return items.patch(new ListenerItem(name), context, body);
+    public Response patch(@PathParam("name") String name, RoutingContext context) {
+        return items.patch(new ListenerItem(name), context);
     }
 
     @DELETE

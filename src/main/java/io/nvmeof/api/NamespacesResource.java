@@ -18,7 +18,6 @@ import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
-import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A subsystem's disks. */
@@ -43,16 +42,14 @@ public final class NamespacesResource {
 
     @PUT
     @Path("{nsid}")
-    public Response put(
-            @PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context, InputStream body) {
-        return items.put(item(nqn, nsid), context, body);
+    public Response put(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context) {
+        return items.put(item(nqn, nsid), context);
     }
 
     @PATCH
     @Path("{nsid}")
-    public Response patch(
-            @PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context, InputStream body) {
-        return items.patch(item(nqn, nsid), context, body);
+    public Response patch(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context) {
+        return items.patch(item(nqn, nsid), context);
     }
 
     @DELETE

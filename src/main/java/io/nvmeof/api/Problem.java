@@ -2,7 +2,12 @@ package io.nvmeof.api;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.nvmeof.config.ConfigException;
+import io.nvmeof.http.Refusal;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import jakarta.ws.rs.WebApplicationException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,13 +22,38 @@ record Problem(
         int status,
         String detail,
         @Nullable String field) {
-    static final String MEDIA_TYPE = "application/problem+json";
+    private static final Logger LOG = Logger.getLogger(Problem.class);
 
     static Problem of(int status, String detail) {
         return of(status, detail, "");
     }
 
-    static Problem of(ConfigException refusal) {
+    static Problem of(Throwable failure) {
+        return switch (failure) {
+            case ConfigException refusal -> ofKind(refusal);
+            case Refusal refusal -> of(refusal.status(), String.valueOf(refusal.getMessage()));
+            case WebApplicationException routing ->
+                of(
+                        routing.getResponse().getStatus(),
+                        "no route takes this request; /q/openapi on the management port lists the routes");
+            default -> {
+                LOG.error("A request failed", failure);
+                yield of(500, "the target failed unexpectedly; its log has the cause");
+            }
+        };
+    }
+
+    Map<String, String> headers() {
+        Map<String, String> headers = new HashMap<>(Map.of("Content-Type", "application/problem+json"));
+        if (status == 401) {
+            headers.put("WWW-Authenticate", "Bearer");
+        } else if (status == 503) {
+            headers.put("Retry-After", "1");
+        }
+        return headers;
+    }
+
+    private static Problem ofKind(ConfigException refusal) {
         int status = switch (refusal.kind()) {
             case INVALID -> 400;
             case NOT_FOUND -> 404;

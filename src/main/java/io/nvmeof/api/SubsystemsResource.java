@@ -15,7 +15,6 @@ import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
-import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The subsystems, each with its namespaces and hosts. */
@@ -41,14 +40,14 @@ public final class SubsystemsResource {
 
     @PUT
     @Path("{nqn}")
-    public Response put(@PathParam("nqn") String nqn, RoutingContext context, InputStream body) {
-        return items.put(new SubsystemItem(nqn), context, body);
+    public Response put(@PathParam("nqn") String nqn, RoutingContext context) {
+        return items.put(new SubsystemItem(nqn), context);
     }
 
     @PATCH
     @Path("{nqn}")
-    public Response patch(@PathParam("nqn") String nqn, RoutingContext context, InputStream body) {
-        return items.patch(new SubsystemItem(nqn), context, body);
+    public Response patch(@PathParam("nqn") String nqn, RoutingContext context) {
+        return items.patch(new SubsystemItem(nqn), context);
     }
 
     @DELETE

@@ -10,7 +10,10 @@ import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.control.Statuses;
 import java.util.stream.Stream;
 
-/** Objects as a GET shows them: the fields that a PUT takes, and a status. */
+/**
+ * Objects as a GET shows them: the fields that a PUT takes, and a status. A view can be written once, since its members
+ * are made only then, one at a time.
+ */
 record Views(Statuses.Snapshot status) {
     ObjectNode listener(ListenerConfig listener) {
         return withStatus(listener.spec(), status.of(listener));
@@ -21,10 +24,9 @@ record Views(Statuses.Snapshot status) {
     }
 
     ObjectNode subsystem(SubsystemConfig subsystem) {
-        ObjectNode view = withStatus(subsystem.ownSpec(), status.of(subsystem));
-        view.putArray("namespaces").addAll(namespaces(subsystem).toList());
-        view.putArray("hosts").addAll(hosts(subsystem).toList());
-        return view;
+        return withStatus(subsystem.ownSpec(), status.of(subsystem))
+                .putPOJO("namespaces", namespaces(subsystem).iterator())
+                .putPOJO("hosts", hosts(subsystem).iterator());
     }
 
     Stream<ObjectNode> namespaces(SubsystemConfig subsystem) {

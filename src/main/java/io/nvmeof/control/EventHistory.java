@@ -59,6 +59,14 @@ public final class EventHistory implements EventSink {
         return Collections.unmodifiableCollection(entries.tailMap(id, false).values());
     }
 
+    /**
+     * Where a reader goes on who last saw {@code id}. An id that has not been given out is from before a restart with
+     * the clock set back, and that reader has seen none of this history.
+     */
+    public long resumePoint(long id) {
+        return id > lastId ? 0 : id;
+    }
+
     public long lastId() {
         return lastId;
     }

@@ -88,10 +88,6 @@ public record Settings(
                 Math.clamp(resources.memoryBytes() / MEMORY_PER_QUEUE, 2, QueueLimits.DEFAULT.maxQueues()),
                 2,
                 QueueLimits.MOST_QUEUES);
-        // A stated total may be meant for a single host.
-        int perHost = source.text("NVMEOF_MAX_QUEUES").isPresent()
-                ? QueueLimits.DEFAULT.maxQueuesPerHost()
-                : QueueLimits.defaultPerHost(maxQueues);
         return new Settings(
                 stateDir,
                 roots.isEmpty() ? List.of(defaultRoot(stateDir)) : roots,
@@ -103,7 +99,11 @@ public record Settings(
                 pool,
                 source.text("NVMEOF_BUSY_POLL").map(Settings::busyPoll).orElse(ReactorSettings.DEFAULT_BUSY_POLL),
                 maxQueues,
-                source.count("NVMEOF_MAX_QUEUES_PER_HOST", perHost, 2, QueueLimits.MOST_QUEUES),
+                source.count(
+                        "NVMEOF_MAX_QUEUES_PER_HOST",
+                        QueueLimits.defaultPerHost(maxQueues),
+                        2,
+                        QueueLimits.MOST_QUEUES),
                 source.size("NVMEOF_MEMORY_BACKEND_LIMIT", resources.memoryBytes() / 2));
     }
 

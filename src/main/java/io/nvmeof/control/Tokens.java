@@ -10,14 +10,15 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -26,6 +27,32 @@ public final class Tokens {
     private static final Logger LOG = Logger.getLogger(Tokens.class);
     private static final int MAX_FILE_BYTES = 64 << 10;
     private static final int GENERATED_BYTES = 32;
+
+    /**
+     * The tokens at one moment.
+     *
+     * @param complete false if a fault kept their file from being read, so that another token may be valid too
+     */
+    public record Valid(List<String> tokens, boolean complete) {
+        public boolean accepts(String presented) {
+            byte[] bytes = presented.getBytes(UTF_8);
+            return tokens.stream().anyMatch(token -> MessageDigest.isEqual(bytes, token.getBytes(UTF_8)));
+        }
+
+        @Override
+        public String toString() {
+            return "(tokens)";
+        }
+    }
+
+    /** The file could be read, and what it holds lets nobody in. */
+    private static final class NoTokensException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        NoTokensException(String reason) {
+            super(reason);
+        }
+    }
 
     private final Optional<String> fixed;
     private final Optional<Path> file;
@@ -60,23 +87,20 @@ public final class Tokens {
     }
 
     /** Reads a file, so it must not run on an event loop. */
-    public boolean accepts(String presented) {
-        byte[] bytes = presented.getBytes(UTF_8);
-        return Stream.concat(fixed.stream(), file.stream().flatMap(path -> readOrWarn(path).stream()))
-                .anyMatch(token -> MessageDigest.isEqual(bytes, token.getBytes(UTF_8)));
-    }
-
-    private List<String> readOrWarn(Path path) {
-        try {
-            List<String> tokens = read(path);
-            fileUsable.set(true);
-            return tokens;
-        } catch (IOException e) {
-            if (fileUsable.getAndSet(false)) {
-                LOG.warn(cannotUse(path, e));
+    public Valid valid() {
+        List<String> tokens = new ArrayList<>(fixed.stream().toList());
+        if (file.isPresent()) {
+            try {
+                tokens.addAll(read(file.get()));
+                fileUsable.set(true);
+            } catch (IOException e) {
+                if (fileUsable.getAndSet(false)) {
+                    LOG.warn(cannotUse(file.get(), e));
+                }
+                return new Valid(tokens, e instanceof NoSuchFileException || e instanceof NoTokensException);
             }
-            return List.of();
         }
+        return new Valid(tokens, true);
     }
 
     private static List<String> read(Path path) throws IOException {
@@ -85,7 +109,7 @@ public final class Tokens {
             bytes = in.readNBytes(MAX_FILE_BYTES + 1);
         }
         if (bytes.length > MAX_FILE_BYTES) {
-            throw new IOException("it is larger than " + MAX_FILE_BYTES + " bytes");
+            throw new NoTokensException("it is larger than " + MAX_FILE_BYTES + " bytes");
         }
         List<String> tokens = new UnicodeReader(new ByteArrayInputStream(bytes))
                 .readAllLines().stream()
@@ -93,7 +117,7 @@ public final class Tokens {
                         .filter(line -> !line.isEmpty() && !line.startsWith("#"))
                         .toList();
         if (tokens.isEmpty()) {
-            throw new IOException("it holds no token");
+            throw new NoTokensException("it holds no token");
         }
         return tokens;
     }

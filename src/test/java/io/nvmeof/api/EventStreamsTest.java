@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.control.EventHistory;
+import io.nvmeof.control.Tokens;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.lab.Wait;
@@ -17,6 +18,7 @@ import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.List;
 import java.util.PrimitiveIterator;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
@@ -36,7 +38,7 @@ final class EventStreamsTest {
     @BeforeEach
     void serve() {
         Router router = Router.router(vertx);
-        new EventStreams(history).install(router);
+        new EventStreams(history, new TokenChecks(() -> new Tokens.Valid(List.of("t"), true))).install(router);
         InetAddress loopback = InetAddress.getLoopbackAddress();
         int port = await(vertx.createHttpServer(new HttpServerOptions().setSendBufferSize(SOCKET_BYTES))
                         .requestHandler(router)
@@ -89,7 +91,8 @@ final class EventStreamsTest {
         socket.connect(address);
         socket.setSoTimeout((int) Wait.DEADLINE.toMillis());
         socket.getOutputStream()
-                .write("GET /api/v1/events HTTP/1.0\r\nAccept: text/event-stream\r\n\r\n".getBytes(UTF_8));
+                .write("GET /api/v1/events HTTP/1.0\r\nAuthorization: Bearer t\r\nAccept: text/event-stream\r\n\r\n"
+                        .getBytes(UTF_8));
         BufferedReader reader = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
         assertThat(reader.readLine()).contains(" 200 ");
         return reader.lines()

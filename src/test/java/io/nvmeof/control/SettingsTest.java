@@ -37,9 +37,9 @@ class SettingsTest {
     }
 
     @Test
-    void aStatedTotalOfQueuesLeavesTheLimitOfAHostAlone() {
+    void aHostGetsThreeQuartersOfAStatedTotalOfQueues() {
         assertThat(read(Map.of("NVMEOF_MAX_QUEUES", "256"), SERVER).maxQueuesPerHost())
-                .isEqualTo(1024);
+                .isEqualTo(192);
     }
 
     @Test

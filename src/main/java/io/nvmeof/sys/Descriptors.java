@@ -1,0 +1,37 @@
+package io.nvmeof.sys;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+
+/**
+ * How the process's file descriptors are shared out, so that no use of them starves another.
+ *
+ * @param limit {@code RLIMIT_NOFILE}, which the JVM raises to the hard limit
+ */
+public record Descriptors(long limit) {
+    /** The API with and without TLS, and the management port. */
+    private static final int PORTS = 3;
+
+    private static final int MAX_CONNECTIONS_PER_PORT = 2048;
+
+    /** The JVM's libraries, the event loops, RDMA devices, and the files that a change has open for a moment. */
+    private static final int OWN = 192;
+
+    /** Its poller, its wake-up, its ring, and a completion channel for each of several devices. */
+    private static final int PER_REACTOR = 8;
+
+    public static Descriptors ofThisProcess() {
+        return new Descriptors(ManagementFactory.getPlatformMXBean(UnixOperatingSystemMXBean.class)
+                .getMaxFileDescriptorCount());
+    }
+
+    /** The ports together get a quarter. */
+    public int connectionsPerPort() {
+        return Math.clamp(limit / 4 / PORTS, 4, MAX_CONNECTIONS_PER_PORT);
+    }
+
+    /** How many files and devices can be open while everything else takes its whole share. */
+    public long backends(int reactors) {
+        return Math.max(0, limit - (long) PORTS * connectionsPerPort() - OWN - (long) PER_REACTOR * reactors);
+    }
+}
