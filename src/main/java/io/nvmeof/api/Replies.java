@@ -23,10 +23,18 @@ final class Replies {
                 .type(MediaType.APPLICATION_JSON_TYPE)
                 .header("Cache-Control", "no-store")
                 .header("X-Content-Type-Options", "nosniff")
-                .entity((StreamingOutput) out -> {
-                    Documents.write(body, new Unflushed(out));
-                    out.write('\n');
-                });
+                .entity((StreamingOutput) out -> send(body, new ToClient(out)));
+    }
+
+    private static void send(Object body, ToClient out) throws IOException {
+        try {
+            Documents.write(body, out);
+            out.write(new byte[] {'\n'});
+        } catch (IOException e) {
+            if (!out.hasGone) {
+                throw e;
+            }
+        }
     }
 
     /** JSON with a line end, for those who read it in a terminal. */
@@ -37,17 +45,25 @@ final class Replies {
         return line;
     }
 
-    /** A flush would send the headers, and a short reply would then lack its length. */
-    private static final class Unflushed extends FilterOutputStream {
-        Unflushed(OutputStream out) {
+    /** Tells a client that has left, which is no fault of the target's, from a failure to encode. */
+    private static final class ToClient extends FilterOutputStream {
+        private boolean hasGone;
+
+        ToClient(OutputStream out) {
             super(out);
         }
 
         @Override
         public void write(byte[] bytes, int offset, int length) throws IOException {
-            out.write(bytes, offset, length);
+            try {
+                out.write(bytes, offset, length);
+            } catch (IOException e) {
+                hasGone = true;
+                throw e;
+            }
         }
 
+        /** A flush would send the headers, and a short reply would then lack its length. */
         @Override
         public void flush() {}
     }
