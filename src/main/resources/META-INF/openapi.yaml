@@ -624,7 +624,7 @@ components:
       in: path
       description: The namespace's number.
       required: true
-      schema: {type: integer, minimum: 1, maximum: 4096}
+      schema: {type: integer, minimum: 1, maximum: 8192}
     id:
       name: id
       in: path
@@ -803,7 +803,7 @@ components:
       description: A disk.
       required: [backend]
       properties:
-        nsid: {type: integer, description: As in the URL. Required in a list., minimum: 1, maximum: 4096}
+        nsid: {type: integer, description: As in the URL. Required in a list., minimum: 1, maximum: 8192}
         backend: {$ref: '#/components/schemas/Backend'}
         blockSize:
           type: integer

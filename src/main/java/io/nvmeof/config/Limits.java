@@ -9,7 +9,7 @@ public final class Limits {
     public static final int REFERRALS = 256;
     public static final int SUBSYSTEMS = 4096;
     public static final int NAMESPACES = 32_768;
-    public static final int MAX_NSID = 4096;
+    public static final int MAX_NSID = 8192;
     public static final int HOSTS = 65_536;
     public static final int HOSTS_PER_SUBSYSTEM = 4096;
 

@@ -9,7 +9,7 @@ public final class TargetLimits {
     public static final int MAX_IO_QUEUES = 128;
     public static final int MAX_TRANSFER_BYTES = BufferPool.MAX_BUFFER_BYTES;
     public static final int IN_CAPSULE_BYTES = 4096;
-    public static final int MAX_NAMESPACE_ID = 4096;
+    public static final int MAX_NAMESPACE_ID = 8192;
 
     /**
      * How long a queue may exist without a Connect command that succeeds. For an I/O queue the time begins again whenever
