@@ -8,39 +8,37 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.nvme.ConnectData;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Carries what {@code nvmetcli save} wrote into a draft. It refuses whatever would give wider access, or other disk
  * identities, than the file states; any lesser loss is a warning.
  */
 public final class NvmetImport {
-    /** Looks at the disks, because nvmet saves neither a backend's kind nor the block size that it chose. */
-    public interface Probe {
-        /** Returns the block size of the file system under a file, or nothing if the path is a block device. */
-        OptionalInt fileSystemBlockSize(Path path);
-    }
+    /** Until Linux 5.14 a serial was a 64-bit number, and hosts got its bytes as they lay in memory. */
+    private static final Pattern NUMERIC_SERIAL = Pattern.compile("(?:0[xX])?(\\p{XDigit}{1,16})");
+
+    /** A file with one of these is from a kernel whose serials are text. */
+    private static final List<String> LATER_ATTRIBUTES = List.of("qid_max", "ieee_oui", "firmware");
 
     private final Draft draft;
-    private final Probe probe;
+    private final NvmetNamespaces namespaces;
     private final NvmetHosts hosts;
     private final NvmetPorts ports;
 
-    private NvmetImport(Draft draft, NvmetNode root, boolean merge, Probe probe) {
+    private NvmetImport(Draft draft, NvmetNode root, boolean merge, NvmetBackend.Probe probe) {
         this.draft = draft;
-        this.probe = probe;
+        namespaces = new NvmetNamespaces(draft, probe);
         hosts = new NvmetHosts(draft, root.objects("hosts"));
         ports = new NvmetPorts(draft, merge, root.objects("ports"));
     }
 
-    public static void apply(Draft draft, JsonNode saved, boolean merge, Probe probe) {
+    public static void apply(Draft draft, JsonNode saved, boolean merge, NvmetBackend.Probe probe) {
         NvmetNode root = new NvmetNode("", saved);
         if (root.has("listeners") || !(root.has("subsystems") || root.has("ports") || root.has("hosts"))) {
             throw invalid("", "this is not a file of nvmetcli, which has hosts, ports and subsystems");
@@ -50,11 +48,11 @@ public final class NvmetImport {
 
     private void apply(NvmetNode root, boolean merge) {
         // Before the disks are asked about each one.
-        int namespaces = root.objects("subsystems").stream()
+        int count = root.objects("subsystems").stream()
                 .mapToInt(subsystem -> subsystem.objects("namespaces").size())
                 .sum();
-        if (namespaces > Limits.NAMESPACES) {
-            throw conflict("the file has " + namespaces + " namespaces; the limit is " + Limits.NAMESPACES);
+        if (count > Limits.NAMESPACES) {
+            throw conflict("the file has " + count + " namespaces; the limit is " + Limits.NAMESPACES);
         }
         List<SubsystemSpec> subsystems =
                 root.objects("subsystems").stream().map(this::readSubsystem).toList();
@@ -72,14 +70,13 @@ public final class NvmetImport {
         if (listeners.isEmpty()) {
             draft.warn("subsystem " + quote(nqn) + " is on no RDMA port, so no host can reach it");
         }
-        if (attributes.text("serial") == null) {
-            draft.warn("subsystem " + quote(nqn) + " has no serial in the file, so hosts will see a new one");
-        }
-        warnOfLosses(subsystem, attributes);
-        List<NamespaceSpec> namespaces = new ArrayList<>();
-        for (NvmetNode namespace : subsystem.objects("namespaces")) {
-            readNamespace(nqn, namespace, listeners).ifPresent(namespaces::add);
-        }
+        warnOfSerial(nqn, attributes);
+        warnOfLosses(attributes);
+        warnOfPassthru(nqn, subsystem, !listeners.isEmpty());
+        List<NamespaceSpec> disks = subsystem.objects("namespaces").stream()
+                .flatMap(namespace -> namespaces.read(nqn, namespace).stream())
+                .toList();
+        disks.forEach(disk -> ports.serveGroup(listeners, requireNonNull(disk.anaGroup())));
         return new SubsystemSpec(
                 nqn,
                 attributes.flag("allow_any_host"),
@@ -88,96 +85,61 @@ public final class NvmetImport {
                 requireNonNullElse(attributes.text("model"), "Linux"),
                 attributes.integer("cntlid_min"),
                 attributes.integer("cntlid_max"),
-                namespaces,
+                disks,
                 hosts.allowedBy(nqn, subsystem));
     }
 
-    private void warnOfLosses(NvmetNode subsystem, NvmetNode attributes) {
+    private void warnOfLosses(NvmetNode attributes) {
         // These name the implementation, and no host identifies a disk by them.
         attributes.ignore("version", "firmware");
-        warnIfSet(attributes, "pi_enable", "protection information");
+        if (attributes.flag("pi_enable")) {
+            draft.warn(attributes.pathOf("pi_enable") + " is set, but protection information is not carried over");
+        }
         warnUnless(attributes, "ieee_oui", "0x000000");
         warnUnless(attributes, "qid_max", "128");
         warnUnless(attributes, "vendor_id", "0x0");
         warnUnless(attributes, "subsys_vendor_id", "0x0");
-        List<NvmetNode> passthru =
+    }
+
+    private void warnOfSerial(String nqn, NvmetNode attributes) {
+        String serial = attributes.text("serial");
+        if (serial == null) {
+            draft.warn("subsystem " + quote(nqn) + " has no serial in the file, so hosts will see a new one; to keep"
+                    + " theirs, import what 'nvmetcli save' writes while nvmet still runs");
+            return;
+        }
+        Matcher number = NUMERIC_SERIAL.matcher(serial);
+        if (number.matches() && LATER_ATTRIBUTES.stream().noneMatch(attributes::has)) {
+            String shown =
+                    HexFormat.of().toHexDigits(Long.reverseBytes(HexFormat.fromHexDigitsToLong(number.group(1))));
+            if (!shown.equals(serial)) {
+                draft.warn(("subsystem %s gets the serial %s, which nvmet before Linux 5.14 showed as %s; if hosts"
+                                + " have that in /dev/disk/by-id, put it in the file to keep their names")
+                        .formatted(quote(nqn), quote(serial), quote(shown)));
+            }
+        }
+    }
+
+    /** nvmetcli saves no {@code enable} for a passed-through controller, and before 2025 nothing of it at all. */
+    private void warnOfPassthru(String nqn, NvmetNode subsystem, boolean served) {
+        List<NvmetNode> controllers =
                 subsystem.isList("passthru") ? subsystem.objects("passthru") : List.of(subsystem.group("passthru"));
-        for (NvmetNode controller : passthru) {
-            warnIfSet(controller, "enable", "a passed-through controller, with all of its disks,");
+        for (NvmetNode controller : controllers) {
+            if (controller.has("enable")
+                    ? controller.flag("enable")
+                    : controller.group("device").text("path") != null) {
+                draft.warn(controller.path() + " is set, but a passed-through controller, with all of its disks, is"
+                        + " not carried over; add each disk to subsystem " + quote(nqn) + " as a device");
+            }
             controller.ignoreAll();
         }
-    }
-
-    private Optional<NamespaceSpec> readNamespace(String nqn, NvmetNode namespace, List<String> listeners) {
-        NamespaceKey key = new NamespaceKey(nqn, Fields.required(namespace.pathOf("nsid"), namespace.integer("nsid")));
-        NvmetNode device = namespace.group("device");
-        boolean enabled = namespace.flag("enable");
-        if (!enabled && device.text("path") == null) {
-            draft.warn(key + " is disabled and has no device path, so it is not carried over");
-            namespace.ignoreAll();
-            return Optional.empty();
+        if (served
+                && !subsystem.has("passthru")
+                && subsystem.isList("namespaces")
+                && subsystem.objects("namespaces").isEmpty()) {
+            draft.warn("subsystem " + quote(nqn) + " has no namespace; if it had a passed-through controller, which"
+                    + " older nvmetcli does not save, its disks are not carried over");
         }
-        int anaGroup = anaGroup(namespace);
-        ports.serveGroup(listeners, anaGroup);
-        warnIfSet(namespace.group("resv"), "enable", "any reservation that hosts hold now");
-
-        String path;
-        OptionalInt fileBlockSize;
-        try {
-            path = BackendConfig.normalise(device.requiredText("path"));
-            fileBlockSize = probe.fileSystemBlockSize(Path.of(path));
-        } catch (ConfigException e) {
-            throw e.about(key);
-        }
-        // With buffered_io nvmet opens a device as a file in /dev, whose file system has pages for blocks.
-        Integer blockSize = namespace.flag("buffered_io") ? NamespaceConfig.MAX_BLOCK_SIZE : null;
-        if (fileBlockSize.isPresent()) {
-            blockSize = Math.min(fileBlockSize.getAsInt(), NamespaceConfig.MAX_BLOCK_SIZE);
-        }
-        forgetOtherDisk(key, path);
-        String nguid = requireNonNullElse(device.text("nguid"), Identifiers.NO_NGUID);
-        return Optional.of(new NamespaceSpec(
-                key.nsid(),
-                new BackendSpec(fileBlockSize.isPresent() ? "file" : "device", path, null, null),
-                blockSize,
-                uuid(key, device, nguid),
-                nguid,
-                Identifiers.NO_EUI64,
-                false,
-                enabled,
-                anaGroup,
-                false,
-                null));
-    }
-
-    /** A namespace that had other storage must not lend its block size to the imported one. */
-    private void forgetOtherDisk(NamespaceKey key, String path) {
-        NamespaceConfig old = draft.before().namespace(key);
-        if (old != null && !path.equals(old.backend().path())) {
-            draft.deleteNamespace(key);
-        }
-    }
-
-    /** A host that knows a disk by its NGUID alone would take a new UUID for another disk. */
-    private @Nullable String uuid(NamespaceKey key, NvmetNode device, String nguid) {
-        if (device.text("uuid") != null) {
-            return device.text("uuid");
-        }
-        if (!Identifiers.hex(device.pathOf("nguid"), nguid, Identifiers.NO_NGUID.length())
-                .equals(Identifiers.NO_NGUID)) {
-            return Identifiers.NO_UUID;
-        }
-        draft.warn(key + " has no UUID or NGUID in the file, so it gets a UUID and hosts will see a new disk");
-        return null;
-    }
-
-    /** nvmetcli saves the group twice, and restores {@code ana_grpid} last. It is 0 if the kernel had no ANA. */
-    private static int anaGroup(NvmetNode namespace) {
-        Integer nested = namespace.group("ana").integer("grpid");
-        int group = requireNonNullElse(namespace.integer("ana_grpid"), requireNonNullElse(nested, 0));
-        return group == 0
-                ? NamespaceConfig.DEFAULT_ANA_GROUP
-                : Fields.inRange(namespace.pathOf("ana_grpid"), group, 1, Limits.ANA_GROUPS);
     }
 
     /** A merge keeps hosts and namespaces that the file does not have, and the two together open more than it states. */
@@ -194,12 +156,6 @@ public final class NvmetImport {
                     : "host " + quote(hostNqns.iterator().next());
             throw conflict("subsystem " + quote(nqn) + " would keep " + extra
                     + ", which gives wider access than the file states; delete it first, or import without merge");
-        }
-    }
-
-    private void warnIfSet(NvmetNode node, String field, String feature) {
-        if (node.flag(field)) {
-            draft.warn(node.pathOf(field) + " is set, but " + feature + " is not carried over");
         }
     }
 

@@ -1,20 +1,34 @@
 package io.nvmeof.control;
 
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
-import io.nvmeof.config.NvmetImport;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.NvmetBackend;
 import io.nvmeof.config.StorageRoots;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFile;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Tells the importer what nvmet would have found at a path. */
 @Singleton
-public final class NvmetProbe implements NvmetImport.Probe {
+public final class NvmetProbe implements NvmetBackend.Probe {
+    /**
+     * nvmet takes a file's block size from its inode's {@code i_blkbits}, which no system call returns. On these file
+     * systems statfs gives the same. On FAT it gives the cluster, and on ZFS the record, where the inode has 512 bytes.
+     */
+    private static final Set<String> STATFS_TELLS = Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "tmpfs");
+
+    private static final Path KERNEL_SUBSYSTEMS = Path.of("/sys/kernel/config/nvmet/subsystems");
+
     private final StorageRoots roots;
     private final DiskWork disks;
 
@@ -24,24 +38,72 @@ public final class NvmetProbe implements NvmetImport.Probe {
     }
 
     @Override
-    public OptionalInt fileSystemBlockSize(Path path) {
+    public NvmetBackend at(Path path) {
         return disks.call(path, () -> {
             Site site = Site.at(path, roots.view());
-            boolean inDev = path.startsWith("/dev") && !path.startsWith("/dev/shm");
-            if (site.kind() == Site.Kind.DEVICE || (!site.exists() && inDev)) {
-                return OptionalInt.empty();
-            }
-            Path existing = site.real();
-            while (!Files.exists(existing)) {
-                existing = requireNonNull(existing.getParent());
-            }
             try {
-                return OptionalInt.of(
-                        Math.toIntExact(Files.getFileStore(existing).getBlockSize()));
+                return switch (site.kind()) {
+                    case DEVICE -> new NvmetBackend.Device(true, isZoned(site.real()));
+                    case FILE -> fileOnMountOf(site.real(), true);
+                    case MISSING -> missing(site.real());
+                    case OTHER ->
+                        throw invalid("backend.path", quote(path.toString()) + " is not a file or a block device");
+                };
             } catch (IOException e) {
-                throw ConfigException.invalid(
-                        "backend.path", "cannot find the file system's block size: " + IoErrors.reason(e));
+                throw invalid("backend.path", "cannot examine " + quote(path.toString()) + ": " + IoErrors.reason(e));
+            } catch (NativeException e) {
+                throw invalid("backend.path", "cannot open " + quote(path.toString()) + ": " + e.getMessage());
             }
         });
+    }
+
+    private static boolean isZoned(Path device) throws IOException {
+        Path model = DeviceNumbers.sysfsFolder(device).resolve("queue/zoned");
+        return Files.exists(model) && !Files.readString(model).strip().equals("none");
+    }
+
+    private static NvmetBackend missing(Path real) throws IOException, NativeException {
+        if (real.startsWith("/dev") && !real.startsWith("/dev/shm")) {
+            return new NvmetBackend.Device(false, false);
+        }
+        Path folder = requireNonNull(real.getParent());
+        return Files.isDirectory(folder) && hasEntries(folder)
+                ? fileOnMountOf(folder, false)
+                : new NvmetBackend.UnknownFile(false, "it is missing, and its folder may lack a mount");
+    }
+
+    private static boolean hasEntries(Path folder) throws IOException {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.findAny().isPresent();
+        }
+    }
+
+    private static NvmetBackend fileOnMountOf(Path real, boolean exists) throws IOException, NativeException {
+        try (NativeFile file = NativeFile.open(real, false, false)) {
+            String type = Mount.ofOpenFile(file.fd()).map(Mount::type).orElse("unknown");
+            return STATFS_TELLS.contains(type)
+                    ? new NvmetBackend.File(
+                            exists, Math.toIntExact(Files.getFileStore(real).getBlockSize()))
+                    : new NvmetBackend.UnknownFile(
+                            exists, "a file system of type " + quote(type) + " does not tell it");
+        }
+    }
+
+    @Override
+    public boolean isServedBuffered(NamespaceKey key, Path path) {
+        if (key.nqn().contains("/")) {
+            return false;
+        }
+        try {
+            Path namespace = KERNEL_SUBSYSTEMS.resolve(key.nqn(), "namespaces", Integer.toString(key.nsid()));
+            return attribute(namespace, "buffered_io").equals("1")
+                    && Path.of(attribute(namespace, "device_path")).normalize().equals(path);
+        } catch (IOException | InvalidPathException notServed) {
+            return false;
+        }
+    }
+
+    private static String attribute(Path folder, String name) throws IOException {
+        return Files.readString(folder.resolve(name)).strip();
     }
 }

@@ -54,4 +54,14 @@ final class WholeConfigIT extends ApiTest {
                 .isEqualTo(Math.min(4096, Files.getFileStore(disk).getBlockSize()));
         assertThat(namespaces.findValuesAsText("state")).containsExactly("available", "disabled");
     }
+
+    @Test
+    void anImportDoesNotGuessAtAMissingFile() throws IOException {
+        String saved =
+                "{'subsystems': [{'nqn': 'old', 'namespaces': [{'nsid': 1, 'enable': %d, 'device': {'path': '%s'}}]}]}";
+        Path disk = Files.createDirectory(volumes.resolve("unmounted")).resolve("disk");
+        assertProblem(put("/config?format=nvmetcli", saved.formatted(1, disk)), 400, "mount or restore it");
+        assertProblem(put("/config?format=nvmetcli", saved.formatted(0, disk)), 400, "may lack a mount");
+        assertThat(disk).doesNotExist();
+    }
 }

@@ -10,11 +10,11 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.zip.CRC32;
 
@@ -29,10 +29,24 @@ public final class Edits {
     static final Variables NO_VARIABLES = new Variables(Map.of());
 
     /** Everything under /dev is a device, and all else lies on a file system with large blocks. */
-    static final NvmetImport.Probe PROBE =
-            path -> path.startsWith("/dev") ? OptionalInt.empty() : OptionalInt.of(65_536);
+    static final NvmetBackend.Probe PROBE = probe(new NvmetBackend.File(true, 65_536));
 
     private Edits() {}
+
+    /** Finds devices under /dev, and {@code file} everywhere else. */
+    static NvmetBackend.Probe probe(NvmetBackend file) {
+        return new NvmetBackend.Probe() {
+            @Override
+            public NvmetBackend at(Path path) {
+                return path.startsWith("/dev") ? new NvmetBackend.Device(true, false) : file;
+            }
+
+            @Override
+            public boolean isServedBuffered(NamespaceKey key, Path path) {
+                return false;
+            }
+        };
+    }
 
     /** A well-formed key whose secret is one byte, repeated. */
     public static String key(int fill) {

@@ -29,11 +29,12 @@ class NvmetImportTest {
 
     private final ObjectNode old = json(fixture("nvmetcli-old.json"));
     private final ObjectNode recent = json(fixture("nvmetcli-new.json"));
+    private NvmetBackend.Probe probe = PROBE;
     private List<String> warnings;
 
     private Configuration imported(Configuration before, JsonNode saved, boolean merge) {
         return edit(before, draft -> {
-            NvmetImport.apply(draft, saved, merge, PROBE);
+            NvmetImport.apply(draft, saved, merge, probe);
             warnings = draft.warnings();
         });
     }
@@ -62,6 +63,7 @@ class NvmetImportTest {
                         new Identifiers(Identifiers.NO_UUID, "3f2a9c1077b44e0d8a615d0c2b9e4f18", Identifiers.NO_EUI64));
         assertWarnings(
                 "no serial",
+                "namespace 1 of subsystem 'testnqn' has no UUID",
                 "namespace 2 of subsystem 'testnqn' is disabled",
                 "namespace 3 of subsystem 'testnqn' has no UUID",
                 "must be set again");
@@ -221,6 +223,77 @@ class NvmetImportTest {
         assertThat(config.referrals().values())
                 .extracting(referral -> referral.name() + " " + referral.portId() + " " + referral.listeners())
                 .containsExactly("five 9 [port-2]", "rack-5 0 [port-1]");
+    }
+
+    @Test
+    void aBlockSizeThatNothingTellsMustBeStated() {
+        probe = Edits.probe(new NvmetBackend.UnknownFile(true, "it lies on ZFS"));
+        assertRefused(() -> imported(recent), INVALID, "namespaces[1].blockSize", "'/srv/b.img'", "ZFS");
+
+        ObjectNode namespace = (ObjectNode) recent.at("/subsystems/0/namespaces/1");
+        namespace.put("blockSize", 8192);
+        assertRefused(() -> imported(recent), INVALID, "blockSize", "not 8192");
+        namespace.put("blockSize", " 1024");
+        assertThat(imported(recent).namespace(new NamespaceKey(DISKS, 2)).blockSize())
+                .isEqualTo(1024);
+        assertThat(warnings).hasSize(3);
+    }
+
+    @Test
+    void aDiskWhoseUuidNvmetMadeUpIsWarnedOf() {
+        imported(json(fixture("nvmetcli-nguid-only.json")));
+        assertWarnings("nvmetcli save");
+    }
+
+    @Test
+    void everyNamespaceIdOfNvmetcliImports() {
+        ObjectNode saved = json(fixture("nvmetcli-large-nsid.json"));
+        assertThat(imported(saved).subsystem("nqn.2026-01.com.example:a").namespaces())
+                .containsOnlyKeys(4420);
+        ObjectNode namespace = (ObjectNode) saved.at("/subsystems/0/namespaces/0");
+        namespace.put("nsid", 8192);
+        assertThat(imported(saved).subsystem("nqn.2026-01.com.example:a").namespaces())
+                .containsOnlyKeys(8192);
+        namespace.put("nsid", 8193);
+        assertRefused(() -> imported(saved), INVALID, "1 to 8192");
+    }
+
+    @Test
+    void aPassedThroughControllerIsWarnedOfHoweverItWasSaved() {
+        ObjectNode saved = json(fixture("nvmetcli-passthru.json"));
+        imported(saved);
+        assertWarnings("passthru[0] is set");
+
+        ((ObjectNode) saved.at("/subsystems/0/passthru/0")).put("enable", 0);
+        imported(saved);
+        assertWarnings();
+
+        ((ObjectNode) saved.at("/subsystems/0")).remove("passthru");
+        imported(saved);
+        assertWarnings("older nvmetcli does not save");
+    }
+
+    @Test
+    void eachPortListsOnlyItsOwnSubsystems() {
+        Configuration config = imported(json(fixture("nvmetcli-two-ports.json")));
+        assertThat(config.listeners().values())
+                .extracting(ListenerConfig::discovery)
+                .containsExactly(DiscoveryScope.OWN, DiscoveryScope.OWN);
+        assertThat(config.subsystem("one").listeners()).containsExactly("port-1");
+        assertWarnings();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1234, 3412000000000000", "0xABC, bc0a000000000000", "f1e2d3c4b5a69788, 8897a6b5c4d3e2f1"})
+    void aSerialThatAnOldKernelReversedIsWarnedOf(String serial, String shown) {
+        ObjectNode attributes = (ObjectNode) old.at("/subsystems/0/attr");
+        attributes.put("serial", serial).put("version", "1.3").put("model", "Linux");
+        assertThat(imported(old).subsystem("testnqn").serial()).isEqualTo(serial);
+        assertThat(warnings.getFirst()).contains(shown);
+
+        attributes.put("qid_max", "128");
+        imported(old);
+        assertThat(warnings).noneMatch(warning -> warning.contains("serial"));
     }
 
     @Test

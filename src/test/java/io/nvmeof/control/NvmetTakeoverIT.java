@@ -3,108 +3,180 @@ package io.nvmeof.control;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Disks;
 import io.nvmeof.lab.GuestTest;
-import io.nvmeof.lab.Host;
 import io.nvmeof.lab.Job;
-import io.nvmeof.lab.Link;
+import io.nvmeof.lab.Reply;
+import io.nvmeof.lab.Wait;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** A host keeps its mounted file systems while the kernel's target stops and this one takes over. */
+/** A host finds the same disks and paths after the kernel's target has stopped and this one has taken over. */
 final class NvmetTakeoverIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:takeover";
-    private static final String IN_CONFIGFS = "cd /sys/kernel/config/nvmet\n";
+    private static final String IMPORT = "/config?format=nvmetcli";
+    private static final String DRY_RUN = IMPORT + "&dryRun=true";
+
+    private final KernelTarget nvmet = new KernelTarget(guest);
+    private String address;
+
+    @BeforeAll
+    void addLink() {
+        address = fabrics.softRoce().address();
+    }
+
+    @AfterEach
+    void stopBothTargets() {
+        host.disconnectAll();
+        nvmet.clear();
+        api.put("/config", Map.of("listeners", List.of(), "referrals", List.of(), "subsystems", List.of()));
+    }
 
     @Test
-    void mountedFileSystemsSurviveOnAFileAndADevice() {
-        Link link = fabrics.softRoce();
-        String file = Disks.VOLUMES + "/from-nvmet";
-        guest.run("truncate --size=32M %s", file);
-        startNvmet(link.address(), file, disks.memoryDevice(32, 512));
-        Controller controller = host.connect(Connect.to(link.address(), NQN).with("--reconnect-delay=1"));
-        List<String> hostDisks = List.of(controller.disk(1), controller.disk(2));
+    void mountedFileSystemsSurviveOnFilesAndADevice() {
+        nvmet.addSubsystem(NQN, 1, address, Connect.PORT);
+        nvmet.addNamespace(NQN, 1, fileIn(Disks.VOLUMES), "buffered_io=1");
+        nvmet.addNamespace(NQN, 2, fileIn(volume("vfat", "mkfs.vfat -s 16")));
+        nvmet.addNamespace(NQN, 8192, disks.memoryDevice(16, 512), "device_nguid=" + UUID.randomUUID());
+        Controller controller = host.connect(Connect.to(address, NQN).with("--reconnect-delay=1"));
+        List<String> hostDisks = Stream.of(1, 2, 8192).map(controller::disk).toList();
         hostDisks.forEach(disk -> guest.run("mkfs.ext4 -q -E nodiscard %s", disk));
         List<String> mounts = hostDisks.stream().map(disks::mount).toList();
         guest.run(
                 "head -c 512K /dev/urandom >/run/lab/sample; for m in %s; do cp /run/lab/sample $m/before; done; sync",
                 mounts);
         String identities = identities(hostDisks);
-        String saved = save();
-        assertThat(api.put("/config?format=nvmetcli&dryRun=true", saved).get("changes"))
-                .hasSize(5);
 
-        stopNvmet();
+        ObjectNode saved = nvmet.save();
+        assertRefused(saved, "namespaces[1].blockSize", "'vfat'", "blockdev --getss");
+        namespace(saved, 1).put("blockSize", guest.run("blockdev --getss %s", hostDisks.get(1)));
+        assertThat(api.put(DRY_RUN, saved).get("changes")).hasSize(6);
+        ObjectNode byHand = saved.deepCopy();
+        namespace(byHand, 2).withObjectProperty("device").remove("uuid");
+        assertThat(api.put(DRY_RUN, byHand).get("warnings").toString()).contains("nvmetcli save");
+
+        nvmet.clear();
         controller.awaitState("connecting");
         Job writing = guest.start("for m in %s; do cp /run/lab/sample $m/during; sync $m/during; done", mounts);
-        JsonNode reply = api.put("/config?format=nvmetcli", saved);
+        JsonNode reply = api.put(IMPORT, saved);
         controller.awaitState("live");
         writing.await().orThrow();
 
         assertThat(reply.get("warnings")).singleElement().asString().contains("must be set again");
         assertThat(api.get("/connections").findValuesAsText("subsystemNqn")).containsExactly(NQN);
-        assertThat(api.get("/config").findValuesAsText("blockSize")).containsExactly("4096", "512");
+        assertThat(api.get("/config").findValuesAsText("blockSize")).containsExactly("4096", "512", "512");
         assertThat(identities(hostDisks)).isEqualTo(identities);
         guest.run("""
                 echo 1 >/proc/sys/vm/drop_caches
                 for m in %s; do cmp /run/lab/sample $m/before; cmp /run/lab/sample $m/during; umount $m; done
                 for disk in %s; do e2fsck -fn $disk; done
                 """, mounts, hostDisks);
-        assertThat(host.tryConnect(Connect.to(link.address(), NQN).as("nqn.2026-01.io.nvmeof:stranger"))
+        assertThat(host.tryConnect(Connect.to(address, NQN).as("nqn.2026-01.io.nvmeof:stranger"))
                         .succeeded())
                 .isFalse();
     }
 
+    @Test
+    void aBlockSizeIsThatOfNvmetOrMustBeStated() {
+        nvmet.addSubsystem(NQN, 1, address, Connect.PORT);
+        nvmet.addNamespace(NQN, 1, fileIn(volume("ext4", "mkfs.ext4 -q -b 1024 -O ^has_journal")));
+        nvmet.addNamespace(NQN, 2, fileIn(volume("xfs", "mkfs.xfs -q -b size=2048")));
+        nvmet.addNamespace(NQN, 3, disks.memoryDevice(1, 512), "buffered_io=1");
+        String identities = identitiesOfThreeDisks();
+
+        ObjectNode saved = nvmet.save();
+        assertRefused(saved, "namespaces[2].blockSize", "buffered_io");
+        namespace(saved, 2).put("blockSize", 4096);
+        takeOver(saved);
+
+        assertThat(api.get("/config").findValuesAsText("blockSize")).containsExactly("1024", "2048", "4096");
+        assertThat(identitiesOfThreeDisks()).isEqualTo(identities);
+    }
+
+    @Test
+    void aZonedDeviceIsRefused() {
+        nvmet.addSubsystem(NQN, 1, address, Connect.PORT);
+        nvmet.addNamespace(NQN, 1, disks.nullBlk("size=16", "zoned=1", "zone_size=4"));
+        assertRefused(nvmet.save(), "zoned");
+    }
+
+    @Test
+    void eachPortHasTheDiscoveryLogThatItHad() {
+        nvmet.addSubsystem("one", 7, address, 4430);
+        nvmet.addSubsystem("two", 3, address, 4431);
+        nvmet.addReferral(3, 9, "192.0.2.9");
+        List<List<String>> logs = List.of(discover(4430), discover(4431));
+        assertThat(logs).extracting(List::size).containsExactly(2, 3);
+
+        takeOver(nvmet.save());
+        assertThat(List.of(discover(4430), discover(4431))).isEqualTo(logs);
+    }
+
+    private void takeOver(JsonNode saved) {
+        nvmet.clear();
+        api.put(IMPORT, saved);
+        Wait.until(
+                "the listeners listen",
+                () -> !api.get("/listeners").findValuesAsText("state").contains("waiting"));
+    }
+
+    private void assertRefused(JsonNode saved, String... words) {
+        Reply reply = api.send("PUT", DRY_RUN, saved);
+        assertThat(reply.status()).as(reply.toString()).isEqualTo(400);
+        assertThat(reply.json().get("detail").asText()).contains(words);
+    }
+
+    private static ObjectNode namespace(JsonNode saved, int index) {
+        return (ObjectNode) saved.at("/subsystems/0/namespaces/" + index);
+    }
+
+    private List<String> discover(int port) {
+        return host.discover(Connect.toDiscovery(address).port(port)).stream()
+                .map(entry -> Stream.of("subtype", "subnqn", "portid", "traddr", "trsvcid")
+                        .map(field -> entry.get(field).asText())
+                        .toList()
+                        .toString())
+                .toList();
+    }
+
+    /** The new file system covers a tmpfs, which has other blocks and must not be taken for it. */
+    private String volume(String name, String mkfs) {
+        String folder = Disks.VOLUMES + "/" + name;
+        guest.run(
+                "truncate --size=320M %1$s.img; " + mkfs + " %1$s.img\n"
+                        + "mkdir %1$s; mount -t tmpfs covered %1$s; mount -o loop %1$s.img %1$s",
+                folder);
+        return folder;
+    }
+
+    private String fileIn(String folder) {
+        String file = folder + "/from-nvmet";
+        guest.run("truncate --size=8M %s", file);
+        return file;
+    }
+
+    private String identitiesOfThreeDisks() {
+        try (Controller controller = host.connect(address, NQN)) {
+            return identities(Stream.of(1, 2, 3).map(controller::disk).toList());
+        }
+    }
+
     /** Without the command set's descriptor, which names no disk, and whose absence means the same NVM set. */
     private String identities(List<String> hostDisks) {
-        return guest.run(
-                "for disk in %s; do nvme ns-descs $disk | grep -v ^csi; blockdev --getss --getsize64 $disk; done",
-                hostDisks);
-    }
-
-    private void startNvmet(String address, String file, String device) {
-        guest.run("modprobe nvmet-rdma\n" + IN_CONFIGFS + """
-                s=$PWD/subsystems/%1$s
-                mkdir $s $s/namespaces/{1,2} hosts/%2$s ports/1
-                ln -s $PWD/hosts/%2$s $s/allowed_hosts/
-                echo -n %4$s >$s/namespaces/1/device_path
-                echo 1 >$s/namespaces/1/buffered_io
-                echo -n %5$s >$s/namespaces/2/device_path
-                cat /proc/sys/kernel/random/uuid >$s/namespaces/2/device_nguid
-                echo 1 | tee $s/namespaces/{1,2}/enable
-                cd ports/1
-                echo rdma >addr_trtype; echo ipv4 >addr_adrfam; echo %3$s >addr_traddr; echo 4420 >addr_trsvcid
-                ln -s $s subsystems/
-                """, NQN, Host.NQN, address, file, device);
-    }
-
-    /** Writes what {@code nvmetcli save} would, from the kernel's own attributes, since Debian 12 has no nvmetcli. */
-    private String save() {
-        return guest.run(IN_CONFIGFS + """
-                group() {
-                  for f in "$1/$2"_*; do printf '"%%s": "%%s"\\n' "${f##*/"$2"_}" "$(<"$f")"; done | paste -sd,
-                }
-                namespace() { echo "{\\"nsid\\": $1, \\"enable\\": 1, \\"device\\": {$(group $s/namespaces/$1 device)}}"; }
-                nqn=%s host=%s
-                s=subsystems/$nqn
-                cat <<END
-                {"hosts": [{"nqn": "$host"}],
-                 "ports": [{"portid": 1, "addr": {$(group ports/1 addr)}, "param": {$(group ports/1 param)}, "subsystems": ["$nqn"]}],
-                 "subsystems": [{"nqn": "$nqn", "allowed_hosts": ["$host"], "attr": {$(group $s attr)},
-                                 "namespaces": [$(namespace 1), $(namespace 2)]}]}
-                END
-                """, NQN, Host.NQN);
-    }
-
-    @AfterEach
-    void stopNvmet() {
-        guest.run(IN_CONFIGFS + """
-                shopt -s nullglob
-                rm -f ports/*/subsystems/* subsystems/*/allowed_hosts/*
-                for item in ports/* subsystems/*/namespaces/* subsystems/* hosts/*; do rmdir "$item"; done
-                """);
+        return guest.run("""
+                for disk in %s; do
+                  nvme ns-descs $disk | grep -v ^csi
+                  blockdev --getss --getsize64 $disk
+                  cat /sys/block/${disk##*/}/{wwid,device/serial,device/model}
+                done
+                """, hostDisks);
     }
 }

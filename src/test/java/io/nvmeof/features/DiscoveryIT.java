@@ -2,6 +2,7 @@ package io.nvmeof.features;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
@@ -66,6 +67,32 @@ class DiscoveryIT extends GuestTest {
         }
         api.delete("/subsystems/later1");
         api.delete("/subsystems/later2");
+    }
+
+    @Test
+    void anEntryStaysAsItIsWhenAListenerIsAddedBeforeIt() {
+        Connect discovery = Connect.toDiscovery(link.address());
+        List<JsonNode> before = host.discover(discovery);
+        api.listen("a-first", link.address(), 4422);
+        assertThat(host.discover(discovery)).hasSize(before.size() + 1).containsAll(before);
+        api.delete("/listeners/a-first");
+    }
+
+    @Test
+    void connectAllKnowsTheControllerThatItHasOnIpv6() {
+        guest.run("ip address add fd00::1/64 dev %s nodad", link.netdev());
+        api.listen("six", "fd00:0:0:0:0:0:0:1", 4423);
+        api.patch("/listeners/six", Map.of("discovery", "own"));
+        Connect how = Connect.to("fd00::1", "found").port(4423);
+        try (Controller controller = host.connect(how)) {
+            guest.run(
+                    "nvme connect-all --transport=rdma --traddr=fd00::1 --trsvcid=4423 --hostnqn=%s --hostid=%s",
+                    how.hostNqn(), how.hostId());
+            assertThat(host.controllers()).containsExactly(controller);
+            assertThat(discover(Connect.toDiscovery("fd00::1").port(4423)))
+                    .containsExactly("current discovery subsystem fd00::1 4423", "nvme subsystem fd00::1 4423");
+        }
+        api.delete("/listeners/six");
     }
 
     @Test
