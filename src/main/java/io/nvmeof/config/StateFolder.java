@@ -65,6 +65,10 @@ public final class StateFolder implements Closeable {
         return path.resolve("reservations");
     }
 
+    Path knownDisksFile() {
+        return path.resolve("known-disks.json");
+    }
+
     public Path tokenFile() {
         return path.resolve("api-token");
     }
@@ -87,6 +91,8 @@ public final class StateFolder implements Closeable {
                 path.resolve("lock"),
                 configFile(),
                 staging(configFile()),
+                knownDisksFile(),
+                staging(knownDisksFile()),
                 tokenFile(),
                 staging(tokenFile()),
                 reservationsFolder());

@@ -38,6 +38,10 @@ final class AsyncEvents {
         return enabled;
     }
 
+    boolean tellsOfNamespaces() {
+        return (enabled & Notice.NAMESPACES_CHANGED.mask()) != 0;
+    }
+
     void enable(int mask) {
         enabled = mask;
         deliver();

@@ -1,6 +1,7 @@
 package io.nvmeof.target;
 
 import io.nvmeof.nvme.Notice;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,10 @@ final class CatalogView {
     private Catalog followed;
     private long anaChanges;
     private boolean authenticates;
+
+    /** Null until the host is let in, and for a discovery controller. */
+    private @Nullable ReplacedDisks replaced;
+
     private volatile Subsystem subsystem;
     private volatile Exposure exposure;
 
@@ -24,8 +29,53 @@ final class CatalogView {
         followed = catalog;
         authenticates = subsystem.credentials().containsKey(controller.hostNqn());
         Portal portal = catalog.portal(controller.route().listener());
-        exposure = new Exposure(
-                subsystem.namespaces(), controller.hostNqn(), portal == null ? Map.of() : portal.anaStates());
+        exposure = new Exposure(Namespaces.NONE, controller.hostNqn(), portal == null ? Map.of() : portal.anaStates());
+    }
+
+    /** The host is let in, and sees namespaces from now on. */
+    void onAdmitted() {
+        if (replaced == null && !controller.isDiscovery()) {
+            replaced = new ReplacedDisks(controller);
+            exposure = nextExposure();
+        }
+    }
+
+    /** Before the host is told what the ids in a range name. */
+    void onIdentify(int firstId, int lastId) {
+        if (replaced != null) {
+            show(replaced.onIdentify(firstId, lastId));
+        }
+    }
+
+    void onChangedNamespacesRead() {
+        if (replaced != null) {
+            show(replaced.onScan());
+        }
+    }
+
+    private void show(List<Namespace> released) {
+        if (released.isEmpty()) {
+            return;
+        }
+        expose(nextExposure());
+        // Linux takes a new disk on no path while it has the old one on any, so its other paths must look again.
+        for (Controller other : controller.target().registry().of(subsystem.nqn())) {
+            if (!other.equals(controller) && other.hostNqn().equals(controller.hostNqn())) {
+                other.reactor().execute(() -> released.forEach(other.view()::announce));
+            }
+        }
+    }
+
+    private void announce(Namespace namespace) {
+        if (namespace.equals(exposure.namespaces().find(namespace.id()))) {
+            controller.asyncEvents().namespaceChanged(namespace.id());
+        }
+    }
+
+    private Exposure nextExposure() {
+        return exposure.next(
+                replaced == null ? Namespaces.NONE : replaced.filter(subsystem.namespaces(), exposure.namespaces()),
+                followed.portal(controller.route().listener()));
     }
 
     Subsystem subsystem() {
@@ -54,7 +104,7 @@ final class CatalogView {
         if (controller.isDiscovery()) {
             followDiscoveryLog(before);
         } else {
-            followSubsystem(followed.find(subsystem.nqn()));
+            followSubsystem(before, followed.find(subsystem.nqn()));
         }
     }
 
@@ -65,7 +115,7 @@ final class CatalogView {
         }
     }
 
-    private void followSubsystem(@Nullable Subsystem next) {
+    private void followSubsystem(Catalog before, @Nullable Subsystem next) {
         String hostNqn = controller.hostNqn();
         String listener = controller.route().listener();
         if (next == null) {
@@ -74,12 +124,14 @@ final class CatalogView {
             controller.end("the host is no longer allowed");
         } else if (!next.isServedOn(listener)) {
             controller.end("the subsystem is no longer served on this listener");
+        } else if (before.portal(listener) != null && followed.portal(listener) == null) {
+            controller.end("the listener was deleted");
         } else if (!authenticates && next.credentials().containsKey(hostNqn)) {
             controller.end("the host must authenticate from now on");
         } else {
             authenticates = next.credentials().containsKey(hostNqn);
             subsystem = next;
-            expose(exposure.next(next.namespaces(), followed.portal(listener)));
+            expose(nextExposure());
         }
     }
 

@@ -22,7 +22,7 @@ final class ConnectCommand implements Handler {
             return new Refusal(Status.CONNECT_INVALID_PARAMETERS, parameter, reason);
         }
 
-        /** For what a restart or a race can cause, and the host's next attempt will cure. */
+        /** For what a later attempt may cure. After any other refusal Linux deletes the controller and its disks. */
         static Refusal passing(int parameter, String reason) {
             return new Refusal(Status.retryable(Status.CONNECT_INVALID_PARAMETERS), parameter, reason);
         }
@@ -84,7 +84,11 @@ final class ConnectCommand implements Handler {
             return Refusal.invalid(IN_DATA | ConnectData.SUBNQN, "there is no such subsystem");
         }
         if (!subsystem.isServedOn(queue.route().listener())) {
-            return Refusal.invalid(IN_DATA | ConnectData.SUBNQN, "the subsystem is not served on this listener");
+            String reason = "the subsystem is not served on this listener";
+            // The disks are still this host's, and the path may return. To others the subsystem does not exist here.
+            return subsystem.allows(data.hostNqn())
+                    ? Refusal.passing(IN_DATA | ConnectData.SUBNQN, reason)
+                    : Refusal.invalid(IN_DATA | ConnectData.SUBNQN, reason);
         }
         if (!subsystem.allows(data.hostNqn())) {
             return new Refusal(Status.CONNECT_INVALID_HOST, 0, "the host is not on the subsystem's list");

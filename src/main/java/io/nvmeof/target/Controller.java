@@ -69,6 +69,7 @@ final class Controller {
 
     /** The host is let in: at its Connect command, or once it has authenticated. */
     void onAdmitted() {
+        view.onAdmitted();
         keepAlive.heardAt(reactor().nowNanos());
         emit(EventType.CONTROLLER_CONNECTED, "the host connected as controller " + id);
     }

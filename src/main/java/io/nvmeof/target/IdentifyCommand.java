@@ -31,6 +31,9 @@ final class IdentifyCommand implements Handler {
             return Status.INVALID_FIELD;
         }
         int id = command.namespaceId();
+        if (structure == Opcodes.Identify.NAMESPACE || structure == Opcodes.Identify.NAMESPACE_DESCRIPTORS) {
+            controller.view().onIdentify(id, id);
+        }
         boolean validId = id >= 1 && id <= TargetLimits.MAX_NAMESPACE_ID;
         Namespaces.Member member = controller.namespaces().member(id);
         return switch (structure) {
@@ -62,6 +65,9 @@ final class IdentifyCommand implements Handler {
     private static int listNamespaces(Controller controller, int after, Struct out) {
         if (after == Command.ALL_NAMESPACES || after == Command.ALL_NAMESPACES - 1) {
             return Status.INVALID_NAMESPACE;
+        }
+        if (after >= 0 && after < TargetLimits.MAX_NAMESPACE_ID) {
+            controller.view().onIdentify(after + 1, TargetLimits.MAX_NAMESPACE_ID);
         }
         int offset = 0;
         for (Namespace namespace : controller.namespaces().all()) {

@@ -32,6 +32,8 @@ final class LogPageCommand implements Handler {
             request.controller().asyncEvents().logRead(page, offset(request.command()) == 0);
             if (page == Opcodes.Log.RESERVATION_NOTIFICATION) {
                 request.controller().reservationNotices().announce();
+            } else if (page == Opcodes.Log.CHANGED_NAMESPACES && offset(request.command()) == 0) {
+                request.controller().view().onChangedNamespacesRead();
             }
         }
         request.complete(status);

@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,19 +17,20 @@ public final class Namespace {
     private final Target target;
     private final NamespaceDefinition spec;
     private final Reservations reservations;
+    private final KnownDisks.Naming naming;
     private final int blockShift;
     private final AtomicReferenceArray<@Nullable NamespaceLane> lanes;
     private final WriteFences fences = new WriteFences(this);
 
     private volatile @Nullable BlockStore store;
     private volatile long blocks;
-    private volatile boolean retired;
     private volatile boolean lost;
 
     Namespace(Target target, NamespaceDefinition spec, Reservations reservations) {
         this.reservations = reservations;
         this.target = target;
         this.spec = spec;
+        naming = KnownDisks.Naming.of(spec);
         blockShift = Integer.numberOfTrailingZeros(spec.blockBytes());
         blocks = spec.knownSizeBytes() >> blockShift;
         lanes = new AtomicReferenceArray<>(target.reactors().all().size());
@@ -71,9 +73,8 @@ public final class Namespace {
         return newlyLost;
     }
 
-    /** Takes it from its subsystem for good. The store may be closed when the future completes, which a hung disk prevents. */
+    /** Takes its store away for good. The store may be closed when the future completes, which a hung disk prevents. */
     public CompletableFuture<Void> retire() {
-        retired = true;
         store = null;
         return quiesce();
     }
@@ -116,6 +117,11 @@ public final class Namespace {
         return lane;
     }
 
+    /** Whether any command has come for it. */
+    boolean wasUsed() {
+        return IntStream.range(0, lanes.length()).anyMatch(index -> lanes.get(index) != null);
+    }
+
     void forEachLane(Consumer<NamespaceLane> action) {
         for (int i = 0; i < lanes.length(); i++) {
             NamespaceLane lane = lanes.get(i);
@@ -134,21 +140,16 @@ public final class Namespace {
         return store;
     }
 
-    boolean isSameDiskAs(@Nullable Namespace other) {
-        return other != null
-                && !other.retired
-                && other.spec.uuid().equals(spec.uuid())
-                && other.spec.nguid().equals(spec.nguid())
-                && other.spec.eui64() == spec.eui64()
-                && other.blockShift == blockShift;
+    boolean namesSameDiskAs(@Nullable Namespace other) {
+        return other != null && other.naming.equals(naming);
+    }
+
+    KnownDisks.Naming naming() {
+        return naming;
     }
 
     boolean isUsable() {
         return store != null && !lost;
-    }
-
-    boolean isRetired() {
-        return retired;
     }
 
     Reservations reservations() {

@@ -124,9 +124,8 @@ final class NamespaceAccess extends NamespaceLane.Visit {
 
     /** The status for a namespace that has no store. One that a change has made anew is worth another try. */
     int unavailable() {
-        if (namespace().isRetired()
-                && !namespace()
-                        .isSameDiskAs(controller().namespaces().find(namespace().id()))) {
+        if (!namespace()
+                .namesSameDiskAs(controller().namespaces().find(namespace().id()))) {
             return Status.INVALID_NAMESPACE;
         }
         return Status.NAMESPACE_NOT_READY | (controller().features().retryDelays() ? Status.RETRY_DELAY : 0);
@@ -155,9 +154,13 @@ final class NamespaceAccess extends NamespaceLane.Visit {
         Namespace namespace = namespace();
         Exposure exposure = controller().exposure();
         if (!exposure.equals(checkedUnder)) {
-            int verdict = exposure.verdict(exposure.namespaces().member(namespace.id()));
+            Namespaces.Member member = exposure.namespaces().member(namespace.id());
+            int verdict = exposure.verdict(member);
             if (verdict != Status.SUCCESS) {
                 return verdict;
+            }
+            if (!requireNonNull(member).namespace().equals(namespace)) {
+                return unavailable();
             }
         }
         if (store == null) {

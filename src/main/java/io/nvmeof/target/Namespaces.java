@@ -25,7 +25,7 @@ public final class Namespaces {
             hosts = hosts == null ? null : Set.copyOf(hosts);
         }
 
-        private boolean isVisibleTo(String hostNqn) {
+        boolean isVisibleTo(String hostNqn) {
             return hosts == null || hosts.contains(hostNqn);
         }
     }
@@ -48,6 +48,12 @@ public final class Namespaces {
         List<Member> visible =
                 members.stream().filter(member -> member.isVisibleTo(hostNqn)).toList();
         return visible.size() == members.size() ? this : new Namespaces(visible);
+    }
+
+    Namespaces without(Set<Integer> unwantedIds) {
+        return new Namespaces(members.stream()
+                .filter(member -> !unwantedIds.contains(member.namespace().id()))
+                .toList());
     }
 
     @Nullable

@@ -26,6 +26,9 @@ final class ReservationChange {
                 .reservations()
                 .change(state -> {
                     var rules = new Rules(state, asking.hostId());
+                    if (!namespace.reservations().isOffered()) {
+                        return rules.refuse(Status.INVALID_OPCODE);
+                    }
                     // Its host may since have asked for something else over a new connection.
                     return queue.isClosed() ? rules.refuse(Status.ABORTED_QUEUE_DELETED) : decide.apply(rules);
                 })

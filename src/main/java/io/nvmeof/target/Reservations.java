@@ -14,6 +14,8 @@ public final class Reservations {
     private final ReservationStore store;
     private volatile ReservationState state;
     private CompletableFuture<?> lastChange = CompletableFuture.completedFuture(null);
+    private CompletableFuture<Void> pause = CompletableFuture.completedFuture(null);
+    private volatile boolean offered = true;
 
     public Reservations(ReservationState stored, ReservationStore store) {
         this.state = stored;
@@ -23,6 +25,29 @@ public final class Reservations {
     /** Any thread. */
     public ReservationState state() {
         return state;
+    }
+
+    /**
+     * Makes hosts' changes wait for {@link #resume}, so that none comes between this check and what depends on it.
+     * Returns false, and does nothing, if a host has a key or is making a change.
+     */
+    public synchronized boolean pauseIfUnused() {
+        if (!lastChange.isDone() || !state.keys().isEmpty()) {
+            return false;
+        }
+        pause = new CompletableFuture<>();
+        lastChange = pause;
+        return true;
+    }
+
+    /** @param stillOffered false to refuse every change from now on, also those that have waited */
+    public synchronized void resume(boolean stillOffered) {
+        offered = stillOffered;
+        pause.complete(null);
+    }
+
+    boolean isOffered() {
+        return offered;
     }
 
     /** Any thread. Fails, with nothing changed, if the store does. */

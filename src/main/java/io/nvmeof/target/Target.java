@@ -5,6 +5,7 @@ import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.reactor.Workers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -19,9 +20,12 @@ public final class Target {
     private final Executor cryptography;
     private final ScratchPools scratch;
     private final Controllers controllers = new Controllers();
+    private final KnownDisks knownDisks = new KnownDisks();
     private final WaitingQueues waitingQueues = new WaitingQueues();
     private final long startNanos = System.nanoTime();
+    private final List<CompletableFuture<Void>> revocations = new ArrayList<>();
 
+    private CompletableFuture<Void> lastRevocation = CompletableFuture.completedFuture(null);
     private volatile Catalog catalog = new Catalog();
     private volatile boolean draining;
 
@@ -46,7 +50,13 @@ public final class Target {
 
     /** Makes a namespace that is unavailable until a store is attached, and that hosts see once it is applied. */
     public Namespace newNamespace(NamespaceDefinition spec, Reservations reservations) {
-        return new Namespace(this, spec, reservations);
+        var namespace = new Namespace(this, spec, reservations);
+        knownDisks.served(namespace.naming());
+        return namespace;
+    }
+
+    public KnownDisks knownDisks() {
+        return knownDisks;
     }
 
     /**
@@ -57,13 +67,29 @@ public final class Target {
      */
     public CompletableFuture<Void> apply(
             Collection<Subsystem> subsystems, Collection<Portal> portals, List<Referral> referrals) {
-        catalog = new Catalog(catalog, subsystems, portals, referrals);
+        Catalog before = catalog;
+        catalog = new Catalog(before, subsystems, portals, referrals);
         // After the write above: a controller that this misses has read the new catalog itself.
         for (Controller controller : controllers.all()) {
             controller.reactor().execute(controller.view()::follow);
         }
         // The second round is behind the messages that the first sent to I/O queues.
-        return reactors.onEach(_ -> {}).thenCompose(_ -> reactors.onEach(_ -> {}));
+        CompletableFuture<Void> followed = reactors.onEach(_ -> {}).thenCompose(_ -> reactors.onEach(_ -> {}));
+        var revocation = new Revocation(before, catalog);
+        lastRevocation = followed.thenCompose(_ -> revocation.awaitWrites());
+        revocations.removeIf(CompletableFuture::isDone);
+        revocations.add(lastRevocation);
+        return followed;
+    }
+
+    /** Completes once the writes that the last {@link #apply} forbade have left their stores, which a hung disk prevents. */
+    public CompletableFuture<Void> lastRevocation() {
+        return lastRevocation;
+    }
+
+    /** The same for every change so far. */
+    public CompletableFuture<Void> allRevocations() {
+        return CompletableFuture.allOf(revocations.toArray(CompletableFuture[]::new));
     }
 
     /** Oldest first. */

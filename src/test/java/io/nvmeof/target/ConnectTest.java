@@ -34,12 +34,22 @@ class ConnectTest extends RigTest {
 
         assertThat(connectAdmin(Rig.HOST, Rig.NQN).status()).isZero();
         assertThat(connectAdmin(STRANGER, Rig.NQN).status()).isEqualTo(Status.CONNECT_INVALID_HOST);
-        assertThat(connectAdmin(Rig.HOST, "elsewhere").status()).isEqualTo(Status.CONNECT_INVALID_PARAMETERS);
+        assertThat(connectAdmin(Rig.HOST, "elsewhere").status())
+                .isEqualTo(Status.retryable(Status.CONNECT_INVALID_PARAMETERS));
         assertThat(connectAdmin(Rig.HOST, "unknown").result()).isEqualTo(1 << 16 | ConnectData.SUBNQN);
         assertThat(connectAdmin(new HostIdentity("x".repeat(224), STRANGER.id()), Rig.NQN)
                         .result())
                 .isEqualTo(1 << 16 | ConnectData.HOSTNQN);
         assertThat(rig.reasons(EventType.CONNECT_REFUSED)).hasSize(4);
+    }
+
+    @Test
+    void onlyItsOwnHostsAreToldToRetryASubsystemThatIsOnNoListener() {
+        rig.apply(Rig.subsystem(Rig.NQN, Set.of(Rig.HOST.nqn()), Set.of()));
+
+        assertThat(connectAdmin(Rig.HOST, Rig.NQN).status() & Status.DO_NOT_RETRY)
+                .isZero();
+        assertThat(connectAdmin(STRANGER, Rig.NQN).status()).isEqualTo(Status.CONNECT_INVALID_PARAMETERS);
     }
 
     @Test

@@ -124,7 +124,7 @@ class NvmCommandsTest extends RigTest {
         rig.settle();
 
         CompletableFuture<Void> drained = namespace.retire();
-        assertThat(controller.io().status(Cmd.read(1, 0, 512))).isEqualTo(Status.INVALID_NAMESPACE);
+        assertThat(controller.io().status(Cmd.read(1, 0, 512))).isEqualTo(Status.NAMESPACE_NOT_READY);
         assertThat(drained).isNotDone();
 
         store.release();

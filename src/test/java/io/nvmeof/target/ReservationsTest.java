@@ -48,6 +48,33 @@ class ReservationsTest extends RigTest {
         b = rig.connect(B, Rig.NQN);
     }
 
+    @ParameterizedTest
+    @CsvSource({"true,1", "false,0"})
+    void aRegistrationWaitsWhileItIsDecidedWhetherTheNamespaceBecomesShared(boolean stillOffered, int keys) {
+        assertThat(namespace.reservations().pauseIfUnused()).isTrue();
+        int registration = a.io().submit(register(1));
+        assertThat(a.io().tryAwait(registration)).isEmpty();
+        b.io().ok(Cmd.write(1, 0, DATA));
+
+        namespace.reservations().resume(stillOffered);
+        assertThat(a.io().await(registration).status()).isEqualTo(stillOffered ? 0 : Status.INVALID_OPCODE);
+        assertThat(namespace.reservations().state().keys()).hasSize(keys);
+    }
+
+    @Test
+    void aRegistrationCountsWhileItIsBeingStored() {
+        var saved = new CompletableFuture<Void>();
+        var reservations = new Reservations(ReservationState.NONE, _ -> saved);
+        rig.serve(rig.namespace(Rig.spec(1, false, false), store, reservations));
+        int registration = a.io().submit(registerPersistently(1));
+        rig.settle();
+
+        assertThat(reservations.pauseIfUnused()).isFalse();
+        saved.complete(null);
+        assertThat(a.io().await(registration).status()).isZero();
+        assertThat(reservations.pauseIfUnused()).isFalse();
+    }
+
     /** "r" and "w" for what the host may do; every kind of command must agree. */
     private static String access(HostQueue io) {
         return allowed(io, "r", Cmd.read(1, 0, 512), Fused.compare(1, 9, new byte[512]))
