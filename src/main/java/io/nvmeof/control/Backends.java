@@ -94,7 +94,7 @@ final class Backends {
                     : new Lease(storage.openDevice(site.real(), access));
         } catch (NativeException e) {
             if (e.errno() == Errno.EBUSY) {
-                throw conflict(path + " is in use: it is mounted, or another process or namespace holds it");
+                throw conflict(path + " is in use: " + Holders.of(site.real()));
             }
             throw invalid("backend.path", "cannot open " + path + ": " + e.getMessage());
         }
