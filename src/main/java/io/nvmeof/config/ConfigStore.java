@@ -6,10 +6,12 @@ import java.nio.file.LinkOption;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the configuration, keys included, in one {@link SealedJson} file. One thread at a time may use it. */
 public final class ConfigStore {
@@ -22,12 +24,16 @@ public final class ConfigStore {
             List<ListenerConfig> listeners,
             List<ReferralConfig> referrals,
             List<SubsystemConfig> subsystems,
+            @Nullable List<Memo> memos,
             String crc32c) {}
 
     private final StateFolder folder;
 
     /** The JSON of each subsystem as last saved, so that a small change to a large configuration encodes little. */
     private IdentityHashMap<SubsystemConfig, byte[]> encoded = new IdentityHashMap<>();
+
+    private List<Memo> lastMemos = List.of();
+    private byte[] encodedMemos = Documents.bytes(lastMemos);
 
     public ConfigStore(StateFolder folder) {
         this.folder = folder;
@@ -43,7 +49,8 @@ public final class ConfigStore {
         Configuration config = new Configuration(
                 index(stored.listeners(), ListenerConfig::name),
                 index(stored.referrals(), ReferralConfig::name),
-                index(stored.subsystems(), SubsystemConfig::nqn));
+                index(stored.subsystems(), SubsystemConfig::nqn),
+                Objects.requireNonNullElse(stored.memos(), List.of()));
         return Optional.of(stored.version() == 1 ? PortIds.ofVersion1(config) : config);
     }
 
@@ -62,6 +69,8 @@ public final class ConfigStore {
                 Documents.bytes(List.copyOf(config.listeners().values())),
                 SealedJson.ascii(",\n\"referrals\":"),
                 Documents.bytes(List.copyOf(config.referrals().values())),
+                SealedJson.ascii(",\n\"memos\":"),
+                encode(config.memos()),
                 SealedJson.ascii(",\n\"subsystems\":[\n")));
         for (SubsystemConfig subsystem : config.subsystems().values()) {
             if (!parts.isEmpty()) {
@@ -73,5 +82,13 @@ public final class ConfigStore {
         fields.add(SealedJson.ascii("],\n"));
         encoded = parts;
         folder.replace(folder.configFile(), SealedJson.seal(VERSION, fields));
+    }
+
+    private byte[] encode(List<Memo> memos) {
+        if (!memos.equals(lastMemos)) {
+            encodedMemos = Documents.bytes(memos);
+            lastMemos = memos;
+        }
+        return encodedMemos;
     }
 }

@@ -2,6 +2,7 @@ package io.nvmeof.config;
 
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -15,14 +16,17 @@ import org.jspecify.annotations.Nullable;
 public record Configuration(
         SortedMap<String, ListenerConfig> listeners,
         SortedMap<String, ReferralConfig> referrals,
-        SortedMap<String, SubsystemConfig> subsystems) {
+        SortedMap<String, SubsystemConfig> subsystems,
+        List<Memo> memos) {
 
-    public static final Configuration EMPTY = new Configuration(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+    public static final Configuration EMPTY =
+            new Configuration(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), List.of());
 
     public Configuration {
         listeners = Collections.unmodifiableSortedMap(new TreeMap<>(listeners));
         referrals = Collections.unmodifiableSortedMap(new TreeMap<>(referrals));
         subsystems = Collections.unmodifiableSortedMap(new TreeMap<>(subsystems));
+        memos = List.copyOf(memos);
     }
 
     /** Returns the subsystem, or refuses with {@code NOT_FOUND}. */
@@ -72,7 +76,7 @@ public record Configuration(
         SortedMap<String, SubsystemConfig> result = new TreeMap<>(subsystems);
         touched.forEach((nqn, namespaces) -> result.put(
                 nqn, subsystem(nqn).withMembers(namespaces, subsystem(nqn).hosts())));
-        return new Configuration(listeners, referrals, result);
+        return new Configuration(listeners, referrals, result, memos);
     }
 
     /** Names no listener that was deleted, so that a new target takes it. */

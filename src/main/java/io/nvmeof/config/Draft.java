@@ -27,10 +27,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Draft {
     private final Configuration before;
-    private final Instant now;
+    final Instant now;
     final SortedMap<String, ListenerConfig> listeners;
     final SortedMap<String, ReferralConfig> referrals;
     final SortedMap<String, SubsystemConfig> subsystems;
+    final Memos memos;
     private final List<String> warnings = new ArrayList<>();
 
     public Draft(Configuration before, Instant now) {
@@ -39,6 +40,7 @@ public final class Draft {
         referrals = new TreeMap<>(before.referrals());
         listeners = new TreeMap<>(before.listeners());
         subsystems = new TreeMap<>(before.subsystems());
+        memos = new Memos(before);
     }
 
     public Configuration before() {
@@ -58,9 +60,9 @@ public final class Draft {
         subsystems.replaceAll(
                 (nqn, subsystem) -> subsystem.equals(before.subsystems().get(nqn)) ? before.subsystem(nqn) : subsystem);
         PortIds.assign(before.listeners(), listeners);
-        Configuration after = new Configuration(listeners, referrals, subsystems);
+        Configuration after = new Configuration(listeners, referrals, subsystems, before.memos());
         Rules.check(before, after);
-        return after;
+        return new Configuration(listeners, referrals, subsystems, memos.finish(after));
     }
 
     public void putListener(String name, ListenerSpec spec) {
@@ -77,6 +79,7 @@ public final class Draft {
 
     public void deleteListener(String name) {
         delete(listeners, name, "listener " + quote(name));
+        memos.forget(ObjectKey.ofListener(name));
     }
 
     public void putReferral(String name, ReferralSpec spec) {
@@ -91,19 +94,26 @@ public final class Draft {
 
     public void deleteReferral(String name) {
         delete(referrals, name, "referral " + quote(name));
+        memos.forget(ObjectKey.ofReferral(name));
     }
 
     public void putSubsystem(String nqn, SubsystemSpec spec) {
+        if (!subsystems.containsKey(nqn)) {
+            memos.forgetWhatTheApiDropped(nqn);
+        }
         putOwnFields(nqn, spec, null);
         putMembers(nqn, spec, null, true);
     }
 
     void putOwnFields(String nqn, SubsystemSpec spec, @Nullable String file) {
-        put(
-                subsystems,
-                nqn,
-                SubsystemConfig.from(nqn, spec, subsystems.get(nqn), file),
-                () -> "subsystem " + quote(nqn));
+        ObjectKey key = ObjectKey.ofSubsystem(nqn);
+        SubsystemConfig old = subsystems.containsKey(nqn)
+                ? subsystems.get(nqn)
+                : memos.of(key).subsystem();
+        if (old == null) {
+            Nqns.checkNew("nqn", nqn);
+        }
+        put(subsystems, nqn, SubsystemConfig.from(nqn, spec, old, file), key::toString);
     }
 
     /** Puts the namespaces and hosts that {@code spec} lists. With {@code exclusive}, a list removes those not on it. */
@@ -125,13 +135,18 @@ public final class Draft {
                 others(namespaces, nsids).forEach(nsid -> delete(namespaces, nsid, new NamespaceKey(nqn, nsid)));
             }
             if (exclusive && spec.hosts() != null) {
-                others(hosts, hostNqns).forEach(hostNqn -> delete(hosts, hostNqn, describeHost(nqn, hostNqn)));
+                others(hosts, hostNqns).forEach(hostNqn -> delete(hosts, hostNqn, ObjectKey.ofHost(nqn, hostNqn)));
             }
         });
     }
 
     public void deleteSubsystem(String nqn) {
+        if (subsystems.containsKey(nqn) && subsystems.get(nqn).file() == null) {
+            // A file may have added to it.
+            putMembers(nqn, subsystems.get(nqn).ownSpec().withMembers(List.of(), List.of()), null, true);
+        }
         delete(subsystems, nqn, "subsystem " + quote(nqn));
+        memos.forget(ObjectKey.ofSubsystem(nqn));
     }
 
     public void putNamespace(NamespaceKey key, NamespaceSpec spec) {
@@ -140,7 +155,10 @@ public final class Draft {
 
     private static void putNamespace(
             Map<Integer, NamespaceConfig> namespaces, NamespaceKey key, NamespaceSpec spec, @Nullable String file) {
-        NamespaceConfig namespace = NamespaceConfig.from(key.nsid(), spec, namespaces.get(key.nsid()), file);
+        NamespaceConfig old = namespaces.get(key.nsid());
+        NamespaceConfig namespace = NamespaceConfig.from(key.nsid(), spec, old, file);
+        Nqns.checkNewHosts(old, namespace);
+        Secrets.refuseInNewPath(old, namespace);
         put(namespaces, key.nsid(), namespace, key::toString);
     }
 
@@ -148,6 +166,7 @@ public final class Draft {
         if (subsystems.containsKey(key.nqn())) {
             editMembers(key.nqn(), (namespaces, _) -> delete(namespaces, key.nsid(), key));
         }
+        memos.forget(ObjectKey.ofNamespace(key));
     }
 
     public void putHost(String nqn, String hostNqn, HostSpec spec) {
@@ -156,22 +175,47 @@ public final class Draft {
 
     private void putHost(
             Map<String, HostConfig> hosts, String nqn, String hostNqn, HostSpec spec, @Nullable String file) {
-        put(
-                hosts,
-                hostNqn,
-                HostConfig.from(hostNqn, spec, hosts.get(hostNqn), now, file),
-                () -> describeHost(nqn, hostNqn));
+        ObjectKey key = ObjectKey.ofHost(nqn, hostNqn);
+        HostConfig old = hosts.get(hostNqn);
+        HostConfig dropped = memos.of(key).host();
+        if (old == null && dropped != null) {
+            old = dropped.recalledFor(spec);
+        } else if (old == null && before.host(nqn, hostNqn) == null) {
+            Nqns.checkNew("hostNqn", hostNqn);
+        }
+        put(hosts, hostNqn, HostConfig.from(hostNqn, spec, old, now, file), key::toString);
     }
 
     public void deleteHost(String nqn, String hostNqn) {
         if (subsystems.containsKey(nqn)) {
-            editMembers(nqn, (_, hosts) -> delete(hosts, hostNqn, describeHost(nqn, hostNqn)));
+            editMembers(nqn, (_, hosts) -> delete(hosts, hostNqn, ObjectKey.ofHost(nqn, hostNqn)));
         }
+        memos.forget(ObjectKey.ofHost(nqn, hostNqn));
     }
 
     /** Puts all that {@code spec} lists. A merge keeps what it leaves out; otherwise all else that the API made goes. */
     public void putConfig(ConfigSpec spec, boolean merge) {
         putWhole(merge ? Merges.over(before, spec) : spec, merge);
+        keepLockedHosts();
+    }
+
+    /** Where any host may connect, a host's entry is all that guards its name, so leaving it out must not remove it. */
+    void keepLockedHosts() {
+        for (SubsystemConfig old : before.subsystems().values()) {
+            SubsystemConfig next = subsystems.get(old.nqn());
+            if (!old.allowAnyHost() || next == null || !next.allowAnyHost()) {
+                continue;
+            }
+            editMembers(
+                    old.nqn(),
+                    (_, hosts) -> old.hosts().forEach((hostNqn, host) -> {
+                        if (host.authRequired() && hosts.putIfAbsent(hostNqn, host) == null) {
+                            warn(ObjectKey.ofHost(old.nqn(), hostNqn)
+                                    + " stays, or allowAnyHost would let it in with no key;"
+                                    + " to remove it, first list it with dhchapKey: null");
+                        }
+                    }));
+        }
     }
 
     /** Replaces each object that {@code spec} lists. */
@@ -182,18 +226,31 @@ public final class Draft {
         Set<String> nqns = forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
             putOwnFields(nqn, withAbsentListeners(nqn, subsystem), null);
             putMembers(nqn, subsystem, null, !merge);
+            if (!merge) {
+                removeApiMembers(nqn, subsystem.namespaces() == null, subsystem.hosts() == null);
+            }
         });
         if (!merge) {
             others(listeners, names).forEach(name -> removeUnlessOwned(listeners, name, "listener"));
             others(referrals, referralNames).forEach(name -> removeUnlessOwned(referrals, name, "referral"));
             for (String nqn : others(subsystems, nqns)) {
-                editMembers(nqn, (namespaces, hosts) -> {
-                    namespaces.values().removeIf(namespace -> namespace.file() == null);
-                    hosts.values().removeIf(host -> host.file() == null);
-                });
-                removeUnlessOwned(subsystems, nqn, "subsystem");
+                removeApiMembers(nqn, true, true);
+                SubsystemConfig rest = requireNonNull(subsystems.get(nqn));
+                if (rest.file() == null && rest.hasMembers()) {
+                    subsystems.put(nqn, rest.orphaned());
+                    warn("subsystem " + quote(nqn) + " stays, open to listed hosts only, because a file adds to it");
+                } else {
+                    removeUnlessOwned(subsystems, nqn, "subsystem");
+                }
             }
         }
+    }
+
+    private void removeApiMembers(String nqn, boolean ofNamespaces, boolean ofHosts) {
+        editMembers(nqn, (namespaces, hosts) -> {
+            namespaces.values().removeIf(namespace -> ofNamespaces && namespace.file() == null);
+            hosts.values().removeIf(host -> ofHosts && host.file() == null);
+        });
     }
 
     /** {@link Configuration#spec} leaves out the names of deleted listeners, and putting it back must change nothing. */
@@ -267,9 +324,5 @@ public final class Draft {
 
     private static ConfigException ownedByFile(Object name, Owned<?> object) {
         return conflict(name + " is defined by the file " + object.file() + "; change it there");
-    }
-
-    private static String describeHost(String nqn, String hostNqn) {
-        return "host " + quote(hostNqn) + " of subsystem " + quote(nqn);
     }
 }

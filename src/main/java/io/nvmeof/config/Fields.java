@@ -37,6 +37,7 @@ public final class Fields {
     }
 
     static String name(String field, String name) {
+        Secrets.refuseIn(field, name);
         if (!isName(name)) {
             throw invalid(
                     field,

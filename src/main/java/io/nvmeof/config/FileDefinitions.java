@@ -3,6 +3,7 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -14,15 +15,13 @@ import java.util.function.Predicate;
 
 /** Makes a draft hold exactly what the configuration files define, beside what the API made. */
 public final class FileDefinitions {
-    private record HostKey(String nqn, String hostNqn) {}
-
     private final Draft draft;
     private final Set<String> files;
     private final Map<String, String> listeners = new HashMap<>();
     private final Map<String, String> referrals = new HashMap<>();
     private final Map<String, String> subsystems = new HashMap<>();
     private final Map<NamespaceKey, String> namespaces = new HashMap<>();
-    private final Map<HostKey, String> hosts = new HashMap<>();
+    private final Map<ObjectKey, String> hosts = new HashMap<>();
     private final Set<String> releasedFiles = new TreeSet<>();
 
     private FileDefinitions(Draft draft, Set<String> files) {
@@ -41,40 +40,50 @@ public final class FileDefinitions {
             }
         });
         definitions.removeDropped();
+        draft.keepLockedHosts();
     }
 
     private void add(String file, ConfigSpec spec) {
+        Takeovers takeovers = new Takeovers(draft, file);
         Draft.forEach("listeners", spec.listeners(), "name", ListenerSpec::name, (name, listener) -> {
             claim(listeners, name, file, "name");
-            draft.putListener(name, listener, file);
+            draft.putListener(name, takeovers.listener(name, listener), file);
         });
         Draft.forEach("referrals", spec.referrals(), "name", ReferralSpec::name, (name, referral) -> {
             claim(referrals, name, file, "name");
-            draft.putReferral(name, referral, file);
+            draft.putReferral(name, takeovers.referral(name, referral), file);
         });
         Draft.forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
-            String first = subsystems.putIfAbsent(nqn, file);
-            if (first == null) {
-                draft.putOwnFields(nqn, subsystem, file);
-            } else if (!subsystem.hasOnlyMembers()) {
-                throw invalid(
-                        "nqn",
-                        quote(nqn) + " is defined in " + first + "; a later file may only add namespaces and hosts");
-            }
-            Draft.forEach(
-                    "namespaces",
-                    subsystem.namespaces(),
-                    "nsid",
-                    NamespaceSpec::nsid,
-                    (nsid, _) -> claim(namespaces, new NamespaceKey(nqn, nsid), file, "nsid"));
-            Draft.forEach(
-                    "hosts",
-                    subsystem.hosts(),
-                    "hostNqn",
-                    HostSpec::hostNqn,
-                    (hostNqn, _) -> claim(hosts, new HostKey(nqn, hostNqn), file, "hostNqn"));
-            draft.putMembers(nqn, subsystem, file, false);
+            addOwnFields(file, nqn, subsystem, takeovers);
+            addMembers(file, nqn, subsystem, takeovers);
         });
+    }
+
+    private void addOwnFields(String file, String nqn, SubsystemSpec subsystem, Takeovers takeovers) {
+        String first = subsystems.putIfAbsent(nqn, file);
+        if (first != null && !subsystem.hasOnlyMembers()) {
+            throw invalid(
+                    "nqn", quote(nqn) + " is defined in " + first + "; a later file may only add namespaces and hosts");
+        }
+        SubsystemConfig old = draft.subsystems.get(nqn);
+        boolean addsToTheApis = old != null && old.file() == null && subsystem.hasOnlyMembers();
+        if (first == null && !addsToTheApis) {
+            draft.putOwnFields(nqn, takeovers.subsystem(nqn, subsystem), file);
+        }
+    }
+
+    private void addMembers(String file, String nqn, SubsystemSpec subsystem, Takeovers takeovers) {
+        List<NamespaceSpec> ownNamespaces = new ArrayList<>();
+        Draft.forEach("namespaces", subsystem.namespaces(), "nsid", NamespaceSpec::nsid, (nsid, namespace) -> {
+            claim(namespaces, new NamespaceKey(nqn, nsid), file, "nsid");
+            ownNamespaces.add(takeovers.namespace(new NamespaceKey(nqn, nsid), namespace));
+        });
+        List<HostSpec> ownHosts = new ArrayList<>();
+        Draft.forEach("hosts", subsystem.hosts(), "hostNqn", HostSpec::hostNqn, (hostNqn, host) -> {
+            claim(hosts, ObjectKey.ofHost(nqn, hostNqn), file, "hostNqn");
+            ownHosts.add(takeovers.host(nqn, hostNqn, host));
+        });
+        draft.putMembers(nqn, subsystem.withMembers(ownNamespaces, ownHosts), file, false);
     }
 
     private static <K> void claim(Map<K, String> claims, K key, String file, String field) {
@@ -90,14 +99,13 @@ public final class FileDefinitions {
         for (String nqn : List.copyOf(draft.subsystems.keySet())) {
             draft.editMembers(nqn, (ownNamespaces, ownHosts) -> {
                 removeDropped(ownNamespaces, nsid -> namespaces.containsKey(new NamespaceKey(nqn, nsid)));
-                removeDropped(ownHosts, hostNqn -> hosts.containsKey(new HostKey(nqn, hostNqn)));
+                removeDropped(ownHosts, hostNqn -> hosts.containsKey(ObjectKey.ofHost(nqn, hostNqn)));
             });
         }
         draft.subsystems.replaceAll((nqn, subsystem) -> {
             boolean dropped =
                     subsystem.file() != null && !subsystems.containsKey(nqn) && files.contains(subsystem.file());
-            if (!dropped
-                    || (subsystem.namespaces().isEmpty() && subsystem.hosts().isEmpty())) {
+            if (!dropped || !subsystem.hasMembers()) {
                 return subsystem;
             }
             draft.warn("subsystem " + quote(nqn) + " is no longer in " + subsystem.file()

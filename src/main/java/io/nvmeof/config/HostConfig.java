@@ -73,6 +73,18 @@ public record HostConfig(
                 group == null ? null : Fields.label(group));
     }
 
+    HostConfig recalledFor(HostSpec spec) {
+        return withKeys(keys.recalledFor(spec));
+    }
+
+    HostConfig withoutExpiredKeys(Instant now) {
+        return withKeys(keys.withoutExpired(now));
+    }
+
+    private HostConfig withKeys(HostKeys newKeys) {
+        return new HostConfig(hostNqn, authRequired, newKeys, keyOverlapSeconds, hash, group, file);
+    }
+
     @Override
     public HostConfig withFile(@Nullable String newFile) {
         return new HostConfig(hostNqn, authRequired, keys, keyOverlapSeconds, hash, group, newFile);

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,25 @@ public record HostKeys(@Nullable String host, @Nullable String controller, List<
                     + kept.getLast().expires() + "; wait, or end them with keyOverlapSeconds 0");
         }
         return newHost == null && newController == null ? NONE : new HostKeys(newHost, newController, kept);
+    }
+
+    /** The keys of a host that returns. It may have been dropped because its key leaked, so a new key has no overlap. */
+    HostKeys recalledFor(HostSpec spec) {
+        return Objects.equals(edited("dhchapKey", spec.dhchapKey(), host), host)
+                ? this
+                : new HostKeys(null, controller, List.of());
+    }
+
+    boolean hasExpired(Instant now) {
+        return !retired.isEmpty()
+                && retired.stream().anyMatch(old -> !old.expires().isAfter(now));
+    }
+
+    HostKeys withoutExpired(Instant now) {
+        return new HostKeys(
+                host,
+                controller,
+                retired.stream().filter(old -> old.expires().isAfter(now)).toList());
     }
 
     private static @Nullable String edited(String field, @Nullable KeySpec spec, @Nullable String old) {

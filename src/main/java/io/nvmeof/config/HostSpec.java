@@ -23,6 +23,10 @@ public record HostSpec(
         return new HostSpec(hostNqn, null, null, null, null, null, null);
     }
 
+    HostSpec withKeys(@Nullable KeySpec host, @Nullable KeySpec controller) {
+        return new HostSpec(hostNqn, host, controller, authRequired, keyOverlapSeconds, dhchapHash, dhchapGroup);
+    }
+
     /** What a merge patch starts from. {@code authRequired} follows the key, unless the patch names it. */
     public HostSpec withoutAuthRequired() {
         return new HostSpec(hostNqn, dhchapKey, dhchapControllerKey, null, keyOverlapSeconds, dhchapHash, dhchapGroup);

@@ -3,8 +3,11 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses an NQN that is more likely a slip than a name. Only one that is new to its place is checked, so that what is
@@ -32,8 +35,15 @@ final class Nqns {
 
     private Nqns() {}
 
+    static void checkNewHosts(@Nullable NamespaceConfig old, NamespaceConfig next) {
+        Set<String> known = old == null || old.hosts() == null ? Set.of() : new HashSet<>(old.hosts());
+        if (next.hosts() != null) {
+            next.hosts().stream().filter(host -> !known.contains(host)).forEach(host -> checkNew("hosts", host));
+        }
+    }
+
     static void checkNew(String field, String nqn) {
-        Secrets.refuseIn(field, nqn);
+        Secrets.refuseIn(field, Fields.nqn(field, nqn));
         for (Slip slip : SLIPS) {
             if (slip.pattern().matcher(nqn).find()) {
                 throw invalid(field, quote(nqn) + " " + slip.problem());

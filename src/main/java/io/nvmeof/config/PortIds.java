@@ -89,6 +89,6 @@ final class PortIds {
         for (ReferralConfig referral : stored.referrals().values()) {
             referrals.put(referral.name(), referral.withPortId(listeners.size() + referrals.size() + 1));
         }
-        return new Configuration(listeners, referrals, stored.subsystems());
+        return new Configuration(listeners, referrals, stored.subsystems(), stored.memos());
     }
 }

@@ -1,18 +1,23 @@
 package io.nvmeof.config;
 
 import io.nvmeof.nvme.DhchapKey;
+import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a key that was pasted where none belongs, so that it is neither stored as a name nor repeated. */
 final class Secrets {
     static final String PLACEHOLDER = "(a key)";
 
-    /** A key by its prefix, even if damaged, and Base64 as long as a secret of 32, 48 or 64 bytes with its checksum. */
+    /** The Base64 of a secret of 32, 48 or 64 bytes with its checksum. */
+    private static final List<Integer> SECRET_CHARS = List.of(48, 72, 92);
+
+    /** A key by its prefix, even if damaged, and any Base64 that is long enough to hold a secret. */
     private static final Pattern CANDIDATE = Pattern.compile(
             "(?<prefixed>(?:DHHC|NVMeTLSkey)\\p{Pd}1:\\h*+(?:\\d++:\\h*+)?[\\w+/=:%]++)"
-                    + "|(?<![a-z0-9+/])(?:[a-z0-9+/]{48}|[a-z0-9+/]{70}==|[a-z0-9+/]{91}=)(?![a-z0-9+/])",
+                    + "|(?<![a-z0-9+/])[a-z0-9+/]{48,}+=*+",
             Pattern.CASE_INSENSITIVE);
 
     private Secrets() {}
@@ -29,14 +34,28 @@ final class Secrets {
 
     /** Without its prefix, only the checksum tells a key from a long name. */
     private static boolean isKey(MatchResult candidate) {
-        if (candidate.group("prefixed") != null) {
-            return true;
-        }
+        String text = candidate.group();
+        return candidate.group("prefixed") != null
+                || SECRET_CHARS.stream()
+                        .filter(length -> length <= text.length())
+                        .anyMatch(length -> isSecret(text.substring(0, length))
+                                || isSecret(text.substring(text.length() - length)));
+    }
+
+    private static boolean isSecret(String base64) {
         try {
-            var _ = DhchapKey.parse("DHHC-1:00:" + candidate.group() + ":");
+            var _ = DhchapKey.parse("DHHC-1:00:" + base64 + ":");
             return true;
         } catch (IllegalArgumentException notAKey) {
             return false;
+        }
+    }
+
+    /** A path that is stored passes, so that its namespace can still be put back. */
+    static void refuseInNewPath(@Nullable NamespaceConfig old, NamespaceConfig next) {
+        String path = next.backend().path();
+        if (path != null && (old == null || !path.equals(old.backend().path()))) {
+            refuseIn("backend.path", path);
         }
     }
 

@@ -71,6 +71,10 @@ public record SubsystemConfig(
         return with(allowAnyHost, newNamespaces, newHosts, file);
     }
 
+    boolean hasMembers() {
+        return !namespaces.isEmpty() || !hosts.isEmpty();
+    }
+
     /** The same subsystem, owned by the API and open only to the hosts on its list. */
     SubsystemConfig orphaned() {
         return with(false, namespaces, hosts, null);

@@ -14,8 +14,10 @@ import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.KeySpec;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.ListenerSpec;
+import io.nvmeof.config.Memo;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceSpec;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.ReferralSpec;
 import io.nvmeof.config.ReservationFiles;
@@ -52,8 +54,10 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             KeySpec.class,
             ListenerConfig.class,
             ListenerSpec.class,
+            Memo.class,
             NamespaceConfig.class,
             NamespaceSpec.class,
+            ObjectKey.class,
             ReferralConfig.class,
             ReferralSpec.class,
             ReservationFiles.class,

@@ -112,7 +112,9 @@ class ConfigPropertiesTest {
         Consumer<Draft> change = anyEdit(new Random(~seed));
         Configuration after = attempt(before, change);
         assertThat(after.equals(before) ? after : edit(after, change)).isEqualTo(after);
-        assertThat(Changes.between(before, after).isEmpty()).isEqualTo(before.equals(after));
+        assertThat(Changes.between(before, after).isEmpty())
+                .isEqualTo(before.spec().equals(after.spec())
+                        && before.subsystems().equals(after.subsystems()));
         Set<SubsystemConfig> fresh = Collections.newSetFromMap(new IdentityHashMap<>());
         fresh.addAll(after.subsystems().values());
         before.subsystems().values().forEach(fresh::remove);

@@ -14,7 +14,9 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.function.Consumer;
 import java.util.zip.CRC32;
 
@@ -81,6 +83,15 @@ public final class Edits {
 
     static Configuration put(Configuration before, String json) {
         return put(before, spec(json, ConfigSpec.class));
+    }
+
+    /** Applies the texts as the files /file0, /file1 and so on. */
+    static Configuration load(Configuration before, String... files) {
+        SequencedMap<String, ConfigSpec> specs = new LinkedHashMap<>();
+        for (String file : files) {
+            specs.put("/file" + specs.size(), yaml(file));
+        }
+        return edit(before, draft -> FileDefinitions.apply(draft, specs));
     }
 
     static Configuration config(String json) {

@@ -5,14 +5,12 @@ import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.edit;
 import static io.nvmeof.config.Edits.key;
+import static io.nvmeof.config.Edits.load;
 import static io.nvmeof.config.Edits.put;
 import static io.nvmeof.config.Edits.spec;
-import static io.nvmeof.config.Edits.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.SequencedMap;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -27,18 +25,10 @@ class FileDefinitionsTest {
 
     private final Configuration loaded = load(Configuration.EMPTY, ALL);
 
-    private static Configuration load(Configuration before, String... files) {
-        SequencedMap<String, ConfigSpec> specs = new LinkedHashMap<>();
-        for (String file : files) {
-            specs.put("/file" + specs.size(), yaml(file));
-        }
-        return edit(before, draft -> FileDefinitions.apply(draft, specs));
-    }
-
     @Test
     void aReloadKeepsWhatWasGeneratedAndADroppedObjectGoes() {
         assertThat(load(loaded, ALL)).isEqualTo(loaded);
-        assertThat(load(loaded, "{}")).isEqualTo(Configuration.EMPTY);
+        assertThat(load(loaded, "{}").spec()).isEqualTo(Configuration.EMPTY.spec());
     }
 
     @Test
@@ -70,7 +60,7 @@ class FileDefinitionsTest {
     void aFileThatIsNoLongerListedLeavesItsObjectsToTheApi() {
         Configuration released = load(loaded);
         assertThat(released.spec()).isEqualTo(loaded.spec());
-        assertThat(put(released, "{}")).isEqualTo(Configuration.EMPTY);
+        assertThat(put(released, "{}").spec()).isEqualTo(Configuration.EMPTY.spec());
         assertThat(load(released, ALL)).isEqualTo(loaded);
     }
 
