@@ -16,6 +16,7 @@ import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.fabric.WantedListener;
+import io.nvmeof.target.Target;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,6 +41,8 @@ public final class ControlPlane {
 
     private final ConfigStore store;
     private final Volumes volumes;
+    private final Target target;
+    private final KnownDiskRecords knownDisks;
     private final CmEventLoop fabric;
     private final EventSink events;
     private final long memoryBackendBytes;
@@ -51,9 +54,18 @@ public final class ControlPlane {
     private CompletableFuture<Void> served = CompletableFuture.completedFuture(null);
     private CompletableFuture<Void> bound = CompletableFuture.completedFuture(null);
 
-    ControlPlane(ConfigStore store, Volumes volumes, CmEventLoop fabric, EventSink events, long memoryBackendBytes) {
+    ControlPlane(
+            ConfigStore store,
+            Volumes volumes,
+            Target target,
+            KnownDiskRecords knownDisks,
+            CmEventLoop fabric,
+            EventSink events,
+            long memoryBackendBytes) {
         this.store = store;
         this.volumes = volumes;
+        this.target = target;
+        this.knownDisks = knownDisks;
         this.fabric = fabric;
         this.events = events;
         this.memoryBackendBytes = memoryBackendBytes;
@@ -73,6 +85,7 @@ public final class ControlPlane {
         Optional<Configuration> stored = store.load();
         configuration = stored.orElse(Configuration.EMPTY);
         served = volumes.restore(configuration);
+        knownDisks.onRestored();
         if (stored.isPresent()) {
             // Otherwise the operator may have moved the store away, and be about to bring its namespaces back.
             volumes.forgetOtherReservations();
@@ -92,6 +105,7 @@ public final class ControlPlane {
     public Outcome change(Set<ChangeOption> options, Consumer<Draft> edit) {
         Outcome outcome;
         CompletableFuture<Void> inForce;
+        CompletableFuture<Void> revoked;
         List<CompletableFuture<Void>> settled = new ArrayList<>();
         acquire();
         try {
@@ -104,10 +118,15 @@ public final class ControlPlane {
             outcome = new Outcome(draft.before(), after, draft.warnings());
             // Also for a repeated request, whose first copy may still be on its way.
             inForce = CompletableFuture.allOf(served, bound);
+            revoked = after.equals(draft.before()) ? target.allRevocations() : target.lastRevocation();
         } finally {
             lock.unlock();
         }
         awaitInForce(inForce);
+        if (!options.contains(ChangeOption.DRY_RUN) && !Futures.await(revoked, DiskWork.PATIENCE)) {
+            throw unavailable("the configuration is stored, but a write that it forbids is still in a disk that does"
+                    + " not answer, and may yet land; repeat the request until it succeeds");
+        }
         Futures.awaitWhileProgressing(settled, DiskWork.PATIENCE);
         return outcome;
     }
@@ -125,6 +144,9 @@ public final class ControlPlane {
             after = provisioning.prepare(before, drafted);
             if (options.contains(ChangeOption.DRY_RUN)) {
                 return after;
+            }
+            if (!provisioning.leaving().isEmpty()) {
+                knownDisks.saveOrRefuse();
             }
             save(before, after);
             stored = true;

@@ -12,6 +12,7 @@ import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.HostSpec;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.KeySpec;
+import io.nvmeof.config.KnownDisksFile;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.ListenerSpec;
 import io.nvmeof.config.Memo;
@@ -52,6 +53,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             HostSpec.class,
             Identifiers.class,
             KeySpec.class,
+            KnownDisksFile.Stored.class,
             ListenerConfig.class,
             ListenerSpec.class,
             Memo.class,

@@ -26,6 +26,7 @@ final class Lifecycle {
     private final ConfigFileWatcher files;
     private final CmEventLoop fabric;
     private final Target target;
+    private final KnownDiskRecords knownDisks;
     private final EventLogger eventLog;
     private final ScheduledExecutorService upkeep = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("nvmeof-upkeep").daemon().factory());
@@ -38,12 +39,14 @@ final class Lifecycle {
             ConfigFileWatcher files,
             CmEventLoop fabric,
             Target target,
+            KnownDiskRecords knownDisks,
             EventHistory events) {
         this.settings = settings;
         this.control = control;
         this.files = files;
         this.fabric = fabric;
         this.target = target;
+        this.knownDisks = knownDisks;
         eventLog = new EventLogger(events);
     }
 
@@ -90,6 +93,7 @@ final class Lifecycle {
         if (!Futures.await(fabric.stop(), STOP_PATIENCE)) {
             LOG.warn("Stopping, although not every host could be disconnected");
         }
+        knownDisks.close();
         eventLog.flush();
     }
 }

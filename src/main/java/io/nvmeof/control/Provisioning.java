@@ -209,6 +209,7 @@ final class Provisioning {
     }
 
     void abort() {
+        steps.forEach(Step::resumeReservations);
         List<CompletableFuture<Void>> undone = new ArrayList<>();
         for (Step step : steps) {
             CompletableFuture<Void> undoing = CompletableFuture.runAsync(

@@ -65,15 +65,28 @@ final class Step {
         return old != null && old.config().identifiers().equals(config.identifiers());
     }
 
-    /** Sharing gives up reservations, and would let in the hosts that one keeps out. */
-    void checkNotReserved() {
-        if (old != null
+    private boolean becomesShared() {
+        return old != null
                 && keepsIdentity()
                 && config.shared()
-                && !old.config().shared()
-                && !old.record().reservations().state().keys().isEmpty()) {
+                && !old.config().shared();
+    }
+
+    /**
+     * Sharing gives up reservations, and would let in the hosts that one keeps out. Hosts cannot register from now until
+     * the change is stored or given up.
+     */
+    void checkNotReserved() {
+        if (becomesShared() && !requireNonNull(old).record().reservations().pauseIfUnused()) {
             throw conflict(
                     key + " cannot become shared while hosts have reservation keys registered; clear them first");
+        }
+    }
+
+    /** For a change that is given up. Unlike {@link #abort}, it waits for no disk. */
+    void resumeReservations() {
+        if (becomesShared()) {
+            requireNonNull(old).record().reservations().resume(true);
         }
     }
 

@@ -143,6 +143,7 @@ final class Volumes {
         ReservationRecords.Entry record = step.keepsIdentity()
                 ? requireNonNull(step.old).record()
                 : records.open(step.key, step.config.identifiers());
+        record.reservations().resume(!step.config.shared());
         Volume volume = new Volume(step.key, step.config, record, target, backends, events);
         Lease lease = step.lease;
         if (lease != null && !step.config.enabled() && step.site != null) {

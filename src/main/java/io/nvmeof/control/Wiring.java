@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ConfigFiles;
 import io.nvmeof.config.ConfigStore;
+import io.nvmeof.config.KnownDisksFile;
 import io.nvmeof.config.ReservationFiles;
 import io.nvmeof.config.StateFolder;
 import io.nvmeof.config.StorageRoots;
@@ -160,8 +161,21 @@ final class Wiring {
 
     @Produces
     @Singleton
+    KnownDiskRecords knownDisks(Target target, StateFolder state, EventSink events) {
+        return orStop(() -> new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state), events));
+    }
+
+    @Produces
+    @Singleton
     ControlPlane controlPlane(
-            Settings settings, StateFolder state, Volumes volumes, CmEventLoop fabric, EventSink events) {
-        return new ControlPlane(new ConfigStore(state), volumes, fabric, events, settings.memoryBackendBytes());
+            Settings settings,
+            StateFolder state,
+            Volumes volumes,
+            Target target,
+            KnownDiskRecords knownDisks,
+            CmEventLoop fabric,
+            EventSink events) {
+        return new ControlPlane(
+                new ConfigStore(state), volumes, target, knownDisks, fabric, events, settings.memoryBackendBytes());
     }
 }
