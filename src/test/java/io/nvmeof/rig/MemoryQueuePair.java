@@ -1,5 +1,6 @@
 package io.nvmeof.rig;
 
+import static io.nvmeof.bindings.VerbsH.IBV_SEND_INLINE;
 import static io.nvmeof.bindings.VerbsH.IBV_SEND_SIGNALED;
 import static io.nvmeof.bindings.VerbsH.IBV_WC_SUCCESS;
 import static io.nvmeof.bindings.VerbsH.IBV_WC_WR_FLUSH_ERR;
@@ -26,6 +27,8 @@ import static io.nvmeof.rig.MemoryVerbs.check;
 
 import io.nvmeof.host.Wire;
 import io.nvmeof.nvme.Completion;
+import io.nvmeof.rig.AdapterProfile.Quirk;
+import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
@@ -41,7 +44,7 @@ public final class MemoryQueuePair {
 
     private final MemoryVerbs device;
     private final long domain;
-    private final MemoryVerbs.Completions completions;
+    private final MemoryCompletionQueue completions;
     private final long[] receives;
     private final long[] sends;
     private final long hostMemory;
@@ -56,11 +59,14 @@ public final class MemoryQueuePair {
     private long responsesRead;
     private int invalidations;
     private boolean failed;
+    private boolean accepted;
+    private boolean destroyed;
+    private int sendsUntilRefusal = -1;
     private boolean stalled;
     private boolean movesData = true;
 
     MemoryQueuePair(
-            MemoryVerbs device, long domain, MemoryVerbs.Completions completions, int sendDepth, int receiveDepth)
+            MemoryVerbs device, long domain, MemoryCompletionQueue completions, int sendDepth, int receiveDepth)
             throws NativeException {
         this.device = device;
         this.domain = domain;
@@ -102,30 +108,89 @@ public final class MemoryQueuePair {
         return failed;
     }
 
-    /** Enters the error state, which flushes all work. */
-    void fail() {
-        failed = true;
-        for (; receivesUsed < receivesPosted; receivesUsed++) {
-            completions.add(Memory.getLong(receives[(int) (receivesUsed % receives.length)]), IBV_WC_WR_FLUSH_ERR(), 0);
-        }
-        for (; sendsDone < sendsPosted; sendsDone++) {
-            completions.add(Memory.getLong(sends[(int) (sendsDone % sends.length)]), IBV_WC_WR_FLUSH_ERR(), 0);
-        }
+    public boolean isDestroyed() {
+        return destroyed;
     }
 
-    void postReceives(long first) {
+    /** Has the provider take this many more send work requests, and refuse the next. */
+    public void refuseSendAfter(int sends) {
+        sendsUntilRefusal = sends;
+    }
+
+    void accept() {
+        accepted = true;
+    }
+
+    /** Enters the error state, which flushes all work. */
+    public void fail() {
+        failed = true;
+        device.flush(this);
+    }
+
+    /** Returns whether work is left. */
+    boolean flush(int most) {
+        if (!accepted && has(Quirk.NO_FLUSH_BEFORE_ACCEPT)) {
+            return false;
+        }
+        for (int i = 0; i < most; i++) {
+            // The two queues flush apart from each other, so either may be the last.
+            if (receivesUsed < receivesPosted && (sendsDone == sendsPosted || sendsPosted % 2 == 0)) {
+                flushOne(receives[(int) (receivesUsed++ % receives.length)]);
+            } else if (sendsDone < sendsPosted) {
+                flushOne(sends[(int) (sendsDone++ % sends.length)]);
+            } else {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void flushOne(long work) {
+        completions.add(this, Memory.getLong(work), IBV_WC_WR_FLUSH_ERR(), 0);
+    }
+
+    /** What was not yet flushed is flushed now, into completions that outlive the queue pair. */
+    void destroy() {
+        failed = true;
+        destroyed = true;
+        flush(Integer.MAX_VALUE);
+    }
+
+    int postReceives(long first) {
+        if (failed && has(Quirk.NO_POST_AFTER_ERROR)) {
+            return refusal(Errno.EINVAL);
+        }
         for (long work = first; work != 0; work = Memory.getLong(work + ibv_recv_wr__next())) {
             check(receivesPosted - receivesUsed < receives.length, "the receive queue overflowed");
+            check(
+                    Memory.getInt(work + ibv_recv_wr__num_sge()) <= device.profile().maxElements,
+                    "a receive has too many SGEs");
             receives[(int) (receivesPosted++ % receives.length)] = work;
         }
+        work();
+        return 0;
     }
 
-    void postSends(long first) {
-        for (long work = first; work != 0; work = Memory.getLong(work + ibv_send_wr__next())) {
+    int postSends(long first) {
+        if (failed && has(Quirk.NO_POST_AFTER_ERROR)) {
+            return refusal(Errno.EINVAL);
+        }
+        long work = first;
+        for (; work != 0 && sendsUntilRefusal != 0; work = Memory.getLong(work + ibv_send_wr__next())) {
             check(sendsPosted - sendsRetired < sends.length, "the send queue overflowed");
             sends[(int) (sendsPosted++ % sends.length)] = work;
+            sendsUntilRefusal = Math.max(-1, sendsUntilRefusal - 1);
         }
         work();
+        return work == 0 ? 0 : refusal(Errno.ENOMEM);
+    }
+
+    private int refusal(int errno) {
+        return has(Quirk.NEGATIVE_ERRORS) ? -errno : errno;
+    }
+
+    private boolean has(Quirk quirk) {
+        return device.profile().has(quirk);
     }
 
     /** The host sends a capsule. Without a receive for it the connection ends, as on iWARP. */
@@ -144,7 +209,7 @@ public final class MemoryQueuePair {
             Memory.copy(capsule + copied, checkedAddress(element, Verbs.Writers.ADAPTER), part);
             copied += part;
         }
-        completions.add(
+        completions.add(this, 
                 Memory.getLong(work + ibv_recv_wr__wr_id()),
                 copied == bytes ? IBV_WC_SUCCESS() : LOCAL_LENGTH_ERROR,
                 bytes);
@@ -162,7 +227,7 @@ public final class MemoryQueuePair {
             long work = sends[(int) (sendsDone++ % sends.length)];
             boolean succeeded = perform(work);
             if (!succeeded || (Memory.getInt(work + ibv_send_wr__send_flags()) & IBV_SEND_SIGNALED()) != 0) {
-                completions.add(
+                completions.add(this, 
                         Memory.getLong(work + ibv_send_wr__wr_id()),
                         succeeded ? IBV_WC_SUCCESS() : REMOTE_ACCESS_ERROR,
                         0);
@@ -178,12 +243,16 @@ public final class MemoryQueuePair {
     private boolean perform(long work) {
         int opcode = Memory.getInt(work + ibv_send_wr__opcode());
         long element = Memory.getLong(work + ibv_send_wr__sg_list());
-        Verbs.Writers ofSink = device.isIwarp() ? Verbs.Writers.ADAPTER_AND_PEER : Verbs.Writers.ADAPTER;
+        Verbs.Writers ofSink = has(Quirk.IWARP) ? Verbs.Writers.ADAPTER_AND_PEER : Verbs.Writers.ADAPTER;
         long local = checkedAddress(element, opcode == IBV_WR_RDMA_READ() ? ofSink : Verbs.Writers.NOBODY);
         int bytes = Memory.getInt(element + ibv_sge__length());
+        check(
+                (Memory.getInt(work + ibv_send_wr__send_flags()) & IBV_SEND_INLINE()) == 0
+                        || bytes <= device.profile().maxInlineBytes,
+                "too much inline data");
         if (opcode == IBV_WR_SEND() || opcode == IBV_WR_SEND_WITH_INV()) {
             if (opcode == IBV_WR_SEND_WITH_INV()) {
-                if (Memory.getInt(work + ibv_send_wr__invalidate_rkey()) != HOST_KEY) {
+                if (has(Quirk.BROKEN_INVALIDATION) || Memory.getInt(work + ibv_send_wr__invalidate_rkey()) != HOST_KEY) {
                     return false;
                 }
                 invalidations++;

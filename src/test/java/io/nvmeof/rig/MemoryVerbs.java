@@ -1,13 +1,8 @@
 package io.nvmeof.rig;
 
-import static io.nvmeof.bindings.VerbsH.ibv_wc__byte_len;
-import static io.nvmeof.bindings.VerbsH.ibv_wc__status;
-import static io.nvmeof.bindings.VerbsH.ibv_wc__wr_id;
-import static io.nvmeof.bindings.VerbsH.sizeof__ibv_wc;
-
+import io.nvmeof.rig.AdapterProfile.Quirk;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.EventFd;
-import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
 import java.util.ArrayList;
@@ -24,36 +19,12 @@ import java.util.Objects;
 public final class MemoryVerbs implements Verbs {
     record Region(long domain, long address, long bytes, Writers writers) {}
 
-    /** Completions as three words: the id, the status and the length. */
-    static final class Completions {
-        private final long[] words;
-        private int head;
-        private int count;
+    /** What mlx4, mlx5 and cxgb4 may return from a poll, having consumed completions. */
+    private static final int POLL_ERROR = -2;
 
-        Completions(int entries) {
-            words = new long[entries * 3];
-        }
+    private static final int MOST_CONTIGUOUS_ENTRIES = 2048;
 
-        void add(long id, int status, int bytes) {
-            check(count * 3 < words.length, "a completion queue overflowed");
-            int at = (head + count++ * 3) % words.length;
-            words[at] = id;
-            words[at + 1] = status;
-            words[at + 2] = bytes;
-        }
-
-        int poll(int most, long out) {
-            int taken = Math.min(most, count);
-            for (int i = 0; i < taken; i++, count--, head = (head + 3) % words.length) {
-                long completion = out + (long) i * sizeof__ibv_wc();
-                Memory.putLong(completion + ibv_wc__wr_id(), words[head]);
-                Memory.putInt(completion + ibv_wc__status(), (int) words[head + 1]);
-                Memory.putInt(completion + ibv_wc__byte_len(), (int) words[head + 2]);
-            }
-            return taken;
-        }
-    }
-
+    private final AdapterProfile profile;
     private final DeviceLimits limits;
     /** By handle, which is also a region's key. Null once freed. */
     private final List<Object> objects = new ArrayList<>(Collections.singleton(null));
@@ -61,8 +32,13 @@ public final class MemoryVerbs implements Verbs {
     private final Map<Long, MemoryQueuePair> byCmId = new HashMap<>();
     private int callsUntilFailure = -1;
 
-    MemoryVerbs(boolean iwarp) {
-        limits = new DeviceLimits(iwarp, true, 4096, 2048, 16);
+    private final List<MemoryQueuePair> flushing = new ArrayList<>();
+    private boolean flushes = true;
+    private boolean pollFails;
+
+    MemoryVerbs(AdapterProfile profile, int maxCompletions) {
+        this.profile = profile;
+        limits = new DeviceLimits(profile.has(Quirk.IWARP), true, 4096, maxCompletions, profile.maxOutstandingReads);
     }
 
     static void check(boolean condition, String fault) {
@@ -74,6 +50,33 @@ public final class MemoryVerbs implements Verbs {
     /** Has a later call that makes something fail: the next one for 0. */
     public void failCall(int calls) {
         callsUntilFailure = calls;
+    }
+
+    /** While it is false, a queue pair that fails keeps its work, as on a device that is dead or slow. */
+    public void flushes(boolean flush) {
+        flushes = flush;
+    }
+
+    /** Has the next poll that finds completions lose them. */
+    public void failNextPoll() {
+        pollFails = true;
+    }
+
+    void flush(MemoryQueuePair pair) {
+        if (flushes && !profile.has(Quirk.LATE_FLUSH)) {
+            pair.flush(Integer.MAX_VALUE);
+        } else if (!flushing.contains(pair)) {
+            flushing.add(pair);
+        }
+    }
+
+    /** What the adapter does by itself between two turns of the reactors. Returns how much that was. */
+    int work() {
+        if (!flushes || flushing.isEmpty()) {
+            return 0;
+        }
+        flushing.removeIf(pair -> !pair.flush(5));
+        return 1;
     }
 
     public long liveObjects() {
@@ -88,8 +91,8 @@ public final class MemoryVerbs implements Verbs {
                 .toList();
     }
 
-    boolean isIwarp() {
-        return limits.iwarp();
+    AdapterProfile profile() {
+        return profile;
     }
 
     MemoryQueuePair queuePairOf(long cmId) {
@@ -98,7 +101,7 @@ public final class MemoryVerbs implements Verbs {
 
     private int add(Object object) throws NativeException {
         if (callsUntilFailure-- == 0) {
-            throw new NativeException("a simulated failure", Errno.ENOMEM);
+            throw new NativeException("a simulated failure", Errno.EIO);
         }
         objects.add(object);
         return objects.size() - 1;
@@ -163,19 +166,28 @@ public final class MemoryVerbs implements Verbs {
 
     @Override
     public long createCompletionQueue(long context, int entries, CompletionChannel channel) throws NativeException {
-        return add(new Completions(entries));
+        if (entries > limits.maxCompletions()) {
+            throw Errno.failure("ibv_create_cq", Errno.EINVAL);
+        }
+        if (profile.has(Quirk.CONTIGUOUS_COMPLETION_QUEUE) && entries > MOST_CONTIGUOUS_ENTRIES) {
+            throw Errno.failure("ibv_create_cq", Errno.ENOMEM);
+        }
+        return add(new MemoryCompletionQueue(profile, entries));
     }
 
     @Override
     public void destroyCompletionQueue(long completionQueue, int eventsTaken) {
-        remove(completionQueue, Completions.class);
+        remove(completionQueue, MemoryCompletionQueue.class);
     }
 
     @Override
     public CreatedQueuePair createQueuePair(
             long cmId, long domain, long completionQueue, int sendDepth, int receiveDepth, int inlineBytes)
             throws NativeException {
-        var pair = new MemoryQueuePair(this, domain, get(completionQueue, Completions.class), sendDepth, receiveDepth);
+        if (2 > profile.maxElements || inlineBytes > profile.maxInlineBytes) {
+            throw Errno.failure("rdma_create_qp", Errno.EINVAL);
+        }
+        var pair = new MemoryQueuePair(this, domain, get(completionQueue, MemoryCompletionQueue.class), sendDepth, receiveDepth);
         int handle = add(pair);
         byCmId.put(cmId, pair);
         return new CreatedQueuePair(handle, inlineBytes);
@@ -184,25 +196,29 @@ public final class MemoryVerbs implements Verbs {
     @Override
     public void destroyQueuePair(long cmId) {
         MemoryQueuePair pair = byCmId.remove(cmId);
-        pair.fail();
+        flushing.remove(pair);
+        pair.destroy();
         remove(objects.indexOf(pair), MemoryQueuePair.class);
     }
 
     @Override
     public int postSend(long queuePair, long firstRequest) {
-        get(queuePair, MemoryQueuePair.class).postSends(firstRequest);
-        return 0;
+        return get(queuePair, MemoryQueuePair.class).postSends(firstRequest);
     }
 
     @Override
     public int postReceive(long queuePair, long firstRequest) {
-        get(queuePair, MemoryQueuePair.class).postReceives(firstRequest);
-        return 0;
+        return get(queuePair, MemoryQueuePair.class).postReceives(firstRequest);
     }
 
     @Override
     public int poll(long completionQueue, int maxCompletions, long completions) {
-        return get(completionQueue, Completions.class).poll(maxCompletions, completions);
+        int count = get(completionQueue, MemoryCompletionQueue.class).poll(maxCompletions, completions);
+        if (pollFails && count > 0) {
+            pollFails = false;
+            return POLL_ERROR;
+        }
+        return count;
     }
 
     @Override

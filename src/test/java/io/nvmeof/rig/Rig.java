@@ -54,11 +54,18 @@ public final class Rig implements AutoCloseable {
     public static final String LISTENER = "main";
     public static final long DISK_BYTES = 16 << 20;
 
+    /** So that a few queues outgrow a completion queue. */
+    private static final int FEW_COMPLETIONS = 2048;
+
+    private static final int MANY_COMPLETIONS = 65_518;
+
     public final List<Event> events = new ArrayList<>();
     public final MemoryVerbs verbs;
     public final Reactors reactors;
     public final Target target;
     public final RdmaTransport transport;
+
+    boolean hostsAskForInvalidation;
 
     private final Transport.Device device;
     private final ArrayDeque<Runnable> cmThread = new ArrayDeque<>();
@@ -75,10 +82,24 @@ public final class Rig implements AutoCloseable {
         this(iwarp, limits, 2, null);
     }
 
+    /** On an imitation of a real adapter, with hosts that ask for remote invalidation as Linux does. */
+    public Rig(AdapterProfile profile) {
+        this(new MemoryVerbs(profile, MANY_COMPLETIONS), QueueLimits.DEFAULT, 2, null);
+        hostsAskForInvalidation = true;
+    }
+
     /** @param clock null for the rig's own, which only {@link #pass} moves */
     public Rig(boolean iwarp, QueueLimits limits, int reactorCount, Clock clock) {
+        this(
+                new MemoryVerbs(iwarp ? AdapterProfile.SIW : AdapterProfile.RXE, FEW_COMPLETIONS),
+                limits,
+                reactorCount,
+                clock);
+    }
+
+    private Rig(MemoryVerbs verbs, QueueLimits limits, int reactorCount, Clock clock) {
+        this.verbs = verbs;
         try {
-            verbs = new MemoryVerbs(iwarp);
             var settings = new ReactorSettings(
                     reactorCount, reactorCount * BufferPool.MIN_SHARED_BYTES, Duration.ZERO, List.of());
             reactors = new Reactors(settings, clock == null ? () -> nanos : clock, events::add);
@@ -195,7 +216,7 @@ public final class Rig implements AutoCloseable {
 
     /** One turn of each reactor and of the connection manager. Returns how much work they did. */
     public int turn() {
-        int work = 0;
+        int work = verbs.work();
         for (int i = 0; i < reactors.all().size(); i++) {
             work += reactors.all().get(i).runOnce();
         }

@@ -1,13 +1,17 @@
 package io.nvmeof.rig;
 
 import io.nvmeof.host.Wire;
+import io.nvmeof.nvme.Command;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
 import io.nvmeof.rdma.Transport;
+import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 
 /** A queue of the rig: the host's end of it, and the part that the connection manager plays. */
 public final class RigWire implements Wire {
+    private static final int SGL_IDENTIFIER = 39;
+
     private final Rig rig;
     private final Transport.QueuePair handle;
     private final MemoryQueuePair pair;
@@ -19,6 +23,7 @@ public final class RigWire implements Wire {
         this.rig = rig;
         handle = device.createQueue(request, this::disconnect);
         pair = rig.verbs.queuePairOf(request.cmId());
+        pair.accept();
     }
 
     public MemoryQueuePair pair() {
@@ -53,6 +58,9 @@ public final class RigWire implements Wire {
 
     @Override
     public void send(long address, int bytes) {
+        if (rig.hostsAskForInvalidation && Memory.getByte(address + SGL_IDENTIFIER) == Command.SGL_KEYED) {
+            Memory.putByte(address + SGL_IDENTIFIER, (byte) Command.SGL_KEYED_INVALIDATE);
+        }
         pair.deliver(address, bytes);
     }
 
