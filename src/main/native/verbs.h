@@ -12,7 +12,9 @@ NESTED(ibv_context, post_send, ops.post_send);
 NESTED(ibv_context, post_recv, ops.post_recv);
 
 SIZE(ibv_device_attr);
+FIELD(ibv_device_attr, vendor_id);
 FIELD(ibv_device_attr, max_qp_wr);
+FIELD(ibv_device_attr, max_sge);
 FIELD(ibv_device_attr, device_cap_flags);
 FIELD(ibv_device_attr, max_cqe);
 FIELD(ibv_device_attr, max_qp_init_rd_atom);
@@ -20,6 +22,7 @@ FIELD(ibv_device_attr, max_qp_init_rd_atom);
 FIELD(ibv_comp_channel, fd);
 FIELD(ibv_cq, context);
 FIELD(ibv_qp, context);
+FIELD(ibv_qp, qp_num);
 FIELD(ibv_mr, lkey);
 
 SIZE(ibv_qp_init_attr);
@@ -31,6 +34,12 @@ NESTED(ibv_qp_init_attr, max_send_sge, cap.max_send_sge);
 NESTED(ibv_qp_init_attr, max_recv_sge, cap.max_recv_sge);
 NESTED(ibv_qp_init_attr, max_inline_data, cap.max_inline_data);
 FIELD(ibv_qp_init_attr, qp_type);
+
+SIZE(ibv_qp_attr);
+FIELD(ibv_qp_attr, qp_state);
+FIELD(ibv_qp_attr, max_rd_atomic);
+FIELD(ibv_qp_attr, max_dest_rd_atomic);
+NESTED(ibv_qp_attr, traffic_class, ah_attr.grh.traffic_class);
 
 SIZE(ibv_sge);
 FIELD(ibv_sge, addr);

@@ -978,6 +978,15 @@ public class RdmaCmH extends RdmaCmH$shared {
     public static int RDMA_OPTION_ID() {
         return RDMA_OPTION_ID;
     }
+    private static final int RDMA_OPTION_ID_TOS = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.RDMA_OPTION_ID_TOS = 0
+     * }
+     */
+    public static int RDMA_OPTION_ID_TOS() {
+        return RDMA_OPTION_ID_TOS;
+    }
     private static final int RDMA_OPTION_ID_AFONLY = (int)2L;
     /**
      * {@snippet lang=c :
@@ -1068,6 +1077,15 @@ public class RdmaCmH extends RdmaCmH$shared {
      */
     public static int rdma_cm_id__verbs() {
         return rdma_cm_id__verbs;
+    }
+    private static final int rdma_cm_id__port_num = (int)348L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.rdma_cm_id__port_num = 348
+     * }
+     */
+    public static int rdma_cm_id__port_num() {
+        return rdma_cm_id__port_num;
     }
     private static final int rdma_cm_id__src_addr = (int)32L;
     /**

@@ -145,6 +145,68 @@ public class RdmaQpH extends RdmaQpH$shared {
            throw new AssertionError("should not reach here", ex$);
         }
     }
+
+    private static class rdma_init_qp_attr {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            RdmaQpH.C_INT,
+            RdmaQpH.C_POINTER,
+            RdmaQpH.C_POINTER,
+            RdmaQpH.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("rdma_init_qp_attr");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int rdma_init_qp_attr(struct rdma_cm_id *id, struct ibv_qp_attr *qp_attr, int *qp_attr_mask)
+     * }
+     */
+    public static FunctionDescriptor rdma_init_qp_attr$descriptor() {
+        return rdma_init_qp_attr.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int rdma_init_qp_attr(struct rdma_cm_id *id, struct ibv_qp_attr *qp_attr, int *qp_attr_mask)
+     * }
+     */
+    public static MethodHandle rdma_init_qp_attr$handle() {
+        return rdma_init_qp_attr.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int rdma_init_qp_attr(struct rdma_cm_id *id, struct ibv_qp_attr *qp_attr, int *qp_attr_mask)
+     * }
+     */
+    public static MemorySegment rdma_init_qp_attr$address() {
+        return rdma_init_qp_attr.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int rdma_init_qp_attr(struct rdma_cm_id *id, struct ibv_qp_attr *qp_attr, int *qp_attr_mask)
+     * }
+     */
+    public static int rdma_init_qp_attr(MemorySegment id, MemorySegment qp_attr, MemorySegment qp_attr_mask) {
+        var mh$ = rdma_init_qp_attr.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("rdma_init_qp_attr", id, qp_attr, qp_attr_mask);
+            }
+            return (int)mh$.invokeExact(id, qp_attr, qp_attr_mask);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
     private static final int rdma_cm_id__qp = (int)24L;
     /**
      * {@snippet lang=c :

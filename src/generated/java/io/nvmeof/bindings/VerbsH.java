@@ -147,6 +147,51 @@ public class VerbsH extends VerbsH$shared {
     public static int IBV_QPT_RC() {
         return IBV_QPT_RC;
     }
+    private static final int IBV_QP_STATE = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_attr_mask.IBV_QP_STATE = 1
+     * }
+     */
+    public static int IBV_QP_STATE() {
+        return IBV_QP_STATE;
+    }
+    private static final int IBV_QPS_INIT = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_state.IBV_QPS_INIT = 1
+     * }
+     */
+    public static int IBV_QPS_INIT() {
+        return IBV_QPS_INIT;
+    }
+    private static final int IBV_QPS_RTR = (int)2L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_state.IBV_QPS_RTR = 2
+     * }
+     */
+    public static int IBV_QPS_RTR() {
+        return IBV_QPS_RTR;
+    }
+    private static final int IBV_QPS_RTS = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_state.IBV_QPS_RTS = 3
+     * }
+     */
+    public static int IBV_QPS_RTS() {
+        return IBV_QPS_RTS;
+    }
+    private static final int IBV_QPS_ERR = (int)6L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_state.IBV_QPS_ERR = 6
+     * }
+     */
+    public static int IBV_QPS_ERR() {
+        return IBV_QPS_ERR;
+    }
     private static final int IBV_WR_RDMA_WRITE = (int)0L;
     /**
      * {@snippet lang=c :
@@ -871,6 +916,68 @@ public class VerbsH extends VerbsH$shared {
            throw new AssertionError("should not reach here", ex$);
         }
     }
+
+    private static class ibv_modify_qp {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            VerbsH.C_INT,
+            VerbsH.C_POINTER,
+            VerbsH.C_POINTER,
+            VerbsH.C_INT
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("ibv_modify_qp");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
+     * }
+     */
+    public static FunctionDescriptor ibv_modify_qp$descriptor() {
+        return ibv_modify_qp.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
+     * }
+     */
+    public static MethodHandle ibv_modify_qp$handle() {
+        return ibv_modify_qp.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
+     * }
+     */
+    public static MemorySegment ibv_modify_qp$address() {
+        return ibv_modify_qp.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
+     * }
+     */
+    public static int ibv_modify_qp(MemorySegment qp, MemorySegment attr, int attr_mask) {
+        var mh$ = ibv_modify_qp.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("ibv_modify_qp", qp, attr, attr_mask);
+            }
+            return (int)mh$.invokeExact(qp, attr, attr_mask);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
     private static final int ibv_device__transport_type = (int)20L;
     /**
      * {@snippet lang=c :
@@ -934,6 +1041,15 @@ public class VerbsH extends VerbsH$shared {
     public static int sizeof__ibv_device_attr() {
         return sizeof__ibv_device_attr;
     }
+    private static final int ibv_device_attr__vendor_id = (int)96L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.ibv_device_attr__vendor_id = 96
+     * }
+     */
+    public static int ibv_device_attr__vendor_id() {
+        return ibv_device_attr__vendor_id;
+    }
     private static final int ibv_device_attr__max_qp_wr = (int)112L;
     /**
      * {@snippet lang=c :
@@ -942,6 +1058,15 @@ public class VerbsH extends VerbsH$shared {
      */
     public static int ibv_device_attr__max_qp_wr() {
         return ibv_device_attr__max_qp_wr;
+    }
+    private static final int ibv_device_attr__max_sge = (int)120L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.ibv_device_attr__max_sge = 120
+     * }
+     */
+    public static int ibv_device_attr__max_sge() {
+        return ibv_device_attr__max_sge;
     }
     private static final int ibv_device_attr__device_cap_flags = (int)116L;
     /**
@@ -996,6 +1121,15 @@ public class VerbsH extends VerbsH$shared {
      */
     public static int ibv_qp__context() {
         return ibv_qp__context;
+    }
+    private static final int ibv_qp__qp_num = (int)52L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.ibv_qp__qp_num = 52
+     * }
+     */
+    public static int ibv_qp__qp_num() {
+        return ibv_qp__qp_num;
     }
     private static final int ibv_mr__lkey = (int)36L;
     /**
@@ -1086,6 +1220,51 @@ public class VerbsH extends VerbsH$shared {
      */
     public static int ibv_qp_init_attr__qp_type() {
         return ibv_qp_init_attr__qp_type;
+    }
+    private static final int sizeof__ibv_qp_attr = (int)144L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.sizeof__ibv_qp_attr = 144
+     * }
+     */
+    public static int sizeof__ibv_qp_attr() {
+        return sizeof__ibv_qp_attr;
+    }
+    private static final int ibv_qp_attr__qp_state = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.ibv_qp_attr__qp_state = 0
+     * }
+     */
+    public static int ibv_qp_attr__qp_state() {
+        return ibv_qp_attr__qp_state;
+    }
+    private static final int ibv_qp_attr__max_rd_atomic = (int)126L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.ibv_qp_attr__max_rd_atomic = 126
+     * }
+     */
+    public static int ibv_qp_attr__max_rd_atomic() {
+        return ibv_qp_attr__max_rd_atomic;
+    }
+    private static final int ibv_qp_attr__max_dest_rd_atomic = (int)127L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.ibv_qp_attr__max_dest_rd_atomic = 127
+     * }
+     */
+    public static int ibv_qp_attr__max_dest_rd_atomic() {
+        return ibv_qp_attr__max_dest_rd_atomic;
+    }
+    private static final int ibv_qp_attr__traffic_class = (int)78L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.ibv_qp_attr__traffic_class = 78
+     * }
+     */
+    public static int ibv_qp_attr__traffic_class() {
+        return ibv_qp_attr__traffic_class;
     }
     private static final int sizeof__ibv_sge = (int)16L;
     /**

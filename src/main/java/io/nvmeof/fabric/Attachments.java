@@ -7,10 +7,10 @@ import io.nvmeof.rdma.Transport;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the data path its share of each device, tries again where that fails, and takes it back at removal. */
@@ -20,21 +20,24 @@ final class Attachments implements DeviceClient {
     private record Failure(String reason, Backoff retry) {}
 
     private final Transport transport;
+    private final DeviceTracker tracker;
     private final Executor cmThread;
     private final Clock clock;
     private final EventSink events;
-    private final Map<RdmaDevice, Transport.Device> attached = new HashMap<>();
+    private final Map<RdmaDevice, Attachment> attached = new LinkedHashMap<>();
     private final Map<RdmaDevice, Failure> failures = new LinkedHashMap<>();
 
-    Attachments(Transport transport, Executor cmThread, Clock clock, EventSink events) {
+    Attachments(Transport transport, DeviceTracker tracker, Executor cmThread, Clock clock, EventSink events) {
         this.transport = transport;
+        this.tracker = tracker;
         this.cmThread = cmThread;
         this.clock = clock;
         this.events = events;
     }
 
     Transport.@Nullable Device of(RdmaDevice device) {
-        return attached.get(device);
+        Attachment attachment = attached.get(device);
+        return attachment == null ? null : attachment.share();
     }
 
     /** Why the device can take no connection, or null if it can. */
@@ -42,6 +45,10 @@ final class Attachments implements DeviceClient {
     String problem(RdmaDevice device) {
         if (!device.isPresent()) {
             return device.removalReason();
+        }
+        Attachment attachment = attached.get(device);
+        if (attachment != null && attachment.fault() != null) {
+            return "RDMA device " + device.name() + " will be set up again, as " + attachment.fault();
         }
         Failure failure = failures.get(device);
         return failure == null ? null : failure.reason();
@@ -55,7 +62,7 @@ final class Attachments implements DeviceClient {
     private void attach(RdmaDevice device) {
         Failure earlier = failures.remove(device);
         try {
-            attached.put(device, transport.attach(device.context(), device.name()));
+            attached.put(device, new Attachment(transport, device, cmThread, clock));
             if (earlier != null) {
                 events.emit(new Event(
                         EventType.DEVICE_USABLE, device.name(), "RDMA device " + device.name() + " is set up"));
@@ -72,6 +79,11 @@ final class Attachments implements DeviceClient {
     }
 
     void retryIfDue() {
+        new LinkedHashMap<>(attached).forEach((device, attachment) -> {
+            if (attachment.nanosUntilRestart() == 0) {
+                tracker.restart(device, "is set up again, as " + attachment.fault());
+            }
+        });
         new LinkedHashMap<>(failures).forEach((device, failure) -> {
             if (failure.retry().isDue()) {
                 attach(device);
@@ -80,23 +92,30 @@ final class Attachments implements DeviceClient {
     }
 
     long nanosUntilDue() {
-        return failures.values().stream()
-                .mapToLong(failure -> failure.retry().nanosUntilDue())
+        return LongStream.concat(
+                        failures.values().stream()
+                                .mapToLong(failure -> failure.retry().nanosUntilDue()),
+                        attached.values().stream().mapToLong(Attachment::nanosUntilRestart))
                 .min()
                 .orElse(Long.MAX_VALUE);
     }
 
     @Override
-    public void removed(RdmaDevice device, Runnable done) {
+    public void leaving(RdmaDevice device) {
         failures.remove(device);
-        Transport.Device share = attached.remove(device);
-        if (share == null) {
-            done.run();
-            return;
+        Attachment attachment = attached.get(device);
+        if (attachment != null) {
+            attachment.stop();
         }
-        share.stop(() -> cmThread.execute(() -> {
-            share.destroy();
+    }
+
+    @Override
+    public void removed(RdmaDevice device, Runnable done) {
+        Attachment attachment = attached.remove(device);
+        if (attachment == null) {
             done.run();
-        }));
+        } else {
+            attachment.destroy(done);
+        }
     }
 }

@@ -66,7 +66,7 @@ public final class CmEventLoop {
         this.clock = clock;
         this.events = events;
         channel = new EventChannel(cm, waiter, this::dispatch);
-        attachments = new Attachments(transport, this::post, clock, events);
+        attachments = new Attachments(transport, tracker, this::post, clock, events);
         connections = new Connections(cm, tracker, this::post, counters, events);
         var fabric = new Binding.Fabric(cm, channel, tracker, clock);
         listeners = new Listeners(spec -> new Listener(spec, fabric, attachments, counters, events), connections);

@@ -69,7 +69,7 @@ final class Connection {
     }
 
     /**
-     * Frees everything, and waits for neither the host nor the device, as either may be gone. The first reason counts.
+     * Frees everything. It never waits for the host, nor for a device that is being removed. The first reason counts.
      */
     void close(String reason) {
         if (state == State.CLOSING) {
@@ -77,14 +77,18 @@ final class Connection {
         }
         boolean accepted = state != State.CREATED;
         state = State.CLOSING;
-        queue.stop(reason, () -> cmThread.execute(() -> destroy(accepted)));
+        queue.stop(reason, () -> cmThread.execute(() -> disconnect(accepted)));
     }
 
     /** The host is told only now that its writes are fenced, for it may send them again at once on another path. */
-    private void destroy(boolean accepted) {
+    private void disconnect(boolean accepted) {
         if (accepted) {
             cm.disconnect(id);
         }
+        queue.drain(accepted, () -> cmThread.execute(this::destroy));
+    }
+
+    private void destroy() {
         queue.destroy();
         cm.destroyId(id);
         onDestroyed.accept(this);

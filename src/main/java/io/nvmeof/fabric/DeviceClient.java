@@ -6,6 +6,9 @@ import io.nvmeof.sys.AsyncEvent;
 interface DeviceClient {
     void added(RdmaDevice device);
 
+    /** Comes to every client before the first hears {@link #removed}. The device may no longer answer. */
+    default void leaving(RdmaDevice device) {}
+
     /**
      * The client must free all that it has on the device, and then run {@code done} on the CM thread, now or later.
      * Clients that registered later have already finished.

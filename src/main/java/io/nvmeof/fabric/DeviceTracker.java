@@ -219,7 +219,7 @@ public final class DeviceTracker {
     }
 
     /** Starts afresh on a device that works, but on which something that its connections share is lost. */
-    private void restart(RdmaDevice device, String what) {
+    void restart(RdmaDevice device, String what) {
         dismiss(device, announceRemoval(device, what), () -> {
             if (device.isListed() && !stopping) {
                 add(device.description());
@@ -239,6 +239,7 @@ public final class DeviceTracker {
     private void dismiss(RdmaDevice device, String reason, Runnable then) {
         device.beginRemoval(reason);
         waiter.unwatch(device.description().asyncFd());
+        clients.forEach(client -> client.leaving(device));
         dismissFrom(clients.size() - 1, device, then);
     }
 

@@ -2,6 +2,7 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
+import io.nvmeof.reactor.Reactors;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
@@ -24,7 +25,7 @@ final class AttachedDevice implements Transport.Device {
 
     private final int[] poolKeys;
 
-    AttachedDevice(RdmaTransport transport, long context, String name) throws NativeException {
+    AttachedDevice(RdmaTransport transport, long context, String name, Transport.Faults faults) throws NativeException {
         this.transport = transport;
         this.context = context;
         this.name = name;
@@ -42,7 +43,7 @@ final class AttachedDevice implements Transport.Device {
                 }
             }
             for (Reactor reactor : reactors) {
-                var poller = new CompletionPoller(transport, reactor, context, limits);
+                var poller = new CompletionPoller(transport, reactor, context, limits, faults);
                 cleanup.add(poller::destroy);
                 poller.addCompletionQueue();
                 pollers.add(poller);
@@ -74,11 +75,13 @@ final class AttachedDevice implements Transport.Device {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // Neither step can fail.
+    @SuppressWarnings("FutureReturnValueIgnored") // No step can fail.
     public void stop(Runnable onStopped) {
-        transport
-                .reactors()
-                .onEach(reactor -> pollers.get(reactor.index()).stop())
+        Reactors reactors = transport.reactors();
+        // Only once all have stopped: a poll of Chelsio's provider goes through every queue pair of the device.
+        reactors.onEach(reactor -> poller(reactor).stop())
+                .thenCompose(
+                        _ -> reactors.onEach(reactor -> poller(reactor).drains().endAll()))
                 .thenRun(onStopped);
     }
 
@@ -97,6 +100,10 @@ final class AttachedDevice implements Transport.Device {
 
     Verbs.DeviceLimits limits() {
         return limits;
+    }
+
+    boolean sendsWithInvalidate() {
+        return limits.memoryExtensions() && Vendor.of(limits).sendsWithInvalidate();
     }
 
     long sharedDomain() {

@@ -18,9 +18,14 @@ final class Capsule {
         work = resources.memory().receiveWork(index);
         command = resources.memory().command(index);
         data = resources.memory().capsuleData(index);
-        long id = WorkId.of(queueTag, WorkId.RECEIVE, index);
-        WorkRequests.initReceive(
-                work, id, command, Command.BYTES, data, TargetLimits.IN_CAPSULE_BYTES, resources.memoryKey());
+        int key = resources.memoryKey();
+        WorkRequests.initReceive(work, WorkId.of(queueTag, WorkId.RECEIVE, index));
+        if (resources.memory().hasContiguousCapsules()) {
+            WorkRequests.addReceiveElement(work, command, Command.BYTES + TargetLimits.IN_CAPSULE_BYTES, key);
+        } else {
+            WorkRequests.addReceiveElement(work, command, Command.BYTES, key);
+            WorkRequests.addReceiveElement(work, data, TargetLimits.IN_CAPSULE_BYTES, key);
+        }
     }
 
     void received(int bytes, long nanos) {

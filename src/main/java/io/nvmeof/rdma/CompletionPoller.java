@@ -20,12 +20,14 @@ final class CompletionPoller implements Poller {
 
     private static final class CompletionQueue {
         final long handle;
+        final int capacity;
         final AtomicInteger reserved = new AtomicInteger();
         boolean armed;
         int eventsTaken;
 
-        CompletionQueue(long handle) {
+        CompletionQueue(long handle, int capacity) {
             this.handle = handle;
+            this.capacity = capacity;
         }
     }
 
@@ -49,9 +51,9 @@ final class CompletionPoller implements Poller {
             entries = 0;
         }
 
-        /** On the reactor, once the queue pair is destroyed: its last completions still take room until they are read. */
-        void drainAndRelease() {
-            for (int read = 0; read < capacity && poll(queue) == BATCH; ) {
+        /** On the reactor, once the queue pair is destroyed. If it was not drained, its completions still take room. */
+        void clearAndRelease() {
+            for (int read = 0; read < queue.capacity && poll(queue) == BATCH; ) {
                 read += BATCH;
             }
             release();
@@ -62,7 +64,9 @@ final class CompletionPoller implements Poller {
     private final QueueTable table;
     private final Reactor reactor;
     private final long context;
-    private final int capacity;
+    private final Transport.Faults faults;
+    private final Drains drains;
+    private final Runnable tick;
     private final Verbs.CompletionChannel channel;
     private final Arena arena;
     private final long completions;
@@ -70,12 +74,21 @@ final class CompletionPoller implements Poller {
     @SuppressWarnings("VolatileArrayField") // Replaced whole, never changed.
     private volatile CompletionQueue[] queues = {};
 
-    CompletionPoller(RdmaTransport transport, Reactor reactor, long context, Verbs.DeviceLimits limits)
+    /** On the connection manager's thread: the size of the next completion queue. */
+    private int capacity;
+    /** On the reactor. */
+    private boolean polling = true;
+
+    CompletionPoller(
+            RdmaTransport transport, Reactor reactor, long context, Verbs.DeviceLimits limits, Transport.Faults faults)
             throws NativeException {
         verbs = transport.verbs();
         table = transport.queues();
         this.reactor = reactor;
         this.context = context;
+        this.faults = faults;
+        drains = new Drains(Vendor.of(limits), this::giveUp);
+        tick = drains::tick;
         capacity = Math.min(MAX_ENTRIES, limits.maxCompletions());
         channel = verbs.createChannel(context);
         arena = Arena.ofShared();
@@ -83,23 +96,38 @@ final class CompletionPoller implements Poller {
                 .address();
     }
 
+    /** Chelsio's driver needs a queue's memory in one physical piece, so it may refuse a size that it advertises. */
     void addCompletionQueue() throws NativeException {
-        CompletionQueue[] more = Arrays.copyOf(queues, queues.length + 1);
-        more[queues.length] = new CompletionQueue(verbs.createCompletionQueue(context, capacity, channel));
-        queues = more;
+        for (int entries = capacity; ; entries /= 2) {
+            try {
+                CompletionQueue[] more = Arrays.copyOf(queues, queues.length + 1);
+                more[queues.length] =
+                        new CompletionQueue(verbs.createCompletionQueue(context, entries, channel), entries);
+                queues = more;
+                capacity = entries;
+                return;
+            } catch (NativeException refusal) {
+                boolean tooLarge = refusal.errno() == Errno.ENOMEM || refusal.errno() == Errno.EINVAL;
+                if (!tooLarge || entries / 2 < QueueShape.MOST_COMPLETIONS) {
+                    throw refusal;
+                }
+            }
+        }
     }
 
+    /** @param entries of a {@link QueueShape} that was agreed for this device, so that a new queue has room for them */
     Reservation reserve(int entries) throws NativeException {
         for (CompletionQueue queue : queues) {
-            if (queue.reserved.get() + entries <= capacity) {
+            if (queue.reserved.get() + entries <= queue.capacity) {
                 return new Reservation(queue, entries);
             }
         }
-        if (entries > capacity) {
-            throw new NativeException("the device's completion queues are too small for this queue", Errno.ENOSPC);
-        }
         addCompletionQueue();
-        return reserve(entries);
+        return new Reservation(queues[queues.length - 1], entries);
+    }
+
+    Drains drains() {
+        return drains;
     }
 
     void destroy() {
@@ -112,6 +140,7 @@ final class CompletionPoller implements Poller {
 
     void start() {
         reactor.add(this);
+        reactor.addTicker(tick);
         try {
             reactor.watch(channel.fd(), this::takeEvent);
         } catch (NativeException failure) {
@@ -120,8 +149,17 @@ final class CompletionPoller implements Poller {
     }
 
     void stop() {
+        polling = false;
         reactor.remove(this);
+        reactor.removeTicker(tick);
         reactor.unwatch(channel.fd());
+    }
+
+    private void giveUp(String what) {
+        if (polling) {
+            polling = false;
+            faults.report(what);
+        }
     }
 
     @Override
@@ -134,7 +172,12 @@ final class CompletionPoller implements Poller {
     }
 
     private int poll(CompletionQueue queue) {
-        int count = Math.max(0, verbs.poll(queue.handle, BATCH, completions));
+        int count = polling ? verbs.poll(queue.handle, BATCH, completions) : 0;
+        if (count < 0) {
+            // The provider has dropped what it had read so far, and nothing tells whose that was.
+            giveUp("a poll of its completions failed with " + count);
+            return 1;
+        }
         for (int i = 0; i < count; i++) {
             long completion = completions + (long) i * WorkRequests.COMPLETION_BYTES;
             RdmaQueue owner = table.find(WorkRequests.completionId(completion));
@@ -148,9 +191,12 @@ final class CompletionPoller implements Poller {
     @Override
     public void prepareToSleep() {
         for (CompletionQueue queue : queues) {
-            if (!queue.armed) {
+            if (polling && !queue.armed) {
                 queue.armed = true;
-                verbs.arm(queue.handle);
+                int result = verbs.arm(queue.handle);
+                if (result != 0) {
+                    giveUp("it refused to announce completions: " + Errno.describe(Math.abs(result)));
+                }
             }
         }
     }

@@ -5,30 +5,37 @@ import io.nvmeof.nvme.RdmaPrivateData;
 import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
+import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
 import io.nvmeof.target.Route;
 
 /**
  * A queue as the connection manager's thread holds it: makes its native parts and frees them. They go in two steps. What
- * the adapter holds goes at once, on this thread, whatever the disks are doing. The memory goes on the reactor, once
- * storage has handed all of it back.
+ * the adapter holds goes on this thread once it is drained, whatever the disks are doing. The memory goes on the reactor
+ * after that, once storage has handed all of it back. A completion frees nothing: some providers make them up in
+ * software while the adapter is still at work, so only the destroy ends its hold on a buffer.
  */
 final class QueueHandle implements Transport.QueuePair {
+    private static final System.Logger LOG = System.getLogger(QueueHandle.class.getName());
     private static final int INFINITE_RNR_RETRIES = 7;
     private static final int[] OWN_ADMIN_BUFFERS = {4, 1, 1, 1};
     private static final int[] OWN_IO_BUFFERS = {32, 8, 4, 2};
 
     private final Cleanup adapterCleanup = new Cleanup();
     private final Cleanup memoryCleanup = new Cleanup();
+    private final AttachedDevice device;
     private final QueueShape shape;
     private final Reactor reactor;
     private final QueueResources resources;
     private final RdmaQueue queue;
     private final CompletionPoller.Reservation room;
 
+    private volatile boolean overdue;
+
     QueueHandle(AttachedDevice device, QueueRequest request, QueueShape shape, Transport.CloseRequests closeRequests)
             throws QueueRefusedException, NativeException {
+        this.device = device;
         this.shape = shape;
         RdmaTransport transport = device.transport();
         QueueTable.Place place = transport
@@ -43,7 +50,7 @@ final class QueueHandle implements Transport.QueuePair {
         try {
             room = device.poller(reactor).reserve(shape.completions());
             memoryCleanup.add(room::release);
-            resources = create(device, place, request.cmId(), room.completionQueue());
+            resources = create(place, request.cmId(), room.completionQueue());
             var route = new Route(request.listener(), device.name(), request.local(), request.remote());
             queue = new RdmaQueue(transport, reactor, place, route, shape, resources, closeRequests);
             queue.postAllReceives();
@@ -56,8 +63,7 @@ final class QueueHandle implements Transport.QueuePair {
         reactor.execute(queue::start);
     }
 
-    private QueueResources create(AttachedDevice device, QueueTable.Place place, long cmId, long completionQueue)
-            throws NativeException {
+    private QueueResources create(QueueTable.Place place, long cmId, long completionQueue) throws NativeException {
         Verbs verbs = device.transport().verbs();
         boolean iwarp = device.limits().iwarp();
         long domain;
@@ -84,12 +90,12 @@ final class QueueHandle implements Transport.QueuePair {
         memoryCleanup.add(memory::unmap);
         int memoryKey = device.register(
                 adapterCleanup, domain, memory.address(), memory.registeredBytes(), Verbs.Writers.ADAPTER);
-        Verbs.CreatedQueuePair queuePair = verbs.createQueuePair(
-                cmId, domain, completionQueue, shape.sendDepth(), shape.entries(), Completion.BYTES);
+        Verbs.CreatedQueuePair queuePair = createQueuePair(cmId, domain, completionQueue);
         adapterCleanup.add(() -> verbs.destroyQueuePair(cmId));
         return new QueueResources(
                 queuePair,
                 device.limits(),
+                device.sendsWithInvalidate(),
                 memory,
                 memoryKey,
                 bufferKey,
@@ -97,6 +103,24 @@ final class QueueHandle implements Transport.QueuePair {
                 device.transport().adminAccount(reactor),
                 holder,
                 ownPool);
+    }
+
+    private Verbs.CreatedQueuePair createQueuePair(long cmId, long domain, long completionQueue)
+            throws NativeException {
+        Verbs verbs = device.transport().verbs();
+        try {
+            return verbs.createQueuePair(cmId, domain, completionQueue, size(Completion.BYTES));
+        } catch (NativeException refusal) {
+            if (refusal.errno() != Errno.EINVAL) {
+                throw refusal;
+            }
+            // No query tells how much a device can send inline.
+            return verbs.createQueuePair(cmId, domain, completionQueue, size(0));
+        }
+    }
+
+    private Verbs.QueuePairSize size(int inlineBytes) {
+        return new Verbs.QueuePairSize(shape.sendDepth(), shape.entries(), shape.receiveElements(), inlineBytes);
     }
 
     @Override
@@ -122,10 +146,27 @@ final class QueueHandle implements Transport.QueuePair {
     }
 
     @Override
+    public void drain(boolean accepted, Runnable onDrained) {
+        // A disconnect does this on RoCE. On iWARP it only begins a close, which a dead host never answers.
+        device.transport().verbs().flush(handle());
+        reactor.execute(() -> device.poller(reactor).drains().begin(queue.posted(), accepted, outcome -> {
+            overdue = outcome == Drains.Outcome.OVERDUE;
+            onDrained.run();
+        }));
+    }
+
+    @Override
     public void destroy() {
+        if (overdue) {
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "RDMA device {0} did not flush a closed connection within {1} s, so it is destroyed as it is",
+                    device.name(),
+                    Drains.DEADLINE.toSeconds());
+        }
         adapterCleanup.run();
         reactor.execute(() -> {
-            room.drainAndRelease();
+            room.clearAndRelease();
             queue.reclaim(memoryCleanup::run);
         });
     }

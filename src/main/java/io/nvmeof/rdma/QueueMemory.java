@@ -9,28 +9,36 @@ import io.nvmeof.sys.WorkRequests;
 import io.nvmeof.target.TargetLimits;
 
 /**
- * One queue's own mapping: a page for each receive's in-capsule data, then the commands, the responses and the work
- * requests. The pages are aligned, so direct I/O takes a small write straight from its capsule.
+ * One queue's own mapping: the capsules, the responses and the work requests. A capsule's data has a page to itself, so
+ * direct I/O takes a small write straight from there. Its command lies with the other commands if a receive can have two
+ * SGEs, and otherwise at the end of a spare page before the data.
  */
 final class QueueMemory {
+    private static final long PAGE_BYTES = TargetLimits.IN_CAPSULE_BYTES;
+
     private final long address;
     private final long bytes;
+    private final boolean contiguousCapsules;
     private final long commands;
     private final long responses;
     private final long receives;
     private final long sends;
+    private final long refusedWork;
 
     QueueMemory(QueueShape shape) throws NativeException {
-        long commandsOffset = (long) shape.entries() * TargetLimits.IN_CAPSULE_BYTES;
-        long responsesOffset = commandsOffset + (long) shape.entries() * Command.BYTES;
+        contiguousCapsules = shape.receiveElements() == 1;
+        long commandsOffset = shape.entries() * PAGE_BYTES * (contiguousCapsules ? 2 : 1);
+        long responsesOffset = commandsOffset + (contiguousCapsules ? 0 : (long) shape.entries() * Command.BYTES);
         long receivesOffset = responsesOffset + (long) shape.requests() * Completion.BYTES;
         long sendsOffset = receivesOffset + (long) shape.entries() * WorkRequests.RECEIVE_BYTES;
-        bytes = Memory.roundUpToPage(sendsOffset + (long) shape.sendDepth() * WorkRequests.SEND_BYTES);
+        long refusedOffset = sendsOffset + (long) shape.sendDepth() * WorkRequests.SEND_BYTES;
+        bytes = Memory.roundUpToPage(refusedOffset + Long.BYTES);
         address = Libc.mapAnonymous(bytes);
         commands = address + commandsOffset;
         responses = address + responsesOffset;
         receives = address + receivesOffset;
         sends = address + sendsOffset;
+        refusedWork = address + refusedOffset;
     }
 
     long address() {
@@ -42,12 +50,17 @@ final class QueueMemory {
         return receives - address;
     }
 
+    /** Whether a command and its data lie in one piece. */
+    boolean hasContiguousCapsules() {
+        return contiguousCapsules;
+    }
+
     long capsuleData(int receive) {
-        return address + (long) receive * TargetLimits.IN_CAPSULE_BYTES;
+        return address + (contiguousCapsules ? 2L * receive + 1 : receive) * PAGE_BYTES;
     }
 
     long command(int receive) {
-        return commands + (long) receive * Command.BYTES;
+        return contiguousCapsules ? capsuleData(receive) - Command.BYTES : commands + (long) receive * Command.BYTES;
     }
 
     long receiveWork(int receive) {
@@ -64,6 +77,11 @@ final class QueueMemory {
 
     long responseWork(int request) {
         return dataWork(request) + WorkRequests.SEND_BYTES;
+    }
+
+    /** Where the provider names the work request that it refused. */
+    long refusedWork() {
+        return refusedWork;
     }
 
     void unmap() {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 record QueueResources(
         Verbs.CreatedQueuePair queuePair,
         Verbs.DeviceLimits device,
+        boolean sendsWithInvalidate,
         QueueMemory memory,
         int memoryKey,
         int bufferKey,

@@ -10,9 +10,13 @@ import io.nvmeof.target.TargetLimits;
  * The sizes that a host and the device agree on for one queue.
  *
  * @param entries how many commands the host may have outstanding, each with a receive of its own
+ * @param receiveElements the SGEs of a receive: one each for the command and its data, if the device allows two
  */
-record QueueShape(int queueId, int entries, int outstandingReads) {
+record QueueShape(int queueId, int entries, int receiveElements, int outstandingReads) {
     private static final int WORK_REQUESTS_PER_COMMAND = 2;
+
+    /** Of the largest queue. */
+    static final int MOST_COMPLETIONS = new QueueShape(1, TargetLimits.MAX_QUEUE_ENTRIES, 1, 1).completions();
 
     static QueueShape negotiate(QueueRequest request, Verbs.DeviceLimits device) throws QueueRefusedException {
         Struct data = new Struct(request.privateData());
@@ -29,14 +33,17 @@ record QueueShape(int queueId, int entries, int outstandingReads) {
         var shape = new QueueShape(
                 host.queueId(),
                 host.sendQueueEntries(),
+                Math.min(2, device.maxElements()),
                 Math.min(request.initiatorDepth(), device.maxOutstandingReads()));
         require(
-                shape.entries >= 2
-                        && shape.entries <= TargetLimits.MAX_QUEUE_ENTRIES
-                        && shape.sendDepth() <= device.maxWorkRequests(),
+                shape.entries >= 2 && shape.entries <= TargetLimits.MAX_QUEUE_ENTRIES,
                 RdmaRejectStatus.INVALID_HOST_SEND_QUEUE_SIZE,
                 "the host's send queue must hold 2 to " + TargetLimits.MAX_QUEUE_ENTRIES + " commands, not "
                         + shape.entries);
+        require(
+                shape.sendDepth() <= device.maxWorkRequests() && shape.completions() <= device.maxCompletions(),
+                RdmaRejectStatus.INVALID_HOST_SEND_QUEUE_SIZE,
+                "the adapter's queues are too small for " + shape.entries + " commands; connect with a smaller size");
         require(
                 host.receiveQueueEntries() > 0,
                 RdmaRejectStatus.INVALID_HOST_RECEIVE_QUEUE_SIZE,

@@ -24,6 +24,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
     private final QueueTable.Place place;
     private final Transport.CloseRequests closeRequests;
     private final NvmeQueue nvme;
+    private final PostedWork posted = new PostedWork();
     private final WorkBatch batch;
     private final Capsule[] capsules;
     private final RdmaRequest[] requests;
@@ -54,7 +55,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
         this.place = place;
         this.closeRequests = closeRequests;
         nvme = new NvmeQueue(transport.target(), reactor, route, shape.queueId(), shape.entries(), this);
-        batch = new WorkBatch(transport.verbs(), resources.queuePair().handle());
+        batch = new WorkBatch(transport.verbs(), resources, posted);
         capsules = new Capsule[shape.entries()];
         Arrays.setAll(capsules, index -> new Capsule(resources, place.tag(), index));
         requests = new RdmaRequest[shape.requests()];
@@ -79,6 +80,10 @@ final class RdmaQueue implements NvmeQueue.Connection {
         return place.tag();
     }
 
+    PostedWork posted() {
+        return posted;
+    }
+
     boolean isOpen() {
         return open;
     }
@@ -88,6 +93,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
     }
 
     void onCompletion(long completion) {
+        posted.completed(WorkRequests.completionId(completion));
         if (!open) {
             return;
         }
@@ -216,7 +222,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
         }
     }
 
-    /** After this the queue pair is never touched again. Nothing waits for a flush: a dead device gives none. */
+    /** After this nothing more is posted, and completions are only counted. The adapter still holds its buffers. */
     void stop(String reason) {
         open = false;
         addIncoming(-incomingBytes);

@@ -98,8 +98,7 @@ final class RdmaRequest extends Request {
             complete(Status.DATA_SGL_LENGTH_INVALID);
             return;
         }
-        invalidate = command().sglIdentifier() == Command.SGL_KEYED_INVALIDATE
-                && resources.device().remoteInvalidation();
+        invalidate = command().sglIdentifier() == Command.SGL_KEYED_INVALIDATE && resources.sendsWithInvalidate();
 
         state = State.AWAITING_BUFFER;
         if (buffer.acquire(resources.account(this), dataBytes())) {

@@ -26,8 +26,8 @@ public final class RdmaTransport implements Transport {
     }
 
     @Override
-    public Device attach(long context, String deviceName) throws NativeException {
-        return new AttachedDevice(this, context, deviceName);
+    public Device attach(long context, String deviceName, Faults faults) throws NativeException {
+        return new AttachedDevice(this, context, deviceName, faults);
     }
 
     /** Any thread. How many queue pairs exist. */

@@ -13,7 +13,7 @@ public interface Transport {
      *
      * @param context the {@code ibv_context} that librdmacm holds for the device
      */
-    Device attach(long context, String deviceName) throws NativeException;
+    Device attach(long context, String deviceName, Faults faults) throws NativeException;
 
     /** The data path's share of one RDMA device. */
     interface Device {
@@ -27,14 +27,20 @@ public interface Transport {
         QueuePair createQueue(QueueRequest request, CloseRequests closeRequests)
                 throws QueueRefusedException, NativeException;
 
-        /** Has the reactors let go of the device. Call it once, after every queue pair is destroyed. */
+        /**
+         * Has the reactors stop polling the device, after which a drain waits for nothing, as a dead device flushes
+         * nothing. Call it once, and create no queue after it.
+         */
         void stop(Runnable onStopped);
 
-        /** Frees all that {@link #attach} took, even if the device answers with errors. Call it once stopped. */
+        /**
+         * Frees all that {@link #attach} took, even if the device answers with errors. Call it once stopped, after every
+         * queue pair is destroyed.
+         */
         void destroy();
     }
 
-    /** One NVMe queue. It must be stopped and then destroyed, whether or not the accept succeeded. */
+    /** One NVMe queue. It must be stopped, drained and destroyed, whether or not the accept succeeded. */
     interface QueuePair {
         /** What to pass to {@code rdma_accept}. */
         AcceptParameters acceptParameters();
@@ -43,14 +49,30 @@ public interface Transport {
         long handle();
 
         /**
-         * Has the reactor let go of the queue pair. Call it once.
+         * Has the reactor stop giving work to the queue pair. Call it once.
          *
          * @param reason plain words, for the event that tells of the controller's end
          */
         void stop(String reason, Runnable onStopped);
 
-        /** Destroys the queue pair, even if the device answers with errors. Call it once stopped, before its id goes. */
+        /**
+         * Flushes the queue pair, and calls back once it is safe to destroy. Call it once, when stopped and after the
+         * disconnect. If the adapter keeps the work, that takes some seconds, or a {@linkplain Faults fault} is reported
+         * and it takes until the device is stopped.
+         *
+         * @param accepted whether the accept succeeded
+         */
+        void drain(boolean accepted, Runnable onDrained);
+
+        /** Destroys the queue pair, even if the device answers with errors. Call it once drained, before its id goes. */
         void destroy();
+    }
+
+    /** How the data path says that it can no longer trust a device, which must be freed and attached anew. */
+    @FunctionalInterface
+    interface Faults {
+        /** @param what a clause about the device, such as "a poll of its completions failed" */
+        void report(String what);
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.Verbs;
 import io.nvmeof.sys.WorkRequests;
 
@@ -7,6 +8,8 @@ import io.nvmeof.sys.WorkRequests;
 final class WorkBatch {
     private final Verbs verbs;
     private final long queuePair;
+    private final long refused;
+    private final PostedWork posted;
 
     private long firstReceive;
     private long lastReceive;
@@ -14,9 +17,11 @@ final class WorkBatch {
     private long lastSend;
     private long lastResponse;
 
-    WorkBatch(Verbs verbs, long queuePair) {
+    WorkBatch(Verbs verbs, QueueResources resources, PostedWork posted) {
         this.verbs = verbs;
-        this.queuePair = queuePair;
+        this.posted = posted;
+        queuePair = resources.queuePair().handle();
+        refused = resources.memory().refusedWork();
     }
 
     void addReceive(long work) {
@@ -47,17 +52,31 @@ final class WorkBatch {
     /** Returns 0 or an error number. */
     int post() {
         // Receives first: a response lets the host send again, and iWARP does not wait for a missing receive.
-        int errno = firstReceive == 0 ? 0 : verbs.postReceive(queuePair, firstReceive);
+        int errno = firstReceive == 0 ? 0 : postReceives();
         if (lastResponse != 0) {
             // Work completes in order, so one completion stands for every response before it.
             WorkRequests.signal(lastResponse);
         }
         if (errno == 0 && firstSend != 0) {
-            errno = verbs.postSend(queuePair, firstSend);
+            errno = postSends();
         }
         firstReceive = 0;
         firstSend = 0;
         lastResponse = 0;
-        return errno;
+        return Math.abs(errno);
+    }
+
+    private int postReceives() {
+        Memory.putLong(refused, firstReceive);
+        int result = verbs.postReceive(queuePair, firstReceive, refused);
+        posted.addReceives(firstReceive, result == 0 ? 0 : Memory.getLong(refused));
+        return result;
+    }
+
+    private int postSends() {
+        Memory.putLong(refused, firstSend);
+        int result = verbs.postSend(queuePair, firstSend, refused);
+        posted.addSends(firstSend, result == 0 ? 0 : Memory.getLong(refused));
+        return result;
     }
 }

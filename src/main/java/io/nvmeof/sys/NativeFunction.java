@@ -105,11 +105,14 @@ final class NativeFunction {
         return result;
     }
 
-    /** For a function that returns 0 or the error number, as most verbs do. Some providers return -1 instead. */
+    /**
+     * For a function that returns 0 or the error number, as most verbs do. Some providers negate the number,
+     * which librdmacm then puts in {@code errno} as it is, and some return -1 with {@code errno}.
+     */
     void callForStatus(long... arguments) throws NativeException {
         int result = (int) call(arguments);
         if (result != 0) {
-            throw Errno.failure(name, result < 0 ? errno() : result);
+            throw Errno.failure(name, Math.abs(result == -1 ? errno() : result));
         }
     }
 }

@@ -38,6 +38,8 @@ import static io.nvmeof.bindings.VerbsH.ibv_device_attr__device_cap_flags;
 import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_cqe;
 import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_qp_init_rd_atom;
 import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_qp_wr;
+import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_sge;
+import static io.nvmeof.bindings.VerbsH.ibv_device_attr__vendor_id;
 import static io.nvmeof.bindings.VerbsH.ibv_get_cq_event$address;
 import static io.nvmeof.bindings.VerbsH.ibv_get_cq_event$descriptor;
 import static io.nvmeof.bindings.VerbsH.ibv_mr__lkey;
@@ -62,7 +64,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 
 /** {@link Verbs} on libibverbs. */
@@ -101,10 +102,6 @@ public final class NativeVerbs implements Verbs {
     private static final MethodHandle POLL_CQ = providerCall(VerbsH.C_POINTER, VerbsH.C_INT, VerbsH.C_POINTER);
     private static final MethodHandle REQ_NOTIFY_CQ = providerCall(VerbsH.C_POINTER, VerbsH.C_INT);
 
-    /** Providers write here on failure. Nothing reads it, because a failed post ends the connection. */
-    private static final long BAD_REQUEST =
-            Arena.global().allocate(ValueLayout.JAVA_LONG).address();
-
     private static MethodHandle providerCall(MemoryLayout... arguments) {
         return NativeFunction.handle(FunctionDescriptor.of(VerbsH.C_INT, arguments));
     }
@@ -118,9 +115,11 @@ public final class NativeVerbs implements Verbs {
             long device = Memory.getLong(context + ibv_context__device());
             return new DeviceLimits(
                     Memory.getInt(device + ibv_device__transport_type()) == IBV_TRANSPORT_IWARP(),
+                    Memory.getInt(attributes + ibv_device_attr__vendor_id()),
                     (Memory.getInt(attributes + ibv_device_attr__device_cap_flags()) & IBV_DEVICE_MEM_MGT_EXTENSIONS())
                             != 0,
                     Memory.getInt(attributes + ibv_device_attr__max_qp_wr()),
+                    Memory.getInt(attributes + ibv_device_attr__max_sge()),
                     Memory.getInt(attributes + ibv_device_attr__max_cqe()),
                     Memory.getInt(attributes + ibv_device_attr__max_qp_init_rd_atom()));
         }
@@ -199,19 +198,18 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public CreatedQueuePair createQueuePair(
-            long cmId, long domain, long completionQueue, int sendDepth, int receiveDepth, int inlineBytes)
+    public CreatedQueuePair createQueuePair(long cmId, long domain, long completionQueue, QueuePairSize size)
             throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
             long attributes =
                     arena.allocate(sizeof__ibv_qp_init_attr(), Long.BYTES).address();
             Memory.putLong(attributes + ibv_qp_init_attr__send_cq(), completionQueue);
             Memory.putLong(attributes + ibv_qp_init_attr__recv_cq(), completionQueue);
-            Memory.putInt(attributes + ibv_qp_init_attr__max_send_wr(), sendDepth);
-            Memory.putInt(attributes + ibv_qp_init_attr__max_recv_wr(), receiveDepth);
+            Memory.putInt(attributes + ibv_qp_init_attr__max_send_wr(), size.sendDepth());
+            Memory.putInt(attributes + ibv_qp_init_attr__max_recv_wr(), size.receiveDepth());
             Memory.putInt(attributes + ibv_qp_init_attr__max_send_sge(), 1);
-            Memory.putInt(attributes + ibv_qp_init_attr__max_recv_sge(), 2);
-            Memory.putInt(attributes + ibv_qp_init_attr__max_inline_data(), inlineBytes);
+            Memory.putInt(attributes + ibv_qp_init_attr__max_recv_sge(), size.receiveElements());
+            Memory.putInt(attributes + ibv_qp_init_attr__max_inline_data(), size.inlineBytes());
             Memory.putInt(attributes + ibv_qp_init_attr__qp_type(), IBV_QPT_RC());
             CREATE_QP.callForStatus(cmId, domain, attributes);
             return new CreatedQueuePair(
@@ -221,24 +219,29 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
+    public void flush(long queuePair) {
+        QueuePairStates.fail(queuePair);
+    }
+
+    @Override
     public void destroyQueuePair(long cmId) {
         DESTROY_QP.call(cmId);
     }
 
     @Override
-    public int postSend(long queuePair, long firstRequest) {
-        return post(ibv_context__post_send(), queuePair, firstRequest);
+    public int postSend(long queuePair, long firstRequest, long refused) {
+        return post(ibv_context__post_send(), queuePair, firstRequest, refused);
     }
 
     @Override
-    public int postReceive(long queuePair, long firstRequest) {
-        return post(ibv_context__post_recv(), queuePair, firstRequest);
+    public int postReceive(long queuePair, long firstRequest, long refused) {
+        return post(ibv_context__post_recv(), queuePair, firstRequest, refused);
     }
 
-    private static int post(int operation, long queuePair, long firstRequest) {
+    private static int post(int operation, long queuePair, long firstRequest, long refused) {
         try {
             return (int) POST.invokeExact(
-                    provider(queuePair + ibv_qp__context(), operation), queuePair, firstRequest, BAD_REQUEST);
+                    provider(queuePair + ibv_qp__context(), operation), queuePair, firstRequest, refused);
         } catch (Throwable thrown) {
             throw NativeFunction.unexpected(thrown);
         }
@@ -255,11 +258,10 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public void arm(long completionQueue) {
+    public int arm(long completionQueue) {
         try {
             MemorySegment function = provider(completionQueue + ibv_cq__context(), ibv_context__req_notify_cq());
-            // It fails only on a device that is gone, which the device tracker hears of.
-            int _ = (int) REQ_NOTIFY_CQ.invokeExact(function, completionQueue, 0);
+            return (int) REQ_NOTIFY_CQ.invokeExact(function, completionQueue, 0);
         } catch (Throwable thrown) {
             throw NativeFunction.unexpected(thrown);
         }

@@ -6,10 +6,18 @@ package io.nvmeof.sys;
  * fail, and the caller must go on freeing all the same.
  */
 public interface Verbs {
+    /**
+     * What a device says of itself.
+     *
+     * @param memoryExtensions whether it claims the optional verbs of which send with invalidate is one
+     * @param maxElements the SGEs of one work request
+     */
     record DeviceLimits(
             boolean iwarp,
-            boolean remoteInvalidation,
+            int vendorId,
+            boolean memoryExtensions,
             int maxWorkRequests,
+            int maxElements,
             int maxCompletions,
             int maxOutstandingReads) {}
 
@@ -23,6 +31,9 @@ public interface Verbs {
     record MemoryRegion(long handle, int localKey) {}
 
     record CompletionChannel(long handle, int fd) {}
+
+    /** Sends take one SGE. */
+    record QueuePairSize(int sendDepth, int receiveDepth, int receiveElements, int inlineBytes) {}
 
     record CreatedQueuePair(long handle, int maxInlineBytes) {}
 
@@ -46,26 +57,32 @@ public interface Verbs {
     /** @param eventsTaken how often {@link #takeEvent} returned this queue, modulo 2^32 */
     void destroyCompletionQueue(long completionQueue, int eventsTaken);
 
-    /** Creates a reliable queue pair on a connection manager's id. Sends take one SGE and receives two. */
-    CreatedQueuePair createQueuePair(
-            long cmId, long domain, long completionQueue, int sendDepth, int receiveDepth, int inlineBytes)
+    /** Creates a reliable queue pair on a connection manager's id. */
+    CreatedQueuePair createQueuePair(long cmId, long domain, long completionQueue, QueuePairSize size)
             throws NativeException;
+
+    /** Moves a queue pair to the error state, in which the adapter hands all its work back, now or later. */
+    void flush(long queuePair);
 
     void destroyQueuePair(long cmId);
 
     // The rest is the I/O path, and does not allocate.
 
-    /** Posts a chain of work requests. Returns 0 or an error number. */
-    int postSend(long queuePair, long firstRequest);
+    /**
+     * Posts a chain of work requests. Returns 0 or an error number, which some providers negate.
+     *
+     * @param refused eight bytes, where a failure leaves the address of the first request that was not taken
+     */
+    int postSend(long queuePair, long firstRequest, long refused);
 
-    /** Posts a chain of receives. Returns 0 or an error number. */
-    int postReceive(long queuePair, long firstRequest);
+    /** As {@link #postSend}, for a chain of receives. */
+    int postReceive(long queuePair, long firstRequest, long refused);
 
-    /** Returns how many completions it wrote, or a negative number on failure. */
+    /** Returns how many completions it wrote, or a negative number on a failure, which may have lost some. */
     int poll(long completionQueue, int maxCompletions, long completions);
 
-    /** Asks for one event on the queue's channel at its next completion. */
-    void arm(long completionQueue);
+    /** Asks for one event on the queue's channel at its next completion. Returns as {@link #postSend} does. */
+    int arm(long completionQueue);
 
     /**
      * Returns the completion queue that has fired, or 0.

@@ -38,21 +38,28 @@ import io.nvmeof.bindings.VerbsH;
 public final class WorkRequests {
     /** A send work request, followed by its one SGE. */
     public static final int SEND_BYTES = sizeof__ibv_send_wr() + sizeof__ibv_sge();
-    /** A receive work request, followed by its two SGEs. */
+    /** A receive work request, followed by room for two SGEs. */
     public static final int RECEIVE_BYTES = sizeof__ibv_recv_wr() + 2 * sizeof__ibv_sge();
 
     public static final int COMPLETION_BYTES = sizeof__ibv_wc();
 
     private WorkRequests() {}
 
-    public static void initReceive(
-            long request, long id, long first, int firstBytes, long second, int secondBytes, int key) {
-        long elements = request + sizeof__ibv_recv_wr();
+    public static void initReceive(long request, long id) {
         Memory.putLong(request + ibv_recv_wr__wr_id(), id);
-        Memory.putLong(request + ibv_recv_wr__sg_list(), elements);
-        Memory.putInt(request + ibv_recv_wr__num_sge(), 2);
-        setElement(elements, first, firstBytes, key);
-        setElement(elements + sizeof__ibv_sge(), second, secondBytes, key);
+        Memory.putLong(request + ibv_recv_wr__sg_list(), request + sizeof__ibv_recv_wr());
+        Memory.putInt(request + ibv_recv_wr__num_sge(), 0);
+    }
+
+    /** Gives a receive its first or its second SGE. */
+    public static void addReceiveElement(long request, long address, int bytes, int key) {
+        int count = Memory.getInt(request + ibv_recv_wr__num_sge());
+        setElement(request + sizeof__ibv_recv_wr() + (long) count * sizeof__ibv_sge(), address, bytes, key);
+        Memory.putInt(request + ibv_recv_wr__num_sge(), count + 1);
+    }
+
+    public static long nextReceive(long request) {
+        return Memory.getLong(request + ibv_recv_wr__next());
     }
 
     public static void linkReceive(long request, long next) {
@@ -96,6 +103,14 @@ public final class WorkRequests {
 
     public static void linkSend(long request, long next) {
         Memory.putLong(request + ibv_send_wr__next(), next);
+    }
+
+    public static long nextSend(long request) {
+        return Memory.getLong(request + ibv_send_wr__next());
+    }
+
+    public static long sendId(long request) {
+        return Memory.getLong(request + ibv_send_wr__wr_id());
     }
 
     public static long completionId(long completion) {

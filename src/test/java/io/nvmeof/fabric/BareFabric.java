@@ -18,7 +18,7 @@ final class BareFabric {
 
     public static void main(String[] arguments) throws InterruptedException {
         EventSink events = System.err::println;
-        var loop = new CmEventLoop((_, _) -> new IdleDevice(), new DeviceTracker(events), events);
+        var loop = new CmEventLoop((_, _, _) -> new IdleDevice(), new DeviceTracker(events), events);
         loop.start();
         loop.apply(List.of(new WantedListener("v4", "0.0.0.0", 4421, null), new WantedListener("v6", "::", 4421, null)))
                 .join();

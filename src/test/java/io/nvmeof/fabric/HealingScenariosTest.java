@@ -92,6 +92,35 @@ class HealingScenariosTest {
     }
 
     @Test
+    void aDeviceThatFailsAPollIsSetUpAgainAtOnce() {
+        CmId before = connect();
+
+        kernel.failPoll(nic);
+        fabric.runFor(Duration.ofMillis(1));
+
+        assertThat(kernel.ids).doesNotContain(before);
+        assertThat(fabric.events.getFirst().reason())
+                .isEqualTo("RDMA device roce0 is set up again, as a poll of its completions failed with -2");
+        assertThat(connect().accepted).isTrue();
+    }
+
+    @Test
+    void aDeviceThatFailsAgainAtOnceRestsAndSaysWhy() {
+        kernel.failPoll(nic);
+        fabric.runFor(Duration.ofMillis(1));
+        fabric.events.clear();
+
+        kernel.failPoll(nic);
+        fabric.runFor(Duration.ofMillis(1));
+
+        assertThat(eventTypes()).doesNotContain(EventType.DEVICE_REMOVED);
+        assertThat(device().state()).isEqualTo(DeviceStatus.State.UNUSABLE);
+        assertThat(listener().reason()).contains("will be set up again, as a poll");
+        fabric.settle();
+        assertThat(connect().accepted).isTrue();
+    }
+
+    @Test
     void aDeviceThatCannotBeSetUpSaysWhyAndIsTriedAgain() {
         fabric.transport.attachFailure = "raise the memlock limit";
         kernel.removeDevice(nic, Removal.CM_FIRST);

@@ -115,6 +115,7 @@ final class Schedule {
             case 4, 5 -> kernel.removeDevice(nic, any(List.of(SimulatedKernel.Removal.values())));
             case 6 -> kernel.failDevice(nic);
             case 7 -> kernel.overflowCompletionQueue(nic);
+            case 30 -> kernel.failPoll(nic);
             case 8 -> kernel.flipLink(nic);
             case 9, 10 -> kernel.placeAddress(any(ADDRESSES), nic);
             case 11 -> kernel.placeAddress(any(ADDRESSES), null);

@@ -1,5 +1,6 @@
 package io.nvmeof.fabric;
 
+import io.nvmeof.rdma.Transport;
 import io.nvmeof.sys.AsyncEvent;
 import io.nvmeof.sys.CmEventType;
 import io.nvmeof.sys.ConnectionManager.Service;
@@ -60,6 +61,7 @@ final class SimulatedKernel {
         boolean fatal;
         boolean cutOff;
         boolean attached;
+        Transport.Faults faults;
         /** Its shared queues were lost, which excuses the loss of any connection until the fabric has settled. */
         boolean shaken;
 
@@ -227,6 +229,15 @@ final class SimulatedKernel {
             nic.device.shaken = true;
             doomConnectionsOn(nic.device);
             raise(nic.device, AsyncEvent.Kind.SHARED_QUEUE_ERROR, 0);
+        }
+    }
+
+    /** A reactor finds that it cannot go on with the device. */
+    void failPoll(Nic nic) {
+        if (nic.device != null && nic.device.attached) {
+            nic.device.shaken = true;
+            doomConnectionsOn(nic.device);
+            nic.device.faults.report("a poll of its completions failed with -2");
         }
     }
 

@@ -37,7 +37,7 @@ final class SimulatedTransport implements Transport {
     }
 
     @Override
-    public Device attach(long context, String deviceName) throws NativeException {
+    public Device attach(long context, String deviceName, Faults faults) throws NativeException {
         SimulatedKernel.Device device = kernel.heldDevice(context);
         check(!device.attached, "a device is attached twice");
         kernel.failIfSabotaged("ibv_reg_mr", null);
@@ -45,6 +45,7 @@ final class SimulatedTransport implements Transport {
             throw new NativeException(attachFailure, Errno.ENOMEM);
         }
         device.attached = true;
+        device.faults = faults;
         return new Share(device);
     }
 
@@ -52,6 +53,8 @@ final class SimulatedTransport implements Transport {
         LIVE,
         STOPPING,
         STOPPED,
+        DRAINING,
+        DRAINED,
         DESTROYED
     }
 
@@ -67,14 +70,17 @@ final class SimulatedTransport implements Transport {
             });
         }
 
-        void markDestroyed() {
-            check(phase == Phase.STOPPED, "something is destroyed twice, or while a reactor uses it");
+        void markDestroyed(Phase ready) {
+            check(phase == ready, "something is destroyed twice, or while a reactor uses it");
             phase = Phase.DESTROYED;
         }
     }
 
     private final class Share extends Stoppable implements Device {
         private final SimulatedKernel.Device device;
+        /** The drains that a dead device will never end. */
+        private final List<Runnable> unflushed = new ArrayList<>();
+
         private int queues;
 
         Share(SimulatedKernel.Device device) {
@@ -108,13 +114,17 @@ final class SimulatedTransport implements Transport {
 
         @Override
         public void stop(Runnable onStopped) {
-            check(queues == 0, "a device is stopped before its queue pairs are destroyed");
-            beginStop(onStopped);
+            beginStop(() -> {
+                callbacks.addAll(unflushed);
+                unflushed.clear();
+                onStopped.run();
+            });
         }
 
         @Override
         public void destroy() {
-            markDestroyed();
+            check(queues == 0, "a device is freed before its queue pairs are destroyed");
+            markDestroyed(Phase.STOPPED);
             device.attached = false;
         }
     }
@@ -169,9 +179,20 @@ final class SimulatedTransport implements Transport {
         }
 
         @Override
+        public void drain(boolean accepted, Runnable onDrained) {
+            check(phase == Phase.STOPPED, "a queue is drained twice, or while a reactor posts to it");
+            check(accepted == id.accepted, "a drain is misinformed of the accept");
+            check(id.disconnected || !id.accepted, "a queue is drained before it is disconnected");
+            phase = Phase.DRAINING;
+            (id.device.works() || share.phase == Phase.STOPPED ? callbacks : share.unflushed).add(() -> {
+                phase = Phase.DRAINED;
+                onDrained.run();
+            });
+        }
+
+        @Override
         public void destroy() {
-            check(id.disconnected || !id.accepted, "a queue is destroyed before it is disconnected");
-            markDestroyed();
+            markDestroyed(Phase.DRAINED);
             share.queues--;
             id.queue = null;
             id.device.asyncEvents.removeIf(event -> event.queuePair() == handle);

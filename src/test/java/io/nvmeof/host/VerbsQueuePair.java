@@ -26,6 +26,7 @@ final class VerbsQueuePair implements AutoCloseable {
     private final long send = allocate(WorkRequests.SEND_BYTES);
     private final long receive = allocate(WorkRequests.RECEIVE_BYTES);
     private final long completion = allocate(WorkRequests.COMPLETION_BYTES);
+    private final long refused = allocate(Long.BYTES);
     private final ArrayDeque<Long> filledReceives = new ArrayDeque<>();
 
     private final Dial dial;
@@ -47,7 +48,8 @@ final class VerbsQueuePair implements AutoCloseable {
                 new InetSocketAddress(InetAddress.ofLiteral(dial.to()), dial.port()));
         domain = VERBS.allocateProtectionDomain(id.context());
         completions = VERBS.createCompletionQueue(id.context(), SEND_DEPTH + dial.receives(), NO_CHANNEL);
-        queuePair = VERBS.createQueuePair(id.id(), domain, completions, SEND_DEPTH, dial.receives(), 0)
+        queuePair = VERBS.createQueuePair(
+                        id.id(), domain, completions, new Verbs.QueuePairSize(SEND_DEPTH, dial.receives(), 1, 0))
                 .handle();
         memoryBytes = Wire.MEMORY_BYTES + (long) dial.receives() * Completion.BYTES;
         memory = Libc.mapAnonymous(memoryBytes);
@@ -82,7 +84,7 @@ final class VerbsQueuePair implements AutoCloseable {
         WorkRequests.setLocal(send, memory + offset, bytes, region.local().localKey());
         WorkRequests.setSend(send, SEND_ID, false);
         WorkRequests.signal(send);
-        connected &= VERBS.postSend(queuePair, send) == 0;
+        connected &= VERBS.postSend(queuePair, send, refused) == 0;
     }
 
     /** Only this posts receives again, so a test that does not call it is a host that has stopped reading. */
@@ -107,17 +109,10 @@ final class VerbsQueuePair implements AutoCloseable {
     }
 
     private void postReceive(long index) {
-        int half = Completion.BYTES / 2;
-        long address = response(index);
-        WorkRequests.initReceive(
-                receive,
-                index,
-                address,
-                half,
-                address + half,
-                half,
-                region.local().localKey());
-        connected &= VERBS.postReceive(queuePair, receive) == 0;
+        WorkRequests.initReceive(receive, index);
+        WorkRequests.addReceiveElement(
+                receive, response(index), Completion.BYTES, region.local().localKey());
+        connected &= VERBS.postReceive(queuePair, receive, refused) == 0;
     }
 
     private void readCompletions() {

@@ -41,7 +41,8 @@ class AdapterProfilesTest {
     void aHostConnectsWithManyQueues(AdapterProfile profile) {
         serveOn(profile);
         HostController controller = rig.connect();
-        List<HostQueue> queues = Stream.generate(controller::addIoQueue).limit(40).toList();
+        List<HostQueue> queues =
+                Stream.generate(controller::addIoQueue).limit(40).toList();
 
         assertThat(queues).allMatch(queue -> queue.status(Cmd.read(1, 0, 512)) == 0);
     }
@@ -91,7 +92,8 @@ class AdapterProfilesTest {
     void aDeviceThatFlushesNothingIsRemovedUnderLoadWithoutWaiting(AdapterProfile profile) {
         serveOn(profile);
         HostController controller = rig.connect();
-        List<HostQueue> queues = Stream.generate(controller::addIoQueue).limit(4).toList();
+        List<HostQueue> queues =
+                Stream.generate(controller::addIoQueue).limit(4).toList();
         queues.forEach(this::load);
         rig.verbs.flushes(false);
         queues.getFirst().close();
@@ -126,6 +128,20 @@ class AdapterProfilesTest {
         io.submit(Cmd.write(1, 0, filled(512, 1)));
 
         assertThat(io.wire().isConnected()).isFalse();
+        assertThat(rig.faults).containsExactly("a poll of its completions failed with -2");
+        assertThat(rig.verbs.liveObjects()).isZero();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aKeyIsInvalidatedOnlyWhereThatWorks(AdapterProfile profile) {
+        serveOn(profile);
+        HostQueue io = rig.connect().io();
+
+        io.ok(Cmd.read(1, 0, 512));
+
+        assertThat(Rig.wireOf(io).pair().invalidations())
+                .isEqualTo(profile.has(AdapterProfile.Quirk.BROKEN_INVALIDATION) ? 0 : 1);
     }
 
     /** Leaves commands at every stage: unread, waiting for their data, in the store, and with a response on its way. */

@@ -105,8 +105,8 @@ class AllocationTest {
             var verbs = new NativeVerbs();
 
             assertThat(leastAllocatedBy(2000, () -> {
-                        verbs.postSend(queue, 0);
-                        verbs.postReceive(queue, 0);
+                        verbs.postSend(queue, 0, 0);
+                        verbs.postReceive(queue, 0, 0);
                         verbs.poll(queue, 1, 0);
                         verbs.arm(queue);
                     }))

@@ -47,6 +47,7 @@ public final class MemoryQueuePair {
     private final MemoryCompletionQueue completions;
     private final long[] receives;
     private final long[] sends;
+    private final int receiveElements;
     private final long hostMemory;
     private final long responses;
 
@@ -65,14 +66,14 @@ public final class MemoryQueuePair {
     private boolean stalled;
     private boolean movesData = true;
 
-    MemoryQueuePair(
-            MemoryVerbs device, long domain, MemoryCompletionQueue completions, int sendDepth, int receiveDepth)
+    MemoryQueuePair(MemoryVerbs device, long domain, MemoryCompletionQueue completions, Verbs.QueuePairSize size)
             throws NativeException {
         this.device = device;
         this.domain = domain;
         this.completions = completions;
-        receives = new long[receiveDepth];
-        sends = new long[sendDepth];
+        receives = new long[size.receiveDepth()];
+        sends = new long[size.sendDepth()];
+        receiveElements = size.receiveElements();
         hostMemory = Libc.mapSparse(Wire.MEMORY_BYTES + RESPONSE_SLOTS * Completion.BYTES);
         responses = hostMemory + Wire.MEMORY_BYTES;
     }
@@ -124,7 +125,7 @@ public final class MemoryQueuePair {
     /** Enters the error state, which flushes all work. */
     public void fail() {
         failed = true;
-        device.flush(this);
+        device.beginFlush(this);
     }
 
     /** Returns whether work is left. */
@@ -156,24 +157,22 @@ public final class MemoryQueuePair {
         flush(Integer.MAX_VALUE);
     }
 
-    int postReceives(long first) {
+    int postReceives(long first, long refused) {
         if (failed && has(Quirk.NO_POST_AFTER_ERROR)) {
-            return refusal(Errno.EINVAL);
+            return refusal(Errno.EINVAL, first, refused);
         }
         for (long work = first; work != 0; work = Memory.getLong(work + ibv_recv_wr__next())) {
             check(receivesPosted - receivesUsed < receives.length, "the receive queue overflowed");
-            check(
-                    Memory.getInt(work + ibv_recv_wr__num_sge()) <= device.profile().maxElements,
-                    "a receive has too many SGEs");
+            check(Memory.getInt(work + ibv_recv_wr__num_sge()) <= receiveElements, "a receive has too many SGEs");
             receives[(int) (receivesPosted++ % receives.length)] = work;
         }
         work();
         return 0;
     }
 
-    int postSends(long first) {
+    int postSends(long first, long refused) {
         if (failed && has(Quirk.NO_POST_AFTER_ERROR)) {
-            return refusal(Errno.EINVAL);
+            return refusal(Errno.EINVAL, first, refused);
         }
         long work = first;
         for (; work != 0 && sendsUntilRefusal != 0; work = Memory.getLong(work + ibv_send_wr__next())) {
@@ -182,10 +181,11 @@ public final class MemoryQueuePair {
             sendsUntilRefusal = Math.max(-1, sendsUntilRefusal - 1);
         }
         work();
-        return work == 0 ? 0 : refusal(Errno.ENOMEM);
+        return work == 0 ? 0 : refusal(Errno.ENOMEM, work, refused);
     }
 
-    private int refusal(int errno) {
+    private int refusal(int errno, long work, long refused) {
+        Memory.putLong(refused, work);
         return has(Quirk.NEGATIVE_ERRORS) ? -errno : errno;
     }
 
@@ -209,7 +209,8 @@ public final class MemoryQueuePair {
             Memory.copy(capsule + copied, checkedAddress(element, Verbs.Writers.ADAPTER), part);
             copied += part;
         }
-        completions.add(this, 
+        completions.add(
+                this,
                 Memory.getLong(work + ibv_recv_wr__wr_id()),
                 copied == bytes ? IBV_WC_SUCCESS() : LOCAL_LENGTH_ERROR,
                 bytes);
@@ -227,7 +228,8 @@ public final class MemoryQueuePair {
             long work = sends[(int) (sendsDone++ % sends.length)];
             boolean succeeded = perform(work);
             if (!succeeded || (Memory.getInt(work + ibv_send_wr__send_flags()) & IBV_SEND_SIGNALED()) != 0) {
-                completions.add(this, 
+                completions.add(
+                        this,
                         Memory.getLong(work + ibv_send_wr__wr_id()),
                         succeeded ? IBV_WC_SUCCESS() : REMOTE_ACCESS_ERROR,
                         0);
@@ -252,7 +254,8 @@ public final class MemoryQueuePair {
                 "too much inline data");
         if (opcode == IBV_WR_SEND() || opcode == IBV_WR_SEND_WITH_INV()) {
             if (opcode == IBV_WR_SEND_WITH_INV()) {
-                if (has(Quirk.BROKEN_INVALIDATION) || Memory.getInt(work + ibv_send_wr__invalidate_rkey()) != HOST_KEY) {
+                if (has(Quirk.BROKEN_INVALIDATION)
+                        || Memory.getInt(work + ibv_send_wr__invalidate_rkey()) != HOST_KEY) {
                     return false;
                 }
                 invalidations++;

@@ -35,10 +35,18 @@ public final class MemoryVerbs implements Verbs {
     private final List<MemoryQueuePair> flushing = new ArrayList<>();
     private boolean flushes = true;
     private boolean pollFails;
+    private int armResult;
 
     MemoryVerbs(AdapterProfile profile, int maxCompletions) {
         this.profile = profile;
-        limits = new DeviceLimits(profile.has(Quirk.IWARP), true, 4096, maxCompletions, profile.maxOutstandingReads);
+        limits = new DeviceLimits(
+                profile.has(Quirk.IWARP),
+                profile.vendorId,
+                true,
+                4096,
+                profile.maxElements,
+                maxCompletions,
+                profile.maxOutstandingReads);
     }
 
     static void check(boolean condition, String fault) {
@@ -62,7 +70,11 @@ public final class MemoryVerbs implements Verbs {
         pollFails = true;
     }
 
-    void flush(MemoryQueuePair pair) {
+    public void failArming(int result) {
+        armResult = result;
+    }
+
+    void beginFlush(MemoryQueuePair pair) {
         if (flushes && !profile.has(Quirk.LATE_FLUSH)) {
             pair.flush(Integer.MAX_VALUE);
         } else if (!flushing.contains(pair)) {
@@ -181,16 +193,20 @@ public final class MemoryVerbs implements Verbs {
     }
 
     @Override
-    public CreatedQueuePair createQueuePair(
-            long cmId, long domain, long completionQueue, int sendDepth, int receiveDepth, int inlineBytes)
+    public CreatedQueuePair createQueuePair(long cmId, long domain, long completionQueue, QueuePairSize size)
             throws NativeException {
-        if (2 > profile.maxElements || inlineBytes > profile.maxInlineBytes) {
+        if (size.receiveElements() > profile.maxElements || size.inlineBytes() > profile.maxInlineBytes) {
             throw Errno.failure("rdma_create_qp", Errno.EINVAL);
         }
-        var pair = new MemoryQueuePair(this, domain, get(completionQueue, MemoryCompletionQueue.class), sendDepth, receiveDepth);
+        var pair = new MemoryQueuePair(this, domain, get(completionQueue, MemoryCompletionQueue.class), size);
         int handle = add(pair);
         byCmId.put(cmId, pair);
-        return new CreatedQueuePair(handle, inlineBytes);
+        return new CreatedQueuePair(handle, size.inlineBytes());
+    }
+
+    @Override
+    public void flush(long queuePair) {
+        get(queuePair, MemoryQueuePair.class).fail();
     }
 
     @Override
@@ -202,13 +218,13 @@ public final class MemoryVerbs implements Verbs {
     }
 
     @Override
-    public int postSend(long queuePair, long firstRequest) {
-        return get(queuePair, MemoryQueuePair.class).postSends(firstRequest);
+    public int postSend(long queuePair, long firstRequest, long refused) {
+        return get(queuePair, MemoryQueuePair.class).postSends(firstRequest, refused);
     }
 
     @Override
-    public int postReceive(long queuePair, long firstRequest) {
-        return get(queuePair, MemoryQueuePair.class).postReceives(firstRequest);
+    public int postReceive(long queuePair, long firstRequest, long refused) {
+        return get(queuePair, MemoryQueuePair.class).postReceives(firstRequest, refused);
     }
 
     @Override
@@ -222,7 +238,9 @@ public final class MemoryVerbs implements Verbs {
     }
 
     @Override
-    public void arm(long completionQueue) {}
+    public int arm(long completionQueue) {
+        return armResult;
+    }
 
     @Override
     public long takeEvent(CompletionChannel channel, long scratch) {

@@ -60,6 +60,9 @@ public final class Rig implements AutoCloseable {
     private static final int MANY_COMPLETIONS = 65_518;
 
     public final List<Event> events = new ArrayList<>();
+    /** What the data path has said against the device. At the first, the device is freed. */
+    public final List<String> faults = new ArrayList<>();
+
     public final MemoryVerbs verbs;
     public final Reactors reactors;
     public final Target target;
@@ -73,6 +76,8 @@ public final class Rig implements AutoCloseable {
     private final List<GatedStore> stores = new ArrayList<>();
     private long nanos = 1;
     private long lastCmId;
+    private boolean removing;
+    private boolean deviceStopped;
 
     public Rig() {
         this(false, QueueLimits.DEFAULT);
@@ -105,7 +110,7 @@ public final class Rig implements AutoCloseable {
             reactors = new Reactors(settings, clock == null ? () -> nanos : clock, events::add);
             target = new Target(reactors, events::add, "1.2.3", Runnable::run);
             transport = new RdmaTransport(verbs, reactors, target, limits);
-            device = transport.attach(1, "sim0");
+            device = transport.attach(1, "sim0", what -> onCmThread(() -> onFault(what)));
         } catch (NativeException failure) {
             throw new AssertionError(failure);
         }
@@ -174,6 +179,14 @@ public final class Rig implements AutoCloseable {
     }
 
     public RigWire request(ByteBuffer privateData, String hostAddress) throws QueueRefusedException, NativeException {
+        RigWire wire = requestWithoutAccept(privateData, hostAddress);
+        wire.accept();
+        return wire;
+    }
+
+    /** As when the host has left before the accept. */
+    public RigWire requestWithoutAccept(ByteBuffer privateData, String hostAddress)
+            throws QueueRefusedException, NativeException {
         var remote = new InetSocketAddress(InetAddress.ofLiteral(hostAddress), 50_000);
         wires.add(new RigWire(this, device, new QueueRequest(++lastCmId, LISTENER, ADDRESS, remote, privateData, 16)));
         return wires.getLast();
@@ -223,6 +236,10 @@ public final class Rig implements AutoCloseable {
         for (; !cmThread.isEmpty(); work++) {
             cmThread.remove().run();
         }
+        if (deviceStopped && transport.queueCount() == 0) {
+            deviceStopped = false;
+            device.destroy();
+        }
         return work;
     }
 
@@ -261,10 +278,20 @@ public final class Rig implements AutoCloseable {
 
     /** Disconnects every queue and frees the device, as its removal does. */
     public void removeDevice() {
-        if (verbs.liveObjects() > 0) {
-            wires.forEach(RigWire::close);
-            device.stop(() -> onCmThread(device::destroy));
-            settle();
+        beginRemoval("the device was removed");
+        settle();
+    }
+
+    private void onFault(String what) {
+        faults.add(what);
+        beginRemoval(what);
+    }
+
+    private void beginRemoval(String reason) {
+        if (!removing) {
+            removing = true;
+            device.stop(() -> onCmThread(() -> deviceStopped = true));
+            wires.forEach(wire -> wire.disconnect(reason));
         }
     }
 

@@ -17,12 +17,17 @@ public final class RigWire implements Wire {
     private final MemoryQueuePair pair;
 
     private String closeReason;
+    private boolean accepted;
     private boolean stopping;
 
     RigWire(Rig rig, Transport.Device device, QueueRequest request) throws QueueRefusedException, NativeException {
         this.rig = rig;
         handle = device.createQueue(request, this::disconnect);
         pair = rig.verbs.queuePairOf(request.cmId());
+    }
+
+    void accept() {
+        accepted = true;
         pair.accept();
     }
 
@@ -35,15 +40,16 @@ public final class RigWire implements Wire {
         return closeReason;
     }
 
-    private void disconnect(String reason) {
+    void disconnect(String reason) {
         if (!stopping) {
             stopping = true;
             closeReason = reason;
-            rig.onCmThread(() -> {
-                pair.fail();
-                handle.stop(reason, () -> rig.onCmThread(handle::destroy));
-            });
+            rig.onCmThread(() -> handle.stop(reason, () -> rig.onCmThread(this::drain)));
         }
+    }
+
+    private void drain() {
+        handle.drain(accepted, () -> rig.onCmThread(handle::destroy));
     }
 
     @Override
