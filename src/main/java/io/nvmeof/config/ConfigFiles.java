@@ -63,6 +63,10 @@ public final class ConfigFiles {
     }
 
     private ConfigSpec read(Entry entry) {
+        if (Files.exists(entry.path()) && !Files.isRegularFile(entry.path())) {
+            // Opening a named pipe would hang.
+            throw ConfigException.invalid("", "cannot read the configuration file: it is not a regular file");
+        }
         byte[] bytes;
         try (InputStream in = Files.newInputStream(entry.path())) {
             bytes = in.readNBytes(Limits.DOCUMENT_BYTES + 1);

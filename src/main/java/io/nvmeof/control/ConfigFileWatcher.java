@@ -2,14 +2,18 @@ package io.nvmeof.control;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ConfigFiles;
+import io.nvmeof.config.ConfigSpec;
 import io.nvmeof.config.FileDefinitions;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.Leases;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
@@ -24,9 +28,13 @@ public final class ConfigFileWatcher {
     /** A refused file is tried again, since its cause may lie outside it, such as a device that comes late. */
     private static final int POLLS_PER_RETRY = 20;
 
+    private static final Duration STUCK_AFTER = Duration.ofSeconds(60);
+
     private final ConfigFiles files;
     private final ControlPlane control;
     private final EventSink events;
+    private final FileWriters writers;
+    private final Poller poller;
     private @Nullable Object lastSeen;
     private @Nullable Object lastTried;
     private int pollsSinceTry;
@@ -37,31 +45,62 @@ public final class ConfigFileWatcher {
         this.files = files;
         this.control = control;
         this.events = events;
+        writers = new FileWriters(files.paths(), Leases::writersOf);
+        poller = new Poller("nvmeof-config-files", POLL, Clock.SYSTEM, this::poll);
     }
 
-    /** Why the files, as they are now, are not in force. */
+    /** Why the files, as they are now, are not in force, or may not be. */
     public Optional<String> problem() {
+        Duration silence = poller.sinceProgress();
+        if (silence.compareTo(STUCK_AFTER) > 0) {
+            return Optional.of("the file watcher has made no progress for " + silence.toSeconds() + " s");
+        }
         return Optional.ofNullable(problem);
     }
 
-    void apply() {
-        lastTried = files.stamp();
+    /** What ended the watcher's thread. */
+    public Optional<String> failure() {
+        return poller.failure();
+    }
+
+    /** Returns why the files were refused. Those that are still being written are not refused, but left for later. */
+    Optional<String> apply() {
+        Object stamp = files.stamp();
+        // Half a YAML file is often valid, and defines half.
+        Optional<Path> unfinished = writers.findUnfinished();
+        if (unfinished.isPresent()) {
+            lastTried = null;
+            report(unfinished.get() + " is still open for writing; it is applied once its writer closes it");
+            return Optional.empty();
+        }
+        lastTried = stamp;
         pollsSinceTry = 0;
         try {
             var specs = files.read();
-            Outcome outcome = control.change(Set.of(), draft -> FileDefinitions.apply(draft, specs));
-            outcome.warnings().forEach(warning -> events.emit(new Event(EventType.CONFIG_WARNING, subject(), warning)));
-            if (!specs.isEmpty()) {
-                events.emit(
-                        new Event(EventType.CONFIG_FILE_APPLIED, subject(), "the configuration files are in force"));
+            if (stamp.equals(files.stamp())) {
+                putInForce(specs);
             }
-            problem = null;
+            return Optional.empty();
         } catch (ConfigException e) {
-            if (!e.getMessage().equals(problem) && !stopped) {
-                events.emit(new Event(EventType.CONFIG_FILE_REFUSED, subject(), e.getMessage()));
-            }
-            problem = e.getMessage();
+            report(e.getMessage());
+            return Optional.of(e.getMessage());
         }
+    }
+
+    private void putInForce(SequencedMap<String, ConfigSpec> specs) {
+        Outcome outcome = control.change(Set.of(), draft -> FileDefinitions.apply(draft, specs));
+        outcome.warnings().forEach(warning -> events.emit(new Event(EventType.CONFIG_WARNING, subject(), warning)));
+        if (!specs.isEmpty()) {
+            events.emit(new Event(EventType.CONFIG_FILE_APPLIED, subject(), "the configuration files are in force"));
+        }
+        problem = null;
+    }
+
+    private void report(String newProblem) {
+        if (!newProblem.equals(problem) && !stopped) {
+            events.emit(new Event(EventType.CONFIG_FILE_REFUSED, subject(), newProblem));
+        }
+        problem = newProblem;
     }
 
     private String subject() {
@@ -72,36 +111,28 @@ public final class ConfigFileWatcher {
 
     void start() {
         if (!files.paths().isEmpty()) {
-            Thread.ofPlatform().name("nvmeof-config-files").daemon().start(this::run);
+            poller.start();
         }
     }
 
     void stop() {
         stopped = true;
+        poller.stop();
     }
 
-    private void run() {
-        while (!stopped) {
-            try {
-                Thread.sleep(POLL);
-                poll();
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                return;
-            } catch (RuntimeException | Error e) {
-                LOG.error("Could not apply the configuration files", e);
-                problem = "the target failed unexpectedly; its log has the cause";
-            }
-        }
-    }
-
-    /** Waits until the files have been still for one poll: half a YAML file is often valid, and defines half. */
+    /** Waits until the files have been still for one poll, so that several which change together come together. */
     private void poll() {
-        Object seen = files.stamp();
-        boolean still = seen.equals(lastSeen);
-        lastSeen = seen;
-        if (still && (!seen.equals(lastTried) || (problem != null && ++pollsSinceTry >= POLLS_PER_RETRY))) {
-            apply();
+        try {
+            writers.follow();
+            Object seen = files.stamp();
+            boolean still = seen.equals(lastSeen);
+            lastSeen = seen;
+            if (still && (!seen.equals(lastTried) || (problem != null && ++pollsSinceTry >= POLLS_PER_RETRY))) {
+                var _ = apply();
+            }
+        } catch (RuntimeException | Error e) {
+            problem = "the target failed unexpectedly; its log has the cause";
+            LOG.error("Could not apply the configuration files", e);
         }
     }
 }

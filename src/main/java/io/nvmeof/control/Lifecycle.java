@@ -1,6 +1,7 @@
 package io.nvmeof.control;
 
 import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.ExpiredKeys;
 import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.target.Target;
 import io.quarkus.runtime.ShutdownEvent;
@@ -8,6 +9,9 @@ import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -56,11 +60,11 @@ final class Lifecycle {
         fabric.start();
         Wiring.orStop(() -> {
             boolean restored = control.restore();
-            files.apply();
+            Optional<String> refusal = files.apply();
             // With a stored configuration there are hosts to serve, and a bad edit must not turn a restart into an
             // outage.
-            if (!restored && files.problem().isPresent()) {
-                throw ConfigException.conflict(files.problem().get());
+            if (!restored && refusal.isPresent()) {
+                throw ConfigException.conflict(refusal.get());
             }
             control.listen();
             return control;
@@ -72,6 +76,9 @@ final class Lifecycle {
     private void tend() {
         try {
             control.tend();
+            if (control.isRunning() && ExpiredKeys.areIn(control.configuration(), Instant.now())) {
+                var _ = control.change(Set.of(), ExpiredKeys::erase);
+            }
         } catch (RuntimeException | Error e) {
             // Such as a thread that cannot be made just now. If it escaped, the executor would never call again.
             if (!e.toString().equals(upkeepFailure)) {

@@ -1,0 +1,27 @@
+package io.nvmeof.monitoring;
+
+import io.nvmeof.control.ConfigFileWatcher;
+import jakarta.inject.Singleton;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
+import org.eclipse.microprofile.health.Liveness;
+
+/** Down if the watcher's thread has died. One that waits for a disk is named by readiness, as no restart would help. */
+@Liveness
+@Singleton
+final class FileWatcherCheck implements HealthCheck {
+    private final ConfigFileWatcher files;
+
+    FileWatcherCheck(ConfigFileWatcher files) {
+        this.files = files;
+    }
+
+    @Override
+    public HealthCheckResponse call() {
+        HealthCheckResponseBuilder response =
+                HealthCheckResponse.named("file watcher").up();
+        files.failure().ifPresent(failure -> response.down().withData("failed", failure));
+        return response.build();
+    }
+}

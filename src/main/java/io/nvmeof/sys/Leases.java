@@ -1,0 +1,56 @@
+package io.nvmeof.sys;
+
+import static io.nvmeof.bindings.LibcH.SYS_fcntl;
+import static io.nvmeof.bindings.WritersH.CIFS_SUPER_MAGIC;
+import static io.nvmeof.bindings.WritersH.F_RDLCK;
+import static io.nvmeof.bindings.WritersH.F_SETLEASE;
+import static io.nvmeof.bindings.WritersH.F_SETSIG;
+import static io.nvmeof.bindings.WritersH.NFS_SUPER_MAGIC;
+import static io.nvmeof.bindings.WritersH.SIGURG;
+import static io.nvmeof.bindings.WritersH.SMB2_SUPER_MAGIC;
+import static io.nvmeof.bindings.WritersH.SYS_fstatfs;
+import static io.nvmeof.bindings.WritersH.sizeof__statfs;
+import static io.nvmeof.bindings.WritersH.statfs__f_type;
+
+import java.lang.foreign.Arena;
+import java.nio.file.Path;
+
+/** Asks whether any process has a file open for writing: the kernel grants a read lease only if none has. */
+public final class Leases {
+    public enum Writers {
+        NONE,
+        SOME,
+        /** A lease takes a local file system, and the file's owner or CAP_LEASE. */
+        UNKNOWN
+    }
+
+    private Leases() {}
+
+    /** @param realPath has no link in it */
+    public static Writers writersOf(Path realPath) {
+        try (NativeFile file = NativeFile.open(realPath, false, false)) {
+            if (isRemote(file.fd())) {
+                return Writers.UNKNOWN;
+            }
+            // A writer that comes before the close is announced with SIGIO, which would end the process.
+            Libc.syscallChecked("fcntl", SYS_fcntl(), file.fd(), F_SETSIG(), SIGURG());
+            long result = Libc.syscall(SYS_fcntl(), file.fd(), F_SETLEASE(), F_RDLCK());
+            if (result == -Errno.EAGAIN) {
+                return Writers.SOME;
+            }
+            return result == 0 ? Writers.NONE : Writers.UNKNOWN;
+        } catch (NativeException e) {
+            return Writers.UNKNOWN;
+        }
+    }
+
+    /** These answer EAGAIN also when they hold no delegation from their server. */
+    private static boolean isRemote(int fd) throws NativeException {
+        try (Arena arena = Arena.ofConfined()) {
+            long status = arena.allocate(sizeof__statfs(), Long.BYTES).address();
+            Libc.syscallChecked("fstatfs", SYS_fstatfs(), fd, status);
+            int type = (int) Memory.getLong(status + statfs__f_type());
+            return type == NFS_SUPER_MAGIC() || type == CIFS_SUPER_MAGIC() || type == SMB2_SUPER_MAGIC();
+        }
+    }
+}
