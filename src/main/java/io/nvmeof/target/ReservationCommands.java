@@ -35,6 +35,8 @@ final class ReservationCommands {
 
         @Override
         final int check(Request request, NamespaceAccess access) {
+            // Linux 6.1 and older send 16 bytes with each of the three, though Release has 8.
+            request.allowSurplus();
             int status = checkAvailable(request, access);
             return status == Status.SUCCESS ? request.expect(Request.Direction.FROM_HOST, dataBytes) : status;
         }
@@ -62,6 +64,14 @@ final class ReservationCommands {
             return data.u64(0);
         }
 
+        /**
+         * For Acquire and Release. NVMe 1.3 forbade them to ignore the key, but Linux still asks for it. The host must be
+         * registered all the same: one that is not gets zero, which is no one's key.
+         */
+        long keyUnder(Rules rules) {
+            return ignoreKey ? rules.state().keys().getOrDefault(rules.host(), 0L) : key();
+        }
+
         /** The new key of a Register, and the key to preempt of an Acquire. */
         long otherKey() {
             return data.u64(8);
@@ -84,7 +94,9 @@ final class ReservationCommands {
             }
             OptionalLong key = fields.ignoreKey() ? OptionalLong.empty() : OptionalLong.of(fields.key());
             Decision decision = switch (fields.action()) {
-                case 0 -> rules.register(fields.otherKey());
+                // Linux's way to set or drop a key whatever it was, as SCSI's Register and Ignore Existing Key does.
+                case 0 ->
+                    fields.ignoreKey() ? rules.replace(key, fields.otherKey()) : rules.register(fields.otherKey());
                 case 1 -> rules.unregister(key);
                 case 2 -> rules.replace(key, fields.otherKey());
                 default -> rules.refuse(Status.INVALID_FIELD);
@@ -103,13 +115,14 @@ final class ReservationCommands {
         @Override
         Decision decide(Fields fields, Rules rules) {
             ReservationType type = fields.type();
-            if (type == null || fields.ignoreKey()) {
+            if (type == null) {
                 return rules.refuse(Status.INVALID_FIELD);
             }
+            long key = fields.keyUnder(rules);
             return switch (fields.action()) {
-                case 0 -> rules.acquire(fields.key(), type);
-                case 1 -> rules.preempt(fields.key(), fields.otherKey(), type, /* abort= */ false);
-                case 2 -> rules.preempt(fields.key(), fields.otherKey(), type, /* abort= */ true);
+                case 0 -> rules.acquire(key, type);
+                case 1 -> rules.preempt(key, fields.otherKey(), type, /* abort= */ false);
+                case 2 -> rules.preempt(key, fields.otherKey(), type, /* abort= */ true);
                 default -> rules.refuse(Status.INVALID_FIELD);
             };
         }
@@ -123,12 +136,10 @@ final class ReservationCommands {
         @Override
         Decision decide(Fields fields, Rules rules) {
             ReservationType type = fields.type();
-            if (fields.ignoreKey()) {
-                return rules.refuse(Status.INVALID_FIELD);
-            }
+            long key = fields.keyUnder(rules);
             return switch (fields.action()) {
-                case 0 -> type == null ? rules.refuse(Status.INVALID_FIELD) : rules.release(fields.key(), type);
-                case 1 -> rules.clear(fields.key());
+                case 0 -> type == null ? rules.refuse(Status.INVALID_FIELD) : rules.release(key, type);
+                case 1 -> rules.clear(key);
                 default -> rules.refuse(Status.INVALID_FIELD);
             };
         }
