@@ -66,10 +66,6 @@ final class BlockCommands {
         @Override
         int check(Request request, NamespaceAccess access) {
             Command command = request.command();
-            if ((long) command.blockCount() << access.namespace().blockShift()
-                    > ControllerIdentity.MAX_WRITE_ZEROES_BYTES) {
-                return Status.INVALID_FIELD;
-            }
             return access.setBlocks(command.startingBlock(), command.blockCount());
         }
 
