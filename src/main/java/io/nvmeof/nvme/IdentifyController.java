@@ -18,6 +18,8 @@ public final class IdentifyController {
     public static final int FRMW = 260;
     public static final int LPA = 261;
     public static final int ELPE = 262;
+    public static final int WCTEMP = 266;
+    public static final int CCTEMP = 268;
     public static final int KAS = 320;
     public static final int ANATT = 342;
     public static final int ANACAP = 343;
@@ -53,6 +55,7 @@ public final class IdentifyController {
     public static final int LPA_SMART_PER_NAMESPACE = 1;
     public static final int LPA_COMMAND_EFFECTS = 1 << 1;
     public static final int LPA_OFFSETS = 1 << 2;
+    public static final int LPA_LISTS_OF_SUPPORT = 1 << 5;
     public static final int ONCS_COMPARE = 1;
     public static final int ONCS_DATASET_MANAGEMENT = 1 << 2;
     public static final int ONCS_WRITE_ZEROES = 1 << 3;
@@ -64,7 +67,7 @@ public final class IdentifyController {
     public static final int SGLS_KEYED = 1 << 2;
     public static final int SGLS_OFFSETS = 1 << 20;
 
-    /** In the structure for the NVM command set: the largest Write Zeroes, as a power of two of pages. */
+    /** In the structure for the NVM command set: the largest Write Zeroes that is advised, as a power of two of pages. */
     public static final int NVM_WZSL = 1;
 
     private IdentifyController() {}

@@ -2,12 +2,14 @@ package io.nvmeof.nvme;
 
 /** The asynchronous events that we send. Each points the host at a log page. */
 public enum Notice {
+    TEMPERATURE_THRESHOLD(1 << 1, Type.SMART, 0x01, Opcodes.Log.SMART),
     NAMESPACES_CHANGED(1 << 8, Type.NOTICE, 0x00, Opcodes.Log.CHANGED_NAMESPACES),
     ANA_CHANGED(1 << 11, Type.NOTICE, 0x03, Opcodes.Log.ANA),
     DISCOVERY_LOG_CHANGED(1 << 31, Type.NOTICE, 0xf0, Opcodes.Log.DISCOVERY),
     RESERVATION_LOG_AVAILABLE(0, Type.COMMAND_SET, 0x00, Opcodes.Log.RESERVATION_NOTIFICATION);
 
     private static final class Type {
+        static final int SMART = 1;
         static final int NOTICE = 2;
         static final int COMMAND_SET = 6;
     }

@@ -52,17 +52,23 @@ public final class Opcodes {
         public static final int NAMESPACE_DESCRIPTORS = 0x03;
         public static final int COMMAND_SET_NAMESPACE = 0x05;
         public static final int COMMAND_SET_CONTROLLER = 0x06;
+        public static final int COMMAND_SET_ACTIVE_NAMESPACES = 0x07;
+        public static final int INDEPENDENT_NAMESPACE = 0x08;
+        public static final int COMMAND_SETS = 0x1c;
 
         private Identify() {}
     }
 
     public static final class Log {
+        public static final int SUPPORTED_PAGES = 0x00;
         public static final int ERROR = 0x01;
         public static final int SMART = 0x02;
         public static final int FIRMWARE_SLOT = 0x03;
         public static final int CHANGED_NAMESPACES = 0x04;
         public static final int COMMAND_EFFECTS = 0x05;
         public static final int ANA = 0x0c;
+        public static final int FEATURE_EFFECTS = 0x12;
+        public static final int MANAGEMENT_COMMAND_EFFECTS = 0x13;
         public static final int DISCOVERY = 0x70;
         public static final int RESERVATION_NOTIFICATION = 0x80;
 

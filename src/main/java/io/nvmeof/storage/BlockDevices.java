@@ -29,9 +29,12 @@ final class BlockDevices {
                 .flatMap(name -> read(disk.resolve(name)).stream())
                 .findFirst()
                 .map(name -> name + partition.map(number -> "-part" + number).orElse(""));
+        // The blocks of a misaligned partition or mapping straddle the physical ones.
+        boolean aligned = read(entry.resolve("alignment_offset")).orElse("0").equals("0");
         return new StoreTraits(
                 logicalBlockBytes,
-                queueLimit(disk, "physical_block_size"),
+                aligned ? queueLimit(disk, "physical_block_size") : logicalBlockBytes,
+                queueLimit(disk, "minimum_io_size"),
                 queueLimit(disk, "optimal_io_size"),
                 queueLimit(disk, "discard_granularity"),
                 false,

@@ -6,6 +6,7 @@ import static io.nvmeof.nvme.IdentifyController.ANACAP;
 import static io.nvmeof.nvme.IdentifyController.ANACAP_OPTIMIZED_NON_OPTIMIZED_INACCESSIBLE;
 import static io.nvmeof.nvme.IdentifyController.ANAGRPMAX;
 import static io.nvmeof.nvme.IdentifyController.ANATT;
+import static io.nvmeof.nvme.IdentifyController.CCTEMP;
 import static io.nvmeof.nvme.IdentifyController.CMIC;
 import static io.nvmeof.nvme.IdentifyController.CMIC_ANA;
 import static io.nvmeof.nvme.IdentifyController.CMIC_MANY_CONTROLLERS;
@@ -31,6 +32,7 @@ import static io.nvmeof.nvme.IdentifyController.IORCSZ;
 import static io.nvmeof.nvme.IdentifyController.KAS;
 import static io.nvmeof.nvme.IdentifyController.LPA;
 import static io.nvmeof.nvme.IdentifyController.LPA_COMMAND_EFFECTS;
+import static io.nvmeof.nvme.IdentifyController.LPA_LISTS_OF_SUPPORT;
 import static io.nvmeof.nvme.IdentifyController.LPA_OFFSETS;
 import static io.nvmeof.nvme.IdentifyController.LPA_SMART_PER_NAMESPACE;
 import static io.nvmeof.nvme.IdentifyController.MAXCMD;
@@ -60,6 +62,7 @@ import static io.nvmeof.nvme.IdentifyController.VER;
 import static io.nvmeof.nvme.IdentifyController.VWC;
 import static io.nvmeof.nvme.IdentifyController.VWC_NO_BROADCAST_FLUSH;
 import static io.nvmeof.nvme.IdentifyController.VWC_PRESENT;
+import static io.nvmeof.nvme.IdentifyController.WCTEMP;
 
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.Command;
@@ -70,7 +73,8 @@ import io.nvmeof.sys.Memory;
 
 /** What a controller says of itself. Nothing is set here that the commands do not implement. */
 final class ControllerIdentity {
-    static final int MAX_WRITE_ZEROES_BYTES = 32 << 20;
+    /** Advice that keeps a command short on a disk that has to write its zeros. SPDK does not read it, and sends more. */
+    private static final int ADVISED_WRITE_ZEROES_BYTES = 32 << 20;
 
     /** Linux tries a command five times more, so a namespace may be unavailable for ten seconds unnoticed. */
     private static final int RETRY_DELAY_DECISECONDS = 20;
@@ -88,7 +92,7 @@ final class ControllerIdentity {
                 .ascii(FR, FR_BYTES, version)
                 .utf8(SUBNQN, subsystem.nqn())
                 .u16(CNTLID, controller.id())
-                .u32(VER, Registers.VERSION_1_4)
+                .u32(VER, Registers.VERSION_2_0)
                 .u8(MDTS, log2Pages(TargetLimits.MAX_TRANSFER_BYTES))
                 .u32(OAES, AsyncEvents.supported(controller))
                 .u8(AERL, AsyncEvents.MAX_REQUESTS - 1)
@@ -116,7 +120,9 @@ final class ControllerIdentity {
                 .u16(CRDT1, RETRY_DELAY_DECISECONDS)
                 .u8(ACL, AbortCommand.MAX_OUTSTANDING - 1)
                 .u8(FRMW, FRMW_ONE_READ_ONLY_SLOT)
-                .u8(LPA, LPA_SMART_PER_NAMESPACE | LPA_COMMAND_EFFECTS | LPA_OFFSETS)
+                .u8(LPA, LPA_SMART_PER_NAMESPACE | LPA_COMMAND_EFFECTS | LPA_OFFSETS | LPA_LISTS_OF_SUPPORT)
+                .u16(WCTEMP, Temperature.WARNING_KELVINS)
+                .u16(CCTEMP, Temperature.CRITICAL_KELVINS)
                 .u8(ELPE, ErrorLog.ENTRIES - 1)
                 .u8(SQES, exactEntrySize(Command.BYTES))
                 .u8(CQES, exactEntrySize(Completion.BYTES))
@@ -131,7 +137,7 @@ final class ControllerIdentity {
     }
 
     static void describeNvmCommandSet(Struct out) {
-        out.u8(NVM_WZSL, log2Pages(MAX_WRITE_ZEROES_BYTES));
+        out.u8(NVM_WZSL, log2Pages(ADVISED_WRITE_ZEROES_BYTES));
     }
 
     private static int log2Pages(int bytes) {

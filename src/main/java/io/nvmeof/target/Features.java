@@ -2,6 +2,8 @@ package io.nvmeof.target;
 
 /** What a host has set on its controller. The admin queue's reactor writes; any thread reads. */
 final class Features {
+    private final Temperature temperature = new Temperature();
+
     private volatile long keepAliveMillis;
     private volatile int ioQueues = TargetLimits.MAX_IO_QUEUES;
     private volatile boolean writeCache = true;
@@ -12,6 +14,11 @@ final class Features {
         ioQueues = TargetLimits.MAX_IO_QUEUES;
         writeCache = true;
         retryDelays = false;
+        temperature.reset();
+    }
+
+    Temperature temperature() {
+        return temperature;
     }
 
     /** Zero for none. */

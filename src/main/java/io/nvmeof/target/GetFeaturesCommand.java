@@ -16,20 +16,12 @@ final class GetFeaturesCommand implements Handler {
         return command.bits(10, 0, 8);
     }
 
-    static boolean exists(Controller controller, int feature) {
-        return !controller.isDiscovery()
-                || feature == Opcodes.Feature.ASYNC_EVENTS
-                || feature == Opcodes.Feature.KEEP_ALIVE_TIMER;
-    }
-
     /** The features that every controller must have, and that mean nothing here. */
     static OptionalInt fixedValue(int feature) {
         return switch (feature) {
             case Opcodes.Feature.ARBITRATION -> OptionalInt.of(NO_ARBITRATION_BURST_LIMIT);
-            case Opcodes.Feature.POWER_MANAGEMENT,
-                    Opcodes.Feature.TEMPERATURE_THRESHOLD,
-                    Opcodes.Feature.ERROR_RECOVERY,
-                    Opcodes.Feature.WRITE_ATOMICITY -> OptionalInt.of(0);
+            case Opcodes.Feature.POWER_MANAGEMENT, Opcodes.Feature.ERROR_RECOVERY, Opcodes.Feature.WRITE_ATOMICITY ->
+                OptionalInt.of(0);
             default -> OptionalInt.empty();
         };
     }
@@ -41,7 +33,7 @@ final class GetFeaturesCommand implements Handler {
     @Override
     public int prepare(Request request) {
         Command command = request.command();
-        if (command.bits(10, 8, 3) != 0 || !exists(request.controller(), featureId(command))) {
+        if (command.bits(10, 8, 3) != 0 || !FeatureSet.of(request.controller()).contains(featureId(command))) {
             return Status.INVALID_FIELD;
         }
         return switch (featureId(command)) {
@@ -59,6 +51,7 @@ final class GetFeaturesCommand implements Handler {
         Features features = controller.features();
         int feature = featureId(request.command());
         switch (feature) {
+            case Opcodes.Feature.TEMPERATURE_THRESHOLD -> features.temperature().getThreshold(request);
             case Opcodes.Feature.VOLATILE_WRITE_CACHE -> request.succeed(features.writeCache() ? 1 : 0);
             case Opcodes.Feature.NUMBER_OF_QUEUES -> request.succeed(queueCounts(features));
             case Opcodes.Feature.ASYNC_EVENTS ->

@@ -1,6 +1,7 @@
 package io.nvmeof.target;
 
 import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
@@ -8,6 +9,7 @@ import io.nvmeof.nvme.Struct;
 /** Identify: chooses the structure that the host asks for. */
 final class IdentifyCommand implements Handler {
     private static final int BYTES = 4096;
+    private static final long ONLY_NVM_COMMAND_SET = 1;
 
     @Override
     public int prepare(Request request) {
@@ -41,7 +43,15 @@ final class IdentifyCommand implements Handler {
                 ControllerIdentity.describeNvmCommandSet(out);
                 yield Status.SUCCESS;
             }
-            case Opcodes.Identify.ACTIVE_NAMESPACES -> listNamespaces(controller, id, out);
+            case Opcodes.Identify.COMMAND_SETS -> listCommandSets(controller, command.bits(10, 16, 16), out);
+            case Opcodes.Identify.ACTIVE_NAMESPACES, Opcodes.Identify.COMMAND_SET_ACTIVE_NAMESPACES ->
+                listNamespaces(controller, id, out);
+            case Opcodes.Identify.INDEPENDENT_NAMESPACE -> {
+                if (member != null) {
+                    NamespaceIdentity.describeForAnyCommandSet(member, out);
+                }
+                yield validId ? Status.SUCCESS : Status.INVALID_NAMESPACE;
+            }
             case Opcodes.Identify.NAMESPACE -> {
                 // An id that is valid but not in use reads as zeros.
                 if (member != null) {
@@ -60,6 +70,14 @@ final class IdentifyCommand implements Handler {
             }
             default -> Status.INVALID_FIELD;
         };
+    }
+
+    private static int listCommandSets(Controller controller, int controllerId, Struct out) {
+        if (controllerId != controller.id() && controllerId != ConnectData.ANY_CONTROLLER) {
+            return Status.INVALID_FIELD;
+        }
+        out.u64(0, ONLY_NVM_COMMAND_SET);
+        return Status.SUCCESS;
     }
 
     private static int listNamespaces(Controller controller, int after, Struct out) {

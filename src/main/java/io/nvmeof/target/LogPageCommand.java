@@ -5,9 +5,49 @@ import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 
 /** Get Log Page. Hosts read a page in pieces, and what lies beyond its end reads as zeros. */
 final class LogPageCommand implements Handler {
+    @FunctionalInterface
+    private interface Page {
+        /** Returns a status. */
+        int read(Request request);
+    }
+
+    private static final Page SUPPORTED_PAGES =
+            whole(controller -> LogPages.supportedPages(pagesOf(controller).keySet()));
+    private static final Page FEATURE_EFFECTS =
+            whole(controller -> FeatureSet.of(controller).effectsLog());
+
+    private static final Map<Integer, Page> DISCOVERY_PAGES = Map.of(
+            Opcodes.Log.SUPPORTED_PAGES, SUPPORTED_PAGES,
+            Opcodes.Log.FEATURE_EFFECTS, FEATURE_EFFECTS,
+            Opcodes.Log.DISCOVERY, LogPageCommand::sendDiscovery);
+
+    private static final Map<Integer, Page> IO_PAGES = Map.of(
+            Opcodes.Log.SUPPORTED_PAGES,
+            SUPPORTED_PAGES,
+            Opcodes.Log.ERROR,
+            whole(controller -> controller.errorLog().encode()),
+            Opcodes.Log.SMART,
+            LogPageCommand::sendSmart,
+            Opcodes.Log.FIRMWARE_SLOT,
+            whole(controller -> LogPages.firmwareSlots(controller.target().version())),
+            Opcodes.Log.CHANGED_NAMESPACES,
+            whole(LogPages::changedNamespaces),
+            Opcodes.Log.COMMAND_EFFECTS,
+            whole(LogPages::commandEffects),
+            Opcodes.Log.ANA,
+            LogPageCommand::sendAna,
+            Opcodes.Log.FEATURE_EFFECTS,
+            FEATURE_EFFECTS,
+            Opcodes.Log.MANAGEMENT_COMMAND_EFFECTS,
+            whole(_ -> LogPages.managementCommandEffects()),
+            Opcodes.Log.RESERVATION_NOTIFICATION,
+            LogPageCommand::sendReservationNotification);
+
     @Override
     public int prepare(Request request) {
         Command command = request.command();
@@ -26,7 +66,9 @@ final class LogPageCommand implements Handler {
     @Override
     public void execute(Request request) {
         int page = request.command().bits(10, 0, 8);
-        int status = read(request, page);
+        int status = pagesOf(request.controller())
+                .getOrDefault(page, _ -> Status.INVALID_LOG_PAGE)
+                .read(request);
         boolean retainEvent = request.command().bit(10, 15);
         if (status == Status.SUCCESS && !retainEvent) {
             request.controller().asyncEvents().logRead(page, offset(request.command()) == 0);
@@ -39,28 +81,29 @@ final class LogPageCommand implements Handler {
         request.complete(status);
     }
 
-    private static int read(Request request, int page) {
+    private static Map<Integer, Page> pagesOf(Controller controller) {
+        return controller.isDiscovery() ? DISCOVERY_PAGES : IO_PAGES;
+    }
+
+    private static Page whole(Function<Controller, Struct> maker) {
+        return request -> send(request, maker.apply(request.controller()));
+    }
+
+    private static int sendDiscovery(Request request) {
         Controller controller = request.controller();
-        Target target = request.queue().target();
-        if (controller.isDiscovery()) {
-            return page == Opcodes.Log.DISCOVERY
-                    ? DiscoveryLog.read(target.catalog(), controller, offset(request.command()), request.output())
-                    : Status.INVALID_LOG_PAGE;
-        }
-        return switch (page) {
-            case Opcodes.Log.ERROR -> send(request, controller.errorLog().encode());
-            case Opcodes.Log.SMART -> sendSmart(request);
-            case Opcodes.Log.FIRMWARE_SLOT -> send(request, LogPages.firmwareSlots(target.version()));
-            case Opcodes.Log.CHANGED_NAMESPACES -> send(request, LogPages.changedNamespaces(controller));
-            case Opcodes.Log.COMMAND_EFFECTS -> send(request, LogPages.commandEffects(controller));
-            case Opcodes.Log.ANA ->
-                send(request, AnaLog.encode(controller, request.command().bit(10, 8)));
-            case Opcodes.Log.RESERVATION_NOTIFICATION ->
-                offset(request.command()) == 0
-                        ? send(request, controller.reservationNotices().take())
-                        : Status.INVALID_FIELD;
-            default -> Status.INVALID_LOG_PAGE;
-        };
+        return DiscoveryLog.read(
+                controller.target().catalog(), controller, offset(request.command()), request.output());
+    }
+
+    private static int sendAna(Request request) {
+        return send(
+                request, AnaLog.encode(request.controller(), request.command().bit(10, 8)));
+    }
+
+    private static int sendReservationNotification(Request request) {
+        return offset(request.command()) == 0
+                ? send(request, request.controller().reservationNotices().take())
+                : Status.INVALID_FIELD;
     }
 
     private static int sendSmart(Request request) {

@@ -5,16 +5,32 @@ import io.nvmeof.nvme.Struct;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the small log pages of an I/O controller. */
+/** Makes the small log pages. */
 final class LogPages {
+    /** The size of a page that has a dword for each of 256 identifiers. */
+    static final int LIST_BYTES = 1024;
+
     private static final int SMART_DATA_UNIT_BYTES = 512 * 1000;
+    private static final int SMART_PAST_TEMPERATURE_THRESHOLD = 1 << 1;
     private static final int SMART_RELIABILITY_DEGRADED = 1 << 2;
     private static final int EFFECT_SUPPORTED = 1;
     private static final int EFFECT_CHANGES_BLOCKS = 1 << 1;
 
     private LogPages() {}
+
+    static Struct supportedPages(Set<Integer> ids) {
+        Struct page = Struct.allocate(LIST_BYTES);
+        ids.forEach(id -> page.u32(id * Integer.BYTES, EFFECT_SUPPORTED));
+        return page;
+    }
+
+    /** It lists the NVMe-MI commands that are supported, which are none. */
+    static Struct managementCommandEffects() {
+        return Struct.allocate(4096);
+    }
 
     /** The counts run from the start of the process. */
     static Struct smart(Controller controller, List<Namespace> namespaces, Duration uptime) {
@@ -22,8 +38,13 @@ final class LogPages {
         namespaces.forEach(namespace -> sum.add(namespace.counters()));
         boolean degraded =
                 namespaces.stream().map(Namespace::store).anyMatch(store -> store != null && store.syncFailed());
+        boolean pastThreshold = controller.features().temperature().isPastThreshold();
         return Struct.allocate(512)
-                .u8(0, degraded ? SMART_RELIABILITY_DEGRADED : 0)
+                .u8(
+                        0,
+                        (degraded ? SMART_RELIABILITY_DEGRADED : 0)
+                                | (pastThreshold ? SMART_PAST_TEMPERATURE_THRESHOLD : 0))
+                .u16(1, Temperature.NOMINAL_KELVINS)
                 .u8(3, /* available spare, in percent */ 100)
                 .u64(32, Math.ceilDiv(sum.bytes(IoKind.READ), SMART_DATA_UNIT_BYTES))
                 .u64(48, Math.ceilDiv(sum.bytes(IoKind.WRITE), SMART_DATA_UNIT_BYTES))

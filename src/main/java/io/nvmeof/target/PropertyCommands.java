@@ -7,8 +7,8 @@ import java.time.Duration;
 
 /** Property Get and Set, through which a host enables, resets and shuts down its controller. */
 final class PropertyCommands {
-    private static final long CAPABILITIES =
-            Registers.capabilities(TargetLimits.MAX_QUEUE_ENTRIES, Duration.ofSeconds(15));
+    private static final Duration READY_TIMEOUT = Duration.ofSeconds(15);
+    private static final long CAPABILITIES = Registers.capabilities(TargetLimits.MAX_QUEUE_ENTRIES, READY_TIMEOUT);
 
     private PropertyCommands() {}
 
@@ -25,9 +25,10 @@ final class PropertyCommands {
         }
         switch (offset) {
             case Registers.CAP -> request.succeed(CAPABILITIES);
-            case Registers.VS -> request.succeed(Registers.VERSION_1_4);
+            case Registers.VS -> request.succeed(Registers.VERSION_2_0);
             case Registers.CC -> request.succeed(Integer.toUnsignedLong(controller.configuration()));
             case Registers.CSTS -> request.succeed(controller.statusRegister());
+            case Registers.CRTO -> request.succeed(Registers.timeoutUnits(READY_TIMEOUT));
             default -> request.complete(Status.INVALID_FIELD);
         }
     }
@@ -37,7 +38,7 @@ final class PropertyCommands {
             request.complete(Status.INVALID_FIELD);
             return;
         }
-        configure(request.controller(), request.command().dword(12));
+        configure(request.controller(), request.command().dword(12) & ~Registers.CC_READY_WITHOUT_MEDIA);
         request.succeed(0);
     }
 

@@ -7,13 +7,13 @@ import java.util.OptionalInt;
 
 /** Set Features. */
 final class SetFeaturesCommand implements Handler {
-    /** Hosts may ask for these warnings without looking at OAES. We never have one to give. */
+    /** Hosts may ask for these warnings without looking at OAES. */
     private static final int SMART_WARNINGS = 0xff;
 
     @Override
     public int prepare(Request request) {
         int feature = GetFeaturesCommand.featureId(request.command());
-        if (!GetFeaturesCommand.exists(request.controller(), feature)) {
+        if (!FeatureSet.of(request.controller()).contains(feature)) {
             return Status.INVALID_FIELD;
         }
         if (request.command().bit(10, 31)) {
@@ -31,6 +31,8 @@ final class SetFeaturesCommand implements Handler {
         int value = request.command().dword(11);
         switch (feature) {
             case Opcodes.Feature.NUMBER_OF_QUEUES -> setQueueCount(request);
+            case Opcodes.Feature.TEMPERATURE_THRESHOLD ->
+                controller.features().temperature().setThreshold(request);
             case Opcodes.Feature.VOLATILE_WRITE_CACHE -> setWriteCache(request, (value & 1) != 0);
             case Opcodes.Feature.ASYNC_EVENTS -> {
                 if ((value & ~(AsyncEvents.supported(controller) | SMART_WARNINGS)) != 0) {
