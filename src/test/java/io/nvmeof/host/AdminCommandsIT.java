@@ -46,6 +46,23 @@ class AdminCommandsIT extends GuestTest {
     }
 
     @Test
+    void nvmeCliReadsWhatRevisionTwoMakesMandatory() {
+        assertThat(controller.query("id-ctrl").required("ver").asInt()).isEqualTo(0x2_0000);
+        assertThat(controller.query("smart-log").required("temperature").asInt())
+                .isEqualTo(298);
+        assertThat(controller.nvme("supported-log-pages").orThrow().out())
+                .contains("LID 0x0 ", "LID 0x12 ", "LID 0x80 ");
+        assertThat(controller.nvme("fid-support-effects-log").orThrow().out()).contains("FID 06", "FID 83");
+        assertThat(controller.query("list-ns", "--csi=0").findValuesAsText("nsid"))
+                .containsExactly("1");
+        assertThat(controller
+                        .query("cmdset-ind-id-ns", "--namespace-id=1")
+                        .required("nstat")
+                        .asInt())
+                .isOne();
+    }
+
+    @Test
     void theErrorLogBeginsWithTheLatestFailure() {
         JsonNode before = controller.query("smart-log");
         guest.attempt("nvme read %s --start-block=9000 --data-size=512 --data=/dev/null", disk);

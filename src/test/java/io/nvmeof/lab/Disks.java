@@ -31,6 +31,17 @@ public final class Disks {
         return "/dev/" + name;
     }
 
+    /** Disks of scsi_debug with the given module parameters, once in a test class. They share their data. */
+    public List<String> scsiDisks(int count, String... parameters) {
+        guest.run("modprobe sd_mod; modprobe scsi_debug max_luns=%s %s", count, List.of(parameters));
+        return Wait.until("the SCSI disks are there")
+                .until(
+                        () -> guest.run("find /dev -maxdepth 1 -name 'sd?' | sort")
+                                .lines()
+                                .toList(),
+                        found -> found.size() == count);
+    }
+
     /** A file of random bytes under {@link #VOLUMES}. */
     public String randomFile(String name, int sizeMib) {
         String path = VOLUMES + "/" + name;
@@ -86,6 +97,7 @@ public final class Disks {
                 shopt -s nullglob
                 if [ -e /dev/mapper/control ]; then dmsetup remove_all; fi
                 if [ -e /dev/loop-control ]; then losetup --detach-all; fi
+                if [ -e /sys/module/scsi_debug ]; then rmmod scsi_debug; fi
                 for device in /sys/kernel/config/nullb/*/; do rmdir "$device"; done
                 find %s -mindepth 1 -delete
                 """, VOLUMES);
