@@ -130,6 +130,26 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <!-- .mvn/jvm.config has an older JVM ignore the options that it lacks, so that it gets as far as this. -->
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>${maven.compiler.release}</version>
+                  <message>This is Java ${java.specification.version}; set JAVA_HOME to a JDK of Java ${maven.compiler.release} or later.</message>
+                </requireJavaVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>

@@ -93,6 +93,14 @@ spec:
             summary: "Namespace {{ $labels.nsid }} of {{ $labels.subsystem }} on {{ $labels.instance }} is slow"
             runbook: The dashboard's "Where a command's time goes" tells storage from the network and from waiting.
 
+        - alert: NvmeofStateNotStored
+          expr: increase(nvmeof_state_write_failures_total[10m]) > 0
+          labels:
+            severity: critical
+          annotations:
+            summary: "{{ $labels.instance }} cannot write to its state folder"
+            runbook: GET /events gives the file and the cause. Make room, or mend the file system.
+
         - alert: NvmeofConfigRefused
           expr: nvmeof_config_file_refused == 1
           for: 5m

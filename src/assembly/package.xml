@@ -33,6 +33,17 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
+      <directory>${project.basedir}</directory>
+      <outputDirectory/>
+      <includes>
+        <include>*.md</include>
+        <include>docs/**</include>
+        <include>deploy/monitoring/**</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>${project.build.directory}/quarkus-app</directory>
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>

@@ -656,7 +656,7 @@ components:
     after:
       name: after
       in: query
-      description: Only events with a greater id.
+      description: Only events with a greater id. One that has not been given out yet selects them all.
       schema: {type: integer, format: int64}
     Last-Event-ID:
       name: Last-Event-ID
@@ -675,7 +675,7 @@ components:
       schema: {type: string}
   responses:
     Problem:
-      description: 400 names the field; 401 bad token; 404; 409 names what is in the way; 412 a condition failed; 413 too
+      description: 400 names the field; 401 bad token; 404; 408 the body stalled; 409 names what is in the way; 412 a condition failed; 413 too
         large; 503 try again; 507 a disk is full or failed.
       content:
         application/problem+json:
@@ -726,7 +726,8 @@ components:
             description: A child listener.
             properties:
               device: {type: string, description: The device's name.}
-        connections: {type: integer, description: 'Its RDMA connections, one for each queue.'}
+        connections: {type: integer, description: How many controllers it has.}
+        queues: {type: integer, description: 'Its RDMA connections, one for each queue.'}
         probe:
           type: object
           description: Its probe port.
@@ -1042,7 +1043,8 @@ components:
             description: A child listener.
             properties:
               listener: {type: string, description: The listener's name.}
-        connections: {type: integer, description: 'Its RDMA connections, one for each queue.'}
+        connections: {type: integer, description: How many controllers it has.}
+        queues: {type: integer, description: 'Its RDMA connections, one for each queue.'}
     Port:
       type: object
       description: A port of an RDMA device.
@@ -1089,7 +1091,7 @@ components:
       type: object
       description: Something that happened.
       properties:
-        id: {type: integer, description: 'Rises, also over a restart.', format: int64}
+        id: {type: integer, description: 'Rises, also over a restart unless the clock was set back.', format: int64}
         time: {type: string, description: When., format: date-time}
         type: {type: string, description: Such as connect_refused or listener_waiting.}
         subject: {type: string, description: What it happened to.}

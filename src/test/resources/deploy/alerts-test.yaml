@@ -120,6 +120,16 @@ tests:
         eval_time: 12m
         exp_samples: [{labels: '{alertname="NvmeofLatencyHigh", instance="a"}', value: 1}]
 
+  - name: a write to the state folder that has just failed; not one of long ago
+    interval: 1m
+    input_series:
+      - {series: 'nvmeof_state_write_failures_total{instance="a"}', values: 0 0 0 1 1}
+      - {series: 'nvmeof_state_write_failures_total{instance="b"}', values: 3x4}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 4m
+        exp_samples: [{labels: '{alertname="NvmeofStateNotStored", instance="a"}', value: 1}]
+
   - name: a file that stays refused; not one that is mended
     interval: 1m
     input_series:

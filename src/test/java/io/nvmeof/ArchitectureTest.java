@@ -34,7 +34,7 @@ class ArchitectureTest {
             Map.entry("control", "config fabric rdma target auth reservation storage reactor nvme sys"),
             Map.entry("http", "sys"),
             Map.entry("api", "http control config"),
-            Map.entry("monitoring", "http control config fabric rdma target storage reactor sys"));
+            Map.entry("monitoring", "http control config fabric rdma target storage reactor nvme sys"));
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .importUrl(Target.class.getProtectionDomain().getCodeSource().getLocation())

@@ -19,6 +19,7 @@ import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** The folder that holds the target's own files, locked against a second process for as long as it is open. */
 public final class StateFolder implements Closeable {
@@ -31,6 +32,7 @@ public final class StateFolder implements Closeable {
 
     private final Path path;
     private final FileChannel lock;
+    private volatile BiConsumer<Path, IOException> failures = (_, _) -> {};
 
     private StateFolder(Path path, FileChannel lock) {
         this.path = path;
@@ -101,8 +103,8 @@ public final class StateFolder implements Closeable {
     /** Replaces a file so that, whenever the power fails, it holds all of the old content or all of the new. */
     public void replace(Path file, List<byte[]> pieces) throws IOException {
         Path staging = staging(file);
-        Files.deleteIfExists(staging);
         try {
+            Files.deleteIfExists(staging);
             try (FileChannel channel = FileChannel.open(staging, Set.of(CREATE_NEW, WRITE), OWNER_ONLY)) {
                 OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), WRITE_BYTES);
                 for (byte[] piece : pieces) {
@@ -112,10 +114,18 @@ public final class StateFolder implements Closeable {
                 channel.force(true);
             }
             Files.move(staging, file, StandardCopyOption.ATOMIC_MOVE);
+            sync(requireNonNull(file.getParent()));
+        } catch (IOException e) {
+            failures.accept(file, e);
+            throw e;
         } finally {
             Files.deleteIfExists(staging);
         }
-        sync(requireNonNull(file.getParent()));
+    }
+
+    /** Names who is told of each file that cannot be replaced. */
+    public void reportFailuresTo(BiConsumer<Path, IOException> listener) {
+        failures = listener;
     }
 
     private static Path staging(Path file) {

@@ -46,6 +46,7 @@ public final class ControlPlane {
     private final CmEventLoop fabric;
     private final EventSink events;
     private final long memoryBackendBytes;
+    private final BackendLimit backendLimit;
     private final ReentrantLock lock = new ReentrantLock(true);
 
     private volatile Configuration configuration = Configuration.EMPTY;
@@ -61,7 +62,8 @@ public final class ControlPlane {
             KnownDiskRecords knownDisks,
             CmEventLoop fabric,
             EventSink events,
-            long memoryBackendBytes) {
+            long memoryBackendBytes,
+            BackendLimit backendLimit) {
         this.store = store;
         this.volumes = volumes;
         this.target = target;
@@ -69,6 +71,7 @@ public final class ControlPlane {
         this.fabric = fabric;
         this.events = events;
         this.memoryBackendBytes = memoryBackendBytes;
+        this.backendLimit = backendLimit;
     }
 
     public Configuration configuration() {
@@ -137,6 +140,7 @@ public final class ControlPlane {
             Set<ChangeOption> options,
             List<CompletableFuture<Void>> settled) {
         checkMemory(before, drafted);
+        backendLimit.check(before, drafted);
         Provisioning provisioning = volumes.provision(options);
         Configuration after;
         boolean stored = false;

@@ -14,6 +14,7 @@ import io.nvmeof.fabric.FabricStatus;
 import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.target.ControllerStatus;
 import io.nvmeof.target.Namespace;
+import io.nvmeof.target.Route;
 import io.nvmeof.target.Target;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -22,18 +23,20 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads back what the fabric, the target and the backends are doing. It takes no lock and touches no disk. */
 @Singleton
 public final class Statuses {
-    /** In each status, {@code file} is the configuration file that defines the object, if one does. */
+    /** In each status, {@code file} is the configuration file that defines the object, if one does, and {@code connections} counts controllers. */
     public record OfListener(
             String state,
             @Nullable String reason,
             List<Child> children,
-            int connections,
+            long connections,
+            int queues,
             @Nullable OfProbe probe,
             @Nullable String file) {}
 
@@ -87,7 +90,8 @@ public final class Statuses {
             List<DeviceStatus.Port> ports,
             List<String> addresses,
             List<ListenerChild> children,
-            int connections) {}
+            long connections,
+            int queues) {}
 
     public record ListenerChild(String listener) {}
 
@@ -113,6 +117,7 @@ public final class Statuses {
     }
 
     public List<OfDevice> devices() {
+        Map<String, Long> connections = connectionsBy(Route::device);
         return fabric.status().devices().stream()
                 .map(device -> new OfDevice(
                         device.name(),
@@ -123,8 +128,14 @@ public final class Statuses {
                         device.ports(),
                         device.addresses(),
                         device.children().stream().map(ListenerChild::new).toList(),
+                        connections.getOrDefault(device.name(), 0L),
                         device.connections()))
                 .toList();
+    }
+
+    private Map<String, Long> connectionsBy(Function<Route, String> name) {
+        return target.controllers().stream()
+                .collect(Collectors.groupingBy(controller -> name.apply(controller.route()), Collectors.counting()));
     }
 
     /** In no order. */
@@ -144,6 +155,8 @@ public final class Statuses {
         private final FabricStatus fabricStatus = fabric.status();
         private @Nullable Map<String, Map<String, Long>> connections;
 
+        private @Nullable Map<String, Long> connectionsByListener;
+
         private Snapshot() {}
 
         public OfListener of(ListenerConfig config) {
@@ -153,6 +166,7 @@ public final class Statuses {
                             status.state().label(),
                             status.reason(),
                             status.children().stream().map(Child::new).toList(),
+                            connectionsOf(config),
                             status.connections(),
                             status.probe() == null
                                     ? null
@@ -161,7 +175,7 @@ public final class Statuses {
                                             status.probe().reason()),
                             config.file()))
                     .orElseGet(() -> new OfListener(
-                            "waiting", "it has not tried to bind yet", List.of(), 0, null, config.file()));
+                            "waiting", "it has not tried to bind yet", List.of(), 0, 0, null, config.file()));
         }
 
         public OfSubsystem of(SubsystemConfig config) {
@@ -213,6 +227,13 @@ public final class Statuses {
                     backend.diskId(),
                     reservations,
                     config.file());
+        }
+
+        private long connectionsOf(ListenerConfig listener) {
+            if (connectionsByListener == null) {
+                connectionsByListener = connectionsBy(Route::listener);
+            }
+            return connectionsByListener.getOrDefault(listener.name(), 0L);
         }
 
         private Map<String, Long> connectionsByHost(String nqn) {

@@ -18,6 +18,7 @@ import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.Descriptors;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeLibraries;
 import io.nvmeof.sys.NativeVerbs;
@@ -74,8 +75,16 @@ final class Wiring {
 
     @Produces
     @Singleton
-    StateFolder stateFolder(Settings settings) {
-        return orStop(() -> StateFolder.open(settings.stateDir()));
+    StateFailures stateFailures(EventSink events) {
+        return new StateFailures(events, Clock.SYSTEM);
+    }
+
+    @Produces
+    @Singleton
+    StateFolder stateFolder(Settings settings, StateFailures failures) {
+        StateFolder state = orStop(() -> StateFolder.open(settings.stateDir()));
+        state.reportFailuresTo(failures::add);
+        return state;
     }
 
     @Produces
@@ -176,6 +185,13 @@ final class Wiring {
             CmEventLoop fabric,
             EventSink events) {
         return new ControlPlane(
-                new ConfigStore(state), volumes, target, knownDisks, fabric, events, settings.memoryBackendBytes());
+                new ConfigStore(state),
+                volumes,
+                target,
+                knownDisks,
+                fabric,
+                events,
+                settings.memoryBackendBytes(),
+                new BackendLimit(Descriptors.ofThisProcess(), settings.reactors()));
     }
 }

@@ -31,8 +31,10 @@ public enum EventType {
     REAUTHENTICATION_FAILED(true),
     RESERVATION_CHANGED(false),
     STORAGE_ERROR(true),
-    /** Storage runs on threads, because the kernel refused io_uring. */
+    /** Storage takes a slower way, because the kernel refused io_uring or a part of it. */
     STORAGE_FALLBACK(true),
+    /** A write to the state folder failed. */
+    STATE_NOT_STORED(true),
     /** An unexpected exception: a fault of ours. */
     INTERNAL_ERROR(true),
 

@@ -16,14 +16,21 @@ final class ApiPort {
     }
 
     void opened(@ObservesAsync HttpServerStart event) {
-        open = true;
+        opened();
     }
 
     void opened(@ObservesAsync HttpsServerStart event) {
-        open = true;
+        opened();
     }
 
     void opened(@ObservesAsync DomainSocketServerStart event) {
-        open = true;
+        opened();
+    }
+
+    private synchronized void opened() {
+        if (!open) {
+            open = true;
+            SystemdNotice.sendReady();
+        }
     }
 }

@@ -1,5 +1,8 @@
 package io.nvmeof.monitoring;
 
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.Fields;
+import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.fabric.DeviceStatus;
@@ -7,12 +10,15 @@ import io.nvmeof.fabric.FabricCounters;
 import io.nvmeof.fabric.FabricStatus;
 import io.nvmeof.fabric.ListenerStatus;
 import io.nvmeof.fabric.PortCounter;
+import io.nvmeof.nvme.AnaState;
 import io.nvmeof.rdma.RdmaTransport;
 import io.nvmeof.target.ControllerStatus;
 import io.nvmeof.target.Target;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** The meters of listeners, devices and connections. No label takes its value from a host. */
@@ -33,6 +39,7 @@ final class FabricMeters {
     void addTo(Scrape scrape) {
         FabricStatus status = fabric.status();
         addListeners(scrape, status.listeners());
+        addAnaStates(scrape, control.configuration());
         addDevices(scrape, status);
         addConnections(scrape);
         addCounters(scrape, fabric.counters());
@@ -52,6 +59,23 @@ final class FabricMeters {
         for (ListenerStatus listener : listeners) {
             reachable.add(listener.reachable() ? 1 : 0, listener.name());
             children.add(listener.children().size(), listener.name());
+        }
+    }
+
+    private static void addAnaStates(Scrape scrape, Configuration config) {
+        Set<Integer> inUse = new TreeSet<>();
+        config.forEachNamespace((_, namespace) -> inUse.add(namespace.anaGroup()));
+        var states = scrape.gauge(
+                "listener_ana_state",
+                "1 for the state of each ANA group that has a namespace.",
+                "listener",
+                "group",
+                "state");
+        for (ListenerConfig listener : config.listeners().values()) {
+            for (int group : inUse) {
+                AnaState state = listener.anaStates().getOrDefault(group, AnaState.OPTIMIZED);
+                states.add(1, listener.name(), Integer.toString(group), Fields.label(state));
+            }
         }
     }
 

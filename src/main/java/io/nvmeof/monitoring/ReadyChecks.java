@@ -2,15 +2,22 @@ package io.nvmeof.monitoring;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.control.ConfigFileWatcher;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.fabric.DeviceStatus;
 import io.nvmeof.fabric.FabricStatus;
 import io.nvmeof.fabric.ListenerStatus;
+import io.nvmeof.rdma.RdmaTransport;
+import io.nvmeof.sys.LockedMemory;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
@@ -59,6 +66,58 @@ final class ReadyChecks {
                     .forEach(namespace -> response.withData(namespace.key().toString(), namespace.reason()));
             return response.build();
         };
+    }
+
+    /** Has a say only where {@link #listeners} and {@link #namespaces} find nothing missing. */
+    @Produces
+    @Readiness
+    @Singleton
+    HealthCheck paths(CmEventLoop fabric, ControlPlane control, Statuses statuses) {
+        return () -> {
+            Set<String> listeners = fabric.status().listeners().stream()
+                    .filter(ListenerStatus::reachable)
+                    .map(ListenerStatus::name)
+                    .collect(Collectors.toSet());
+            List<NamespaceKey> available = statuses.servedNamespaces().stream()
+                    .filter(Statuses.Served::available)
+                    .map(Statuses.Served::key)
+                    .toList();
+            boolean open = listeners.isEmpty()
+                    || available.isEmpty()
+                    || available.stream().anyMatch(new OpenPaths(control.configuration(), listeners)::leadTo);
+            return downIf(
+                    "paths",
+                    open
+                            ? Optional.empty()
+                            : Optional.of("on every listener that hosts can reach, each available namespace is "
+                                    + "inaccessible (anaStates) or is not served (its subsystem's listeners)"));
+        };
+    }
+
+    @Produces
+    @Readiness
+    @Singleton
+    HealthCheck lockedMemory(CmEventLoop fabric, RdmaTransport transport) {
+        return () -> {
+            List<DeviceStatus> devices = fabric.status().devices().stream()
+                    .filter(device -> device.state() == DeviceStatus.State.ACTIVE
+                            && !device.children().isEmpty())
+                    .toList();
+            boolean onlyIwarp =
+                    devices.stream().allMatch(device -> device.protocol().equals("iwarp"));
+            return downIf(
+                    "locked memory",
+                    devices.isEmpty()
+                            ? Optional.empty()
+                            : LockedMemory.ifLimited()
+                                    .flatMap(memory -> QueueRoom.lack(memory, transport.queueCount(), onlyIwarp)));
+        };
+    }
+
+    private static HealthCheckResponse downIf(String name, Optional<String> reason) {
+        HealthCheckResponseBuilder response = HealthCheckResponse.named(name).status(reason.isEmpty());
+        reason.ifPresent(text -> response.withData("reason", text));
+        return response.build();
     }
 
     /** A refused file is reported, but the configuration from before it still serves. */

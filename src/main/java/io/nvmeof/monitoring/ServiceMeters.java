@@ -3,6 +3,7 @@ package io.nvmeof.monitoring;
 import io.nvmeof.control.ConfigFileWatcher;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
+import io.nvmeof.control.StateFailures;
 import io.nvmeof.events.EventType;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
@@ -19,6 +20,7 @@ final class ServiceMeters {
     private final EventHistory events;
     private final Reactors reactors;
     private final Storage storage;
+    private final StateFailures stateFailures;
 
     ServiceMeters(
             @ConfigProperty(name = "quarkus.application.version") String version,
@@ -26,13 +28,15 @@ final class ServiceMeters {
             ConfigFileWatcher files,
             EventHistory events,
             Reactors reactors,
-            Storage storage) {
+            Storage storage,
+            StateFailures stateFailures) {
         this.version = version;
         this.control = control;
         this.files = files;
         this.events = events;
         this.reactors = reactors;
         this.storage = storage;
+        this.stateFailures = stateFailures;
     }
 
     void addTo(Scrape scrape) {
@@ -44,6 +48,8 @@ final class ServiceMeters {
                 .add(control.configuration().subsystems().size());
         scrape.gauge("config_file_refused", "1 while the configuration files are not in force as they stand.")
                 .add(files.problem().isPresent() ? 1 : 0);
+        scrape.counter("state_write_failures", "Writes to the state folder that failed.")
+                .add(stateFailures.count());
         Scrape.Family eventCounts = scrape.counter("events", "Events since the start.", "type");
         for (EventType type : EventType.values()) {
             eventCounts.add(events.count(type), type.label());

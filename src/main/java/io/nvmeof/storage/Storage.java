@@ -5,6 +5,7 @@ import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
+import io.nvmeof.sys.Descriptors;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
@@ -39,6 +40,7 @@ public final class Storage implements AutoCloseable {
 
     private final Reactors reactors;
     private final List<IoEngine> engines;
+    private final Descriptors descriptors = Descriptors.ofThisProcess();
 
     private Storage(Reactors reactors, List<IoEngine> engines) {
         this.reactors = reactors;
@@ -51,7 +53,7 @@ public final class Storage implements AutoCloseable {
         var refusal = new AtomicReference<@Nullable String>();
         reactors.onEach(reactor -> {
                     try {
-                        engines[reactor.index()] = new UringEngine(reactor);
+                        engines[reactor.index()] = new UringEngine(reactor, events);
                     } catch (NativeException refused) {
                         engines[reactor.index()] = IoEngine.THREADS;
                         refusal.set(refused.getMessage());
@@ -75,7 +77,7 @@ public final class Storage implements AutoCloseable {
     }
 
     public boolean usesIoUring() {
-        return engines.stream().allMatch(UringEngine.class::isInstance);
+        return engines.stream().allMatch(engine -> engine instanceof UringEngine ring && ring.works());
     }
 
     /**
@@ -84,7 +86,7 @@ public final class Storage implements AutoCloseable {
      * @param realPath a path with no link in it
      */
     public BlockStore openFile(Path realPath, Access access, int blockBytes) throws NativeException {
-        NativeFile file = NativeFile.open(realPath, access.writes(), false);
+        NativeFile file = open(realPath, access.writes(), false);
         try {
             NativeFile.Facts facts = file.facts();
             if (!facts.regular()) {
@@ -101,7 +103,7 @@ public final class Storage implements AutoCloseable {
 
     /** @param realPath a path with no link in it */
     public BlockStore openDevice(Path realPath, Access access) throws NativeException {
-        NativeFile file = NativeFile.open(realPath, access.writes(), access.claimsDevice());
+        NativeFile file = open(realPath, access.writes(), access.claimsDevice());
         try {
             NativeFile.Facts facts = file.facts();
             if (!facts.blockDevice()) {
@@ -112,6 +114,17 @@ public final class Storage implements AutoCloseable {
             file.close();
             throw failure;
         }
+    }
+
+    private NativeFile open(Path realPath, boolean writable, boolean claim) throws NativeException {
+        NativeFile file = NativeFile.open(realPath, writable, claim);
+        try {
+            descriptors.checkBackend(file.fd());
+        } catch (NativeException failure) {
+            file.close();
+            throw failure;
+        }
+        return file;
     }
 
     private static void lock(NativeFile file, Access access) throws NativeException {

@@ -2,19 +2,29 @@ package io.nvmeof.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
 import io.nvmeof.reactor.Poller;
 import io.nvmeof.reactor.Reactor;
+import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.IoUring;
+import io.nvmeof.sys.LockedMemory;
 import io.nvmeof.sys.NativeException;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A reactor's io_uring. Calls gather during a turn, and one system call submits them. */
+/**
+ * A reactor's io_uring. Calls gather during a turn, and one system call submits them. Those that the kernel will not
+ * take run on threads instead.
+ */
 final class UringEngine implements IoEngine, Poller {
     private static final int RING_SLOTS = 512;
 
     private final Reactor reactor;
+    private final EventSink events;
     private final IoUring ring = new IoUring(RING_SLOTS);
     private final IoUring.CompletionHandler onCompletion = this::completed;
     private final ArrayDeque<FileCall> backlog = new ArrayDeque<>();
@@ -27,8 +37,12 @@ final class UringEngine implements IoEngine, Poller {
     /** Registering pins the pool, so it is left until a file or device is first used. */
     private boolean poolOffered;
 
+    private boolean shortageReported;
+    private volatile boolean broken;
+
     /** On the reactor, to whose thread the kernel ties the ring's workers. */
-    UringEngine(Reactor reactor) throws NativeException {
+    UringEngine(Reactor reactor, EventSink events) throws NativeException {
+        this.events = events;
         this.reactor = reactor;
         reactor.watch(ring.fd(), () -> {});
         reactor.add(this);
@@ -37,14 +51,33 @@ final class UringEngine implements IoEngine, Poller {
 
     @Override
     public void start(FileCall call) {
+        if (broken) {
+            THREADS.start(call);
+            return;
+        }
         if (!poolOffered) {
             poolOffered = true;
-            ring.tryRegisterBuffer(reactor.pool().address(), reactor.pool().capacityBytes());
+            registerPool();
         }
         if (ring.hasRoom() && backlog.isEmpty()) {
             prepare(call);
         } else {
             backlog.add(call);
+        }
+    }
+
+    private void registerPool() {
+        long bytes = reactor.pool().capacityBytes();
+        try {
+            // The kernel counts the pool a second time, against the limit that the hosts' queues have to fit in.
+            if (LockedMemory.ifLimited()
+                    .filter(memory -> memory.freeBytes() - bytes < memory.limitBytes() / 2)
+                    .isPresent()) {
+                throw new NativeException("the memlock limit is too low", Errno.ENOMEM);
+            }
+            ring.registerBuffer(reactor.pool().address(), bytes);
+        } catch (NativeException | UncheckedIOException refusal) {
+            report("its buffers are not registered with io_uring", refusal);
         }
     }
 
@@ -72,7 +105,11 @@ final class UringEngine implements IoEngine, Poller {
             return 0;
         }
         int submitted = ring.unsubmitted();
-        ring.submit();
+        try {
+            ring.submit();
+        } catch (NativeException refusal) {
+            divert(refusal);
+        }
         while (!backlog.isEmpty() && ring.hasRoom()) {
             prepare(backlog.remove());
         }
@@ -82,11 +119,48 @@ final class UringEngine implements IoEngine, Poller {
         return submitted + ring.reap(onCompletion);
     }
 
+    private void divert(NativeException refusal) {
+        int errno = refusal.errno();
+        boolean passing =
+                errno == Errno.EAGAIN || errno == Errno.EBUSY || errno == Errno.EINTR || errno == Errno.ENOMEM;
+        if (!passing && !broken) {
+            broken = true;
+            report("io_uring has failed, and files and devices run on a thread pool until a restart", refusal);
+        } else if (passing && !shortageReported) {
+            shortageReported = true;
+            report("io_uring is short of resources, and what it refuses runs on a thread pool", refusal);
+        }
+        ring.withdraw(tag -> THREADS.start(release(tag)));
+        while (!backlog.isEmpty()) {
+            THREADS.start(backlog.remove());
+        }
+        if (!passing && ring.hasOverflowed() && reactor.failure().isEmpty()) {
+            // Nothing else can fetch those completions, so only a restart ends their commands.
+            reactor.fail(refusal);
+        }
+    }
+
+    private void report(String what, Exception cause) {
+        events.emit(new Event(
+                EventType.STORAGE_FALLBACK,
+                "reactor " + reactor.index(),
+                what + ", which is slower (" + cause.getMessage() + ")"));
+    }
+
+    /** Any thread. */
+    boolean works() {
+        return !broken;
+    }
+
     private void completed(int tag, int result) {
+        release(tag).finish(result);
+    }
+
+    private FileCall release(int tag) {
         FileCall call = requireNonNull(inFlight[tag]);
         inFlight[tag] = null;
         freeTags[freeCount++] = tag;
-        call.finish(result);
+        return call;
     }
 
     void close() {

@@ -9,6 +9,8 @@ import java.lang.management.ManagementFactory;
  * @param limit {@code RLIMIT_NOFILE}, which the JVM raises to the hard limit
  */
 public record Descriptors(long limit) {
+    public static final String REMEDY = "raise the limit (ulimit -n, or LimitNOFILE in systemd) and restart";
+
     /** The API with and without TLS, and the management port. */
     private static final int PORTS = 3;
 
@@ -19,6 +21,9 @@ public record Descriptors(long limit) {
 
     /** Its poller, its wake-up, its ring, and a completion channel for each of several devices. */
     private static final int PER_REACTOR = 8;
+
+    /** Enough to start, and to answer a few clients. */
+    private static final int NEVER_FOR_BACKENDS = 64;
 
     public static Descriptors ofThisProcess() {
         return new Descriptors(ManagementFactory.getPlatformMXBean(UnixOperatingSystemMXBean.class)
@@ -33,5 +38,16 @@ public record Descriptors(long limit) {
     /** How many files and devices can be open while everything else takes its whole share. */
     public long backends(int reactors) {
         return Math.max(0, limit - (long) PORTS * connectionsPerPort() - OWN - (long) PER_REACTOR * reactors);
+    }
+
+    /**
+     * Refuses a backend that has got one of the last descriptors, as when the limit was lowered under a stored
+     * configuration. The kernel gives out the lowest free number, so those above stay free for other uses.
+     */
+    public void checkBackend(int fd) throws NativeException {
+        if (fd >= limit - NEVER_FOR_BACKENDS) {
+            throw new NativeException(
+                    "the limit of " + limit + " file descriptors is used up; " + REMEDY, Errno.ENOBUFS);
+        }
     }
 }

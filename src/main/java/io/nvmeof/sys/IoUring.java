@@ -51,6 +51,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.util.function.IntConsumer;
 
 /** One io_uring, used by one thread. Preparing, submitting and reaping do not allocate. */
 public final class IoUring implements AutoCloseable {
@@ -135,16 +136,15 @@ public final class IoUring implements AutoCloseable {
         return fd;
     }
 
-    /** Spares the kernel from pinning this memory for each transfer. If it refuses, transfers work as before. */
-    public void tryRegisterBuffer(long address, long bytes) {
+    /** Spares the kernel from pinning this memory for each transfer. After a refusal, transfers work as before. */
+    public void registerBuffer(long address, long bytes) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
             long vector = arena.allocate(sizeof__iovec(), Long.BYTES).address();
             Memory.putLong(vector + iovec__iov_base(), address);
             Memory.putLong(vector + iovec__iov_len(), bytes);
-            if (Libc.syscall(SYS_io_uring_register(), fd, IORING_REGISTER_BUFFERS(), vector, 1) == 0) {
-                registeredStart = address;
-                registeredEnd = address + bytes;
-            }
+            Libc.syscallChecked("io_uring_register", SYS_io_uring_register(), fd, IORING_REGISTER_BUFFERS(), vector, 1);
+            registeredStart = address;
+            registeredEnd = address + bytes;
         }
     }
 
@@ -188,7 +188,7 @@ public final class IoUring implements AutoCloseable {
 
     /** Sets every field that any of our operations uses; the rest stay zero. */
     private void prepare(int tag, int opcode, int file, long offset, long address, int length, int flags) {
-        long entry = entries + (long) (tail++ & (submissionSlots - 1)) * sizeof__io_uring_sqe();
+        long entry = entry(tail++);
         Memory.putByte(entry + io_uring_sqe__opcode(), (byte) opcode);
         Memory.putInt(entry + io_uring_sqe__fd(), file);
         Memory.putLong(entry + io_uring_sqe__off(), offset);
@@ -199,20 +199,44 @@ public final class IoUring implements AutoCloseable {
     }
 
     /** Makes no system call unless there is something to do. What the kernel does not take now waits for the next call. */
-    public void submit() {
+    public void submit() throws NativeException {
         int count = unsubmitted();
-        boolean overflowed = (Memory.getIntAcquire(submissionFlags) & IORING_SQ_CQ_OVERFLOW()) != 0;
+        boolean overflowed = hasOverflowed();
         if (count == 0 && !overflowed) {
             return;
         }
         Memory.putIntRelease(submissionTail, tail);
         long flags = overflowed ? IORING_ENTER_GETEVENTS() : 0;
+        long result;
         try {
-            long _ =
+            result =
                     (long) SYSCALL.invokeExact((long) SYS_io_uring_enter(), (long) fd, (long) count, 0L, flags, 0L, 0L);
         } catch (Throwable thrown) {
             throw NativeFunction.unexpected(thrown);
         }
+        if (result < 0) {
+            // The quick call does not capture the error number, so a slow one asks again.
+            Libc.syscallChecked("io_uring_enter", SYS_io_uring_enter(), fd, unsubmitted(), 0, flags, 0, 0);
+        }
+    }
+
+    /** Takes back the operations that the kernel has not taken, and passes on their tags in order. */
+    public void withdraw(IntConsumer tags) {
+        int end = tail;
+        tail -= unsubmitted();
+        Memory.putIntRelease(submissionTail, tail);
+        for (int slot = tail; slot != end; slot++) {
+            tags.accept((int) Memory.getLong(entry(slot) + io_uring_sqe__user_data()));
+        }
+    }
+
+    private long entry(int slot) {
+        return entries + (long) (slot & (submissionSlots - 1)) * sizeof__io_uring_sqe();
+    }
+
+    /** Whether the kernel holds completions that only {@link #submit()} can bring into the ring. */
+    public boolean hasOverflowed() {
+        return (Memory.getIntAcquire(submissionFlags) & IORING_SQ_CQ_OVERFLOW()) != 0;
     }
 
     /** Returns how many completions it passed on. */

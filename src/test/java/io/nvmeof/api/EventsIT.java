@@ -10,6 +10,8 @@ import io.nvmeof.lab.Wait;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -40,6 +42,40 @@ final class EventsIT extends ApiTest {
     }
 
     @Test
+    void anIdFromTheFutureMeansThatTheTargetHasRestarted() throws IOException {
+        JsonNode oldest = api.get("/events").get(0);
+        assertThat(api.get("/events?after=" + Long.MAX_VALUE).get(0)).isEqualTo(oldest);
+        try (Open stream = openStream(Long.MAX_VALUE)) {
+            assertThat(stream.reader()
+                            .lines()
+                            .filter(line -> line.startsWith("id: "))
+                            .findFirst())
+                    .contains("id: " + oldest.get("id"));
+        }
+    }
+
+    @Test
+    void aStreamEndsWithItsToken() throws IOException {
+        Path tokens = folder.resolve("tokens");
+        String others = Files.readString(tokens);
+        Files.writeString(tokens, others + "\nwatcher\n");
+        try (Open stream = openStream("watcher", lastId())) {
+            Files.writeString(tokens, others);
+            put(S + "/hosts/unseen", "{}").orThrow();
+            String lastChunk = "0";
+            assertThat(stream.reader()
+                            .lines()
+                            .filter(line -> line.equals(lastChunk) || line.contains("unseen"))
+                            .findFirst())
+                    .contains(lastChunk);
+        }
+    }
+
+    private long lastId() {
+        return api.get("/events").findValues("id").getLast().asLong();
+    }
+
+    @Test
     void aStreamNamesWhatIsWrongWithItsRequest() {
         assertProblem(stream("?after=x", "1"), 400, "after: ");
         assertProblem(stream("?afer=1", "1"), 400, "afer: unknown");
@@ -53,14 +89,15 @@ final class EventsIT extends ApiTest {
 
     @Test
     void streamsAreLimitedAndAClosedOneFreesItsPlace() throws IOException {
+        long last = lastId();
         List<Socket> sockets = new ArrayList<>();
         try {
             while (sockets.size() < EventStreams.MAX_STREAMS) {
-                sockets.add(openStream(Long.MAX_VALUE).socket());
+                sockets.add(openStream(last).socket());
             }
             assertProblem(stream("", "1"), 503, "64 event streams");
             sockets.removeLast().close();
-            sockets.add(openStream(Long.MAX_VALUE).socket());
+            sockets.add(openStream(last).socket());
         } finally {
             for (Socket socket : sockets) {
                 socket.close();
@@ -75,14 +112,18 @@ final class EventsIT extends ApiTest {
         }
     }
 
-    /** Waits for a place, since a stream that was closed gives its own up only at its next tick. */
     private Open openStream(long after) {
+        return openStream(LocalService.TOKEN, after);
+    }
+
+    /** Waits for a place, since a stream that was closed gives its own up only at its next tick. */
+    private Open openStream(String token, long after) {
         return Wait.until("a stream is open")
                 .until(
                         () -> {
                             Socket socket = request(
                                     "GET /api/v1/events",
-                                    "Authorization: Bearer " + LocalService.TOKEN,
+                                    "Authorization: Bearer " + token,
                                     "Accept: text/event-stream",
                                     "Last-Event-ID: " + after);
                             BufferedReader lines = reader(socket);

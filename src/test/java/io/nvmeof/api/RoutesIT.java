@@ -1,11 +1,16 @@
 package io.nvmeof.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.config.Limits;
 import io.nvmeof.lab.Api;
+import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Reply;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -180,5 +185,44 @@ final class RoutesIT extends ApiTest {
 
     private static String tag(Reply reply) {
         return reply.headers().firstValue("ETag").orElseThrow();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "/hosts/%2E%2E", "/hosts/%2e.", "/hosts/..", "/hosts/%2E%2E/", "/namespaces/%2E%2E?purge=true", "/%2E",
+                "/hosts/h/../..", "/", "//", "/hosts//h", ";hosts", "/hosts/%zz"
+            })
+    void aPathThatWouldBeTidiedIntoAnotherIsRefused(String rest) throws IOException {
+        put(S + "/hosts/h", "{}").orThrow();
+        try (Socket socket = request("DELETE /api/v1" + S + rest, "Authorization: Bearer " + LocalService.TOKEN)) {
+            assertThat(reader(socket).readLine()).startsWith("HTTP/1.1 400");
+        }
+        api.get(S + "/hosts/h");
+    }
+
+    @Test
+    void aNameThatOnlyLooksLikeAPathIsAName() {
+        for (String name : List.of("%2E%2E", "../..", "...")) {
+            String host = S + "/hosts/" + Api.segment(name);
+            assertThat(api.put(host, "{}").get("hostNqn").asText()).isEqualTo(name);
+            api.delete(host);
+        }
+        assertThat(api.get(S).get("hosts")).isEmpty();
+    }
+
+    @Test
+    void aBodyMayComeInChunksAndAfterAContinue() throws IOException {
+        try (Socket socket = request(
+                "PUT /api/v1" + S + "/hosts/h",
+                "Authorization: Bearer " + LocalService.TOKEN,
+                "Transfer-Encoding: chunked",
+                "Expect: 100-continue")) {
+            BufferedReader reply = reader(socket);
+            assertThat(List.of(reply.readLine(), reply.readLine())).containsExactly("HTTP/1.1 100 Continue", "");
+            socket.getOutputStream()
+                    .write(("1\r\n{\r\nc000\r\n" + " ".repeat(0xc000) + "\r\n1\r\n}\r\n0\r\n\r\n").getBytes(UTF_8));
+            assertThat(reply.readLine()).startsWith("HTTP/1.1 201");
+        }
     }
 }

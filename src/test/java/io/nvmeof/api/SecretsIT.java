@@ -6,9 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.config.Edits;
 import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Reply;
+import io.nvmeof.lab.Wait;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +42,30 @@ final class SecretsIT extends ApiTest {
                                 service.api(token).send("GET", "/version", "").status()))
                 .containsExactly(401, 200, 401, 200, 401);
         assertThat(service.log()).doesNotContain("second", LocalService.TOKEN);
+    }
+
+    @Test
+    void aTokenFileThatCannotBeReadRevokesNothing() throws IOException {
+        Path tokens = folder.resolve("tokens");
+        Path away = Files.move(tokens, folder.resolve("away"));
+        try {
+            assertProblem(service.api("any").send("GET", "/version", ""), 401, "not valid");
+            Files.createDirectory(tokens);
+            assertProblem(service.api("any").send("GET", "/version", ""), 503, "token file");
+        } finally {
+            Files.move(away, tokens, StandardCopyOption.REPLACE_EXISTING);
+        }
+    }
+
+    @Test
+    void aReplacedKeyIsErasedWhenItExpires() throws IOException {
+        Path stored = service.stateFolder().resolve("config.json");
+        api.put(S + "/hosts/h", Map.of("dhchapKey", Edits.key(4)));
+        api.patch(S + "/hosts/h", Map.of("dhchapKey", Edits.key(5)));
+        assertThat(Files.readString(stored)).contains(Edits.key(4));
+        api.patch(S + "/hosts/h", Map.of("keyOverlapSeconds", 1));
+        Wait.until("it is erased").until(() -> !Files.readString(stored).contains(Edits.key(4)));
+        assertThat(Files.readString(stored)).contains(Edits.key(5));
     }
 
     @Test

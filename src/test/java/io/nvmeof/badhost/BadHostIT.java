@@ -113,7 +113,7 @@ class BadHostIT extends GuestTest {
                 .until(
                         () -> targetApi
                                 .get("/listeners/any")
-                                .at("/status/connections")
+                                .at("/status/queues")
                                 .asInt(),
                         count -> count == goodQueues);
         assertThat(goodHost.job().isRunning()).as(goodHost.job()::err).isTrue();

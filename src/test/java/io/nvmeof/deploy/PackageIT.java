@@ -72,6 +72,33 @@ class PackageIT {
     }
 
     @Test
+    void tellsSystemdOnceTheApiAnswers() throws IOException {
+        List<Integer> ports = FreePorts.find(2);
+        Path heard = folder.resolve("heard");
+        Path notify = TextFiles.write(folder.resolve("tools/systemd-notify"), """
+                #!/bin/sh
+                echo "$* $(curl --silent --noproxy '*' "http://127.0.0.1:$QUARKUS_HTTP_PORT/")" >"$NOTIFY_SOCKET.new"
+                mv "$NOTIFY_SOCKET.new" "$NOTIFY_SOCKET"
+                """);
+        Files.setPosixFilePermissions(notify, PosixFilePermissions.fromString("rwx------"));
+        Map<String, String> settings = Map.of(
+                "JAVA_HOME", JAVA_HOME,
+                "JAVA_OPTS", "-XX:TieredStopAtLevel=1",
+                "PATH", notify.getParent() + ":" + System.getenv("PATH"),
+                "NOTIFY_SOCKET", heard.toString(),
+                "NVMEOF_STATE_DIR", folder.resolve("notified").toString(),
+                "QUARKUS_HTTP_PORT", ports.get(0).toString(),
+                "QUARKUS_MANAGEMENT_PORT", ports.get(1).toString());
+
+        try (Program target = new Program(folder, settings, launcher)) {
+            Wait.until("systemd is told").failFast(target::requireRunning).until(() -> Files.exists(heard));
+        }
+        assertThat(TextFiles.read(heard)).startsWith("--ready ").contains("send the API token");
+        assertThat(TextFiles.read(launcher.toRealPath().resolveSibling("../systemd/nvmeof-target.service")))
+                .contains("\nType=notify\nNotifyAccess=all\n");
+    }
+
+    @Test
     void answersVersionAndHelpAndRefusesOtherArguments() {
         assertThat(launch(JAVA_HOME, "--version").orThrow().out()).isEqualTo("nvmeof-target " + Release.VERSION + "\n");
         assertThat(launch(JAVA_HOME, "--help").orThrow().out()).startsWith("Usage: nvmeof-target");
@@ -100,7 +127,14 @@ class PackageIT {
                 .orThrow()
                 .out();
 
-        assertThat(listing).contains("/systemd/nvmeof-target.service", "/LICENSE");
+        assertThat(listing)
+                .contains(
+                        "/systemd/nvmeof-target.service",
+                        "/LICENSE",
+                        "/README.md",
+                        "/docs/runbook.md",
+                        "/deploy/monitoring/alerts.yaml",
+                        "/deploy/monitoring/dashboard.json");
         assertThat(listing.lines()).allMatch(line -> line.matches("(-rw-r--r--|[-d]rwxr-xr-x) 0/0 .*"));
     }
 

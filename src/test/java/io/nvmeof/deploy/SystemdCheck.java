@@ -58,6 +58,11 @@ class SystemdCheck extends OwnServiceTest {
                 .ignoreExceptionsInstanceOf(UncheckedIOException.class)
                 .until(() -> service.health("started").status() == 200);
 
+        // It returns once the unit counts as started, which Type=notify leaves to the service.
+        inside("systemctl", "start", "nvmeof-target");
+        assertThat(inside("systemctl", "show", "--property=Type,ActiveState,NRestarts", "nvmeof-target"))
+                .contains("Type=notify", "ActiveState=active", "NRestarts=0");
+
         api.listen("rdma", link.address(), Connect.PORT);
         api.export("unit", new Backend("file", "/var/lib/nvmeof-target/volumes/disk", "2MiB"));
         try (Controller controller = host.connect(link.address(), "unit")) {

@@ -191,7 +191,7 @@ class ConnectRequestsIT extends FabricTest {
     private int listenerConnections() {
         return api.get("/devices")
                 .valueStream()
-                .mapToInt(device -> device.path("connections").asInt())
+                .mapToInt(device -> device.path("queues").asInt())
                 .sum();
     }
 

@@ -225,7 +225,8 @@ class ListenerHealingIT extends FabricTest {
         assertThat(device.path("state").asText()).isEqualTo("active");
         assertThat(device.path("addresses").toString()).contains("\"192.0.2.1\"");
         assertThat(device.path("children").toString()).contains("main");
-        assertThat(device.path("connections").asText()).isEqualTo(controller.attribute("queue_count"));
+        assertThat(device.path("queues").asText()).isEqualTo(controller.attribute("queue_count"));
+        assertThat(device.path("connections").asInt()).isEqualTo(1);
         assertThat(device.at("/ports/0/linkLayer").asText()).isEqualTo("ethernet");
         assertThat(device.at("/ports/0/mtu").asInt()).isEqualTo(4096);
         assertThat(device.at("/ports/0/gids").toString()).contains("0000:0000:0000:0000:0000:ffff:c000:0201");

@@ -9,8 +9,13 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** How to start the service: {@code Launch.STANDARD.with("NVMEOF_REACTORS", "1").inNamespace("pod")}. */
-public record Launch(Map<String, String> environment, Jvm jvm, List<String> jvmOptions, Optional<String> namespace) {
-    public static final Launch STANDARD = new Launch(Map.of(), Jvm.QUICK_START, List.of(), Optional.empty());
+public record Launch(
+        Map<String, String> environment,
+        Jvm jvm,
+        List<String> jvmOptions,
+        Optional<String> namespace,
+        List<String> wrapper) {
+    public static final Launch STANDARD = new Launch(Map.of(), Jvm.QUICK_START, List.of(), Optional.empty(), List.of());
 
     static final Path JAR = Path.of("target/quarkus-app/quarkus-run.jar").toAbsolutePath();
 
@@ -18,16 +23,21 @@ public record Launch(Map<String, String> environment, Jvm jvm, List<String> jvmO
     public Launch with(String variable, String value) {
         Map<String, String> changed = new TreeMap<>(environment);
         changed.put(variable, value);
-        return new Launch(changed, jvm, jvmOptions, namespace);
+        return new Launch(changed, jvm, jvmOptions, namespace, wrapper);
     }
 
     public Launch on(Jvm tuning, String... options) {
-        return new Launch(environment, tuning, List.of(options), namespace);
+        return new Launch(environment, tuning, List.of(options), namespace, wrapper);
     }
 
     /** Runs it in a network namespace, which is made if it is not there. The API stays reachable. */
     public Launch inNamespace(String name) {
-        return new Launch(environment, jvm, jvmOptions, Optional.of(name));
+        return new Launch(environment, jvm, jvmOptions, Optional.of(name), wrapper);
+    }
+
+    /** Starts it through a command that ends by executing its arguments, such as {@code prlimit}. */
+    public Launch under(String... command) {
+        return new Launch(environment, jvm, jvmOptions, namespace, List.of(command));
     }
 
     String script(Map<String, String> defaults, List<Integer> ports) {
@@ -38,6 +48,7 @@ public record Launch(Map<String, String> environment, Jvm jvm, List<String> jvmO
         settings.putAll(environment);
         List<String> command = new ArrayList<>();
         namespace.ifPresent(name -> command.addAll(List.of("ip", "netns", "exec", name)));
+        command.addAll(wrapper);
         command.add("env");
         settings.forEach((variable, value) -> command.add(variable + "=" + value));
         command.addAll(jvm.command());

@@ -19,6 +19,7 @@ public final class LocalService implements AutoCloseable {
     private final Path folder;
     private final Jvm jvm;
     private final Map<String, String> environment = new HashMap<>();
+    private List<String> wrapper = List.of();
     private Process process;
     private Http api;
     private Http management;
@@ -37,6 +38,12 @@ public final class LocalService implements AutoCloseable {
     /** Sets an environment variable for the next start. */
     public LocalService with(String variable, String value) {
         environment.put(variable, value);
+        return this;
+    }
+
+    /** Sets the limit on file descriptors for the next start. */
+    public LocalService withDescriptors(int limit) {
+        wrapper = List.of("prlimit", "--nofile=" + limit);
         return this;
     }
 
@@ -76,7 +83,8 @@ public final class LocalService implements AutoCloseable {
             List<Integer> ports = FreePorts.find(2);
             api = new Http(URI.create("http://127.0.0.1:" + ports.get(0)));
             management = new Http(URI.create("http://127.0.0.1:" + ports.get(1)));
-            List<String> command = new ArrayList<>(jvm.command());
+            List<String> command = new ArrayList<>(wrapper);
+            command.addAll(jvm.command());
             command.addAll(List.of("-jar", Launch.JAR.toString()));
             ProcessBuilder builder = new ProcessBuilder(command)
                     .redirectErrorStream(true)
@@ -84,7 +92,6 @@ public final class LocalService implements AutoCloseable {
                             Files.createDirectories(folder).resolve("log").toFile());
             builder.environment().keySet().removeIf(name -> name.startsWith("NVMEOF_") || name.startsWith("QUARKUS_"));
             builder.environment().put("QUARKUS_HTTP_PORT", ports.get(0).toString());
-            builder.environment().put("QUARKUS_MANAGEMENT_HOST", "127.0.0.1");
             builder.environment().put("QUARKUS_MANAGEMENT_PORT", ports.get(1).toString());
             builder.environment().putAll(environment);
             process = builder.start();
@@ -103,6 +110,10 @@ public final class LocalService implements AutoCloseable {
 
     public URI address() {
         return api.base();
+    }
+
+    public URI managementAddress() {
+        return management.base();
     }
 
     public Reply management(String path) {

@@ -9,10 +9,13 @@ import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Reply;
 import io.nvmeof.lab.Wait;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -92,6 +95,46 @@ final class MonitoringIT {
         api.put("/config", "{}");
         assertThat(api.send("GET", "/passing", "").status()).isEqualTo(404);
         assertThat(service.metrics().text()).doesNotContain("passing");
+    }
+
+    @Test
+    void theManagementPortIsOnLoopbackAlone() throws IOException {
+        String listening =
+                ":%04X \\w+:0000 0A ".formatted(service.managementAddress().getPort());
+        List<String> sockets = new ArrayList<>();
+        try (DirectoryStream<Path> tables = Files.newDirectoryStream(Path.of("/proc/net"), "tcp*")) {
+            for (Path table : tables) {
+                sockets.addAll(Files.readAllLines(table));
+            }
+        }
+        assertThat(sockets)
+                .filteredOn(Pattern.compile(listening).asPredicate())
+                .singleElement()
+                .asString()
+                .containsPattern("0100007F" + listening);
+    }
+
+    @Test
+    void eachGroupThatHasANamespaceShowsItsState() {
+        api.put("/listeners/a", Map.of("address", "::", "anaStates", Map.of("2", "inaccessible", "3", "inaccessible")));
+        api.export("s", Backend.nothing("1GiB"), Backend.nothing("1GiB"));
+        api.patch("/subsystems/s/namespaces/2", Map.of("anaGroup", 2));
+        assertThat(service.metrics().samples("nvmeof_listener_ana_state"))
+                .containsExactly(
+                        "nvmeof_listener_ana_state{listener=\"a\",group=\"1\",state=\"optimized\"} 1.0",
+                        "nvmeof_listener_ana_state{listener=\"a\",group=\"2\",state=\"inaccessible\"} 1.0");
+    }
+
+    @Test
+    void aChangeThatCannotBeStoredIsAnEventAndIsCounted() throws IOException {
+        Path inTheWay = Files.createDirectories(service.stateFolder().resolve("config.json.new/full"));
+        try {
+            assertThat(api.send("PUT", "/subsystems/s", "{}").status()).isEqualTo(507);
+        } finally {
+            Files.delete(inTheWay);
+        }
+        assertThat(api.get("/events").findValuesAsText("type")).containsOnlyOnce("state_not_stored");
+        assertThat(service.metrics().sum("nvmeof_state_write_failures_total")).isPositive();
     }
 
     @Test

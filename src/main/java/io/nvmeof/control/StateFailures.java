@@ -1,0 +1,38 @@
+package io.nvmeof.control;
+
+import io.nvmeof.config.IoErrors;
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import io.nvmeof.sys.Clock;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** Tells the operator of writes to the state folder that fail. Not each of them has a client to be told. */
+public final class StateFailures {
+    /** A write that is tried again every second must not push all else out of the history. */
+    private static final Duration BETWEEN_EVENTS = Duration.ofSeconds(10);
+
+    private final EventSink events;
+    private final Clock clock;
+    private long count;
+    private long lastEventNanos;
+
+    StateFailures(EventSink events, Clock clock) {
+        this.events = events;
+        this.clock = clock;
+    }
+
+    synchronized void add(Path file, IOException failure) {
+        long now = clock.nanos();
+        if (count++ == 0 || now - lastEventNanos >= BETWEEN_EVENTS.toNanos()) {
+            lastEventNanos = now;
+            events.emit(new Event(EventType.STATE_NOT_STORED, file.toString(), IoErrors.reason(failure)));
+        }
+    }
+
+    public synchronized long count() {
+        return count;
+    }
+}
