@@ -51,11 +51,17 @@ public record Launch(
         command.addAll(wrapper);
         command.add("env");
         settings.forEach((variable, value) -> command.add(variable + "=" + value));
-        command.addAll(jvm.command());
+        command.addAll(javaCommand());
+        return namespace.map(name -> relays(name, ports)).orElse("") + Shell.format("exec %s 2>&1", command);
+    }
+
+    /** Without the environment. */
+    public List<String> javaCommand() {
+        List<String> command = new ArrayList<>(jvm.command());
         command.addAll(jvmOptions);
         command.add("-XX:ErrorFile=/out/hs_err_%p.log");
         command.addAll(jvm == Jvm.QUICK_START ? AotCache.arguments() : List.of("-jar", JAR.toString()));
-        return namespace.map(name -> relays(name, ports)).orElse("") + Shell.format("exec %s 2>&1", command);
+        return command;
     }
 
     /** A Unix socket crosses network namespaces. The relays are in the service's process group, and end with it. */
