@@ -159,7 +159,7 @@ class HungBackendIT extends GuestTest {
         slowWay.suspend();
         guest.start(WRITE, "old", disk, 0);
         awaitWriteIn(device);
-        api.delete(namespace);
+        assertThat(api.send("DELETE", namespace, "").status()).isEqualTo(503);
 
         assertThat(api.send("PUT", namespace, shared).body()).contains("has not answered");
         slowWay.resume();
