@@ -1,0 +1,105 @@
+package io.nvmeof.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nvmeof.config.ConfigSpec;
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.Documents;
+import io.nvmeof.config.Draft;
+import io.nvmeof.config.ReservationFiles;
+import io.nvmeof.config.StateFolder;
+import io.nvmeof.config.StorageRoots;
+import io.nvmeof.host.HostQueue;
+import io.nvmeof.host.ReservationCmds;
+import io.nvmeof.lab.Wait;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A host registers a key while its namespace becomes shared. One of the two may happen, never both. */
+class BecomingSharedTest {
+    private final Rig rig = new Rig();
+    private StateFolder state;
+    private Volumes volumes;
+    private Configuration served = Configuration.EMPTY;
+    private Configuration prepared = Configuration.EMPTY;
+    private HostQueue io;
+
+    @BeforeEach
+    void serve(@TempDir Path folder) {
+        state = StateFolder.open(folder);
+        var backends = new Backends(
+                Storage.onThreads(rig.reactors),
+                new StorageRoots(List.of(), List.of()),
+                new DiskWork(List.of(), DiskWork.PATIENCE));
+        volumes = new Volumes(
+                rig.target, backends, new ReservationRecords(new ReservationFiles(state), _ -> {}), _ -> {});
+        commit(prepare(false));
+        io = rig.connect().io();
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        rig.close();
+        state.close();
+    }
+
+    private Provisioning prepare(boolean shared) {
+        var namespace = Map.of("nsid", 1, "shared", shared, "backend", Map.of("type", "null", "size", "1MiB"));
+        var subsystem = Map.of("nqn", Rig.NQN, "allowAnyHost", true, "namespaces", List.of(namespace));
+        var draft = new Draft(served, Instant.EPOCH);
+        draft.putConfig(
+                Documents.bind(Documents.tree(Map.of("subsystems", List.of(subsystem))), ConfigSpec.class), false);
+        Provisioning provisioning = volumes.provision(Set.of());
+        prepared = provisioning.prepare(served, draft.finish());
+        return provisioning;
+    }
+
+    private void commit(Provisioning provisioning) {
+        Volumes.Commit commit = volumes.commit(provisioning, prepared);
+        served = prepared;
+        Wait.until("the change has settled", () -> {
+            rig.settle();
+            return commit.settled().stream().allMatch(CompletableFuture::isDone);
+        });
+    }
+
+    private int startRegistering() {
+        int registration = io.submit(ReservationCmds.register(1));
+        assertThat(io.tryAwait(registration)).isEmpty();
+        return registration;
+    }
+
+    @Test
+    void aRegistrationAfterTheCheckIsRefusedAndWorksOnceSharingEnds() {
+        Provisioning sharing = prepare(true);
+        int registration = startRegistering();
+        commit(sharing);
+        assertThat(io.await(registration).status()).isEqualTo(Status.INVALID_OPCODE);
+
+        commit(prepare(false));
+        io.ok(ReservationCmds.register(2));
+    }
+
+    @Test
+    void aRegistrationSucceedsIfTheChangeIsGivenUpAndThenPreventsIt() {
+        Provisioning sharing = prepare(true);
+        int registration = startRegistering();
+        sharing.abort();
+
+        assertThat(io.await(registration).status()).isZero();
+        assertThatThrownBy(() -> prepare(true)).hasMessageContaining("cannot become shared");
+    }
+}
