@@ -20,6 +20,16 @@
       <source>LICENSE</source>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>scripts/qualify</source>
+      <outputDirectory>scripts</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>scripts/qualify-host.sh</source>
+      <outputDirectory>scripts</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <fileSets>
     <fileSet>
