@@ -133,6 +133,8 @@ class PackageIT {
                         "/LICENSE",
                         "/README.md",
                         "/docs/runbook.md",
+                        "/scripts/qualify",
+                        "/scripts/qualify-host.sh",
                         "/deploy/monitoring/alerts.yaml",
                         "/deploy/monitoring/dashboard.json");
         assertThat(listing.lines()).allMatch(line -> line.matches("(-rw-r--r--|[-d]rwxr-xr-x) 0/0 .*"));
