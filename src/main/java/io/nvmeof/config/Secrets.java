@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds a key that was pasted where none belongs, so that it is neither stored as a name nor repeated. */
 final class Secrets {
     static final String PLACEHOLDER = "(a key)";
+    static final String MISPLACED =
+            "holds a key, which belongs in quotes in the dhchapKey of a host: {hostNqn: ..., dhchapKey: '...'}";
 
     /** The Base64 of a secret of 32, 48 or 64 bytes with its checksum. */
     private static final List<Integer> SECRET_CHARS = List.of(48, 72, 92);
@@ -61,8 +63,7 @@ final class Secrets {
 
     static void refuseIn(String field, String text) {
         if (holdsKey(text)) {
-            throw ConfigException.invalid(
-                    field, "holds a key, which belongs in the dhchapKey of a host: {hostNqn: ..., dhchapKey: ...}");
+            throw ConfigException.invalid(field, MISPLACED);
         }
     }
 }

@@ -70,6 +70,10 @@ final class YamlSlips {
     }
 
     static void checkName(ScalarEvent name) {
+        // A key ends in a colon, so without quotes it is read as the name of a field.
+        if (Secrets.holdsKey(name.getValue())) {
+            throw invalid("", "line " + (name.getStartMark().getLine() + 1) + " " + Secrets.MISPLACED);
+        }
         if (name.isPlain() && ODD_SPACE_IN_NAME.matcher(name.getValue()).find()) {
             throw at(name.getStartMark(), quote(name.getValue()) + " " + ODD_SPACE_ADVICE);
         }

@@ -36,6 +36,8 @@ class SlipsTest {
             - "'h1'"                    | quotes or brackets
             - h\u200b1                  | invisible
             -\u00a0h1                   | no-break space
+            - KEY                       | holds a key
+            - h1 KEY                    | holds a key
             - 'KEY'                     | holds a key
             - 'h1 KEY'                  | holds a key
             """)
