@@ -36,17 +36,8 @@ public final class ConfigFiles {
         return entries.stream().map(Entry::path).toList();
     }
 
-    /** A value that differs once any file has changed. Links are followed, so it sees Kubernetes swap a ConfigMap. */
-    public Object stamp() {
-        List<Object> stamps = new ArrayList<>();
-        for (Entry entry : entries) {
-            try {
-                stamps.add(Files.readAttributes(entry.path(), "unix:dev,ino,size,lastModifiedTime,ctime"));
-            } catch (IOException e) {
-                stamps.add(e.getClass());
-            }
-        }
-        return stamps;
+    public List<FileStamp> stamps() {
+        return paths().stream().map(FileStamp::of).toList();
     }
 
     /** Reads every file. An optional one that is missing defines nothing. */

@@ -4,6 +4,7 @@ import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ConfigFiles;
 import io.nvmeof.config.ConfigSpec;
 import io.nvmeof.config.FileDefinitions;
+import io.nvmeof.config.FileStamp;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
@@ -12,6 +13,7 @@ import io.nvmeof.sys.Leases;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
@@ -35,8 +37,8 @@ public final class ConfigFileWatcher {
     private final EventSink events;
     private final FileWriters writers;
     private final Poller poller;
-    private @Nullable Object lastSeen;
-    private @Nullable Object lastTried;
+    private final QuietTime quiet = new QuietTime();
+    private @Nullable List<FileStamp> lastTried;
     private int pollsSinceTry;
     private volatile @Nullable String problem;
     private volatile boolean stopped;
@@ -65,7 +67,7 @@ public final class ConfigFileWatcher {
 
     /** Returns why the files were refused. Those that are still being written are not refused, but left for later. */
     Optional<String> apply() {
-        Object stamp = files.stamp();
+        List<FileStamp> stamps = files.stamps();
         // Half a YAML file is often valid, and defines half.
         Optional<Path> unfinished = writers.findUnfinished();
         if (unfinished.isPresent()) {
@@ -73,12 +75,15 @@ public final class ConfigFileWatcher {
             report(unfinished.get() + " is still open for writing; it is applied once its writer closes it");
             return Optional.empty();
         }
-        lastTried = stamp;
+        lastTried = stamps;
         pollsSinceTry = 0;
         try {
             var specs = files.read();
-            if (stamp.equals(files.stamp())) {
+            if (quiet.expectsMore(stamps)) {
+                lastTried = null;
+            } else if (stamps.equals(files.stamps())) {
                 putInForce(specs);
+                quiet.applied(stamps);
             }
             return Optional.empty();
         } catch (ConfigException e) {
@@ -124,10 +129,9 @@ public final class ConfigFileWatcher {
     private void poll() {
         try {
             writers.follow();
-            Object seen = files.stamp();
-            boolean still = seen.equals(lastSeen);
-            lastSeen = seen;
-            if (still && (!seen.equals(lastTried) || (problem != null && ++pollsSinceTry >= POLLS_PER_RETRY))) {
+            List<FileStamp> seen = files.stamps();
+            if (quiet.isStill(seen)
+                    && (!seen.equals(lastTried) || (problem != null && ++pollsSinceTry >= POLLS_PER_RETRY))) {
                 var _ = apply();
             }
         } catch (RuntimeException | Error e) {

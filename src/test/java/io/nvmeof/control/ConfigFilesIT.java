@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -86,6 +87,21 @@ class ConfigFilesIT {
                 .isEqualTo("next");
         assertThat(service.api().get("/config").at("/subsystems/0/namespaces"))
                 .isEqualTo(whole.at("/subsystems/0/namespaces"));
+    }
+
+    @Test
+    void aFileThatWasCutIsGivenTimeToGrowAgain() throws IOException {
+        Files.writeString(file, HEAD + TAIL);
+        service.start();
+        long cut = System.nanoTime();
+        Files.writeString(file, HEAD);
+        Wait.until(
+                "the shorter file is applied",
+                () -> !service.api()
+                        .get("/subsystems/s/namespaces/1")
+                        .get("readOnly")
+                        .asBoolean());
+        assertThat(Duration.ofNanos(System.nanoTime() - cut)).isGreaterThan(Duration.ofSeconds(4));
     }
 
     @Test

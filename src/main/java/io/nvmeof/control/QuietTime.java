@@ -1,0 +1,31 @@
+package io.nvmeof.control;
+
+import io.nvmeof.config.FileStamp;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Counts the polls for which the configuration files have been still, and knows how many are enough. */
+final class QuietTime {
+    /** Between the commands of a script, no process has the half-written file open. */
+    static final int POLLS_AFTER_A_CUT = 10;
+
+    private List<FileStamp> inForce = List.of();
+    private List<FileStamp> lastSeen = List.of();
+    private long stillPolls;
+
+    /** Takes one poll, and says whether it saw the same as the one before. */
+    boolean isStill(List<FileStamp> seen) {
+        stillPolls = seen.equals(lastSeen) ? stillPolls + 1 : 0;
+        lastSeen = seen;
+        return stillPolls > 0;
+    }
+
+    boolean expectsMore(List<FileStamp> read) {
+        return (stillPolls < POLLS_AFTER_A_CUT || !read.equals(lastSeen))
+                && IntStream.range(0, inForce.size()).anyMatch(i -> read.get(i).looksCutSince(inForce.get(i)));
+    }
+
+    void applied(List<FileStamp> stamps) {
+        inForce = stamps;
+    }
+}
