@@ -475,7 +475,8 @@ paths:
       tags: [Configuration]
       operationId: putConfig
       summary: Replace everything, or import a file of nvmetcli
-      description: All or nothing. What stays the same is not disturbed.
+      description: All or nothing. What stays the same is not disturbed. Without merge, a subsystem has only the namespaces
+        and hosts that it lists.
       parameters:
         - {$ref: '#/components/parameters/dryRun'}
         - {$ref: '#/components/parameters/merge'}
@@ -644,7 +645,7 @@ components:
     merge:
       name: merge
       in: query
-      description: Remove nothing.
+      description: Remove no object, and keep the fields that the document leaves out.
       schema: {type: boolean, default: false}
     format:
       name: format
@@ -778,11 +779,11 @@ components:
         controllerIdMax: {type: integer, description: The last controller id., minimum: 1, maximum: 65519, default: 65519}
         namespaces:
           type: array
-          description: Left alone if omitted.
+          description: If omitted, a PUT of the subsystem leaves them alone, and a whole configuration has none.
           items: {$ref: '#/components/schemas/Namespace'}
         hosts:
           type: array
-          description: Left alone if omitted. In a request, an NQN alone will do for an entry.
+          description: If omitted, as for namespaces. In a request, an NQN alone will do for an entry.
           items: {$ref: '#/components/schemas/Host'}
         status: {$ref: '#/components/schemas/SubsystemStatus', readOnly: true, description: What it is doing. Ignored in
             a request.}
