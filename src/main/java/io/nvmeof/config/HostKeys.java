@@ -95,6 +95,9 @@ public record HostKeys(@Nullable String host, @Nullable String controller, List<
         if (key.isEmpty()) {
             throw invalid(field, "is blank; write null to remove the key, or leave the field out to keep it");
         }
+        if (Character.getType(key.charAt(0)) == Character.INITIAL_QUOTE_PUNCTUATION) {
+            throw invalid(field, "is in curly quotes; use straight ones");
+        }
         try {
             return DhchapKey.parse(key).reveal();
         } catch (IllegalArgumentException e) {

@@ -22,9 +22,13 @@ final class Nqns {
 
     private static final List<Slip> SLIPS = List.of(
             new Slip(
-                    "^[\\p{Pi}\\p{Pf}\u201a\u201e]|[\\p{Pi}\\p{Pf}]$",
+                    "^[\\p{Pi}\\p{Pf}\u201a\u201e]|[\\p{Pi}\\p{Pf}](?:$|\\h-\\h)",
                     "is in curly quotes; use straight ones, or none"),
             new Slip("^([\"'`]).*\\1$|^\\[.*]$", "has quotes or brackets as part of the name; remove them"),
+            new Slip("^[\"'][^\"']*$|^[^\"']*[\"']$", "has a quote at one end only"),
+            new Slip(
+                    "(?i)^-*hostNqn[:=]|^nqn[:=]nqn\\.",
+                    "starts with the name of a field; write the NQN alone, or a space after the colon"),
             new Slip(
                     ",\\h|,$|[,;\\h]-?nqn\\.\\d",
                     "looks like several names, with a comma or a missing dash; give each an entry of its own"),

@@ -37,7 +37,10 @@ final class YamlSlips {
         if (oddLine > 0) {
             return at(mark, problem + "; line " + oddLine + " " + ODD_SPACE_ADVICE);
         }
-        if (problem.startsWith("mapping values are not allowed")) {
+        if ("while scanning a quoted scalar".equals(failure.getContext())) {
+            return at(failure.getContextMark(), "this quote is never closed; it takes a straight one of the same kind");
+        }
+        if (problem.startsWith("mapping values are not allowed") || problem.endsWith("but got :")) {
             return at(
                     mark,
                     problem + "; check the indentation and the dashes, and put a value that ends in a colon, such as"

@@ -33,6 +33,11 @@ class SlipsTest {
             - h1/h2/- h3                | dash
             - \u201ch1\u201d            | curly quotes
             - \u2018h1\u2019            | curly quotes
+            - "h1\u201d/- \u201ch2"     | curly quotes
+            - h1"                       | one end only
+            - "h1/- h2                  | never closed
+            - hostNqn:h1                | name of a field
+            - --hostnqn=h1              | name of a field
             - "'h1'"                    | quotes or brackets
             - h\u200b1                  | invisible
             -\u00a0h1                   | no-break space
@@ -47,6 +52,19 @@ class SlipsTest {
                 "subsystems:\n- nqn: s\n  hosts:\n",
                 "subsystems:\n- nqn: s\n  namespaces:\n  - nsid: 1\n    backend: {type: memory, size: 1M}\n    hosts:\n")) {
             assertRefused(() -> load(Configuration.EMPTY, above + list), INVALID, words);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            KEY             | in quotes
+            \u201cKEY\u201d | curly quotes
+            """)
+    void aKeyThatLacksItsQuotesIsExplained(String value, String words) {
+        String host = "hostNqn: h%sdhchapKey: " + value.replace("KEY", KEY);
+        for (String entry : List.of(host.formatted("\n    "), "{" + host.formatted(", ") + "}")) {
+            assertRefused(
+                    () -> load(Configuration.EMPTY, "subsystems:\n- nqn: s\n  hosts:\n  - " + entry), INVALID, words);
         }
     }
 
