@@ -35,7 +35,7 @@ final class BusyBackendIT extends GuestTest {
 
     @Test
     void aMountIsNamedAlsoOnAPartition() {
-        String disk = guest.run("losetup --find --show --partscan %s", disks.randomFile("disk", 4));
+        String disk = guest.run("modprobe loop; losetup --find --show --partscan %s", disks.randomFile("disk", 4));
         String partition = disk + "p1";
         guest.run("""
                 addpart %s 1 2048 4096; mkfs.ext4 -q %2$s

@@ -44,22 +44,22 @@ record KernelTarget(Guest guest) {
         return (ObjectNode) Json.parse(guest.run(IN_CONFIGFS + """
                 group() {
                   local file value comma=
-                  printf ', "%%s": {' $2
+                  printf ', "%s": {' $2
                   for file in $1/$2_*; do
                     read -r value <$file || true
-                    printf '%%s"%%s": "%%s"' "$comma" "${file##*/$2_}" "$value"; comma=,
+                    printf '%s"%s": "%s"' "$comma" "${file##*/$2_}" "$value"; comma=,
                   done
                   printf '}'
                 }
                 list() {
                   local field=$1 write=$2 item comma=; shift 2
-                  printf ', "%%s": [' $field
+                  printf ', "%s": [' $field
                   for item; do printf "$comma"; $write $item; comma=,; done
                   printf ']'
                 }
-                name() { printf '"%%s"' ${1##*/}; }
-                begin() { printf '{"%%s": ' $2; name $1; }
-                enable() { local value; read -r value <$1/enable; printf ', "enable": %%s}' $value; }
+                name() { printf '"%s"' ${1##*/}; }
+                begin() { printf '{"%s": ' $2; name $1; }
+                enable() { local value; read -r value <$1/enable; printf ', "enable": %s}' $value; }
                 host() { begin $1 nqn; printf '}'; }
                 referral() { begin $1 name; group $1 addr; enable $1; }
                 port() {

@@ -151,7 +151,7 @@ final class NvmetTakeoverIT extends GuestTest {
     private String volume(String name, String mkfs) {
         String folder = Disks.VOLUMES + "/" + name;
         guest.run(
-                "truncate --size=320M %1$s.img; " + mkfs + " %1$s.img\n"
+                "modprobe loop; truncate --size=320M %1$s.img; " + mkfs + " %1$s.img\n"
                         + "mkdir %1$s; mount -t tmpfs covered %1$s; mount -o loop %1$s.img %1$s",
                 folder);
         return folder;
