@@ -62,8 +62,23 @@ final class NvmetPorts {
         portIds.put(name, id);
         anaStates.put(name, readAnaStates(port));
         port.objects("referrals").forEach(referral -> readReferral(id, name, referral));
-        for (String nqn : port.texts("subsystems")) {
+        List<String> subsystems = port.texts("subsystems");
+        for (String nqn : subsystems) {
             listenersBySubsystem.computeIfAbsent(nqn, _ -> new TreeSet<>()).add(name);
+        }
+        if (!draft.before().subsystems().keySet().containsAll(subsystems)) {
+            warnOfEarlyListeners(id, requireNonNull(listeners.get(name)));
+        }
+    }
+
+    /** Linux retries an address where nothing listens, but deletes its disks once told that there is no such subsystem. */
+    private void warnOfEarlyListeners(int id, ListenerConfig port) {
+        for (ListenerConfig early : draft.before().listeners().values()) {
+            if (early.port() == port.port() && early.sharesAddressWith(port)) {
+                draft.warn(("listener %s covers the address of port %d, and a host that it refuses before the import"
+                                + " removes its disks; if nvmet still serves there, delete the listener before you stop nvmet")
+                        .formatted(quote(early.name()), id));
+            }
         }
     }
 

@@ -203,6 +203,18 @@ class NvmetImportTest {
         assertThat(warnings).anyMatch(warning -> warning.contains("portId: 2 and discovery: own"));
     }
 
+    @ParameterizedTest
+    @CsvSource({"192.0.2.7, 4420, 1", "0.0.0.0, 4420, 1", "192.0.2.8, 4420, 0", "192.0.2.7, 4421, 0"})
+    void aListenerThatWouldRefuseHostsBeforeTheImportIsWarnedOf(String address, int port, int count) {
+        String warning = "listener 'early' covers the address of port 2";
+        Configuration before =
+                config("{'listeners': [{'name': 'early', 'address': '%s', 'port': %d}]}".formatted(address, port));
+        Configuration after = imported(before, old, false);
+        assertThat(warnings).filteredOn(each -> each.contains(warning)).hasSize(count);
+        imported(after, old, false);
+        assertThat(warnings).noneMatch(each -> each.contains("covers the address"));
+    }
+
     @Test
     void aPortKeepsItsIdUnlessAListenerThatStaysHasIt() {
         Configuration before = config("{'listeners': [{'name': 'main', 'address': '192.0.2.8', 'portId': 2}]}");

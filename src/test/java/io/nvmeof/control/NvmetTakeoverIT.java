@@ -17,20 +17,28 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
 
 /** A host finds the same disks and paths after the kernel's target has stopped and this one has taken over. */
 final class NvmetTakeoverIT extends GuestTest {
-    private static final String NQN = "nqn.2026-01.io.nvmeof:takeover";
     private static final String IMPORT = "/config?format=nvmetcli";
     private static final String DRY_RUN = IMPORT + "&dryRun=true";
 
     private final KernelTarget nvmet = new KernelTarget(guest);
     private String address;
+    private String nqn;
 
     @BeforeAll
     void addLink() {
         address = fabrics.softRoce().address();
+    }
+
+    /** The target withholds a disk from a host that knew another under the same subsystem and id. */
+    @BeforeEach
+    void nameSubsystem(TestInfo test) {
+        nqn = "nqn.2026-01.io.nvmeof:" + test.getTestMethod().orElseThrow().getName();
     }
 
     @AfterEach
@@ -42,11 +50,11 @@ final class NvmetTakeoverIT extends GuestTest {
 
     @Test
     void mountedFileSystemsSurviveOnFilesAndADevice() {
-        nvmet.addSubsystem(NQN, 1, address, Connect.PORT);
-        nvmet.addNamespace(NQN, 1, fileIn(Disks.VOLUMES), "buffered_io=1");
-        nvmet.addNamespace(NQN, 2, fileIn(volume("vfat", "mkfs.vfat -s 16")));
-        nvmet.addNamespace(NQN, 8192, disks.memoryDevice(16, 512), "device_nguid=" + UUID.randomUUID());
-        Controller controller = host.connect(Connect.to(address, NQN).with("--reconnect-delay=1"));
+        nvmet.addSubsystem(nqn, 1, address, Connect.PORT);
+        nvmet.addNamespace(nqn, 1, fileIn(Disks.VOLUMES), "buffered_io=1");
+        nvmet.addNamespace(nqn, 2, fileIn(volume("vfat", "mkfs.vfat -s 16")));
+        nvmet.addNamespace(nqn, 8192, disks.memoryDevice(16, 512), "device_nguid=" + UUID.randomUUID());
+        Controller controller = host.connect(Connect.to(address, nqn).with("--reconnect-delay=1"));
         List<String> hostDisks = Stream.of(1, 2, 8192).map(controller::disk).toList();
         hostDisks.forEach(disk -> guest.run("mkfs.ext4 -q -E nodiscard %s", disk));
         List<String> mounts = hostDisks.stream().map(disks::mount).toList();
@@ -71,7 +79,7 @@ final class NvmetTakeoverIT extends GuestTest {
         writing.await().orThrow();
 
         assertThat(reply.get("warnings")).singleElement().asString().contains("must be set again");
-        assertThat(api.get("/connections").findValuesAsText("subsystemNqn")).containsExactly(NQN);
+        assertThat(api.get("/connections").findValuesAsText("subsystemNqn")).containsExactly(nqn);
         assertThat(api.get("/config").findValuesAsText("blockSize")).containsExactly("4096", "512", "512");
         assertThat(identities(hostDisks)).isEqualTo(identities);
         guest.run("""
@@ -79,17 +87,17 @@ final class NvmetTakeoverIT extends GuestTest {
                 for m in %s; do cmp /run/lab/sample $m/before; cmp /run/lab/sample $m/during; umount $m; done
                 for disk in %s; do e2fsck -fn $disk; done
                 """, mounts, hostDisks);
-        assertThat(host.tryConnect(Connect.to(address, NQN).as("nqn.2026-01.io.nvmeof:stranger"))
+        assertThat(host.tryConnect(Connect.to(address, nqn).as("nqn.2026-01.io.nvmeof:stranger"))
                         .succeeded())
                 .isFalse();
     }
 
     @Test
     void aBlockSizeIsThatOfNvmetOrMustBeStated() {
-        nvmet.addSubsystem(NQN, 1, address, Connect.PORT);
-        nvmet.addNamespace(NQN, 1, fileIn(volume("ext4", "mkfs.ext4 -q -b 1024 -O ^has_journal")));
-        nvmet.addNamespace(NQN, 2, fileIn(volume("xfs", "mkfs.xfs -q -b size=2048")));
-        nvmet.addNamespace(NQN, 3, disks.memoryDevice(1, 512), "buffered_io=1");
+        nvmet.addSubsystem(nqn, 1, address, Connect.PORT);
+        nvmet.addNamespace(nqn, 1, fileIn(volume("ext4", "mkfs.ext4 -q -b 1024 -O ^has_journal")));
+        nvmet.addNamespace(nqn, 2, fileIn(volume("xfs", "mkfs.xfs -q -b size=2048")));
+        nvmet.addNamespace(nqn, 3, disks.memoryDevice(1, 512), "buffered_io=1");
         String identities = identitiesOfThreeDisks();
 
         ObjectNode saved = nvmet.save();
@@ -103,8 +111,8 @@ final class NvmetTakeoverIT extends GuestTest {
 
     @Test
     void aZonedDeviceIsRefused() {
-        nvmet.addSubsystem(NQN, 1, address, Connect.PORT);
-        nvmet.addNamespace(NQN, 1, disks.nullBlk("size=16", "zoned=1", "zone_size=4"));
+        nvmet.addSubsystem(nqn, 1, address, Connect.PORT);
+        nvmet.addNamespace(nqn, 1, disks.nullBlk("size=16", "zoned=1", "zone_size=4"));
         assertRefused(nvmet.save(), "zoned");
     }
 
@@ -164,7 +172,7 @@ final class NvmetTakeoverIT extends GuestTest {
     }
 
     private String identitiesOfThreeDisks() {
-        try (Controller controller = host.connect(address, NQN)) {
+        try (Controller controller = host.connect(address, nqn)) {
             return identities(Stream.of(1, 2, 3).map(controller::disk).toList());
         }
     }
