@@ -36,12 +36,12 @@ final class SecretsIT extends ApiTest {
     @Test
     void theTokenFileIsReadAgainWhenItChanges() throws IOException {
         assertThat(service.api("first").get("/version").get("version").asText()).matches("\\d+\\.\\d+\\.\\d+.*");
-        Files.writeString(folder.resolve("tokens"), "\uFEFFsecond \r\n\r\n# note\r\nthird");
-        assertThat(Stream.of("first", "second", "# note", "third", "")
+        Files.writeString(folder.resolve("tokens"), "\uFEFFsecond-token \r\n\r\n# note\r\nthird");
+        assertThat(Stream.of("first", "second-token", "# note", "third", "")
                         .map(token ->
                                 service.api(token).send("GET", "/version", "").status()))
                 .containsExactly(401, 200, 401, 200, 401);
-        assertThat(service.log()).doesNotContain("second", LocalService.TOKEN);
+        assertThat(service.log()).doesNotContain("second-token", LocalService.TOKEN);
     }
 
     @Test
