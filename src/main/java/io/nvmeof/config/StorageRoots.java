@@ -85,6 +85,11 @@ public record StorageRoots(List<Path> roots, List<Path> reserved) {
         }
 
         public boolean isReserved(Path real) throws IOException {
+            // The target replaces its files, and a new volume may have got the inode of one that is gone.
+            return isAmongReservedKeys(real) && view().isAmongReservedKeys(real);
+        }
+
+        private boolean isAmongReservedKeys(Path real) throws IOException {
             return reservedKeys().contains(real)
                     || reservedKeys().contains(real.getParent())
                     || (Files.exists(real) && reservedKeys().contains(Files.getAttribute(real, "fileKey")));
