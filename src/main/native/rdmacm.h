@@ -7,6 +7,7 @@ FIELD(rdma_event_channel, fd);
 
 FIELD(rdma_cm_id, verbs);
 FIELD(rdma_cm_id, port_num);
+FIELD(rdma_cm_id, qp);
 NESTED(rdma_cm_id, src_addr, route.addr.src_addr);
 NESTED(rdma_cm_id, dst_addr, route.addr.dst_addr);
 

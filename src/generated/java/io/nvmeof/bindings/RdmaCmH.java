@@ -1087,6 +1087,15 @@ public class RdmaCmH extends RdmaCmH$shared {
     public static int rdma_cm_id__port_num() {
         return rdma_cm_id__port_num;
     }
+    private static final int rdma_cm_id__qp = (int)24L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.rdma_cm_id__qp = 24
+     * }
+     */
+    public static int rdma_cm_id__qp() {
+        return rdma_cm_id__qp;
+    }
     private static final int rdma_cm_id__src_addr = (int)32L;
     /**
      * {@snippet lang=c :

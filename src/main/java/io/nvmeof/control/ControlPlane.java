@@ -202,8 +202,8 @@ public final class ControlPlane {
 
     private CompletableFuture<Void> bind(Configuration config) {
         return fabric.apply(config.listeners().values().stream()
-                .map(listener ->
-                        new WantedListener(listener.name(), listener.address(), listener.port(), listener.probePort()))
+                .map(listener -> new WantedListener(
+                        listener.name(), listener.address(), listener.port(), listener.probePort(), listener.tos()))
                 .toList());
     }
 

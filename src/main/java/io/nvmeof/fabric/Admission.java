@@ -14,6 +14,7 @@ import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import java.nio.ByteBuffer;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Set;
 
@@ -55,7 +56,7 @@ final class Admission {
             }
             RdmaDevice device = tracker.find(request.context());
             if (device == null) {
-                refuse(pending, listener, request, "the request came in on an RDMA device that is not open");
+                refuse(pending, listener, request, whyNoDevice(request));
             } else if (probe) {
                 answerProbe(pending, device);
             } else {
@@ -64,10 +65,20 @@ final class Admission {
         }
     }
 
+    private String whyNoDevice(CmEvent.Request request) {
+        return tracker.present().stream()
+                .filter(device -> request.context() == 0 && device.lacksGuid())
+                .max(Comparator.comparing(device -> device.description()
+                        .addresses()
+                        .contains(request.local().getAddress())))
+                .map(RdmaDevice::whyGuidIsNeeded)
+                .orElse("the request came in on an RDMA device that is not open");
+    }
+
     private void answerProbe(PendingRequest pending, RdmaDevice device) {
         if (device.isPresent() && device.hasDatagramService()) {
             try {
-                pending.accept(PROBE_REPLY);
+                pending.accept(PROBE_REPLY, null);
                 counters.probes.increment();
             } catch (NativeException e) {
                 LOG.log(System.Logger.Level.DEBUG, "A probe could not be answered", e);

@@ -46,6 +46,9 @@ final class Attachments implements DeviceClient {
         if (!device.isPresent()) {
             return device.removalReason();
         }
+        if (device.lacksGuid()) {
+            return device.whyGuidIsNeeded();
+        }
         Attachment attachment = attached.get(device);
         if (attachment != null && attachment.fault() != null) {
             return "RDMA device " + device.name() + " will be set up again, as " + attachment.fault();
@@ -56,7 +59,11 @@ final class Attachments implements DeviceClient {
 
     @Override
     public void added(RdmaDevice device) {
-        attach(device);
+        if (device.lacksGuid()) {
+            events.emit(new Event(EventType.DEVICE_UNUSABLE, device.name(), device.whyGuidIsNeeded()));
+        } else {
+            attach(device);
+        }
     }
 
     private void attach(RdmaDevice device) {

@@ -8,6 +8,7 @@ import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,8 @@ final class Binding {
 
     private long id = NO_ID;
     private @Nullable RdmaDevice device;
+    private int devicePort;
+    private @Nullable Integer trafficClass;
     private SortedSet<Integer> interfaces = new TreeSet<>();
     private String whyUnbound = "not bound yet";
 
@@ -50,6 +53,21 @@ final class Binding {
 
     int port() {
         return port;
+    }
+
+    @Nullable
+    Integer trafficClass() {
+        return trafficClass;
+    }
+
+    /** An iWARP driver is told the class once, as it begins to listen. Connections outlive their listener's id. */
+    void setTrafficClass(@Nullable Integer wanted) {
+        boolean changed = !Objects.equals(wanted, trafficClass);
+        trafficClass = wanted;
+        if (changed && isBound() && (device == null || device.isIwarp())) {
+            drop("the traffic class changed");
+            bindIfDue();
+        }
     }
 
     boolean isBound() {
@@ -74,6 +92,19 @@ final class Binding {
     /** Why it has no {@linkplain #children children}. */
     String whyIdle() {
         return isBound() || tracker.present().isEmpty() ? tracker.whyNoDevice() : whyUnbound;
+    }
+
+    /** Null if the port of the address has a link, or under a wildcard any port of the child. */
+    @Nullable
+    String whyNoLink(RdmaDevice child) {
+        if (!child.hasActivePort()) {
+            return "RDMA device " + child.name() + " has no link";
+        }
+        return onlyOwnPortIsDown() ? "port " + devicePort + " of RDMA device " + child.name() + " has no link" : null;
+    }
+
+    private boolean onlyOwnPortIsDown() {
+        return device != null && device.hasActivePort() && !device.isActive(devicePort);
     }
 
     long nanosUntilDue() {
@@ -114,8 +145,9 @@ final class Binding {
             RdmaDevice home = tracker.find(cm.context(candidate));
             String obstacle = address.isWildcard() ? null : whyUnfit(home, cm.context(candidate));
             if (obstacle == null) {
-                cm.listen(candidate);
+                cm.listen(candidate, trafficClass);
                 device = home;
+                devicePort = cm.port(candidate);
                 id = candidate;
             }
             return obstacle;
@@ -130,7 +162,7 @@ final class Binding {
 
     private @Nullable String whyUnfit(@Nullable RdmaDevice home, long context) {
         if (context == 0) {
-            // The kernel lets a loopback address bind, with nothing behind it.
+            // The kernel lets a loopback address bind with nothing behind it, and librdmacm ignores a zero GUID.
             return deviceless();
         }
         if (home == null) {
@@ -167,9 +199,13 @@ final class Binding {
     }
 
     private String deviceless() {
-        String words = "no RDMA device has address " + address;
-        List<LostDevice> lost = tracker.lostDevices();
-        return lost.isEmpty() ? words : words + "; " + lost.getLast().reason();
+        for (RdmaDevice present : tracker.present()) {
+            if (present.lacksGuid() && present.description().addresses().contains(address.ip())) {
+                return present.whyGuidIsNeeded();
+            }
+        }
+        return "no RDMA device has address " + address
+                + tracker.whyOneIsMissing().map(why -> "; " + why).orElse("");
     }
 
     /** Destroys the id, if there is one. The old must go before the new can bind. */
@@ -210,16 +246,22 @@ final class Binding {
         SortedSet<Integer> current = address.interfacesIn(tracker.addresses());
         if (!current.isEmpty() && !current.equals(interfaces)) {
             drop("address " + address + " moved to another network interface");
-        } else if (current.isEmpty() || !device.description().addresses().contains(address.ip())) {
+        } else if (current.isEmpty()
+                || !device.description().addresses().contains(address.ip())
+                || onlyOwnPortIsDown()) {
             confirmDevice(device);
         }
     }
 
-    /** Asks the kernel where the address leads now, by binding a spare id to any free port of it. */
+    /**
+     * Asks the kernel where the address leads now, by binding a spare id to any free port of it. A bond may have taken it
+     * to another port of the same device, where the id still hears requests.
+     */
     private void confirmDevice(RdmaDevice expected) {
         try {
             long trial = cm.bind(service, address.socketAddress(0, interfaces));
             long context = cm.context(trial);
+            devicePort = cm.port(trial);
             cm.destroyId(trial);
             if (context != expected.context()) {
                 drop("address " + address + " moved to another RDMA device");

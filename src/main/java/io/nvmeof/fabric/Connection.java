@@ -47,7 +47,9 @@ final class Connection {
     }
 
     void accept(PendingRequest pending) throws NativeException {
-        pending.accept(queue.acceptParameters());
+        pending.accept(
+                queue.acceptParameters(),
+                origin.device().isRoce() ? origin.listener().trafficClass() : null);
         state = State.ACCEPTED;
     }
 

@@ -5,7 +5,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An RDMA device that this process has open.
+ * An RDMA device of which this process has a node.
  *
  * @param protocol {@code roce}, {@code infiniband} or {@code iwarp}
  * @param reason why it is not active; null if it is
@@ -27,7 +27,7 @@ public record DeviceStatus(
         ACTIVE,
         /** No port has a link. */
         DOWN,
-        /** It could not be set up for I/O, which is tried again. */
+        /** It could not be opened or set up for I/O. */
         UNUSABLE,
         /** Its connections and resources are being freed. */
         REMOVING,

@@ -11,6 +11,7 @@ import io.nvmeof.sys.LinuxDevices;
 import io.nvmeof.sys.LinuxWaiter;
 import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.UnopenedDevice;
 import io.nvmeof.sys.Waiter;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -19,8 +20,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +49,7 @@ public final class DeviceTracker {
     private final Map<Long, RdmaDevice> devices = new LinkedHashMap<>();
 
     private List<DeviceSource.ChangeFeed> feeds = List.of();
-    private DeviceSource.Scan lastScan = new DeviceSource.Scan(List.of(), List.of());
+    private DeviceSource.Scan lastScan = new DeviceSource.Scan(List.of(), List.of(), List.of());
     private @Nullable String scanFailure;
     private long scannedAtNanos;
     private boolean scanWanted;
@@ -119,6 +122,10 @@ public final class DeviceTracker {
         return lastScan.addresses();
     }
 
+    List<UnopenedDevice> unopened() {
+        return lastScan.unopened();
+    }
+
     List<LostDevice> lostDevices() {
         return lost.list();
     }
@@ -128,11 +135,17 @@ public final class DeviceTracker {
         if (!devices.isEmpty()) {
             return devices().getLast().removalReason();
         }
-        List<LostDevice> gone = lost.list();
-        if (!gone.isEmpty()) {
-            return gone.getLast().reason();
-        }
-        return "there is no RDMA device" + (scanFailure == null ? " that this process can open" : ": " + scanFailure);
+        return whyOneIsMissing()
+                .orElse("there is no RDMA device"
+                        + (scanFailure == null ? " that this process can open" : ": " + scanFailure));
+    }
+
+    /** What became of a device that should be present, if any is known. */
+    Optional<String> whyOneIsMissing() {
+        return Stream.concat(
+                        unopened().stream().map(UnopenedDevice::reason),
+                        lost.list().reversed().stream().map(LostDevice::reason))
+                .findFirst();
     }
 
     void scanSoon() {
@@ -173,6 +186,11 @@ public final class DeviceTracker {
 
     private void adopt(DeviceSource.Scan scan) {
         boolean changed = !scan.equals(lastScan);
+        for (UnopenedDevice device : scan.unopened()) {
+            if (!unopened().contains(device)) {
+                events.emit(new Event(EventType.DEVICE_UNUSABLE, device.name(), device.reason()));
+            }
+        }
         lastScan = scan;
         Set<Long> listed =
                 scan.devices().stream().map(DeviceDescription::context).collect(Collectors.toSet());

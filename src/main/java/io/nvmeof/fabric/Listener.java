@@ -65,6 +65,15 @@ final class Listener {
         reportedProbe = null;
     }
 
+    @Nullable
+    Integer trafficClass() {
+        return main.trafficClass();
+    }
+
+    void setTrafficClass(@Nullable Integer trafficClass) {
+        main.setTrafficClass(trafficClass);
+    }
+
     List<Binding> bindings() {
         return probe == null ? List.of(main) : List.of(main, probe);
     }
@@ -130,7 +139,7 @@ final class Listener {
 
     private @Nullable String hindrance(RdmaDevice child) {
         String problem = attachments.problem(child);
-        return problem != null || child.hasActivePort() ? problem : "RDMA device " + child.name() + " has no link";
+        return problem == null ? main.whyNoLink(child) : problem;
     }
 
     private static Condition probeCondition(Binding probe) {

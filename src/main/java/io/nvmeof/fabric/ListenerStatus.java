@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param reason why it waits, or what hampers it while it listens; null if all is well
  * @param children the devices on which the kernel listens for it, by name: one for a bound listener, every one for a
  *     wildcard
- * @param reachable whether it listens on a device that has an active port, so that a host could connect now
+ * @param reachable whether it listens on a port that has a link, so that a host could connect now
  * @param probe null if it has no probe port
  */
 public record ListenerStatus(

@@ -25,7 +25,7 @@ final class Listeners implements DeviceClient {
         return byName.values();
     }
 
-    /** Only frees ids. The next {@link #reconcile} binds, so that listeners can swap their addresses in one step. */
+    /** Takes no new address. The next {@link #reconcile} binds, so that listeners can swap their addresses in one step. */
     void apply(List<WantedListener> specs) {
         Map<String, WantedListener> wanted =
                 specs.stream().collect(Collectors.toMap(WantedListener::name, spec -> spec));
@@ -38,7 +38,9 @@ final class Listeners implements DeviceClient {
             }
         }
         for (WantedListener spec : specs) {
-            byName.computeIfAbsent(spec.name(), name -> factory.apply(spec)).setProbePort(spec.probePort());
+            Listener listener = byName.computeIfAbsent(spec.name(), name -> factory.apply(spec));
+            listener.setProbePort(spec.probePort());
+            listener.setTrafficClass(spec.trafficClass());
         }
         bindings().forEach(Binding::retryNow);
     }

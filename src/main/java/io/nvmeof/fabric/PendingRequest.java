@@ -4,6 +4,7 @@ import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.rdma.AcceptParameters;
 import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.NativeException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connect request that has been read. The kernel keeps its id for ever unless we answer, so this type sees to it: a
@@ -25,9 +26,9 @@ final class PendingRequest implements AutoCloseable {
     }
 
     /** An accept that fails is no answer. */
-    void accept(AcceptParameters parameters) throws NativeException {
+    void accept(AcceptParameters parameters, @Nullable Integer trafficClass) throws NativeException {
         requireUnanswered();
-        cm.accept(id, parameters.privateData(), parameters.initiatorDepth(), parameters.rnrRetryCount());
+        cm.accept(id, parameters.privateData(), parameters.initiatorDepth(), parameters.rnrRetryCount(), trafficClass);
         answered = true;
     }
 

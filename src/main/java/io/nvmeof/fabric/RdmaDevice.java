@@ -41,8 +41,31 @@ final class RdmaDevice {
         return description.ports().stream().anyMatch(DeviceDescription.Port::active);
     }
 
+    boolean isActive(int port) {
+        return description.ports().stream().anyMatch(other -> other.number() == port && other.active());
+    }
+
+    boolean isRoce() {
+        return description.protocol() == DeviceDescription.Protocol.ROCE;
+    }
+
+    boolean isIwarp() {
+        return description.protocol() == DeviceDescription.Protocol.IWARP;
+    }
+
     boolean hasDatagramService() {
-        return description.protocol() != DeviceDescription.Protocol.IWARP;
+        return !isIwarp();
+    }
+
+    /** librdmacm takes a zero GUID to mean "no device", so it gives this one's ids no context. */
+    boolean lacksGuid() {
+        return description.guid().equals(DeviceDescription.NO_GUID);
+    }
+
+    String whyGuidIsNeeded() {
+        return "RDMA device " + name() + " has a node GUID of zero, which the RDMA connection manager cannot use;"
+                + " give the virtual function a MAC address (ip link set PF vf N mac ADDRESS) or on InfiniBand a"
+                + " node_guid, then unbind and bind its driver";
     }
 
     Phase phase() {

@@ -2,7 +2,10 @@ package io.nvmeof.fabric;
 
 import io.netty.util.NetUtil;
 import io.nvmeof.sys.DeviceDescription;
+import io.nvmeof.sys.UnopenedDevice;
 import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Makes the snapshot that other threads read. */
 record StatusReader(DeviceTracker tracker, Attachments attachments, Listeners listeners, Connections connections) {
@@ -11,11 +14,32 @@ record StatusReader(DeviceTracker tracker, Attachments attachments, Listeners li
                 listeners.all().stream()
                         .map(listener -> listener.status(connections.countOf(listener)))
                         .toList(),
-                tracker.devices().stream()
-                        .map(this::statusOf)
+                Stream.concat(
+                                tracker.devices().stream().map(this::statusOf),
+                                tracker.unopened().stream()
+                                        .filter(this::isNotLost)
+                                        .map(StatusReader::statusOf))
                         .sorted(Comparator.comparing(DeviceStatus::name))
                         .toList(),
                 tracker.lostDevices());
+    }
+
+    /** One that was ours counts as lost until it is open again, which is what has a pod replaced. */
+    private boolean isNotLost(UnopenedDevice device) {
+        return tracker.lostDevices().stream().noneMatch(lost -> lost.name().equals(device.name()));
+    }
+
+    private static DeviceStatus statusOf(UnopenedDevice device) {
+        return new DeviceStatus(
+                device.name(),
+                device.guid(),
+                FabricCounters.label(device.protocol()),
+                DeviceStatus.State.UNUSABLE,
+                device.reason(),
+                List.of(),
+                List.of(),
+                List.of(),
+                0);
     }
 
     private DeviceStatus statusOf(RdmaDevice device) {

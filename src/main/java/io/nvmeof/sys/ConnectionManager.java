@@ -29,9 +29,15 @@ public interface ConnectionManager {
     /** The {@code ibv_context} that the id is bound to, or zero if it has no device. */
     long context(long id);
 
-    void listen(long id) throws NativeException;
+    /** The number of the device's port that the id is bound to. */
+    int port(long id);
 
-    void accept(long id, ByteBuffer privateData, int initiatorDepth, int rnrRetryCount) throws NativeException;
+    /** @param trafficClass for the connections of iWARP devices, which take it from their listener; null for none */
+    void listen(long id, @Nullable Integer trafficClass) throws NativeException;
+
+    /** @param trafficClass on RoCE alone, what to send with in place of the class that the host chose; or null */
+    void accept(long id, ByteBuffer privateData, int initiatorDepth, int rnrRetryCount, @Nullable Integer trafficClass)
+            throws NativeException;
 
     void reject(long id, byte[] privateData) throws NativeException;
 

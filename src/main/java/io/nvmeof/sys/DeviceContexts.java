@@ -9,9 +9,11 @@ import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Controls when librdmacm closes a device. It opens each one once for all ids, and closes it when the device has left
@@ -23,30 +25,67 @@ final class DeviceContexts {
             "rdma_get_devices", RdmaCmH.rdma_get_devices$address(), RdmaCmH.rdma_get_devices$descriptor());
     private static final NativeFunction FREE_DEVICES = NativeFunction.of(
             "rdma_free_devices", RdmaCmH.rdma_free_devices$address(), RdmaCmH.rdma_free_devices$descriptor());
-    private static final NativeFunction GET_VERBS_DEVICES = NativeFunction.of(
-            "ibv_get_device_list", DevicesH.ibv_get_device_list$address(), DevicesH.ibv_get_device_list$descriptor());
-    private static final NativeFunction FREE_VERBS_DEVICES = NativeFunction.of(
-            "ibv_free_device_list",
-            DevicesH.ibv_free_device_list$address(),
-            DevicesH.ibv_free_device_list$descriptor());
+
+    /** The open devices' contexts, and the rest. */
+    record Listing(List<Long> contexts, List<UnopenedDevice> unopened) {}
 
     private final Map<Long, Long> listByContext = new HashMap<>();
     /** Gone, but librdmacm does not know: it ignores a scan that finds no device at all. */
     private final Set<Long> goneUnnoticed = new HashSet<>();
 
-    List<Long> list() throws NativeException {
+    /** The context of each {@code ibv_device} in librdmacm's latest list. */
+    private Map<Long, Long> open = Map.of();
+    /** Those that it left out. It keeps their addresses from being used again until it is next asked. */
+    private Set<Long> givenUp = Set.of();
+
+    /**
+     * librdmacm tries each device once, and after a failure ignores it for as long as it exists. So while a node cannot
+     * be opened, librdmacm is asked only if another device has come or gone.
+     */
+    Listing list() throws NativeException {
+        try (var verbs = new VerbsDevices()) {
+            List<Long> devices = verbs.all();
+            List<Long> unopened = new ArrayList<>(devices);
+            unopened.removeAll(open.keySet());
+            Map<Long, String> shut = new HashMap<>();
+            unopened.forEach(device -> VerbsDevices.whyNodeIsShut(device).ifPresent(why -> shut.put(device, why)));
+            Set<Long> usable = new HashSet<>(devices);
+            usable.removeAll(shut.keySet());
+            usable.removeAll(givenUp);
+            if (shut.isEmpty() || !usable.equals(open.keySet())) {
+                open = askConnectionManager();
+                unopened.removeAll(open.keySet());
+                givenUp = Set.copyOf(unopened);
+            }
+            return new Listing(
+                    List.copyOf(open.values()),
+                    unopened.stream()
+                            .map(device ->
+                                    DeviceQueries.describeUnopened(device, explain(shut.get(device)), RdmaSysfs.SYSTEM))
+                            .toList());
+        }
+    }
+
+    private static String explain(@Nullable String whyShut) {
+        return whyShut == null
+                ? "could not be opened once, and librdmacm does not try again; restart the target or add the device again"
+                : "cannot be opened (" + whyShut + "); let the process read and write that node";
+    }
+
+    private Map<Long, Long> askConnectionManager() throws NativeException {
         long list = GET_DEVICES.call(0);
         if (list == 0) {
             requireNoDevice(Errno.failure("rdma_get_devices", NativeFunction.errno()));
             goneUnnoticed.addAll(listByContext.keySet());
-            return List.of();
+            return Map.of();
         }
         Set<Long> lists = new HashSet<>(listByContext.values());
         lists.add(list);
-        List<Long> contexts = new ArrayList<>();
+        Map<Long, Long> contexts = new LinkedHashMap<>();
         for (long entry = list; Memory.getLong(entry) != 0; entry += Long.BYTES) {
-            contexts.add(Memory.getLong(entry));
-            listByContext.put(contexts.getLast(), list);
+            long context = Memory.getLong(entry);
+            contexts.put(Memory.getLong(context + DevicesH.ibv_context__device()), context);
+            listByContext.put(context, list);
         }
         lists.forEach(this::freeIfUnused);
         return contexts;
@@ -54,17 +93,10 @@ final class DeviceContexts {
 
     /** librdmacm says ENODEV also when it could not look, which must not pass for the removal of every device. */
     private static void requireNoDevice(NativeException failure) throws NativeException {
-        long devices = GET_VERBS_DEVICES.call(0);
-        if (devices == 0) {
-            int errno = NativeFunction.errno();
-            throw errno == Errno.ENOSYS
-                    ? new NativeException("the kernel module ib_uverbs is not loaded", errno)
-                    : Errno.failure("ibv_get_device_list", errno);
-        }
-        boolean empty = Memory.getLong(devices) == 0;
-        FREE_VERBS_DEVICES.call(devices);
-        if (!empty) {
-            throw failure;
+        try (var verbs = new VerbsDevices()) {
+            if (!verbs.all().isEmpty()) {
+                throw failure;
+            }
         }
     }
 

@@ -19,6 +19,8 @@ public record DeviceDescription(
         List<Port> ports,
         List<InetAddress> addresses) {
 
+    public static final String NO_GUID = "0000:0000:0000:0000";
+
     public enum Protocol {
         ROCE,
         INFINIBAND,

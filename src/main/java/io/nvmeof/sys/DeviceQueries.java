@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Describes an open device. One that is on its way out answers with errors, and is described as having no ports. */
+/** Describes a device. An open one that is on its way out answers with errors, and is described as having no ports. */
 final class DeviceQueries {
     private static final int GID_BYTES = 16;
     /** The kernel takes the table's length in bytes as a 16-bit number. */
@@ -40,21 +40,20 @@ final class DeviceQueries {
 
     static DeviceDescription describe(long context, List<LocalAddress> addresses, RdmaSysfs sysfs) {
         long device = Memory.getLong(context + DevicesH.ibv_context__device());
-        String name = sysfs.deviceName(Memory.getString(device + DevicesH.ibv_device__dev_name()))
-                .orElseGet(() -> Memory.getString(device + DevicesH.ibv_device__name()));
+        String name = name(device, sysfs);
         try (Arena arena = Arena.ofConfined()) {
             SortedMap<Integer, Long> attributes = portAttributes(arena, context);
             List<Gid> gids = gids(arena, context, attributes.values());
             List<Port> ports = attributes.entrySet().stream()
                     .map(entry -> port(entry.getKey(), entry.getValue(), gids))
                     .toList();
-            Protocol protocol = protocol(device, ports);
+            Protocol protocol = protocol(device, ports.stream().allMatch(Port::ethernet));
             Predicate<LocalAddress> leadsHere =
                     protocol == Protocol.ROCE ? hasGid(gids) : isOnInterface(gids, sysfs.interfaces(name));
             return new DeviceDescription(
                     context,
                     name,
-                    inGroupsOfFour(HexFormat.of().toHexDigits(Long.reverseBytes(GET_GUID.call(device)))),
+                    guid(device),
                     protocol,
                     Memory.getInt(context + DevicesH.ibv_context__async_fd()),
                     ports,
@@ -65,11 +64,27 @@ final class DeviceQueries {
         }
     }
 
-    private static Protocol protocol(long device, List<Port> ports) {
+    /** @param what completes "RDMA device NAME ..." */
+    static UnopenedDevice describeUnopened(long device, String what, RdmaSysfs sysfs) {
+        String name = name(device, sysfs);
+        return new UnopenedDevice(
+                name, guid(device), protocol(device, sysfs.isEthernet(name)), "RDMA device " + name + " " + what);
+    }
+
+    private static String name(long device, RdmaSysfs sysfs) {
+        return sysfs.deviceName(Memory.getString(device + DevicesH.ibv_device__dev_name()))
+                .orElseGet(() -> Memory.getString(device + DevicesH.ibv_device__name()));
+    }
+
+    private static String guid(long device) {
+        return inGroupsOfFour(HexFormat.of().toHexDigits(Long.reverseBytes(GET_GUID.call(device))));
+    }
+
+    private static Protocol protocol(long device, boolean ethernet) {
         if (Memory.getInt(device + DevicesH.ibv_device__transport_type()) == DevicesH.IBV_TRANSPORT_IWARP()) {
             return Protocol.IWARP;
         }
-        return ports.stream().allMatch(Port::ethernet) ? Protocol.ROCE : Protocol.INFINIBAND;
+        return ethernet ? Protocol.ROCE : Protocol.INFINIBAND;
     }
 
     /** On RoCE a GID is an IP address. */

@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The machine's RDMA devices and addresses, and news of changes to them. One thread uses it. */
 public interface DeviceSource {
-    /** The addresses, and the devices that this process can open; any other is not ours. */
-    record Scan(List<DeviceDescription> devices, List<LocalAddress> addresses) {}
+    /** The addresses, and the devices of which this process has a node; any other is not ours. */
+    record Scan(List<DeviceDescription> devices, List<UnopenedDevice> unopened, List<LocalAddress> addresses) {}
 
     /** A kernel socket that hints at when to scan. */
     interface ChangeFeed {

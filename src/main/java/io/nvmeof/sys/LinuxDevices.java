@@ -59,7 +59,8 @@ public final class LinuxDevices implements DeviceSource {
             describedWith = addresses;
         }
         List<DeviceDescription> devices = new ArrayList<>();
-        for (long context : contexts.list()) {
+        DeviceContexts.Listing listing = contexts.list();
+        for (long context : listing.contexts()) {
             DeviceDescription device = described.get(context);
             if (device == null || device.ports().isEmpty()) {
                 device = DeviceQueries.describe(context, addresses, RdmaSysfs.SYSTEM);
@@ -68,7 +69,7 @@ public final class LinuxDevices implements DeviceSource {
             }
             devices.add(device);
         }
-        return new Scan(devices, addresses);
+        return new Scan(devices, listing.unopened(), addresses);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.nvmeof.sys;
 
 import io.nvmeof.bindings.DevicesH;
 import io.nvmeof.bindings.RdmaCmH;
+import io.nvmeof.bindings.VerbsH;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -150,12 +151,26 @@ public final class RdmaCm implements ConnectionManager {
     }
 
     @Override
-    public void listen(long id) throws NativeException {
+    public int port(long id) {
+        return Byte.toUnsignedInt(Memory.getByte(id + RdmaCmH.rdma_cm_id__port_num()));
+    }
+
+    @Override
+    public void listen(long id, @Nullable Integer trafficClass) throws NativeException {
+        if (trafficClass != null) {
+            try (Arena arena = Arena.ofConfined()) {
+                long value = arena.allocateFrom(ValueLayout.JAVA_BYTE, trafficClass.byteValue())
+                        .address();
+                SET_OPTION.callChecked(id, RdmaCmH.RDMA_OPTION_ID(), RdmaCmH.RDMA_OPTION_ID_TOS(), value, Byte.BYTES);
+            }
+        }
         LISTEN.callChecked(id, BACKLOG);
     }
 
     @Override
-    public void accept(long id, ByteBuffer privateData, int initiatorDepth, int rnrRetryCount) throws NativeException {
+    public void accept(
+            long id, ByteBuffer privateData, int initiatorDepth, int rnrRetryCount, @Nullable Integer trafficClass)
+            throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment data = arena.allocate(privateData.remaining()).copyFrom(MemorySegment.ofBuffer(privateData));
             long parameters = arena.allocate(RdmaCmH.sizeof__rdma_conn_param(), Long.BYTES)
@@ -164,8 +179,32 @@ public final class RdmaCm implements ConnectionManager {
             Memory.putByte(parameters + RdmaCmH.rdma_conn_param__private_data_len(), (byte) data.byteSize());
             Memory.putByte(parameters + RdmaCmH.rdma_conn_param__initiator_depth(), (byte) initiatorDepth);
             Memory.putByte(parameters + RdmaCmH.rdma_conn_param__rnr_retry_count(), (byte) rnrRetryCount);
-            // It passes on what ibv_modify_qp returns, which can be the error number itself.
+            if (trafficClass == null) {
+                // It passes on what ibv_modify_qp returns, which can be the error number itself.
+                ACCEPT.callForStatus(id, parameters);
+            } else {
+                acceptInClass(id, parameters, initiatorDepth, trafficClass);
+            }
+        }
+    }
+
+    /**
+     * The kernel takes the path from the host's request, whatever the id's options say, and a queue pair's class is
+     * fixed once it is ready. So we make it ready ourselves. librdmacm leaves that to the caller if the id has no queue
+     * pair and the parameters name one.
+     */
+    private static void acceptInClass(long id, long parameters, int initiatorDepth, int trafficClass)
+            throws NativeException {
+        long field = id + RdmaCmH.rdma_cm_id__qp();
+        long queuePair = Memory.getLong(field);
+        QueuePairStates.makeReady(id, queuePair, initiatorDepth, trafficClass);
+        Memory.putInt(
+                parameters + RdmaCmH.rdma_conn_param__qp_num(), Memory.getInt(queuePair + VerbsH.ibv_qp__qp_num()));
+        Memory.putLong(field, 0);
+        try {
             ACCEPT.callForStatus(id, parameters);
+        } finally {
+            Memory.putLong(field, queuePair);
         }
     }
 

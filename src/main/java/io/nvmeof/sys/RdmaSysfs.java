@@ -26,6 +26,12 @@ public record RdmaSysfs(Path classes) {
         return read(classes.resolve("infiniband", device, "node_guid"));
     }
 
+    /** Goes by the first port. */
+    boolean isEthernet(String device) {
+        return read(classes.resolve("infiniband", device, "ports", "1", "link_layer"))
+                .equals(Optional.of("Ethernet"));
+    }
+
     /** The network interfaces of an adapter's PCI function. */
     List<String> interfaces(String device) {
         return list(classes.resolve("infiniband", device, "device", "net"));

@@ -20,7 +20,9 @@ final class BareFabric {
         EventSink events = System.err::println;
         var loop = new CmEventLoop((_, _, _) -> new IdleDevice(), new DeviceTracker(events), events);
         loop.start();
-        loop.apply(List.of(new WantedListener("v4", "0.0.0.0", 4421, null), new WantedListener("v6", "::", 4421, null)))
+        loop.apply(List.of(
+                        new WantedListener("v4", "0.0.0.0", 4421, null, null),
+                        new WantedListener("v6", "::", 4421, null, null)))
                 .join();
         String printed = "";
         while (loop.failure().isEmpty()) {
@@ -40,7 +42,7 @@ final class BareFabric {
                                         listener.name() + " " + listener.state().label() + " " + listener.children()),
                         Stream.of("devices "
                                 + status.devices().stream()
-                                        .map(DeviceStatus::name)
+                                        .map(device -> device.reason() == null ? device.name() : device.reason())
                                         .toList()),
                         status.lostDevices().stream().map(LostDevice::reason))
                 .flatMap(parts -> parts)

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 
 /** The loop on its own thread, with the real waiter and a simulated machine. */
 class CmThreadTest {
-    private static final List<WantedListener> WILDCARD = List.of(new WantedListener("main", "0.0.0.0", 4420, null));
+    private static final List<WantedListener> WILDCARD =
+            List.of(new WantedListener("main", "0.0.0.0", 4420, null, null));
     private static final Duration DEADLINE = Duration.ofMinutes(1);
 
     private final SimulatedKernel kernel = new SimulatedKernel();

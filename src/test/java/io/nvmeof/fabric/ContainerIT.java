@@ -75,6 +75,42 @@ class ContainerIT extends GuestTest {
         assertThat(fabric.err()).doesNotContain("other0");
     }
 
+    @Test
+    void aNodeThatCannotBeOpenedIsNamedAndItsDeviceServesOnceItCan() {
+        fabrics.softRoce();
+        Job fabric = startFabric("unshare --mount", """
+                mkdir -p /run/lab/nodes
+                mount -t tmpfs nodes /run/lab/nodes
+                cp -a /dev/infiniband/rdma_cm /dev/infiniband/uverbs0 /run/lab/nodes
+                chmod 0 /run/lab/nodes/uverbs0
+                mount --bind /run/lab/nodes /dev/infiniband
+                set -- setpriv --bounding-set=-dac_override "$@"
+                """);
+        String nodes = "/proc/" + fabric.pid() + "/root/dev/infiniband";
+        awaitStatus(
+                fabric,
+                "v4 waiting []; v6 waiting []; devices [RDMA device rxe0 cannot be opened"
+                        + " (/dev/infiniband/uverbs0: Permission denied)");
+
+        guest.run("chmod 666 %s/uverbs0", nodes);
+        awaitStatus(fabric, "v4 listening [rxe0]; v6 listening [rxe0]; devices [rxe0]");
+
+        // To take up a third device, librdmacm must be asked while the second is shut.
+        Link second = fabrics.add(Provider.SOFT_ROCE, "rxe1", "d1", "203.0.113.1");
+        fabrics.add(Provider.SOFT_ROCE, "rxe2", "d2", "198.51.100.1");
+        guest.run(
+                "cp --no-preserve=mode -R /dev/infiniband/uverbs1 %1$s/shut; chmod 0 %1$s/shut; mv %1$s/shut %1$s/uverbs1; cp -a /dev/infiniband/uverbs2 %1$s",
+                nodes);
+        String served = "v4 listening [rxe0, rxe2]; v6 listening [rxe0, rxe2]; devices [rxe0, RDMA device rxe1 ";
+        awaitStatus(fabric, served + "cannot be opened");
+        guest.run("chmod 666 %s/uverbs1", nodes);
+        awaitStatus(fabric, served + "could not be opened once, and librdmacm does not try again; restart");
+
+        second.removeDevice();
+        second.addDevice();
+        awaitChildren(fabric, "rxe0", "rxe1", "rxe2");
+    }
+
     private Job startFabric(String unshare, String preparation) {
         String java = Jvm.tool("java");
         return guest.start(

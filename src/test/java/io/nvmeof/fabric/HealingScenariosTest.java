@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 /** Faults that soft devices cannot produce, one at a time, with what the operator is told of each. */
 class HealingScenariosTest {
     private static final InetAddress ADDRESS = InetAddress.ofLiteral("192.0.2.1");
-    private static final WantedListener BOUND = new WantedListener("main", "192.0.2.1", 4420, null);
+    private static final WantedListener BOUND = new WantedListener("main", "192.0.2.1", 4420, null, null);
 
     private final SimulatedFabric fabric = new SimulatedFabric(new Random(1), true);
     private final SimulatedKernel kernel = fabric.kernel;
@@ -191,7 +191,7 @@ class HealingScenariosTest {
     void connectionsOutliveAChangeOfProbePort() {
         CmId connection = connect();
 
-        apply(new WantedListener("main", "192.0.2.1", 4420, 7174));
+        apply(new WantedListener("main", "192.0.2.1", 4420, 7174, null));
 
         assertThat(kernel.connections()).containsExactly(connection);
         assertThat(kernel.ids).contains(connection.listener);
@@ -214,7 +214,7 @@ class HealingScenariosTest {
     @Test
     void aPortThatIsTakenIsTriedWithBackOffAndBoundOnceFree() {
         kernel.portsOfOthers.add(4421);
-        apply(new WantedListener("main", "192.0.2.1", 4421, null));
+        apply(new WantedListener("main", "192.0.2.1", 4421, null, null));
         assertThat(listener().reason()).isEqualTo("192.0.2.1:4421 is in use by another listener or process");
 
         kernel.portsOfOthers.clear();

@@ -9,10 +9,11 @@ import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.sys.ConnectionManager.Service;
 import io.nvmeof.sys.DeviceDescription;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** What must hold of a simulated fabric once it has had time to heal. The simulated calls check the rest as they go. */
@@ -36,16 +37,19 @@ final class Invariants {
                 status.devices().stream().mapToInt(DeviceStatus::connections).sum()
                         == kernel.connections().size(),
                 "the status has the wrong number of connections");
-        List<CmId> requests = new ArrayList<>();
+        Map<CmId, Integer> requests = new LinkedHashMap<>();
         for (WantedListener spec : specs) {
             checkListener(fabric, spec, status.listener(spec.name()).orElseThrow(), requests);
         }
         fabric.runFor(Duration.ofMillis(1));
-        check(requests.stream().allMatch(request -> request.accepted), "a good request is not accepted");
+        requests.forEach((request, trafficClass) -> {
+            check(request.accepted, "a good request is not accepted");
+            check(Objects.equals(request.trafficClass, trafficClass), "a connection is in the wrong traffic class");
+        });
     }
 
     private static void checkListener(
-            SimulatedFabric fabric, WantedListener spec, ListenerStatus status, List<CmId> requests) {
+            SimulatedFabric fabric, WantedListener spec, ListenerStatus status, Map<CmId, Integer> requests) {
         SimulatedKernel kernel = fabric.kernel;
         ListenAddress address = ListenAddress.parse(spec.address());
         List<Nic> homes = kernel.nics.stream()
@@ -69,10 +73,13 @@ final class Invariants {
         kernel.addresses.forEach((ip, nic) -> {
             if (homes.contains(nic) && SimulatedKernel.overlap(address.ip(), ip)) {
                 if (serves) {
-                    requests.add(heard(kernel.request(Service.CONNECTED, ip, spec.port()), "a listener is deaf"));
+                    requests.put(
+                            heard(kernel.request(Service.CONNECTED, ip, spec.port()), "a listener is deaf"),
+                            spec.trafficClass());
                 }
                 if (spec.probePort() != null && nic.protocol != DeviceDescription.Protocol.IWARP) {
-                    requests.add(heard(kernel.request(Service.DATAGRAM, ip, spec.probePort()), "a probe is deaf"));
+                    requests.put(
+                            heard(kernel.request(Service.DATAGRAM, ip, spec.probePort()), "a probe is deaf"), null);
                 }
             }
         });

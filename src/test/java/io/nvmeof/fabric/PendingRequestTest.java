@@ -24,7 +24,7 @@ class PendingRequestTest {
         kernel.addDevice(kernel.nics.getFirst());
         kernel.placeAddress(address, kernel.nics.getFirst());
         cm.openChannel();
-        cm.listen(cm.bind(Service.DATAGRAM, new InetSocketAddress(address, 7174)));
+        cm.listen(cm.bind(Service.DATAGRAM, new InetSocketAddress(address, 7174)), null);
         request = kernel.request(Service.DATAGRAM, address, 7174);
         cm.nextEvent();
     }
@@ -40,7 +40,7 @@ class PendingRequestTest {
     @Test
     void aSecondAnswerNeverReachesTheKernel() throws NativeException {
         try (var pending = new PendingRequest(cm, request.address)) {
-            pending.accept(new AcceptParameters(ByteBuffer.allocate(0), 0, 0));
+            pending.accept(new AcceptParameters(ByteBuffer.allocate(0), 0, 0), null);
 
             assertThatThrownBy(() -> pending.reject(RdmaRejectStatus.NO_RESOURCES))
                     .isInstanceOf(IllegalStateException.class);

@@ -187,12 +187,17 @@ final class Schedule {
         kernel.tell(id, event, status);
     }
 
+    private Integer anyTrafficClass() {
+        return random.nextInt(4) == 0 ? Integer.valueOf(104 + random.nextInt(2)) : null;
+    }
+
     /** Keeps some listeners, changes some, and deals the ports so that one can pass from one listener to another. */
     private void reconfigure() {
         List<WantedListener> specs = new ArrayList<>();
         for (WantedListener old : configurations.getLast()) {
             if (random.nextInt(3) > 0) {
-                specs.add(new WantedListener(old.name(), old.address(), old.port(), probePortFor(old.port())));
+                specs.add(new WantedListener(
+                        old.name(), old.address(), old.port(), probePortFor(old.port()), anyTrafficClass()));
             }
         }
         List<Integer> freePorts = new ArrayList<>(
@@ -201,7 +206,7 @@ final class Schedule {
         for (String name : NAMES) {
             if (specs.stream().noneMatch(spec -> spec.name().equals(name)) && random.nextInt(4) > 0) {
                 int port = freePorts.remove(/* index */ random.nextInt(freePorts.size()));
-                specs.add(new WantedListener(name, any(LISTEN_ADDRESSES), port, probePortFor(port)));
+                specs.add(new WantedListener(name, any(LISTEN_ADDRESSES), port, probePortFor(port), anyTrafficClass()));
             }
         }
         configurations.add(specs);

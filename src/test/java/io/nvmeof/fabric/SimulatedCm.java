@@ -81,7 +81,7 @@ final class SimulatedCm implements ConnectionManager {
         id.read = true;
         id.address = kernel.allocate();
         var request = new CmEvent.Request(
-                id.listener.address, kernel.open(id.device), id.local, HOST, ByteBuffer.allocate(32), 16);
+                id.listener.address, contextOf(id.device), id.local, HOST, ByteBuffer.allocate(32), 16);
         return new CmEvent(CmEventType.CONNECT_REQUEST, id.address, 0, request);
     }
 
@@ -107,6 +107,7 @@ final class SimulatedCm implements ConnectionManager {
             }
             id.device = nic.device;
             id.boundInterface = nic.index;
+            id.port = nic.port;
             kernel.open(nic.device);
         }
         if (address.getPort() != 0 && isTaken(service, address)) {
@@ -134,19 +135,30 @@ final class SimulatedCm implements ConnectionManager {
     @Override
     public long context(long id) {
         SimulatedKernel.Device device = kernel.id(id).device;
-        return device == null ? 0 : device.context;
+        return device == null ? 0 : contextOf(device);
+    }
+
+    private long contextOf(SimulatedKernel.Device device) {
+        return device.nic.lacksGuid ? 0 : kernel.open(device);
     }
 
     @Override
-    public void listen(long address) throws NativeException {
+    public int port(long id) {
+        return kernel.id(id).port;
+    }
+
+    @Override
+    public void listen(long address, Integer trafficClass) throws NativeException {
         CmId id = enter(address);
         failIfRemoved(id);
         kernel.failIfSabotaged("rdma_listen", null);
         id.listening = true;
+        id.trafficClass = trafficClass;
     }
 
     @Override
-    public void accept(long address, ByteBuffer privateData, int initiatorDepth, int rnrRetryCount)
+    public void accept(
+            long address, ByteBuffer privateData, int initiatorDepth, int rnrRetryCount, Integer trafficClass)
             throws NativeException {
         CmId id = enter(address);
         check(!id.accepted && !id.rejected, "a request is answered twice");
@@ -155,6 +167,12 @@ final class SimulatedCm implements ConnectionManager {
         failIfHostLeft(id);
         kernel.failIfSabotaged("rdma_accept", id);
         id.accepted = true;
+        if (trafficClass != null) {
+            check(
+                    id.queue != null && id.device.nic.protocol == DeviceDescription.Protocol.ROCE,
+                    "a class is set on what is no RoCE queue pair");
+            id.trafficClass = trafficClass;
+        }
         id.doomed = !id.device.works();
     }
 

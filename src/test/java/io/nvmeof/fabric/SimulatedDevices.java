@@ -61,20 +61,26 @@ final class SimulatedDevices implements DeviceSource, Waiter {
         List<LocalAddress> addresses = new ArrayList<>();
         addresses.add(new LocalAddress(InetAddress.getLoopbackAddress(), "lo", 99));
         kernel.addresses.forEach((address, nic) -> addresses.add(new LocalAddress(address, nic.name, nic.index)));
-        return new Scan(listed, addresses);
+        return new Scan(listed, List.copyOf(kernel.unopened), addresses);
     }
 
     private DeviceDescription describe(Device device) {
         return new DeviceDescription(
                 kernel.open(device),
                 device.nic.name,
-                "guid of " + device.nic.name,
+                device.nic.lacksGuid ? DeviceDescription.NO_GUID : "guid of " + device.nic.name,
                 device.nic.protocol,
                 device.asyncFd,
-                List.of(new DeviceDescription.Port(1, device.linkUp, true, 4096, List.of())),
+                device.nic.secondLinkUp == null
+                        ? List.of(port(1, device.linkUp))
+                        : List.of(port(1, device.linkUp), port(2, device.nic.secondLinkUp)),
                 kernel.addresses.keySet().stream()
                         .filter(address -> kernel.addresses.get(address) == device.nic)
                         .toList());
+    }
+
+    private static DeviceDescription.Port port(int number, boolean active) {
+        return new DeviceDescription.Port(number, active, true, 4096, List.of());
     }
 
     @Override

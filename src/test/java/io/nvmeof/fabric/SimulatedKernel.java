@@ -7,6 +7,7 @@ import io.nvmeof.sys.ConnectionManager.Service;
 import io.nvmeof.sys.DeviceDescription.Protocol;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.UnopenedDevice;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -43,6 +44,12 @@ final class SimulatedKernel {
         final Protocol protocol;
         int index;
         Device device;
+        /** The port of its device that its addresses lead to. */
+        int port = 1;
+        /** Null unless its device has two ports. */
+        Boolean secondLinkUp;
+
+        boolean lacksGuid;
 
         Nic(String name, Protocol protocol, int index) {
             this.name = name;
@@ -88,6 +95,8 @@ final class SimulatedKernel {
         boolean removed;
 
         int boundInterface;
+        int port;
+        Integer trafficClass;
         boolean listening;
         boolean deaf;
 
@@ -127,6 +136,7 @@ final class SimulatedKernel {
     /** Listed, or still open. */
     final List<Device> devices = new ArrayList<>();
 
+    final List<UnopenedDevice> unopened = new ArrayList<>();
     final List<CmId> ids = new ArrayList<>();
     final Deque<Pending> cmEvents = new ArrayDeque<>();
     final Set<Integer> portsOfOthers = new HashSet<>();
@@ -300,6 +310,7 @@ final class SimulatedKernel {
                 request.service = service;
                 request.local = new InetSocketAddress(address, port);
                 request.device = nic.device;
+                request.trafficClass = nic.protocol == Protocol.IWARP ? listener.trafficClass : null;
                 ids.add(request);
                 cmEvents.add(new Pending(CmEventType.CONNECT_REQUEST, request, 0));
                 return request;

@@ -41,7 +41,7 @@ class LiveCheckTest {
             rig.reactors.all().getFirst().fail(new IllegalStateException("a simulated bug"));
             rig.events.clear();
             fabric.start();
-            assertThat(fabric.apply(List.of(new WantedListener("main", "127.0.0.1", 4420, null))))
+            assertThat(fabric.apply(List.of(new WantedListener("main", "127.0.0.1", 4420, null, null))))
                     .failsWithin(Duration.ofMinutes(1));
 
             assertThat(check.call().getStatus()).isEqualTo(HealthCheckResponse.Status.DOWN);
