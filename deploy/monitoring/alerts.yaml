@@ -77,7 +77,7 @@ spec:
             severity: critical
           annotations:
             summary: "Namespace {{ $labels.nsid }} of {{ $labels.subsystem }} on {{ $labels.instance }} has no backend"
-            runbook: Restore its file or device. If its status says so, disable and enable it, or delete the pod.
+            runbook: Restore its file or device. If its status says so, reopen it or adopt the restored file.
 
         # The threshold is a bucket's bound. A namespace that is nearly idle has too few commands to judge.
         - alert: NvmeofLatencyHigh

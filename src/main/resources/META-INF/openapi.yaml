@@ -270,6 +270,11 @@ paths:
         - {$ref: '#/components/parameters/If-Match'}
         - {$ref: '#/components/parameters/purge'}
       responses:
+        '200':
+          description: It is gone, but the purge has kept files.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/KeptFiles'}
         '204': {description: 'It is gone, or was never there.'}
         default: {$ref: '#/components/responses/Problem'}
   /api/v1/subsystems/{nqn}/namespaces:
@@ -363,7 +368,52 @@ paths:
         - {$ref: '#/components/parameters/If-Match'}
         - {$ref: '#/components/parameters/purge'}
       responses:
+        '200':
+          description: It is gone, but the purge has kept files.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/KeptFiles'}
         '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/subsystems/{nqn}/namespaces/{nsid}/reopen:
+    parameters:
+      - {$ref: '#/components/parameters/nqn'}
+      - {$ref: '#/components/parameters/nsid'}
+    post:
+      tags: [Namespaces]
+      operationId: reopenNamespace
+      summary: Close a backend and open it again
+      description: Clears a failed sync or a loss. Hosts keep their disk, and retry meanwhile. Another disk is refused.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '200':
+          description: It is done.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Namespace'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/subsystems/{nqn}/namespaces/{nsid}/adopt:
+    parameters:
+      - {$ref: '#/components/parameters/nqn'}
+      - {$ref: '#/components/parameters/nsid'}
+    post:
+      tags: [Namespaces]
+      operationId: adoptBackend
+      summary: Take the file or device at a namespace's path as its disk
+      description: For a restored backup. Hosts get that data under the namespace's identity, so stop their use of it first.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '200':
+          description: It is done.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Namespace'}
         default: {$ref: '#/components/responses/Problem'}
   /api/v1/subsystems/{nqn}/hosts:
     parameters:
@@ -561,6 +611,17 @@ paths:
               schema:
                 type: array
                 items: {$ref: '#/components/schemas/StorageRoot'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/storage/adopt:
+    post:
+      tags: [Status]
+      operationId: adoptStorageRoot
+      summary: Accept a storage root as it is now
+      description: Lets files be made in a root that is no longer the folder or the mount that it was.
+      parameters:
+        - {name: root, in: query, required: true, description: As in NVMEOF_STORAGE_ROOTS., schema: {type: string}}
+      responses:
+        '204': {description: It is accepted.}
         default: {$ref: '#/components/responses/Problem'}
   /api/v1/events:
     get:
@@ -843,8 +904,27 @@ components:
           description: Bytes, or text such as 1GiB or 2TB. Grows a file, and makes one for a new namespace. Required for
             memory and null.
         preallocate: {type: boolean, description: 'Take a file''s space now, instead of leaving it sparse.', default: false}
+        existing:
+          type: boolean
+          description: The identity has had data, so no blank file is made for it. The target sets it in what it returns.
+          default: false
       examples:
         - {type: device, path: /dev/disk/by-id/dm-name-vg0-disk1}
+    KeptFiles:
+      type: object
+      description: What a purge has not deleted.
+      properties:
+        kept:
+          type: array
+          description: In the order of their paths.
+          items:
+            type: object
+            description: A file.
+            properties:
+              path: {type: string, description: As in the namespace's backend.}
+              reason: {type: string, description: Why it stays.}
+      examples:
+        - kept: [{path: /var/lib/nvmeof-target/volumes/disk1, reason: the target did not make it}]
     NamespaceStatus:
       type: object
       description: What a namespace is doing.
@@ -854,6 +934,7 @@ components:
           description: An unavailable one stays listed, and hosts retry.
           enum: [available, unavailable, disabled]
         reason: {type: string, description: What is wrong.}
+        warning: {type: string, description: How the disk that hosts see differs from what is configured.}
         sizeBytes: {type: integer, description: The size that hosts see., format: int64}
         created: {type: boolean, description: Whether the target made the file.}
         diskId: {type: string, description: The device's WWID or device-mapper UUID.}
@@ -1082,6 +1163,7 @@ components:
               sizeBytes: {type: integer, description: Its length., format: int64}
         truncated: {type: boolean, description: Whether it holds more than was looked at.}
         error: {type: string, description: Why it could not be read.}
+        changed: {type: string, description: 'How it differs from the folder that it was. No file is made in it meanwhile.'}
       examples:
         - path: /var/lib/nvmeof-target/volumes
           capacityBytes: 107374182400

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Documents;
+import io.nvmeof.config.Draft;
 import io.nvmeof.control.ChangeOption;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Outcome;
@@ -11,8 +12,10 @@ import io.nvmeof.control.Statuses;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.core.Response;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The verbs that every configured object has. Conditions are checked inside the change, so that none can race. */
@@ -59,11 +62,22 @@ final class Items {
     }
 
     <S> Response delete(Item<S> item, Call call) {
-        control.change(call.flag("purge") ? Set.of(ChangeOption.PURGE) : Set.of(), draft -> {
+        Outcome outcome = control.change(call.flag("purge") ? Set.of(ChangeOption.PURGE) : Set.of(), draft -> {
             call.checkConditions(() -> item.spec(draft.before()));
             item.delete(draft);
         });
-        return Response.noContent().build();
+        return outcome.kept().isEmpty() ? Response.noContent().build() : Replies.ok(Map.of("kept", outcome.kept()));
+    }
+
+    /** Has something done to an object that changes none of its fields. */
+    <S> Response act(Item<S> item, ChangeOption action, Consumer<Draft> choice, RoutingContext context) {
+        Call call = Call.of(context);
+        Outcome outcome = control.change(Set.of(action), draft -> {
+            S spec = existing(item, draft.before());
+            call.checkConditions(() -> spec);
+            choice.accept(draft);
+        });
+        return reply(200, item, outcome.after());
     }
 
     private <S> Response reply(int status, Item<S> item, Configuration config) {

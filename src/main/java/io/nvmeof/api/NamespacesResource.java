@@ -10,10 +10,12 @@ import io.nvmeof.config.Limits;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.NamespaceSpec;
+import io.nvmeof.control.ChangeOption;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PATCH;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -56,6 +58,22 @@ public final class NamespacesResource {
     @Path("{nsid}")
     public Response delete(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context) {
         return items.delete(item(nqn, nsid), Call.of(context, "purge"));
+    }
+
+    @POST
+    @Path("{nsid}/reopen")
+    public Response reopen(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context) {
+        return renew(item(nqn, nsid), ChangeOption.REOPEN, context);
+    }
+
+    @POST
+    @Path("{nsid}/adopt")
+    public Response adopt(@PathParam("nqn") String nqn, @PathParam("nsid") String nsid, RoutingContext context) {
+        return renew(item(nqn, nsid), ChangeOption.ADOPT, context);
+    }
+
+    private Response renew(NamespaceItem item, ChangeOption renewal, RoutingContext context) {
+        return items.act(item, renewal, draft -> draft.mentions().name(item.key()), context);
     }
 
     private static NamespaceItem item(String nqn, String nsid) {

@@ -3,7 +3,6 @@ package io.nvmeof.api;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.control.Connections;
 import io.nvmeof.control.Statuses;
-import io.nvmeof.control.StorageSurvey;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
@@ -21,17 +20,14 @@ public final class StatusResource {
 
     private final Statuses statuses;
     private final Connections connections;
-    private final StorageSurvey storage;
     private final Version version;
 
     StatusResource(
             Statuses statuses,
             Connections connections,
-            StorageSurvey storage,
             @ConfigProperty(name = "quarkus.application.version") String release) {
         this.statuses = statuses;
         this.connections = connections;
-        this.storage = storage;
         version = new Version("nvmeof-target", release, Runtime.version().toString());
     }
 
@@ -47,13 +43,6 @@ public final class StatusResource {
     public Response devices(RoutingContext context) {
         Call.of(context);
         return Replies.ok(statuses.devices());
-    }
-
-    @GET
-    @Path("storage")
-    public Response storage(RoutingContext context) {
-        Call.of(context);
-        return Replies.ok(storage.survey());
     }
 
     @GET

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param path absolute and normalised, with links not resolved; only for a file or a device
  * @param size for a file the least that it holds, if stated; for memory and null the capacity
  * @param created whether the target made this file, and so may delete it when asked to
+ * @param existing whether the namespace's identity has been given to data, here or on another target
  * @param diskId the WWID or device-mapper UUID that the device had when it was first used
  * @param seenBytes the size that a file or device had when it was last open, or 0
  */
@@ -24,10 +25,16 @@ public record BackendConfig(
         @Nullable Long size,
         boolean preallocate,
         boolean created,
+        boolean existing,
         @Nullable String diskId,
         long seenBytes) {
 
-    static BackendConfig from(BackendSpec spec, @Nullable BackendConfig old) {
+    public BackendConfig {
+        existing = existing || created || seenBytes > 0;
+    }
+
+    /** @param named whether the namespace states an identifier; one that does not is a new disk, whatever it was copied from */
+    static BackendConfig from(BackendSpec spec, @Nullable BackendConfig old, boolean named) {
         if (spec.type() == null) {
             throw invalid("backend.type", "is required: file, device, memory or \"null\" (in quotes)");
         }
@@ -37,6 +44,7 @@ public record BackendConfig(
         refuseIf(!type.hasPath() && spec.path() != null, "backend.path", type);
         refuseIf(type == BackendType.DEVICE && spec.size() != null, "backend.size", type);
         refuseIf(type != BackendType.FILE && preallocate, "backend.preallocate", type);
+        boolean existing = Boolean.TRUE.equals(spec.existing()) && named && type == BackendType.FILE && old == null;
 
         BackendConfig same = old != null && old.type == type && Objects.equals(old.path, path) ? old : null;
         Long size = same == null ? null : same.size;
@@ -47,8 +55,9 @@ public record BackendConfig(
             throw invalid("backend.size", "is required for a " + type.label() + " backend");
         }
         return same == null
-                ? new BackendConfig(type, path, size, preallocate, false, null, 0)
-                : new BackendConfig(type, path, size, preallocate, same.created, same.diskId, same.seenBytes);
+                ? new BackendConfig(type, path, size, preallocate, false, existing, null, 0)
+                : new BackendConfig(
+                        type, path, size, preallocate, same.created, same.existing, same.diskId, same.seenBytes);
     }
 
     private static void refuseIf(boolean given, String field, BackendType type) {
@@ -89,16 +98,20 @@ public record BackendConfig(
         return Math.max(seenBytes, size == null ? 0 : size);
     }
 
-    public BackendConfig asCreated() {
-        return new BackendConfig(type, path, size, preallocate, true, diskId, seenBytes);
+    public BackendConfig withCreated(boolean newCreated) {
+        return new BackendConfig(type, path, size, preallocate, newCreated, existing, diskId, seenBytes);
     }
 
     public BackendConfig asSeen(@Nullable String newDiskId, long bytes) {
-        return new BackendConfig(type, path, size, preallocate, created, newDiskId, bytes);
+        return new BackendConfig(type, path, size, preallocate, created, existing, newDiskId, bytes);
     }
 
     BackendSpec spec() {
         return new BackendSpec(
-                type.label(), path, size == null ? null : new BackendSpec.Size(size), preallocate ? true : null);
+                type.label(),
+                path,
+                size == null ? null : new BackendSpec.Size(size),
+                preallocate ? true : null,
+                existing && type == BackendType.FILE ? true : null);
     }
 }

@@ -32,6 +32,7 @@ public final class Draft {
     final SortedMap<String, ReferralConfig> referrals;
     final SortedMap<String, SubsystemConfig> subsystems;
     final Memos memos;
+    private final Mentions mentions = new Mentions();
     private final List<String> warnings = new ArrayList<>();
 
     public Draft(Configuration before, Instant now) {
@@ -45,6 +46,10 @@ public final class Draft {
 
     public Configuration before() {
         return before;
+    }
+
+    public Mentions mentions() {
+        return mentions;
     }
 
     public List<String> warnings() {
@@ -98,6 +103,9 @@ public final class Draft {
     }
 
     public void putSubsystem(String nqn, SubsystemSpec spec) {
+        if (spec.namespaces() != null) {
+            mentions.allOf(nqn);
+        }
         if (!subsystems.containsKey(nqn)) {
             memos.forgetWhatTheApiDropped(nqn);
         }
@@ -141,6 +149,10 @@ public final class Draft {
     }
 
     public void deleteSubsystem(String nqn) {
+        mentions.allOf(nqn);
+        if (subsystems.containsKey(nqn)) {
+            subsystems.get(nqn).namespaces().keySet().forEach(nsid -> mentions.name(new NamespaceKey(nqn, nsid)));
+        }
         if (subsystems.containsKey(nqn) && subsystems.get(nqn).file() == null) {
             // A file may have added to it.
             putMembers(nqn, subsystems.get(nqn).ownSpec().withMembers(List.of(), List.of()), null, true);
@@ -153,16 +165,18 @@ public final class Draft {
         editMembers(key.nqn(), (namespaces, _) -> putNamespace(namespaces, key, spec, null));
     }
 
-    private static void putNamespace(
+    private void putNamespace(
             Map<Integer, NamespaceConfig> namespaces, NamespaceKey key, NamespaceSpec spec, @Nullable String file) {
         NamespaceConfig old = namespaces.get(key.nsid());
         NamespaceConfig namespace = NamespaceConfig.from(key.nsid(), spec, old, file);
         Nqns.checkNewHosts(old, namespace);
         Secrets.refuseInNewPath(old, namespace);
+        mentions.put(key, spec);
         put(namespaces, key.nsid(), namespace, key::toString);
     }
 
     public void deleteNamespace(NamespaceKey key) {
+        mentions.name(key);
         if (subsystems.containsKey(key.nqn())) {
             editMembers(key.nqn(), (namespaces, _) -> delete(namespaces, key.nsid(), key));
         }
@@ -220,6 +234,9 @@ public final class Draft {
 
     /** Replaces each object that {@code spec} lists. */
     void putWhole(ConfigSpec spec, boolean merge) {
+        if (!merge) {
+            mentions.all();
+        }
         Set<String> names = forEach("listeners", spec.listeners(), "name", ListenerSpec::name, this::putListener);
         Set<String> referralNames =
                 forEach("referrals", spec.referrals(), "name", ReferralSpec::name, this::putReferral);

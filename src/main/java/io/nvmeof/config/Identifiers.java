@@ -2,10 +2,13 @@ package io.nvmeof.config;
 
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The names by which hosts know a namespace, in lower-case hexadecimal. All zeros means that it has no such name. */
@@ -33,6 +36,18 @@ public record Identifiers(String uuid, String nguid, String eui64) {
         String keptEui64 = old != null ? old.eui64 : NO_EUI64;
         return new Identifiers(
                 uuid, nguid, spec.eui64() != null ? hex("eui64", spec.eui64(), NO_EUI64.length()) : keptEui64);
+    }
+
+    /** Those that are not all zeros. No two kinds have the same form. */
+    List<String> present() {
+        return Stream.of(uuid, nguid, eui64)
+                .filter(name -> !name.equals(NO_UUID) && !name.equals(NO_NGUID) && !name.equals(NO_EUI64))
+                .toList();
+    }
+
+    /** A short name for a namespace that has no identifier. */
+    static String standIn(NamespaceKey key) {
+        return "@" + UUID.nameUUIDFromBytes((key.nqn() + "\n" + key.nsid()).getBytes(UTF_8));
     }
 
     static String hex(String field, String text, int digits) {

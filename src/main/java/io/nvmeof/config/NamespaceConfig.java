@@ -32,8 +32,9 @@ public record NamespaceConfig(
     static NamespaceConfig from(int nsid, NamespaceSpec spec, @Nullable NamespaceConfig old, @Nullable String file) {
         Fields.matches("nsid", spec.nsid(), nsid);
         Fields.inRange("nsid", nsid, 1, Limits.MAX_NSID);
+        boolean named = spec.uuid() != null || spec.nguid() != null || spec.eui64() != null;
         BackendConfig backend =
-                BackendConfig.from(Fields.required("backend", spec.backend()), old == null ? null : old.backend);
+                BackendConfig.from(Fields.required("backend", spec.backend()), old == null ? null : old.backend, named);
         Integer blockSize = spec.blockSize() == null && old != null ? old.blockSize : spec.blockSize();
         if (blockSize == null && backend.type() != BackendType.DEVICE) {
             blockSize = MIN_BLOCK_SIZE;
@@ -80,6 +81,11 @@ public record NamespaceConfig(
     public NamespaceConfig withStorage(BackendConfig newBackend, @Nullable Integer newBlockSize) {
         return new NamespaceConfig(
                 nsid, newBackend, newBlockSize, identifiers, readOnly, enabled, anaGroup, shared, hosts, file);
+    }
+
+    NamespaceConfig withIdentifiers(Identifiers newIdentifiers) {
+        return new NamespaceConfig(
+                nsid, backend, blockSize, newIdentifiers, readOnly, enabled, anaGroup, shared, hosts, file);
     }
 
     public NamespaceSpec spec() {

@@ -50,7 +50,7 @@ final class NvmetNamespaces {
         String nguid = requireNonNullElse(device.text("nguid"), Identifiers.NO_NGUID);
         return Optional.of(new NamespaceSpec(
                 key.nsid(),
-                new BackendSpec(backend instanceof NvmetBackend.Device ? "device" : "file", path, null, null),
+                new BackendSpec(backend instanceof NvmetBackend.Device ? "device" : "file", path, null, null, null),
                 blockSize,
                 uuid(key, device, nguid),
                 nguid,

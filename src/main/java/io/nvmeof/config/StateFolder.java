@@ -20,6 +20,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /** The folder that holds the target's own files, locked against a second process for as long as it is open. */
 public final class StateFolder implements Closeable {
@@ -63,6 +64,10 @@ public final class StateFolder implements Closeable {
         return path.resolve("config.json");
     }
 
+    Path disksFile() {
+        return path.resolve("disks.json");
+    }
+
     Path reservationsFolder() {
         return path.resolve("reservations");
     }
@@ -95,6 +100,8 @@ public final class StateFolder implements Closeable {
                 staging(configFile()),
                 knownDisksFile(),
                 staging(knownDisksFile()),
+                disksFile(),
+                staging(disksFile()),
                 tokenFile(),
                 staging(tokenFile()),
                 reservationsFolder());
@@ -102,12 +109,17 @@ public final class StateFolder implements Closeable {
 
     /** Replaces a file so that, whenever the power fails, it holds all of the old content or all of the new. */
     public void replace(Path file, List<byte[]> pieces) throws IOException {
+        replace(file, _ -> pieces);
+    }
+
+    /** @param content is given the new file, which is still empty */
+    void replace(Path file, Function<Path, List<byte[]>> content) throws IOException {
         Path staging = staging(file);
         try {
             Files.deleteIfExists(staging);
             try (FileChannel channel = FileChannel.open(staging, Set.of(CREATE_NEW, WRITE), OWNER_ONLY)) {
                 OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), WRITE_BYTES);
-                for (byte[] piece : pieces) {
+                for (byte[] piece : content.apply(staging)) {
                     out.write(piece);
                 }
                 out.flush();

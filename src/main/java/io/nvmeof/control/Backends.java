@@ -23,11 +23,12 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Opens backends, and makes sure that each is the disk that its namespace was made for. */
+/** Opens backends, and makes sure that each can hold its namespace. */
 final class Backends {
     private final Storage storage;
     private final StorageRoots roots;
     private final DiskWork disks;
+    private final Identities identities;
 
     /** Devices that are open for reading. The kernel lets one descriptor claim a device, so its readers share that. */
     private final Map<Object, AtomicReference<@Nullable Lease>> readDevices = new ConcurrentHashMap<>();
@@ -35,10 +36,15 @@ final class Backends {
     /** By {@link Site#identity()}: the end of each store that no namespace has any more, and that may still be writing. */
     private final Map<Object, CompletableFuture<Void>> closings = new ConcurrentHashMap<>();
 
-    Backends(Storage storage, StorageRoots roots, DiskWork disks) {
+    Backends(Storage storage, StorageRoots roots, DiskWork disks, Identities identities) {
         this.storage = storage;
         this.roots = roots;
         this.disks = disks;
+        this.identities = identities;
+    }
+
+    Identities identities() {
+        return identities;
     }
 
     StorageRoots roots() {
@@ -78,6 +84,15 @@ final class Backends {
 
     /** Opens a file or a device that exists. May hang with the disk. */
     Lease open(NamespaceConfig namespace, Site site) {
+        Lease lease = openByName(namespace, site);
+        if (site.isDisplacedAt(site.real())) {
+            lease.release();
+            throw conflict(quote(site.real().toString()) + " was replaced as it was being opened");
+        }
+        return lease;
+    }
+
+    private Lease openByName(NamespaceConfig namespace, Site site) {
         site.require(namespace.backend());
         Storage.Access access = accessOf(namespace);
         String path = quote(namespace.backend().location().toString());
@@ -96,7 +111,10 @@ final class Backends {
             if (e.errno() == Errno.EBUSY) {
                 throw conflict(path + " is in use: " + Holders.of(site.real()));
             }
-            throw invalid("backend.path", "cannot open " + path + ": " + e.getMessage());
+            throw invalid(
+                    "backend.path",
+                    "cannot open " + path + ": " + e.getMessage()
+                            + (e.errno() == Errno.EROFS ? "; set readOnly to serve it as it is" : ""));
         }
     }
 
@@ -141,26 +159,34 @@ final class Backends {
         return namespace.withStorage(backend.asSeen(diskId, sizeBytes), blockSize);
     }
 
-    /** Refuses a file or device that is not the namespace's own, or cannot hold its blocks. */
+    /** Refuses a file or device that cannot hold the namespace's blocks. */
     static void verify(NamespaceConfig namespace, StoreTraits traits, long sizeBytes) {
         BackendConfig backend = namespace.backend();
         String path = quote(backend.location().toString());
         int blockSize = requireNonNull(namespace.blockSize());
-        if (backend.diskId() != null && !traits.identity().equals(Optional.of(backend.diskId()))) {
-            throw conflict(path + " is now another disk: it was " + quote(backend.diskId()) + ", and is "
-                    + traits.identity().map(ConfigException::quote).orElse("one with no identifier"));
-        }
         if (blockSize < traits.logicalBlockBytes()) {
             throw invalid(
                     "blockSize",
                     blockSize + " is less than the " + traits.logicalBlockBytes() + " that " + path + " needs");
         }
         if (sizeBytes < backend.knownBytes()) {
-            throw conflict(
-                    path + " has shrunk or been replaced: it has " + sizeBytes + " bytes, not " + backend.knownBytes());
+            throw shrunk(backend, sizeBytes, backend.knownBytes());
         }
         if (sizeBytes < blockSize) {
             throw invalid("backend.size", path + " has " + sizeBytes + " bytes, which is less than one block");
         }
+    }
+
+    /** Says so if a file is larger than its stated size. */
+    static Optional<String> surplus(BackendConfig backend, long presentBytes) {
+        return Optional.ofNullable(backend.size())
+                .filter(size -> backend.type().hasPath() && presentBytes > size)
+                .map(size -> "backend.size is " + size + ", but the file has " + presentBytes
+                        + " bytes, and all of it is served");
+    }
+
+    static ConfigException shrunk(BackendConfig backend, long presentBytes, long knownBytes) {
+        return conflict(quote(backend.location().toString()) + " has shrunk or been replaced: it has " + presentBytes
+                + " bytes, not " + knownBytes);
     }
 }

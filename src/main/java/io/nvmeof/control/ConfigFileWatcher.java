@@ -126,7 +126,7 @@ public final class ConfigFileWatcher {
     }
 
     /** Waits until the files have been still for one poll, so that several which change together come together. */
-    private void poll() {
+    void poll() {
         try {
             writers.follow();
             List<FileStamp> seen = files.stamps();

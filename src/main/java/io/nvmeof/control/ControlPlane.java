@@ -14,13 +14,13 @@ import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.fabric.WantedListener;
 import io.nvmeof.target.Target;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The one way in which the configuration changes. A change is drafted and checked, its backends are made ready, it is
@@ -43,8 +44,9 @@ public final class ControlPlane {
     private final Volumes volumes;
     private final Target target;
     private final KnownDiskRecords knownDisks;
-    private final CmEventLoop fabric;
+    private final Function<List<WantedListener>, CompletableFuture<Void>> binder;
     private final EventSink events;
+    private final ChangeLog changeLog;
     private final long memoryBackendBytes;
     private final BackendLimit backendLimit;
     private final ReentrantLock lock = new ReentrantLock(true);
@@ -60,7 +62,7 @@ public final class ControlPlane {
             Volumes volumes,
             Target target,
             KnownDiskRecords knownDisks,
-            CmEventLoop fabric,
+            Function<List<WantedListener>, CompletableFuture<Void>> binder,
             EventSink events,
             long memoryBackendBytes,
             BackendLimit backendLimit) {
@@ -68,8 +70,9 @@ public final class ControlPlane {
         this.volumes = volumes;
         this.target = target;
         this.knownDisks = knownDisks;
-        this.fabric = fabric;
+        this.binder = binder;
         this.events = events;
+        changeLog = new ChangeLog(events);
         this.memoryBackendBytes = memoryBackendBytes;
         this.backendLimit = backendLimit;
     }
@@ -92,7 +95,14 @@ public final class ControlPlane {
         if (stored.isPresent()) {
             // Otherwise the operator may have moved the store away, and be about to bring its namespaces back.
             volumes.forgetOtherReservations();
+        } else {
+            events.emit(
+                    new Event(
+                            EventType.CONFIG_WARNING,
+                            "state",
+                            "the target starts with no stored state; if it had some, stop it and mount or restore NVMEOF_STATE_DIR"));
         }
+        saveDisksIfPossible();
         return stored.isPresent();
     }
 
@@ -109,19 +119,23 @@ public final class ControlPlane {
         Outcome outcome;
         CompletableFuture<Void> inForce;
         CompletableFuture<Void> revoked;
-        List<CompletableFuture<Void>> settled = new ArrayList<>();
+        Map<NamespaceKey, CompletableFuture<Void>> settled = new HashMap<>();
         acquire();
         try {
             Draft draft = new Draft(configuration, Instant.now());
             edit.accept(draft);
             Configuration after = draft.finish();
-            if (!after.equals(draft.before())) {
-                after = apply(draft.before(), after, options, settled);
+            boolean changes = !after.equals(draft.before())
+                    || ChangeOption.renewalIn(options).isPresent();
+            if (!options.contains(ChangeOption.DRY_RUN)) {
+                settled.putAll(volumes.unsettled().of(draft.mentions()::include));
             }
-            outcome = new Outcome(draft.before(), after, draft.warnings());
+            outcome = changes
+                    ? apply(draft, after, options, settled)
+                    : new Outcome(draft.before(), after, draft.warnings(), List.of());
             // Also for a repeated request, whose first copy may still be on its way.
             inForce = CompletableFuture.allOf(served, bound);
-            revoked = after.equals(draft.before()) ? target.allRevocations() : target.lastRevocation();
+            revoked = changes ? target.lastRevocation() : target.allRevocations();
         } finally {
             lock.unlock();
         }
@@ -130,28 +144,45 @@ public final class ControlPlane {
             throw unavailable("the configuration is stored, but a write that it forbids is still in a disk that does"
                     + " not answer, and may yet land; repeat the request until it succeeds");
         }
-        Futures.awaitWhileProgressing(settled, DiskWork.PATIENCE);
+        Unsettled.await(settled);
+        saveDisksIfPossible();
         return outcome;
     }
 
-    private Configuration apply(
-            Configuration before,
+    /** Takes a storage root, and what is mounted in it, as the one in which files may be made. */
+    public void adoptRoot(String root) {
+        acquire();
+        try {
+            volumes.adoptRoot(root);
+            saveDisks();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private Outcome apply(
+            Draft draft,
             Configuration drafted,
             Set<ChangeOption> options,
-            List<CompletableFuture<Void>> settled) {
+            Map<NamespaceKey, CompletableFuture<Void>> settled) {
+        Configuration before = draft.before();
         checkMemory(before, drafted);
         backendLimit.check(before, drafted);
-        Provisioning provisioning = volumes.provision(options);
+        Provisioning provisioning = volumes.provision(options, draft.mentions());
+        List<String> warnings = new ArrayList<>(draft.warnings());
         Configuration after;
         boolean stored = false;
         try {
             after = provisioning.prepare(before, drafted);
+            warnings.addAll(provisioning.warnings());
             if (options.contains(ChangeOption.DRY_RUN)) {
-                return after;
+                return new Outcome(before, after, warnings, List.of());
             }
             if (!provisioning.leaving().isEmpty()) {
                 knownDisks.saveOrRefuse();
             }
+            provisioning.stageRecords();
+            saveDisks();
             save(before, after);
             stored = true;
         } finally {
@@ -162,13 +193,37 @@ public final class ControlPlane {
         Volumes.Commit commit = volumes.commit(provisioning, after);
         configuration = after;
         served = commit.inForce();
-        settled.addAll(commit.settled());
+        settled.putAll(commit.settled());
         if (listening && !before.listeners().equals(after.listeners())) {
             bound = bind(after);
         }
-        announce(Changes.between(before, after));
-        provisioning.purge();
-        return after;
+        changeLog.announce(Changes.between(before, after));
+        ChangeOption.renewalIn(options)
+                .ifPresent(
+                        renewal -> changeLog.announce(renewal, draft.mentions().named()));
+        return new Outcome(before, after, warnings, provisioning.purge());
+    }
+
+    private void saveDisks() {
+        try {
+            volumes.identities().ledger().save();
+        } catch (IOException e) {
+            throw notStored(e);
+        }
+    }
+
+    private void saveDisksIfPossible() {
+        try {
+            saveDisks();
+        } catch (ConfigException retriedByUpkeep) {
+            // The record is then a little behind, as it is after a crash.
+        }
+    }
+
+    private ConfigException notStored(IOException cause) {
+        return new ConfigException(
+                ConfigException.Kind.NOT_STORED,
+                "cannot store the configuration, so nothing was changed: " + IoErrors.reason(cause));
     }
 
     private void save(Configuration before, Configuration after) {
@@ -181,9 +236,7 @@ public final class ControlPlane {
             } catch (IOException again) {
                 e.addSuppressed(again);
             }
-            throw new ConfigException(
-                    ConfigException.Kind.NOT_STORED,
-                    "cannot store the configuration, so nothing was changed: " + IoErrors.reason(e));
+            throw notStored(e);
         }
     }
 
@@ -201,19 +254,10 @@ public final class ControlPlane {
     }
 
     private CompletableFuture<Void> bind(Configuration config) {
-        return fabric.apply(config.listeners().values().stream()
+        return binder.apply(config.listeners().values().stream()
                 .map(listener -> new WantedListener(
                         listener.name(), listener.address(), listener.port(), listener.probePort(), listener.tos()))
                 .toList());
-    }
-
-    private void announce(List<Changes.Change> changes) {
-        if (!changes.isEmpty()) {
-            Changes.Change first = changes.getFirst();
-            String subject = first.subsystem() == null ? first.name() : first.subsystem() + "/" + first.name();
-            String more = changes.size() == 1 ? "" : ", and " + (changes.size() - 1) + " more";
-            events.emit(new Event(EventType.CONFIG_CHANGED, subject, first.action() + " " + first.kind() + more));
-        }
     }
 
     /** Retries what is unavailable, and stores what was learned since the last change. Never waits for a change. */
@@ -230,8 +274,10 @@ public final class ControlPlane {
                 save(configuration, after);
                 news.forEach(
                         (key, namespace) -> requireNonNull(volumes.get(key)).update(namespace));
+                news.forEach(volumes.identities()::follow);
                 configuration = after;
             }
+            saveDisks();
         } finally {
             lock.unlock();
         }
@@ -240,6 +286,12 @@ public final class ControlPlane {
     /** Refuses further changes. One that is under way is stored whole or not at all, however the process ends. */
     void close() {
         closed = true;
+    }
+
+    /** Once no host can write any more. */
+    void sealDisks() {
+        volumes.sealAtStop();
+        saveDisksIfPossible();
     }
 
     private void acquire() {

@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jboss.logging.Logger;
 
 /**
  * Runs the calls that can hang with a disk, away from the threads that must not. Each storage root has threads of its
@@ -28,6 +29,7 @@ final class DiskWork {
     /** How long a caller waits while none of its calls finishes. */
     static final Duration PATIENCE = Duration.ofSeconds(15);
 
+    private static final Logger LOG = Logger.getLogger(DiskWork.class);
     private static final int THREADS_PER_ROOT = 16;
     private static final Path ELSEWHERE = Path.of("");
 
@@ -107,6 +109,16 @@ final class DiskWork {
     CompletableFuture<Void> refuseUntil(CompletableFuture<Void> late, Path path) {
         overdue.merge(path, 1, Integer::sum);
         return late.whenComplete((_, _) -> overdue.computeIfPresent(path, (_, calls) -> calls == 1 ? null : calls - 1));
+    }
+
+    /** Starts to take back work on a path, which is refused to others until that has ended. */
+    CompletableFuture<Void> undo(Undo undo, Path path) {
+        CompletableFuture<Void> undoing = CompletableFuture.runAsync(undo::run, lane(path))
+                .exceptionally(failure -> {
+                    LOG.warn(EventLogger.escape("Could not undo part of a refused change: " + failure.getMessage()));
+                    return null;
+                });
+        return refuseUntil(undoing, path);
     }
 
     private static ConfigException noAnswer(Path path) {

@@ -7,10 +7,14 @@ import io.nvmeof.config.Changes;
 import io.nvmeof.config.ConfigSpec;
 import io.nvmeof.config.ConfigStore;
 import io.nvmeof.config.DiscoveryScope;
+import io.nvmeof.config.DiskFile;
+import io.nvmeof.config.DiskRecord;
+import io.nvmeof.config.Evidence;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.HostSpec;
 import io.nvmeof.config.Identifiers;
+import io.nvmeof.config.Inode;
 import io.nvmeof.config.KeySpec;
 import io.nvmeof.config.KnownDisksFile;
 import io.nvmeof.config.ListenerConfig;
@@ -48,10 +52,14 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             DhchapGroup.class,
             DhchapHash.class,
             DiscoveryScope.class,
+            DiskFile.class,
+            DiskRecord.class,
+            Evidence.class,
             HostConfig.class,
             HostKeys.class,
             HostSpec.class,
             Identifiers.class,
+            Inode.class,
             KeySpec.class,
             KnownDisksFile.Stored.class,
             ListenerConfig.class,
@@ -60,6 +68,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             NamespaceConfig.class,
             NamespaceSpec.class,
             ObjectKey.class,
+            Outcome.KeptFile.class,
             ReferralConfig.class,
             ReferralSpec.class,
             ReservationFiles.class,

@@ -94,11 +94,15 @@ final class Lifecycle {
         control.close();
         upkeep.shutdown();
         CompletableFuture<Boolean> drained = target.drain();
-        if (!Futures.await(drained, STOP_PATIENCE) || drained.isCompletedExceptionally() || !drained.resultNow()) {
+        boolean quiet = Futures.await(drained, STOP_PATIENCE) && !drained.isCompletedExceptionally();
+        if (!quiet || !drained.resultNow()) {
             LOG.warn("Stopping, although not every namespace could be flushed");
         }
         if (!Futures.await(fabric.stop(), STOP_PATIENCE)) {
             LOG.warn("Stopping, although not every host could be disconnected");
+        }
+        if (quiet) {
+            control.sealDisks();
         }
         knownDisks.close();
         eventLog.flush();

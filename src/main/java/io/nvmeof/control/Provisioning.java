@@ -4,46 +4,51 @@ import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.Changes;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.Mentions;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.StorageRoots;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jboss.logging.Logger;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The storage side of one change: gets every backend ready while nothing is stored or served yet, or backs out. */
 final class Provisioning {
-    private static final Logger LOG = Logger.getLogger(Provisioning.class);
-
     private final Backends backends;
+    private final Identities identities;
     private final Map<NamespaceKey, Volume> volumes;
     private final Set<ChangeOption> options;
+    private final Mentions mentions;
     private final List<Step> steps = new ArrayList<>();
     private final Map<NamespaceKey, Volume> leaving = new HashMap<>();
-    private final Map<NamespaceKey, Site> toPurge = new ConcurrentHashMap<>();
+    private final Purge purge;
 
-    Provisioning(Backends backends, Map<NamespaceKey, Volume> volumes, Set<ChangeOption> options) {
+    Provisioning(Backends backends, Map<NamespaceKey, Volume> volumes, Set<ChangeOption> options, Mentions mentions) {
         this.backends = backends;
         this.volumes = volumes;
         this.options = options;
+        this.mentions = mentions;
+        identities = backends.identities();
+        purge = new Purge(backends);
+    }
+
+    /** Whether the operator asked for a namespace to go, and a document did not merely leave it out. */
+    boolean deletesByName(NamespaceKey key) {
+        return mentions.names(key);
     }
 
     List<Step> steps() {
@@ -58,42 +63,95 @@ final class Provisioning {
     /** Returns {@code after} with what was learned from the disks. After a failure, call {@link #abort}. */
     Configuration prepare(Configuration before, Configuration after) {
         for (Changes.NamespaceChange change : Changes.ofNamespaces(before, after)) {
-            Volume old = volumes.get(change.key());
-            Step step = change.after() == null ? null : new Step(change.key(), old, change.after());
-            if (step != null) {
-                step.checkNotReserved();
-                steps.add(step);
-            }
-            if (old != null && (step == null || !step.keepsVolume())) {
-                leaving.put(change.key(), old);
-            }
+            plan(change.key(), change.after(), null);
         }
+        ChangeOption.renewalIn(options)
+                .ifPresent(renewal -> mentions.named().forEach(key -> planRenewal(key, after, renewal)));
         List<Step> onDisk = steps.stream().filter(Step::needsDisk).toList();
         if (!onDisk.isEmpty()) {
-            StorageRoots.View roots = backends.roots().view();
-            onDisks(onDisk, step -> step.inspect(roots, options.contains(ChangeOption.KEEP_MISSING_DISABLED)));
-            checkSharing(onDisk);
-            findPredecessors(onDisk);
-            onDisks(onDisk, step -> step.provide(backends, roots, options.contains(ChangeOption.DRY_RUN)));
-            sync(onDisk);
+            provideDisks(onDisk, new Lineage(identities, mentions, after));
         }
-        steps.stream().filter(step -> !step.config.backend().type().hasPath()).forEach(Step::provideVolatile);
+        steps.stream()
+                .filter(step -> !step.config.backend().type().hasPath())
+                .forEach(step -> step.provideVolatile(identities));
         if (options.contains(ChangeOption.PURGE)) {
-            findFilesToPurge();
+            Map<Boolean, List<Volume>> byDeletion = volumes.values().stream()
+                    .collect(Collectors.partitioningBy(volume -> after.namespace(volume.key()) == null));
+            purge.prepare(requireNonNull(byDeletion.get(true)), requireNonNull(byDeletion.get(false)));
         }
         Map<NamespaceKey, NamespaceConfig> learned = new HashMap<>();
         steps.forEach(step -> learned.put(step.key, step.config));
         return after.withNamespaces(learned);
     }
 
-    private void onDisks(List<Step> onDisk, Consumer<Step> stage) {
-        backends.disks().forEach(onDisk, Step::path, step -> {
+    private void plan(NamespaceKey key, @Nullable NamespaceConfig next, @Nullable ChangeOption renewal) {
+        Volume old = volumes.get(key);
+        Step step = next == null ? null : new Step(key, old, next, renewal, identities);
+        if (step != null) {
+            step.checkNotReserved();
+            steps.add(step);
+        }
+        if (old != null && (step == null || !step.keepsVolume())) {
+            leaving.put(key, old);
+        }
+    }
+
+    private void planRenewal(NamespaceKey key, Configuration config, ChangeOption renewal) {
+        NamespaceConfig namespace = config.namespace(key);
+        if (namespace == null) {
+            throw ConfigException.notFound(key.toString());
+        }
+        if (!namespace.backend().type().hasPath()) {
+            throw conflict(key + " has no file or device");
+        }
+        if (renewal == ChangeOption.REOPEN && !namespace.enabled()) {
+            throw conflict(key + " is disabled; enable it instead");
+        }
+        plan(key, namespace, renewal);
+    }
+
+    private void provideDisks(List<Step> onDisk, Lineage lineage) {
+        StorageRoots.View roots = backends.roots().view();
+        List<DiskStep> disks = onDisk.stream()
+                .map(step -> new DiskStep(step, backends, lineage))
+                .toList();
+        onDisks(disks, disk -> disk.inspect(roots, options.contains(ChangeOption.KEEP_MISSING_DISABLED)));
+        checkSharing(onDisk);
+        findPredecessors(onDisk);
+        onDisks(disks, disk -> disk.provide(options.contains(ChangeOption.DRY_RUN)));
+        sync(onDisk);
+    }
+
+    private void onDisks(List<DiskStep> disks, Consumer<DiskStep> stage) {
+        backends.disks().forEach(disks, DiskStep::path, disk -> {
             try {
-                stage.accept(step);
+                stage.accept(disk);
             } catch (ConfigException e) {
-                throw e.about(step.key);
+                throw e.about(disk.step.key);
             }
         });
+    }
+
+    /** What operators should know of a change that is accepted. */
+    List<String> warnings() {
+        return steps.stream()
+                .filter(Step::statesNewSize)
+                .flatMap(step -> Backends.surplus(
+                        step.config.backend(), step.config.backend().seenBytes())
+                        .map(warning -> step.key + ": " + warning)
+                        .stream())
+                .toList();
+    }
+
+    /** Has the records of the disks written with the next save. They come into force with the configuration. */
+    void stageRecords() {
+        Stream<DiskLedger.Edit> own = steps.stream()
+                .filter(step -> Identities.needsRecord(step.config))
+                .map(step -> Identities.describing(step.key, step.config, step.evidence, step.forgiven));
+        Stream<DiskLedger.Edit> others = steps.stream()
+                .flatMap(step ->
+                        step.superseded.stream().map(former -> Identities.superseding(former, step.key, step.config)));
+        identities.ledger().stage(Stream.concat(own, others).toList());
     }
 
     /** Enabled namespaces may have one backend only if none of them writes. */
@@ -115,8 +173,9 @@ final class Provisioning {
         volumes.forEach((key, volume) -> {
             NamespaceConfig config = volume.config();
             if (config.enabled() && config.backend().type().hasPath() && !leaving.containsKey(key)) {
-                Step step = claims.getOrDefault(
-                        volume.identity(), claims.get(config.backend().path()));
+                Step step = volume.identity()
+                        .map(claims::get)
+                        .orElse(claims.get(config.backend().path()));
                 if (step != null && !step.key.equals(key)) {
                     refuseSharing(step, key, config);
                 }
@@ -131,25 +190,12 @@ final class Provisioning {
         }
     }
 
-    /** A backend that passes from one namespace to another is open already, and stays one that the target made. */
+    /** A backend that passes from one namespace to another is open already. */
     private void findPredecessors(List<Step> onDisk) {
         Map<Object, Volume> holders = new HashMap<>();
-        Set<String> created = new HashSet<>();
-        for (Volume volume : leaving.values()) {
-            if (volume.store() != null && volume.identity() != null) {
-                holders.put(volume.identity(), volume);
-            }
-            if (volume.config().backend().created()) {
-                created.add(requireNonNull(volume.config().backend().path()));
-            }
-        }
-        for (Step step : onDisk) {
-            step.predecessor = holders.get(requireNonNull(step.site).identity());
-            BackendConfig backend = step.config.backend();
-            if (created.contains(backend.path()) && backend.type() == BackendType.FILE) {
-                step.config = step.config.withStorage(backend.asCreated(), step.config.blockSize());
-            }
-        }
+        leaving.values().forEach(volume -> volume.identity().ifPresent(identity -> holders.put(identity, volume)));
+        onDisk.forEach(
+                step -> step.predecessor = holders.get(requireNonNull(step.site).identity()));
     }
 
     /** After all files are written, so that one commit of the file system's journal serves them all. */
@@ -167,62 +213,24 @@ final class Provisioning {
         backends.disks().forEach(paths, Function.identity(), BackingFiles::sync);
     }
 
-    private void findFilesToPurge() {
-        StorageRoots.View roots = backends.roots().view();
-        List<Volume> made = leaving.values().stream()
-                .filter(volume -> volume.config().backend().created())
-                .toList();
-        backends.disks().forEach(made, Volume::path, volume -> {
-            Site site = Site.at(volume.path(), roots);
-            boolean stillOurs = volume.store() == null || site.identity().equals(volume.identity());
-            if (site.kind() == Site.Kind.FILE && stillOurs && !Files.isSymbolicLink(volume.path())) {
-                toPurge.put(volume.key(), site);
-            }
-        });
-        if (toPurge.isEmpty()) {
-            return;
-        }
-        Set<Object> doomed = toPurge.values().stream().map(Site::identity).collect(Collectors.toSet());
-        List<Volume> staying = volumes.values().stream()
-                .filter(volume ->
-                        volume.config().backend().type() == BackendType.FILE && !leaving.containsKey(volume.key()))
-                .filter(volume -> volume.store() == null || doomed.contains(volume.identity()))
-                .toList();
-        backends.disks().forEach(staying, Volume::path, volume -> {
-            if (volume.locate(roots).filter(doomed::contains).isPresent()) {
-                throw conflict("cannot purge " + quote(volume.path().toString()) + ": it is also the backend of "
-                        + volume.key());
-            }
-        });
-    }
-
     /**
-     * Deletes the files of a purge, once the change is stored. They may still be open; waiting for that to end would let
-     * another change take one of them over first.
+     * Deletes the files of a purge, once the change is stored, and returns those that stay. They may still be open; waiting
+     * for that to end would let another change take one of them over first.
      */
-    void purge() {
-        try {
-            backends.disks().forEach(toPurge.values(), Site::real, site -> BackingFiles.delete(site.real()));
-        } catch (ConfigException e) {
-            throw e.about("the namespace is deleted, but its file is not");
-        }
+    List<Outcome.KeptFile> purge() {
+        return purge.run();
     }
 
     void abort() {
         steps.forEach(Step::resumeReservations);
-        List<CompletableFuture<Void>> undone = new ArrayList<>();
+        identities.ledger().abort();
+        List<CompletableFuture<Void>> undone = new ArrayList<>(purge.undo());
         for (Step step : steps) {
-            CompletableFuture<Void> undoing = CompletableFuture.runAsync(
-                            step::abort, backends.lane(step.config.backend()))
-                    .exceptionally(failure -> {
-                        LOG.warn(
-                                EventLogger.escape("Could not undo part of a refused change: " + failure.getMessage()));
-                        return null;
-                    });
-            undone.add(
-                    step.config.backend().type().hasPath()
-                            ? backends.disks().refuseUntil(undoing, step.path())
-                            : undoing);
+            if (step.config.backend().type().hasPath()) {
+                undone.add(backends.disks().undo(step.undo, step.path()));
+            } else {
+                step.undo.run();
+            }
         }
         Futures.awaitWhileProgressing(undone, Duration.ofSeconds(2));
     }

@@ -1,6 +1,7 @@
 package io.nvmeof.control;
 
 import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.DiskRecord;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
@@ -16,7 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -33,6 +36,8 @@ final class ReservationRecords {
     /** The files that were there at the start, and that no namespace has asked for yet. */
     private final Set<Path> unclaimed;
 
+    private final SequencedMap<Path, Entry> parked = new LinkedHashMap<>();
+
     ReservationRecords(ReservationFiles files, EventSink events) {
         this.files = files;
         this.events = events;
@@ -40,13 +45,28 @@ final class ReservationRecords {
     }
 
     Entry open(NamespaceKey key, Identifiers identifiers) {
-        return new Entry(key, identifiers);
+        Entry kept = parked.isEmpty() ? null : parked.remove(files.fileOf(key, identifiers));
+        return kept == null ? new Entry(key, identifiers) : kept;
     }
 
-    /** Deletes the files of namespaces whose deletion a crash cut short. */
-    CompletableFuture<Void> deleteUnclaimed() {
-        List<Path> orphans = List.copyOf(unclaimed);
-        unclaimed.clear();
+    /** Keeps the reservations of a disk that has left the configuration, for its return. */
+    CompletableFuture<Void> park(Entry entry) {
+        if (entry.reservations.state().keys().isEmpty() && entry.damage == null) {
+            return entry.delete();
+        }
+        parked.put(entry.file(), entry);
+        return parked.size() > DiskLedger.MAX_FORMER_DISKS
+                ? parked.pollFirstEntry().getValue().delete()
+                : CompletableFuture.completedFuture(null);
+    }
+
+    /** Deletes the files that belong to no disk which may return. */
+    CompletableFuture<Void> deleteUnclaimed(List<DiskRecord> disks) {
+        Set<Path> orphans = new HashSet<>(unclaimed);
+        if (!orphans.isEmpty()) {
+            disks.forEach(disk -> orphans.remove(files.fileOf(disk.key(), disk.identifiers())));
+        }
+        unclaimed.removeAll(orphans);
         return CompletableFuture.allOf(orphans.stream()
                 .map(file -> write(file, () -> files.delete(file)))
                 .toArray(CompletableFuture[]::new));

@@ -8,6 +8,10 @@ import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.StorageRoots;
+import io.nvmeof.storage.Marks;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -56,6 +60,30 @@ record Site(Path real, Kind kind, Object identity, long sizeBytes) {
             case TYPE_BLOCK_DEVICE -> new Site(real, Kind.DEVICE, requireNonNull(facts.get("rdev")), 0);
             default -> new Site(real, Kind.OTHER, real, 0);
         };
+    }
+
+    /** Whether a path leads to another file or device than this one. One that leads nowhere does not. */
+    boolean isDisplacedAt(Path path) {
+        try {
+            return !Files.getAttribute(path, kind == Kind.DEVICE ? "unix:rdev" : "unix:fileKey")
+                    .equals(identity);
+        } catch (IOException nothingThere) {
+            return false;
+        }
+    }
+
+    /** Opens this very file, and no other that has taken its name since. */
+    NativeFile open(boolean writable) throws NativeException {
+        NativeFile file = NativeFile.open(real, writable, false);
+        if (isDisplacedAt(file.path())) {
+            file.close();
+            throw new NativeException("it was replaced just now", Errno.EBUSY);
+        }
+        return file;
+    }
+
+    Marks marks() throws NativeException {
+        return Marks.of(open(false));
     }
 
     boolean exists() {

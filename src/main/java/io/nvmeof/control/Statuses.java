@@ -63,6 +63,7 @@ public final class Statuses {
     public record OfNamespace(
             String state,
             @Nullable String reason,
+            @Nullable String warning,
             long sizeBytes,
             boolean created,
             @Nullable String diskId,
@@ -212,6 +213,7 @@ public final class Statuses {
                 return new OfNamespace(
                         "disabled",
                         null,
+                        null,
                         backend.knownBytes(),
                         backend.created(),
                         backend.diskId(),
@@ -222,6 +224,7 @@ public final class Statuses {
             return new OfNamespace(
                     state,
                     volume.trouble(),
+                    volume.warning().orElse(null),
                     served.sizeBytes(),
                     backend.created(),
                     backend.diskId(),

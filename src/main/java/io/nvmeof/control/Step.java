@@ -1,20 +1,17 @@
 package io.nvmeof.control;
 
 import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.BackendType;
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.DiskRecord;
+import io.nvmeof.config.DiskRecord.Faults;
+import io.nvmeof.config.Evidence;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.StorageRoots;
 import io.nvmeof.storage.BlockStore;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +22,14 @@ import org.jspecify.annotations.Nullable;
 final class Step {
     final NamespaceKey key;
     final @Nullable Volume old;
+
+    /** {@link ChangeOption#REOPEN} or {@link ChangeOption#ADOPT}, if the operator asked for that. */
+    final @Nullable ChangeOption renewal;
+
+    /** The faults that the operator has acted on with this step. One that comes meanwhile stays. */
+    final @Nullable Faults forgiven;
+
+    final Undo undo = new Undo();
 
     /** The namespace as it will be stored. Stages add what they learn. */
     NamespaceConfig config;
@@ -39,21 +44,37 @@ final class Step {
     @Nullable
     Lease lease;
 
+    /** What the backend is known by from now on; null to keep what is known. */
+    @Nullable
+    Evidence evidence;
+
+    /** The other disks whose data this backend held. */
+    List<DiskRecord> superseded = List.of();
+
+    /** Whether the backend shows that the mounts it lies in are the right ones. */
+    boolean vouchesForPlaces;
+
     boolean createdFile;
     boolean resizedFile;
 
-    private final Deque<Runnable> undo = new ArrayDeque<>();
-    private boolean aborted;
-
-    Step(NamespaceKey key, @Nullable Volume old, NamespaceConfig config) {
+    Step(
+            NamespaceKey key,
+            @Nullable Volume old,
+            NamespaceConfig config,
+            @Nullable ChangeOption renewal,
+            Identities identities) {
         this.key = key;
         this.old = old;
         this.config = config;
+        this.renewal = renewal;
+        boolean enables = old != null && !old.config().enabled() && config.enabled();
+        forgiven = enables || renewal != null ? identities.faultsOf(key, config) : null;
     }
 
     /** Whether hosts keep the very same disk, so that nothing is closed or opened. */
     boolean keepsVolume() {
         return old != null
+                && renewal == null
                 && old.config().enabled()
                 && config.enabled()
                 && old.config().readOnly() == config.readOnly()
@@ -83,14 +104,14 @@ final class Step {
         }
     }
 
-    /** For a change that is given up. Unlike {@link #abort}, it waits for no disk. */
+    /** For a change that is given up. Unlike {@link #undo}, it waits for no disk. */
     void resumeReservations() {
         if (becomesShared()) {
             requireNonNull(old).record().reservations().resume(true);
         }
     }
 
-    private boolean keepsStorage() {
+    boolean keepsStorage() {
         return old != null && old.config().backend().sameStorageAs(config.backend());
     }
 
@@ -110,185 +131,39 @@ final class Step {
     /** Whether the step has to look at a file or a device. */
     boolean needsDisk() {
         return config.backend().type().hasPath()
-                && (statesNewSize() || !keepsStorage() || (config.enabled() && !keepsVolume()));
+                && (statesNewSize()
+                        || !keepsStorage()
+                        || !keepsIdentity()
+                        || renewal != null
+                        || (config.enabled() && !keepsVolume()));
     }
 
     Path path() {
         return config.backend().location();
     }
 
-    /** First stage: looks at the path, and touches nothing. */
-    void inspect(StorageRoots.View roots, boolean keepMissingDisabled) {
-        site = Site.at(path(), roots);
-        if (site.exists()) {
-            site.require(config.backend());
-        } else if (old == null && statesNewSize()) {
-            BackingFiles.checkCreatable(site.real());
-        } else if (old == null && (config.enabled() || !keepMissingDisabled)) {
-            boolean file = config.backend().type() == BackendType.FILE;
-            throw invalid(
-                    "backend.path",
-                    quote(path().toString()) + " does not exist" + (file ? "; give a size to create it" : ""));
-        } else if (old != null && (!keepsStorage() || statesNewSize() || config.blockSize() == null)) {
-            throw invalid(
-                    "backend.path",
-                    quote(path().toString()) + " does not exist, and a file is made only for a new namespace");
-        }
-        if (old != null && keepsVolume()) {
-            checkGrowable(old);
-        }
-    }
-
-    private void checkGrowable(Volume volume) {
-        BlockStore store = volume.store();
-        if (store == null || !requireNonNull(site).identity().equals(volume.identity())) {
-            throw conflict(
-                    "the file of " + key + " cannot grow while it is unavailable, or is not the one being served");
-        }
-        if (requireNonNull(config.backend().size()) < store.sizeBytes()) {
-            throw conflict("the size of " + key + " can only grow, and its file has " + store.sizeBytes() + " bytes");
-        }
-    }
-
-    /** Second stage, for a memory or null backend. */
-    void provideVolatile() {
+    /** Gets a memory or null backend ready. */
+    void provideVolatile(Identities identities) {
         if (keepsVolume()) {
             return;
         }
+        DiskRecord known = identities.find(key, config);
+        if (known != null) {
+            throw conflict(key + " cannot be blank under the identity of " + quote(known.path())
+                    + "; give it a uuid and an nguid of its own");
+        }
         Lease kept = old != null && keepsStorage() ? old.lease() : null;
         long size = requireNonNull(config.backend().size());
-        if (kept != null && kept.store().sizeBytes() <= size && kept.share()) {
-            hold(kept);
-        } else {
-            hold(Backends.openVolatile(config.backend()));
+        boolean shrinks = kept != null && kept.store().sizeBytes() > size;
+        if (shrinks && config.backend().type() == BackendType.MEMORY) {
+            throw conflict("the size of " + key + " can only grow while it holds data; delete it to start afresh");
         }
+        hold(kept != null && !shrinks && kept.share() ? kept : Backends.openVolatile(config.backend()));
     }
 
-    /** Second stage, for a file or a device: makes, opens and grows it. A dry run only opens it. */
-    void provide(Backends backends, StorageRoots.View roots, boolean dryRun) {
-        Site found = requireNonNull(site);
-        if (found.exists()) {
-            provideExisting(backends, found, dryRun);
-        } else if (old == null && statesNewSize() && !dryRun) {
-            create(backends, roots, found.real());
-        }
-    }
-
-    private void create(Backends backends, StorageRoots.View roots, Path real) {
-        BackingFiles.createEmpty(real);
-        createdFile = true;
-        resizedFile = true;
-        onAbort(() -> BackingFiles.delete(real));
-        BackingFiles.resize(
-                real,
-                0,
-                requireNonNull(config.backend().size()),
-                config.backend().preallocate());
-        config = config.withStorage(config.backend().asCreated(), config.blockSize());
-        site = Site.at(real, roots);
-        if (config.enabled()) {
-            hold(backends.open(config, site));
-        }
-    }
-
-    private void provideExisting(Backends backends, Site found, boolean dryRun) {
-        long wanted = statesNewSize() ? requireNonNull(config.backend().size()) : 0;
-        boolean grows = wanted > found.sizeBytes();
-        if (grows && config.readOnly() && !keepsStorage()) {
-            throw invalid(
-                    "backend.size", "is more than the file has, and a read-only namespace leaves its file as it is");
-        }
-        BlockStore store = predecessor == null ? null : predecessor.store();
-        if (store == null && !keepsVolume() && (config.enabled() || grows)) {
-            // A disabled namespace takes the lock too, for as long as it takes to grow the file.
-            hold(backends.open(config, found));
-            store = requireNonNull(lease).store();
-        } else if (store != null && !config.readOnly() && !Files.isWritable(found.real())) {
-            throw invalid("backend.path", "the target may not write to " + quote(path().toString()));
-        }
-        if (store != null) {
-            long present = found.kind() == Site.Kind.FILE ? found.sizeBytes() : store.sizeBytes();
-            checkNoTroubleIsHidden(present);
-            long size = Math.max(wanted, present);
-            config = Backends.learn(config, store.traits(), size);
-            Backends.verify(config, store.traits(), size);
-        }
-        if (grows && !dryRun) {
-            // Another target may already be using the new end of a shared file.
-            if (!config.shared()) {
-                onAbort(() -> cutBack(found, wanted));
-            }
-            BackingFiles.resize(
-                    found.real(), found.sizeBytes(), wanted, config.backend().preallocate());
-            resizedFile = true;
-            if (lease != null) {
-                Backends.followSize(lease.store(), 0);
-            }
-        }
-    }
-
-    private void cutBack(Site to, long fromBytes) {
-        Runnable cut = () -> {
-            BackingFiles.resize(to.real(), fromBytes, to.sizeBytes(), false);
-            BackingFiles.sync(to.real());
-        };
-        Volume serving = keepsVolume() ? old : predecessor;
-        if (serving == null) {
-            cut.run();
-        } else {
-            serving.unlessGrownPast(to.sizeBytes(), cut);
-        }
-    }
-
-    /** A change of readOnly or shared opens the backend afresh. Only disabling it says that the data was checked. */
-    private void checkNoTroubleIsHidden(long presentBytes) {
-        if (old == null || !old.config().enabled() || !config.enabled()) {
-            return;
-        }
-        if (old.store() != null && old.trouble() != null) {
-            throw conflict(requireNonNull(old.trouble()));
-        }
-        if (presentBytes < old.config().backend().knownBytes()) {
-            throw conflict(quote(path().toString())
-                    + " has shrunk or been replaced; check the data, then disable and enable it");
-        }
-    }
-
-    private void hold(Lease opened) {
+    Lease hold(Lease opened) {
         lease = opened;
-        onAbort(opened::release);
-    }
-
-    /** A call that was given up on may still finish, and then takes back its own work. */
-    private void onAbort(Runnable action) {
-        synchronized (undo) {
-            if (!aborted) {
-                undo.push(action);
-                return;
-            }
-        }
-        action.run();
-        throw new ConfigException(ConfigException.Kind.UNAVAILABLE, "the change was given up");
-    }
-
-    /** Takes back what the step did. May hang with the disk. */
-    void abort() {
-        List<Runnable> actions;
-        synchronized (undo) {
-            aborted = true;
-            actions = List.copyOf(undo);
-            undo.clear();
-        }
-        RuntimeException failure = null;
-        for (Runnable action : actions) {
-            try {
-                action.run();
-            } catch (RuntimeException e) {
-                failure = e;
-            }
-        }
-        if (failure != null) {
-            throw failure;
-        }
+        undo.add(opened::release);
+        return opened;
     }
 }

@@ -2,6 +2,7 @@ package io.nvmeof.control;
 
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Inode;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.StorageRoots;
 import jakarta.inject.Singleton;
@@ -28,6 +29,7 @@ public final class StorageSurvey {
 
     /**
      * @param truncated whether the root has more files than were looked at or listed
+     * @param changed why no file is made in it, if it is not the folder that it was
      * @param error why the root could not be read; the figures are then null
      */
     public record Root(
@@ -36,6 +38,7 @@ public final class StorageSurvey {
             @Nullable Long freeBytes,
             List<UnusedFile> unusedFiles,
             boolean truncated,
+            @Nullable String changed,
             @Nullable String error) {}
 
     public record UnusedFile(String path, long sizeBytes) {}
@@ -57,16 +60,23 @@ public final class StorageSurvey {
         try {
             return backends.disks().call(root, () -> walk(root, view));
         } catch (ConfigException e) {
-            return new Root(root.toString(), null, null, List.of(), false, e.getMessage());
+            return new Root(root.toString(), null, null, List.of(), false, null, e.getMessage());
         }
     }
 
     private Root walk(Path root, StorageRoots.View view) {
         Set<Object> used = new HashSet<>();
+        Set<Inode> missed = new HashSet<>();
         for (Volume volume : volumes.all()) {
             if (volume.config().backend().type() == BackendType.FILE
                     && (volume.store() != null || volume.path().startsWith(root))) {
-                volume.locate(view).ifPresent(used::add);
+                volume.identity().ifPresent(used::add);
+                if (volume.path().startsWith(root)) {
+                    volume.identityAtPath(view).ifPresent(used::add);
+                }
+                if (volume.store() == null) {
+                    backends.identities().inodeOf(volume.key(), volume.config()).ifPresent(missed::add);
+                }
             }
         }
         try {
@@ -74,6 +84,9 @@ public final class StorageSurvey {
             FileStore store = Files.getFileStore(real);
             Walker walker = new Walker(used, view);
             Files.walkFileTree(real, Set.of(), MAX_DEPTH, walker);
+            // The file of a namespace that is closed may have been renamed.
+            walker.unused.removeIf(
+                    file -> !missed.isEmpty() && missed.contains(Identities.inodeAt(Path.of(file.path()))));
             walker.unused.sort(Comparator.comparing(UnusedFile::path));
             return new Root(
                     root.toString(),
@@ -81,9 +94,10 @@ public final class StorageSurvey {
                     store.getUsableSpace(),
                     walker.unused,
                     walker.truncated,
+                    backends.identities().places().change(root).orElse(null),
                     null);
         } catch (IOException e) {
-            return new Root(root.toString(), null, null, List.of(), false, IoErrors.reason(e));
+            return new Root(root.toString(), null, null, List.of(), false, null, IoErrors.reason(e));
         }
     }
 

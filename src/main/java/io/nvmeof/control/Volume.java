@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A configured namespace at run time: what hosts see of it, and its open store or the reason why it has none. It ends
- * when the namespace is deleted, disabled, enabled or changed between read-only and writable, or shared and not.
+ * when the namespace is deleted, disabled, enabled, reopened or changed between read-only and writable, or shared and not.
  */
 final class Volume {
     private static final Duration FIRST_RETRY = Duration.ofMillis(250);
@@ -31,6 +31,7 @@ final class Volume {
     private final ReservationRecords.Entry record;
     private final Backends backends;
     private final EventSink events;
+    private final Custody custody;
 
     /** Null while disabled. */
     private final @Nullable Namespace served;
@@ -39,9 +40,8 @@ final class Volume {
     private final Object sizeLock = new Object();
 
     private volatile NamespaceConfig config;
-    private volatile @Nullable BlockStore formerStore;
     private volatile @Nullable Lease lease;
-    private volatile @Nullable Object identity;
+    private volatile @Nullable Site site;
     private volatile String reason = "its backend is being opened";
     private volatile boolean inUseElsewhere;
 
@@ -53,6 +53,9 @@ final class Volume {
 
     /** Whether the store is open but kept from hosts, because the reservations cannot be read. */
     private volatile boolean withheld;
+
+    /** The same, because the path leads to another file now. What hosts wrote would be missing at the next opening. */
+    private volatile boolean displaced;
 
     Volume(
             NamespaceKey key,
@@ -66,6 +69,7 @@ final class Volume {
         this.record = record;
         this.backends = backends;
         this.events = events;
+        custody = new Custody(backends.identities(), key, config);
         served = config.enabled()
                 ? target.newNamespace(TargetObjects.namespace(key, config), record.reservations())
                 : null;
@@ -103,17 +107,24 @@ final class Volume {
         return held == null ? null : held.store();
     }
 
-    /** The {@link Site#identity()} of the file or device that is open; null if none is. */
-    @Nullable
-    Object identity() {
-        return identity;
+    Custody custody() {
+        return custody;
+    }
+
+    /** The {@link Site#identity()} of the file or device that is open. */
+    Optional<Object> identity() {
+        return Optional.ofNullable(site).map(Site::identity);
     }
 
     /** The identity of the open backend, or else of what lies at the path now. May hang with the disk. */
     Optional<Object> locate(StorageRoots.View roots) {
+        return identity().or(() -> identityAtPath(roots));
+    }
+
+    /** May hang with the disk. */
+    Optional<Object> identityAtPath(StorageRoots.View roots) {
         try {
-            return Optional.ofNullable(identity)
-                    .or(() -> Optional.of(Site.at(path(), roots).identity()));
+            return Optional.of(Site.at(path(), roots).identity());
         } catch (ConfigException e) {
             return Optional.empty();
         }
@@ -126,7 +137,11 @@ final class Volume {
     /** Whether commands can succeed. A store that was lost stays open, and is not opened again unasked. */
     boolean isServing() {
         BlockStore store = store();
-        return served != null && store != null && !withheld && store.loss().isEmpty();
+        return served != null
+                && store != null
+                && !withheld
+                && !displaced
+                && store.loss().isEmpty();
     }
 
     /** What is wrong with an enabled volume, or null. */
@@ -136,12 +151,31 @@ final class Volume {
         if (store == null || withheld) {
             return reason;
         }
+        if (displaced) {
+            return displacement();
+        }
         if (store.loss().isPresent()) {
-            return store.loss().orElseThrow() + "; check the data, then disable and enable it";
+            return store.loss().orElseThrow() + Custody.REMEDY;
         }
         return store.syncFailed()
-                ? "a sync failed, so writes may be lost and every flush fails; check the data, then disable and enable it"
+                ? "a sync failed, so writes may be lost and every flush fails" + Custody.REMEDY
                 : null;
+    }
+
+    private String displacement() {
+        return Identities.notTheDisk(config, "the file that was being served has been replaced")
+                .problem();
+    }
+
+    /** What an operator may not expect of a volume that is being served. */
+    Optional<String> warning() {
+        BlockStore store = store();
+        if (store == null) {
+            return Optional.empty();
+        }
+        return store.isWriteProtected() && !config.readOnly()
+                ? Optional.of("the device is read-only, so hosts see a write-protected disk")
+                : Backends.surplus(config.backend(), store.sizeBytes());
     }
 
     boolean isInUseElsewhere() {
@@ -149,10 +183,13 @@ final class Volume {
     }
 
     /** Takes over an open store. A disabled volume has one only to keep a memory backend's data. */
-    synchronized void attach(Lease opened, @Nullable Object openedIdentity) {
+    synchronized void attach(Lease opened, @Nullable Site openedSite) {
+        if (openedSite != null) {
+            custody.watch(opened.store());
+        }
         String damage = record.damage();
         withheld = served != null && damage != null;
-        identity = openedIdentity;
+        site = openedSite;
         lease = opened;
         if (served != null && damage != null) {
             failed(damage);
@@ -169,42 +206,71 @@ final class Volume {
         config = changed;
     }
 
-    /** Hosts keep their disk through this reopening, so a sync that fails as the old store closes must fail their flushes. */
-    void continueFrom(Volume old) {
-        formerStore = old.store();
+    /** Completes, once the change is stored, what a step has begun with a backend. */
+    synchronized CompletableFuture<Void> settle(Site accepted, boolean vouchesForPlaces) {
+        return afterDiskCall(() -> {
+            BackingFiles.finish(accepted);
+            backends.identities().meetPlaces(config, accepted, vouchesForPlaces);
+            if (site != null) {
+                backends.identities().opened(key, config, accepted);
+            }
+        });
     }
 
-    /** Opens the backend once {@code after} has ended, and ends whether or not that worked. */
-    synchronized CompletableFuture<Void> openAfter(CompletableFuture<?> after, StorageRoots.View roots) {
-        diskCall = after.handleAsync(
+    /** Has a disabled namespace meet its backend, so that no other can take its place unnoticed. */
+    synchronized CompletableFuture<Void> sight(StorageRoots.View roots) {
+        return afterDiskCall(() -> {
+            try {
+                Site found = Site.at(path(), roots);
+                found.require(config.backend());
+                backends.identities().recognise(key, config, found);
+            } catch (ConfigException toldWhenItIsEnabled) {
+                // Until then, nothing depends on it.
+            }
+        });
+    }
+
+    /** Behind any earlier call, so that whoever waits for this one has waited for both. */
+    synchronized CompletableFuture<Void> afterDiskCall(Runnable call) {
+        diskCall = diskCall.handleAsync(
                 (_, _) -> {
-                    open(roots);
+                    call.run();
                     return null;
                 },
                 backends.lane(config.backend()));
         return diskCall;
     }
 
+    /** Opens the backend once {@code after} has ended, and ends whether or not that worked. */
+    synchronized CompletableFuture<Void> openAfter(CompletableFuture<?> after, StorageRoots.View roots) {
+        diskCall = CompletableFuture.allOf(diskCall, after);
+        return afterDiskCall(() -> open(roots));
+    }
+
     private void open(StorageRoots.View roots) {
         Lease opened = null;
+        boolean recognised = false;
         try {
-            Site site = config.backend().type().hasPath() ? Site.at(path(), roots) : null;
-            opened = site == null ? Backends.openVolatile(config.backend()) : backends.open(config, site);
-            if (site != null) {
+            Site found = config.backend().type().hasPath() ? Site.at(path(), roots) : null;
+            if (found == null) {
+                opened = Backends.openVolatile(config.backend());
+            } else {
+                found.require(config.backend());
+                backends.identities().recognise(key, config, found);
+                custody.checkNoLossIsRemembered();
+                recognised = true;
+                opened = backends.open(config, found);
                 Backends.verify(config, opened.store().traits(), opened.store().sizeBytes());
-            }
-            BlockStore former = formerStore;
-            if (former != null && former.syncFailed()) {
-                opened.store().failSyncs();
+                backends.identities().opened(key, config, found);
             }
             synchronized (this) {
                 if (!retired) {
-                    attach(opened, site == null ? null : site.identity());
+                    attach(opened, found);
                     return;
                 }
             }
         } catch (ConfigException e) {
-            inUseElsewhere = opened == null && e.kind() == ConfigException.Kind.CONFLICT;
+            inUseElsewhere = recognised && opened == null && e.kind() == ConfigException.Kind.CONFLICT;
             failed(e.problem());
         } catch (RuntimeException e) {
             failed("the target failed unexpectedly: " + e);
@@ -224,11 +290,11 @@ final class Volume {
         retryNanos = Math.min(2 * retryNanos, LAST_RETRY.toNanos());
     }
 
-    /** Tries again to open a backend that is unavailable, and looks whether an open one has grown or gone, each when it is due. */
+    /** Tries again to open a backend that is unavailable, and looks whether an open one has grown, gone or been replaced, each when it is due. */
     synchronized void tend(StorageRoots.View roots) {
         if (withheld && !retired) {
             record.recheck();
-            attach(requireNonNull(lease), identity);
+            attach(requireNonNull(lease), site);
             return;
         }
 
@@ -256,14 +322,7 @@ final class Volume {
         long bytes = config.backend().type().hasPath()
                 ? 0
                 : requireNonNull(config.backend().size());
-        // Behind any earlier call, so that whoever waits for this one finds the store held by neither.
-        diskCall = diskCall.handleAsync(
-                (_, _) -> {
-                    grow(held, bytes);
-                    return null;
-                },
-                backends.lane(config.backend()));
-        return diskCall;
+        return afterDiskCall(() -> grow(held, bytes));
     }
 
     private void grow(Lease held, long bytes) {
@@ -271,15 +330,31 @@ final class Volume {
             synchronized (sizeLock) {
                 Backends.followSize(held.store(), bytes);
             }
+            Site open = site;
+            boolean replaced = open != null && open.kind() == Site.Kind.FILE && open.isDisplacedAt(path());
             synchronized (this) {
                 if (served != null && served.refreshSize()) {
                     emit(EventType.NAMESPACE_UNAVAILABLE, held.store().loss().orElseThrow());
+                }
+                if (served != null && !retired && !withheld && replaced != displaced) {
+                    displaced = replaced;
+                    followPath(served, held.store());
                 }
             }
         } catch (ConfigException e) {
             emit(EventType.STORAGE_ERROR, e.getMessage());
         } finally {
             held.release();
+        }
+    }
+
+    private void followPath(Namespace namespace, BlockStore store) {
+        if (displaced) {
+            namespace.withhold();
+            emit(EventType.NAMESPACE_UNAVAILABLE, displacement());
+        } else if (store.loss().isEmpty()) {
+            namespace.attach(store);
+            emit(EventType.NAMESPACE_AVAILABLE, "no other file is at its path any more");
         }
     }
 
@@ -303,7 +378,23 @@ final class Volume {
         return held == null ? drained : drained.thenRunAsync(() -> close(held), backends.lane(config.backend()));
     }
 
+    /** For a process that has stopped all writes, and is about to end. */
+    synchronized CompletableFuture<Void> sealAtStop() {
+        Lease held = lease;
+        return held == null || site == null || retired
+                ? CompletableFuture.completedFuture(null)
+                : afterDiskCall(() -> seal(held));
+    }
+
+    private void seal(Lease held) {
+        Site open = site;
+        if (open != null) {
+            custody.seal(open, held.store());
+        }
+    }
+
     private void close(Lease held) {
+        seal(held);
         boolean known = held.store().syncFailed();
         held.release();
         if (!known && held.store().syncFailed()) {

@@ -1,16 +1,18 @@
 package io.nvmeof.control;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.Mentions;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.StorageRoots;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.storage.BlockStore;
 import io.nvmeof.target.Target;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,6 +23,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The volume of every configured namespace, and the target that serves them. One thread at a time changes it. */
@@ -29,6 +33,7 @@ final class Volumes {
     private static final Duration START_PATIENCE = Duration.ofSeconds(5);
 
     private static final Duration START_POLL = Duration.ofMillis(100);
+    private static final Duration SEAL_PATIENCE = Duration.ofSeconds(3);
 
     /**
      * The end of a change.
@@ -36,7 +41,7 @@ final class Volumes {
      * @param inForce no command starts under the old rules
      * @param settled old backends are closed and handed-over ones are open, which a hung disk prevents
      */
-    record Commit(CompletableFuture<Void> inForce, List<CompletableFuture<Void>> settled) {}
+    record Commit(CompletableFuture<Void> inForce, Map<NamespaceKey, CompletableFuture<Void>> settled) {}
 
     private final Target target;
     private final Backends backends;
@@ -44,12 +49,15 @@ final class Volumes {
     private final EventSink events;
     private final Map<NamespaceKey, Volume> volumes = new ConcurrentHashMap<>();
     private final CatalogPublisher catalog;
+    private final Identities identities;
+    private final Unsettled unsettled = new Unsettled();
 
     Volumes(Target target, Backends backends, ReservationRecords records, EventSink events) {
         this.records = records;
         this.target = target;
         this.backends = backends;
         this.events = events;
+        identities = backends.identities();
         catalog = new CatalogPublisher(target, volumes);
     }
 
@@ -67,12 +75,19 @@ final class Volumes {
         StorageRoots.View roots = backends.roots().view();
         CompletableFuture<Void> now = CompletableFuture.completedFuture(null);
         List<CompletableFuture<Void>> openings = new ArrayList<>();
+        identities.restore(config);
+        for (Path root : backends.roots().roots()) {
+            openings.add(CompletableFuture.runAsync(
+                    () -> identities.places().meet(root), backends.disks().lane(root)));
+        }
         config.forEachNamespace((key, namespace) -> {
             Volume volume =
                     new Volume(key, namespace, records.open(key, namespace.identifiers()), target, backends, events);
             volumes.put(key, volume);
             if (namespace.enabled()) {
                 openings.add(volume.openAfter(now, roots));
+            } else if (identities.awaitsSighting(key, namespace)) {
+                openings.add(volume.sight(roots));
             }
         });
         Futures.awaitWhileProgressing(openings, START_PATIENCE);
@@ -85,22 +100,49 @@ final class Volumes {
     }
 
     void forgetOtherReservations() {
-        Futures.await(records.deleteUnclaimed(), START_PATIENCE);
+        Futures.await(records.deleteUnclaimed(identities.ledger().all()), START_PATIENCE);
     }
 
-    Provisioning provision(Set<ChangeOption> options) {
-        return new Provisioning(backends, volumes, options);
+    Provisioning provision(Set<ChangeOption> options, Mentions mentions) {
+        return new Provisioning(backends, volumes, options, mentions);
+    }
+
+    void adoptRoot(String named) {
+        Path root = backends.roots().roots().stream()
+                .filter(path -> path.toString().equals(named.replaceFirst("(?<=.)/+$", "")))
+                .findFirst()
+                .orElseThrow(() -> ConfigException.notFound("storage root " + ConfigException.quote(named)));
+        backends.disks().forEach(List.of(root), Function.identity(), identities.places()::adopt);
+    }
+
+    Identities identities() {
+        return identities;
+    }
+
+    Unsettled unsettled() {
+        return unsettled;
     }
 
     /** Serves a configuration that is stored. Nothing here can fail or wait for a disk. */
     Commit commit(Provisioning provisioning, Configuration config) {
-        Map<Step, Volume> fresh = new HashMap<>();
-        List<CompletableFuture<Void>> settled = new ArrayList<>();
         for (Step step : provisioning.steps()) {
-            Volume volume = step.keepsVolume() ? requireNonNull(step.old) : create(step, settled);
+            if (step.old != null && step.renewal != null) {
+                step.old.custody().yieldTo(step.renewal);
+            }
+        }
+        identities.ledger().commit(config);
+        Map<Step, Volume> fresh = new HashMap<>();
+        Map<NamespaceKey, CompletableFuture<Void>> settled = new HashMap<>();
+        BiConsumer<NamespaceKey, CompletableFuture<Void>> await =
+                (key, work) -> settled.put(key, unsettled.add(key, work));
+        for (Step step : provisioning.steps()) {
+            Volume volume = step.keepsVolume() ? requireNonNull(step.old) : create(step, await);
             volume.update(step.config);
+            if (step.evidence != null) {
+                await.accept(step.key, volume.settle(requireNonNull(step.site), step.vouchesForPlaces));
+            }
             if (step.needsGrowth(volume.store())) {
-                settled.add(volume.followSize());
+                await.accept(step.key, volume.followSize());
             }
             if (!step.keepsVolume()) {
                 fresh.put(step, volume);
@@ -115,31 +157,39 @@ final class Volumes {
         for (Volume volume : provisioning.leaving().values()) {
             // After the reactors have the new namespaces: until then a retired one would fail commands for good.
             CompletableFuture<Void> closed = inForce.thenComposeAsync(_ -> volume.retire());
-            Object identity = volume.identity();
-            if (identity != null && !volume.config().readOnly()) {
-                backends.refuseUntil(closed, identity);
-            }
-            closings.merge(requireNonNullElse(identity, volume), closed, CompletableFuture::allOf);
-            settled.add(closed);
-            Volume successor = volumes.get(volume.key());
-            if (successor == null || successor.record() != volume.record()) {
-                settled.add(volume.record().delete());
-            }
+            volume.identity().ifPresent(identity -> {
+                if (!volume.config().readOnly()) {
+                    backends.refuseUntil(closed, identity);
+                }
+                closings.merge(identity, closed, CompletableFuture::allOf);
+            });
+            await.accept(volume.key(), closed);
+            await.accept(volume.key(), endReservations(volume, provisioning.deletesByName(volume.key())));
         }
         StorageRoots.View roots = backends.roots().view();
         fresh.forEach((step, volume) -> {
             if (volume.isUnavailable()) {
-                if (step.old != null && step.old.equals(step.predecessor)) {
-                    volume.continueFrom(step.old);
-                }
                 Object identity = requireNonNull(step.site).identity();
-                settled.add(volume.openAfter(closings.getOrDefault(identity, inForce), roots));
+                await.accept(step.key, volume.openAfter(closings.getOrDefault(identity, inForce), roots));
             }
         });
         return new Commit(inForce, settled);
     }
 
-    private Volume create(Step step, List<CompletableFuture<Void>> settled) {
+    /** A disk that a document leaves out may be back in a moment, and a host that was fenced must then still be. */
+    private CompletableFuture<Void> endReservations(Volume volume, boolean deletedByName) {
+        Volume successor = volumes.get(volume.key());
+        if (successor == null
+                && !deletedByName
+                && volume.config().backend().type().hasPath()) {
+            return records.park(volume.record());
+        }
+        return successor != null && successor.record() == volume.record()
+                ? CompletableFuture.completedFuture(null)
+                : volume.record().delete();
+    }
+
+    private Volume create(Step step, BiConsumer<NamespaceKey, CompletableFuture<Void>> await) {
         ReservationRecords.Entry record = step.keepsIdentity()
                 ? requireNonNull(step.old).record()
                 : records.open(step.key, step.config.identifiers());
@@ -147,12 +197,19 @@ final class Volumes {
         Volume volume = new Volume(step.key, step.config, record, target, backends, events);
         Lease lease = step.lease;
         if (lease != null && !step.config.enabled() && step.site != null) {
-            settled.add(CompletableFuture.runAsync(lease::release, backends.lane(step.config.backend())));
+            await.accept(step.key, CompletableFuture.runAsync(lease::release, backends.lane(step.config.backend())));
         } else if (lease != null) {
-            volume.attach(lease, step.site == null ? null : step.site.identity());
+            volume.attach(lease, step.site);
         }
         volumes.put(step.key, volume);
         return volume;
+    }
+
+    /** Notes how each disk is left, once no host can write. One that takes too long is known as it is after a crash. */
+    void sealAtStop() {
+        Futures.await(
+                CompletableFuture.allOf(all().stream().map(Volume::sealAtStop).toArray(CompletableFuture[]::new)),
+                SEAL_PATIENCE);
     }
 
     void followInterfaces(Configuration config) {
@@ -165,7 +222,7 @@ final class Volumes {
         all().forEach(volume -> volume.tend(roots));
     }
 
-    /** The namespaces whose stores have since said something that should be stored: a size, or a disk's identity. */
+    /** The namespaces whose stores have since said something that should be stored: a size, a disk's identity, or who made a file. */
     Map<NamespaceKey, NamespaceConfig> news() {
         Map<NamespaceKey, NamespaceConfig> news = new HashMap<>();
         for (Volume volume : all()) {
@@ -177,6 +234,13 @@ final class Volumes {
                             || (backend.diskId() == null
                                     && store.traits().identity().isPresent()))) {
                 news.put(volume.key(), Backends.learn(volume.config(), store.traits(), store.sizeBytes()));
+            } else if (backend.created() && !identities.wasMade(volume.key(), volume.config())) {
+                news.put(
+                        volume.key(),
+                        volume.config()
+                                .withStorage(
+                                        backend.withCreated(false),
+                                        volume.config().blockSize()));
             }
         }
         return news;

@@ -158,7 +158,8 @@ final class Wiring {
         return new Backends(
                 storage,
                 new StorageRoots(settings.storageRoots(), reserved),
-                new DiskWork(settings.storageRoots(), DiskWork.PATIENCE));
+                new DiskWork(settings.storageRoots(), DiskWork.PATIENCE),
+                orStop(() -> new Identities(state, settings.storageRoots())));
     }
 
     @Produces
@@ -189,7 +190,7 @@ final class Wiring {
                 volumes,
                 target,
                 knownDisks,
-                fabric,
+                fabric::apply,
                 events,
                 settings.memoryBackendBytes(),
                 new BackendLimit(Descriptors.ofThisProcess(), settings.reactors()));

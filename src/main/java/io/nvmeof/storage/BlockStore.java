@@ -5,6 +5,13 @@ import java.util.Optional;
 
 /** Bytes that reactors read and write. The caller keeps requests inside the store and aligned to its block size. */
 public interface BlockStore extends AutoCloseable {
+    /** Is told on a thread that may block, before the request that met the fault ends: what a host saw must outlast a crash. */
+    interface FaultListener {
+        void syncFailed();
+
+        void lost(String how);
+    }
+
     /** The size when the store was opened or last grown. */
     long sizeBytes();
 
@@ -42,6 +49,16 @@ public interface BlockStore extends AutoCloseable {
     default Optional<String> loss() {
         return Optional.empty();
     }
+
+    default void onFault(FaultListener listener) {}
+
+    /** Whether a device refused writes when it was opened or last grown. */
+    default boolean isWriteProtected() {
+        return false;
+    }
+
+    /** Lets go of a file's shared lock, or takes it again, so that the caller can learn whether anyone else has one. */
+    default void holdSharedLock(boolean held) throws NativeException {}
 
     /** Call it once no request is in flight, and not on a reactor. It syncs, so ask {@link #syncFailed} afterwards. */
     @Override

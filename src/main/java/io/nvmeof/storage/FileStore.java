@@ -21,10 +21,12 @@ final class FileStore implements BlockStore {
     private final List<IoEngine> engines;
     private final LossWatch watch;
     private final SharedSync sync = new SharedSync(this);
+    private final FaultReport faults = new FaultReport(this);
     private final ExecutorService threads = Workers.upTo(MAX_THREADS, "storage");
 
     private volatile long sizeBytes;
     private volatile boolean changed;
+    private volatile boolean writeProtected;
 
     /** @param engines by reactor */
     FileStore(NativeFile file, boolean device, boolean direct, StoreTraits traits, List<IoEngine> engines)
@@ -36,6 +38,7 @@ final class FileStore implements BlockStore {
         this.engines = engines;
         file.prepareForTransfers(direct);
         sizeBytes = file.sizeBytes();
+        writeProtected = device && file.isWriteProtected();
         watch = new LossWatch(file, device);
     }
 
@@ -73,6 +76,25 @@ final class FileStore implements BlockStore {
     }
 
     @Override
+    public void onFault(FaultListener listener) {
+        faults.sendTo(listener);
+    }
+
+    @Override
+    public boolean isWriteProtected() {
+        return writeProtected;
+    }
+
+    @Override
+    public void holdSharedLock(boolean held) throws NativeException {
+        if (held) {
+            file.tryLock(false);
+        } else {
+            file.unlock();
+        }
+    }
+
+    @Override
     public void submit(StorageRequest request) {
         if (watch.loss() != null) {
             request.complete(Errno.ENODEV);
@@ -106,7 +128,9 @@ final class FileStore implements BlockStore {
 
     /** @param result a count of bytes or a negated error number */
     void onResult(FileCall call, int result) {
-        if (call.kind != Kind.SHARED_SYNC && (result == -Errno.EAGAIN || result == -Errno.EINTR)) {
+        if (call.kind != Kind.SHARED_SYNC
+                && call.kind != Kind.INSPECTION
+                && (result == -Errno.EAGAIN || result == -Errno.EINTR)) {
             start(call, call.kind);
             return;
         }
@@ -114,7 +138,16 @@ final class FileStore implements BlockStore {
             case READ, WRITE, DURABLE_WRITE, WRITE_ZEROS -> onTransferred(call, result);
             case ZERO_RANGE, PUNCH_HOLE, DEVICE_DISCARD -> onRangeChanged(call, result);
             case DATA_SYNC -> sync.onSynced(call, result);
-            case SHARED_SYNC, INSPECTION -> call.request.complete(-result);
+            case SHARED_SYNC -> onSynced(call, result);
+            case INSPECTION -> call.request.complete(-result);
+        }
+    }
+
+    private void onSynced(FileCall call, int result) {
+        if (result < 0 && faults.isDue()) {
+            fail(call, -result);
+        } else {
+            call.request.complete(-result);
         }
     }
 
@@ -159,6 +192,7 @@ final class FileStore implements BlockStore {
         call.begin(this, Kind.INSPECTION);
         threads.execute(() -> {
             watch.inspect(sizeBytes);
+            faults.send();
             call.finishFromAnyThread(watch.loss() == null ? -errno : -Errno.ENODEV);
         });
     }
@@ -174,8 +208,10 @@ final class FileStore implements BlockStore {
     @Override
     public synchronized void grow(long bytes) throws NativeException {
         watch.inspect(sizeBytes);
+        faults.send();
         if (watch.loss() == null) {
             sizeBytes = Math.max(sizeBytes, file.sizeBytes());
+            writeProtected = device && file.isWriteProtected();
         }
     }
 
@@ -184,6 +220,7 @@ final class FileStore implements BlockStore {
     public void close() {
         if (changed && watch.loss() == null && file.dataSync() < 0) {
             failSyncs();
+            faults.send();
         }
         threads.shutdown();
         file.close();

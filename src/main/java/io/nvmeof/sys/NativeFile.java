@@ -1,8 +1,16 @@
 package io.nvmeof.sys;
 
+import static io.nvmeof.bindings.FilesH.LOCK_UN;
+import static io.nvmeof.bindings.FilesH.O_CREAT;
+import static io.nvmeof.bindings.FilesH.SEEK_DATA;
+import static io.nvmeof.bindings.FilesH.S_IRUSR;
+import static io.nvmeof.bindings.FilesH.S_ISVTX;
+import static io.nvmeof.bindings.FilesH.S_IWUSR;
+import static io.nvmeof.bindings.FilesH.open_how__mode;
 import static io.nvmeof.bindings.LibcH.AT_EMPTY_PATH;
 import static io.nvmeof.bindings.LibcH.AT_FDCWD;
 import static io.nvmeof.bindings.LibcH.BLKDISCARD;
+import static io.nvmeof.bindings.LibcH.BLKROGET;
 import static io.nvmeof.bindings.LibcH.FALLOC_FL_KEEP_SIZE;
 import static io.nvmeof.bindings.LibcH.FALLOC_FL_PUNCH_HOLE;
 import static io.nvmeof.bindings.LibcH.FALLOC_FL_ZERO_RANGE;
@@ -80,11 +88,20 @@ public final class NativeFile implements AutoCloseable {
      * @param claim whether a block device is claimed for this descriptor alone, as a mount claims it
      */
     public static NativeFile open(Path path, boolean writable, boolean claim) throws NativeException {
+        return open(path, (writable ? O_RDWR() : O_RDONLY()) | (claim ? O_EXCL() : 0), 0);
+    }
+
+    /** Makes a file that does not exist, for its owner alone, and with the sticky bit from its first moment. */
+    public static NativeFile createSticky(Path path) throws NativeException {
+        return open(path, O_RDWR() | O_CREAT() | O_EXCL(), S_ISVTX() | S_IRUSR() | S_IWUSR());
+    }
+
+    private static NativeFile open(Path path, int flags, int mode) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
             long how = arena.allocate(sizeof__open_how(), Long.BYTES).address();
             // Without O_NONBLOCK a named pipe would hang the caller.
-            int flags = O_CLOEXEC() | O_NONBLOCK() | (writable ? O_RDWR() : O_RDONLY()) | (claim ? O_EXCL() : 0);
-            Memory.putLong(how + open_how__flags(), flags);
+            Memory.putLong(how + open_how__flags(), flags | O_CLOEXEC() | O_NONBLOCK());
+            Memory.putLong(how + open_how__mode(), mode);
             Memory.putLong(how + open_how__resolve(), RESOLVE_NO_SYMLINKS());
             long name = arena.allocateFrom(path.toString()).address();
             return new NativeFile(
@@ -94,6 +111,11 @@ public final class NativeFile implements AutoCloseable {
 
     public int fd() {
         return fd;
+    }
+
+    /** A path that names this very file, whatever has become of its name. */
+    public Path path() {
+        return Path.of("/proc/self/fd/" + fd);
     }
 
     public Facts facts() throws NativeException {
@@ -124,6 +146,24 @@ public final class NativeFile implements AutoCloseable {
         Libc.syscallChecked("flock", SYS_flock(), fd, LOCK_NB() | (exclusive ? LOCK_EX() : LOCK_SH()));
     }
 
+    public void unlock() throws NativeException {
+        Libc.syscallChecked("flock", SYS_flock(), fd, LOCK_UN());
+    }
+
+    /** The first offset from {@code offset} on that is in no hole, or a negated error number. */
+    public long nextData(long offset) {
+        return Libc.syscall(SYS_lseek(), fd, offset, SEEK_DATA());
+    }
+
+    /** For a block device. Linux opens a read-only one for writing, and then fails each write. */
+    public boolean isWriteProtected() throws NativeException {
+        try (Arena arena = Arena.ofConfined()) {
+            long flag = arena.allocate(ValueLayout.JAVA_INT).address();
+            Libc.syscallChecked("ioctl", SYS_ioctl(), fd, BLKROGET(), flag);
+            return Memory.getInt(flag) != 0;
+        }
+    }
+
     public long sizeBytes() throws NativeException {
         return Libc.syscallChecked("lseek", SYS_lseek(), fd, 0, SEEK_END());
     }
@@ -131,8 +171,7 @@ public final class NativeFile implements AutoCloseable {
     /** Whether the file is known to have no name left, so that its data goes when it is closed. */
     public boolean isUnlinked() {
         try {
-            return Files.getAttribute(Path.of("/proc/self/fd/" + fd), "unix:nlink")
-                    .equals(0);
+            return Files.getAttribute(path(), "unix:nlink").equals(0);
         } catch (IOException unknown) {
             return false;
         }

@@ -25,6 +25,7 @@ public final class Namespace {
     private volatile @Nullable BlockStore store;
     private volatile long blocks;
     private volatile boolean lost;
+    private volatile boolean writeProtected;
 
     Namespace(Target target, NamespaceDefinition spec, Reservations reservations) {
         this.reservations = reservations;
@@ -33,6 +34,7 @@ public final class Namespace {
         naming = KnownDisks.Naming.of(spec);
         blockShift = Integer.numberOfTrailingZeros(spec.blockBytes());
         blocks = spec.knownSizeBytes() >> blockShift;
+        writeProtected = spec.readOnly();
         lanes = new AtomicReferenceArray<>(target.reactors().all().size());
     }
 
@@ -52,12 +54,19 @@ public final class Namespace {
     public void attach(BlockStore opened) {
         blocks = opened.sizeBytes() >> blockShift;
         lost = false;
+        writeProtected = spec.readOnly() || opened.isWriteProtected();
         store = opened;
         // Also if the size is the same: a host that met the namespace while it was unavailable has read nothing of it.
         target.announceChange(this);
     }
 
-    /** Tells hosts if the store has grown, or has been lost. Returns whether the loss is news. */
+    /** Keeps hosts from the store, which stays open, until it is attached again. */
+    public void withhold() {
+        store = null;
+        target.announceChange(this);
+    }
+
+    /** Tells hosts if the store has grown, has been lost, or takes writes or not. Returns whether the loss is news. */
     public boolean refreshSize() {
         BlockStore attached = store;
         if (attached == null) {
@@ -65,7 +74,9 @@ public final class Namespace {
         }
         boolean newlyLost = !lost && attached.loss().isPresent();
         long present = attached.sizeBytes() >> blockShift;
-        if (newlyLost || present != blocks) {
+        boolean refusesWrites = spec.readOnly() || attached.isWriteProtected();
+        if (newlyLost || present != blocks || refusesWrites != writeProtected) {
+            writeProtected = refusesWrites;
             lost = lost || newlyLost;
             blocks = present;
             target.announceChange(this);
@@ -146,6 +157,10 @@ public final class Namespace {
 
     KnownDisks.Naming naming() {
         return naming;
+    }
+
+    boolean isWriteProtected() {
+        return writeProtected;
     }
 
     boolean isUsable() {

@@ -64,7 +64,7 @@ final class NamespaceIdentity {
                 .u32(ANAGRPID, member.anaGroup())
                 .u8(RESCAP, reservationCapabilities(spec))
                 .u8(NMIC, NMIC_SHARED)
-                .u8(NSATTR, attributes(spec))
+                .u8(NSATTR, attributes(namespace))
                 .uuid(NGUID, spec.nguid())
                 .identifier64(EUI64, spec.eui64())
                 .u8(LBAF0_LBADS, namespace.blockShift());
@@ -80,7 +80,7 @@ final class NamespaceIdentity {
         out.u8(INDEPENDENT_NMIC, NMIC_SHARED)
                 .u8(INDEPENDENT_RESCAP, reservationCapabilities(spec))
                 .u32(INDEPENDENT_ANAGRPID, member.anaGroup())
-                .u8(INDEPENDENT_NSATTR, attributes(spec))
+                .u8(INDEPENDENT_NSATTR, attributes(member.namespace()))
                 .u8(INDEPENDENT_NSTAT, NSTAT_READY);
     }
 
@@ -88,8 +88,8 @@ final class NamespaceIdentity {
         return spec.shared() ? 0 : RESCAP_ALL;
     }
 
-    private static int attributes(NamespaceDefinition spec) {
-        return spec.readOnly() ? NSATTR_WRITE_PROTECTED : 0;
+    private static int attributes(Namespace namespace) {
+        return namespace.isWriteProtected() ? NSATTR_WRITE_PROTECTED : 0;
     }
 
     private static void describeStore(StoreTraits traits, int blockBytes, Struct out) {

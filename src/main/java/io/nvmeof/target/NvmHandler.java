@@ -37,7 +37,7 @@ abstract class NvmHandler implements Handler {
         if (namespace.store() == null) {
             return access.unavailable();
         }
-        if (effect.changesBlocks() && namespace.spec().readOnly()) {
+        if (effect.changesBlocks() && namespace.isWriteProtected()) {
             return Status.NAMESPACE_WRITE_PROTECTED;
         }
         return check(request, access);

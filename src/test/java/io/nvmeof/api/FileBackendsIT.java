@@ -174,7 +174,7 @@ final class FileBackendsIT extends ApiTest {
         Path disk = Files.write(volumes.resolve("disk"), new byte[16384]);
         put(NS + 1, file(disk)).orThrow();
         Files.write(disk, new byte[8192]);
-        assertProblem(send("PATCH", NS + 1, "{'readOnly': true}"), 409, "disable and enable");
+        assertProblem(send("PATCH", NS + 1, "{'readOnly': true}"), 409, "shrunk");
         api.patch(NS + 1, Map.of("enabled", false));
         assertThat(api.patch(NS + 1, Map.of("enabled", true))
                         .at("/status/sizeBytes")

@@ -7,6 +7,7 @@ import io.nvmeof.config.ConfigSpec;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Documents;
 import io.nvmeof.config.Draft;
+import io.nvmeof.config.Mentions;
 import io.nvmeof.config.ReservationFiles;
 import io.nvmeof.config.StateFolder;
 import io.nvmeof.config.StorageRoots;
@@ -43,7 +44,8 @@ class BecomingSharedTest {
         var backends = new Backends(
                 Storage.onThreads(rig.reactors),
                 new StorageRoots(List.of(), List.of()),
-                new DiskWork(List.of(), DiskWork.PATIENCE));
+                new DiskWork(List.of(), DiskWork.PATIENCE),
+                new Identities(state, List.of()));
         volumes = new Volumes(
                 rig.target, backends, new ReservationRecords(new ReservationFiles(state), _ -> {}), _ -> {});
         commit(prepare(false));
@@ -62,7 +64,7 @@ class BecomingSharedTest {
         var draft = new Draft(served, Instant.EPOCH);
         draft.putConfig(
                 Documents.bind(Documents.tree(Map.of("subsystems", List.of(subsystem))), ConfigSpec.class), false);
-        Provisioning provisioning = volumes.provision(Set.of());
+        Provisioning provisioning = volumes.provision(Set.of(), new Mentions());
         prepared = provisioning.prepare(served, draft.finish());
         return provisioning;
     }
@@ -72,7 +74,7 @@ class BecomingSharedTest {
         served = prepared;
         Wait.until("the change has settled", () -> {
             rig.settle();
-            return commit.settled().stream().allMatch(CompletableFuture::isDone);
+            return commit.settled().values().stream().allMatch(CompletableFuture::isDone);
         });
     }
 

@@ -132,7 +132,9 @@ final class DurabilityIT {
         service.stop();
         assertThat(ServiceLog.withoutSlowThreads(service.log()))
                 .contains("stopped in")
-                .doesNotContain("WARN", "ERROR");
+                .containsOnlyOnce("WARN")
+                .contains("starts with no stored state")
+                .doesNotContain("ERROR");
         assertThat(service.log()).doesNotContain(token);
 
         Path store = service.stateFolder().resolve("config.json");

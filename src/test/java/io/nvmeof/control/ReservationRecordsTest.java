@@ -92,7 +92,7 @@ class ReservationRecordsTest {
         ReservationRecords records = start();
         Identifiers other = new Identifiers(FIRST.toString(), IDS.nguid(), IDS.eui64());
         assertThat(records.open(KEY, other).reservations().state()).isEqualTo(ReservationState.NONE);
-        records.deleteUnclaimed().join();
+        records.deleteUnclaimed(List.of()).join();
         assertThat(files.list()).isEmpty();
     }
 

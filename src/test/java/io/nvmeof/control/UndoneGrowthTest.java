@@ -6,6 +6,7 @@ import io.nvmeof.config.ConfigSpec;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Documents;
 import io.nvmeof.config.Draft;
+import io.nvmeof.config.Mentions;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ReservationFiles;
 import io.nvmeof.config.StateFolder;
@@ -56,23 +57,25 @@ class UndoneGrowthTest {
             var backends = new Backends(
                     Storage.onThreads(reactors),
                     new StorageRoots(List.of(root), List.of()),
-                    new DiskWork(List.of(root), DiskWork.PATIENCE));
+                    new DiskWork(List.of(root), DiskWork.PATIENCE),
+                    new Identities(state, List.of(root)));
             var volumes = new Volumes(
                     new Target(reactors, events, "1"),
                     backends,
                     new ReservationRecords(new ReservationFiles(state), events),
                     events);
-            Provisioning creation = volumes.provision(Set.of());
+            Provisioning creation = volumes.provision(Set.of(), new Mentions());
             Configuration served = creation.prepare(Configuration.EMPTY, withSize(Configuration.EMPTY, file, MIB));
+            creation.stageRecords();
             volumes.commit(creation, served).inForce().join();
 
-            Provisioning growth = volumes.provision(Set.of());
+            Provisioning growth = volumes.provision(Set.of(), new Mentions());
             growth.prepare(served, withSize(served, file, 2 * MIB));
             assertThat(file).hasSize(2 * MIB);
             if (seen) {
                 volumes.get(KEY).followSize().join();
             }
-            growth.steps().forEach(Step::abort);
+            growth.steps().forEach(step -> step.undo.run());
 
             assertThat(file).hasSize(mibLeft * MIB);
             volumes.get(KEY).retire().join();

@@ -38,6 +38,10 @@ public final class Api {
                 .json();
     }
 
+    public void post(String path) {
+        send("POST", path, "").orThrow();
+    }
+
     public void delete(String path) {
         send("DELETE", path, "").orThrow();
     }

@@ -1,0 +1,37 @@
+package io.nvmeof.api;
+
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.control.StorageSurvey;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Response;
+
+/** The storage roots. */
+@Path("/api/v1/storage")
+public final class StorageResource {
+    private final StorageSurvey storage;
+    private final ControlPlane control;
+
+    StorageResource(StorageSurvey storage, ControlPlane control) {
+        this.storage = storage;
+        this.control = control;
+    }
+
+    @GET
+    public Response survey(RoutingContext context) {
+        Call.of(context);
+        return Replies.ok(storage.survey());
+    }
+
+    @POST
+    @Path("adopt")
+    public Response adopt(RoutingContext context) {
+        control.adoptRoot(Call.of(context, "root")
+                .parameter("root")
+                .orElseThrow(() -> ConfigException.invalid("root", "is required")));
+        return Response.noContent().build();
+    }
+}

@@ -1,0 +1,63 @@
+package io.nvmeof.control;
+
+import io.nvmeof.config.Changes;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Gatherers;
+import org.jboss.logging.Logger;
+
+/** Tells operators of a change, and names everything that it deleted. */
+final class ChangeLog {
+    private static final Logger LOG = Logger.getLogger(ChangeLog.class);
+
+    /** More would push everything else out of the history, and be dropped from the log. */
+    private static final int DELETIONS_AS_EVENTS = 64;
+
+    private static final int NAMES_IN_A_LINE = 100;
+
+    private final EventSink events;
+
+    ChangeLog(EventSink events) {
+        this.events = events;
+    }
+
+    void announce(List<Changes.Change> changes) {
+        List<Changes.Change> deletions =
+                changes.stream().filter(ChangeLog::isDeletion).toList();
+        deletions.stream().limit(DELETIONS_AS_EVENTS).forEach(deletion -> emit(deletion, 0));
+        deletions.stream()
+                .skip(DELETIONS_AS_EVENTS)
+                .map(deletion -> deletion.kind() + " " + subject(deletion))
+                .gather(Gatherers.windowFixed(NAMES_IN_A_LINE))
+                .forEach(names -> LOG.info(EventLogger.escape("Also deleted: " + String.join(", ", names))));
+        List<Changes.Change> others =
+                changes.stream().filter(change -> !isDeletion(change)).toList();
+        if (!others.isEmpty()) {
+            emit(others.getFirst(), others.size() - 1);
+        }
+    }
+
+    void announce(ChangeOption renewal, Set<NamespaceKey> namespaces) {
+        String action = renewal.name().toLowerCase(Locale.ROOT);
+        namespaces.forEach(
+                key -> emit(new Changes.Change(action, "namespace", key.nqn(), Integer.toString(key.nsid()), null), 0));
+    }
+
+    private static boolean isDeletion(Changes.Change change) {
+        return change.action().equals("delete");
+    }
+
+    private static String subject(Changes.Change change) {
+        return change.subsystem() == null ? change.name() : change.subsystem() + "/" + change.name();
+    }
+
+    private void emit(Changes.Change change, int more) {
+        String text = change.action() + " " + change.kind() + (more == 0 ? "" : ", and " + more + " more");
+        events.emit(new Event(EventType.CONFIG_CHANGED, subject(change), text));
+    }
+}

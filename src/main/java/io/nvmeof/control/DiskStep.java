@@ -1,0 +1,296 @@
+package io.nvmeof.control;
+
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.BackendType;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.DiskRecord;
+import io.nvmeof.config.Evidence;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.StorageRoots;
+import io.nvmeof.storage.BlockStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The stages of a {@link Step} that find, make, open and grow a file or a device. Each may hang with the disk. */
+final class DiskStep {
+    final Step step;
+
+    private final @Nullable Volume old;
+    private final Backends backends;
+    private final Identities identities;
+    private final Lineage lineage;
+    private @Nullable DiskRecord known;
+
+    DiskStep(Step step, Backends backends, Lineage lineage) {
+        this.step = step;
+        this.backends = backends;
+        this.lineage = lineage;
+        old = step.old;
+        identities = backends.identities();
+    }
+
+    Path path() {
+        return step.path();
+    }
+
+    private BackendConfig backend() {
+        return step.config.backend();
+    }
+
+    private void learn(BackendConfig backend) {
+        step.config = step.config.withStorage(backend, step.config.blockSize());
+    }
+
+    private String quotedPath() {
+        return quote(path().toString());
+    }
+
+    /** First stage: looks at the path, and touches nothing. */
+    void inspect(StorageRoots.View roots, boolean keepMissingDisabled) {
+        Site site = Site.at(path(), roots);
+        step.site = site;
+        if (site.exists()) {
+            site.require(backend());
+        }
+        if (old == null) {
+            step.config = lineage.resume(step.key, step.config, site);
+        }
+        known = identities.find(step.key, step.config);
+        inherit();
+        if (!site.exists()) {
+            checkMayBeMissing(site, keepMissingDisabled);
+        } else if (old != null && step.statesNewSize() && step.keepsStorage()) {
+            checkNewSize(old, site);
+        }
+    }
+
+    /** What is known of the data goes with the identity, and not with the namespace or the path. */
+    private void inherit() {
+        if (known != null && !(step.keepsStorage() && step.keepsIdentity())) {
+            learn(backend()
+                    .asSeen(known.type() == backend().type() ? known.deviceId() : null, known.bytes())
+                    .withCreated(known.evidence().made()));
+        } else if (known == null && !step.keepsIdentity()) {
+            learn(backend().asSeen(null, 0));
+        }
+    }
+
+    /** Whether hosts may know data by this identity. */
+    private boolean isUsed() {
+        return known != null || (old == null && backend().existing());
+    }
+
+    private boolean createsFile() {
+        return old == null && step.statesNewSize() && !isUsed();
+    }
+
+    /**
+     * Whether the namespace may be stored although its disk is not there. A configuration file is applied whole or not at
+     * all, and one missing disk must not hold up the rest of it.
+     */
+    private boolean mayWait() {
+        boolean grows = known != null
+                && step.statesNewSize()
+                && requireNonNull(backend().size()) > known.bytes();
+        return step.renewal == null
+                && !grows
+                && (!step.config.enabled() || (step.config.file() != null && step.config.blockSize() != null));
+    }
+
+    private void checkMayBeMissing(Site site, boolean keepMissingDisabled) {
+        if (step.renewal != null) {
+            throw conflict(quotedPath() + " does not exist");
+        } else if (createsFile()) {
+            identities.places().checkUnchanged(path());
+            identities.places().checkUnchanged(site.real());
+            BackingFiles.checkCreatable(site.real());
+        } else if (old == null && isUsed()) {
+            if (!mayWait()) {
+                throw conflict(quotedPath() + " does not exist, and no blank disk is made under an identity that has"
+                        + " had data; bring the disk back, or leave out uuid, nguid and eui64 to make a new one");
+            }
+        } else if (old == null && (step.config.enabled() || !keepMissingDisabled)) {
+            boolean file = backend().type() == BackendType.FILE;
+            throw invalid(
+                    "backend.path", quotedPath() + " does not exist" + (file ? "; give a size to create it" : ""));
+        } else if (old != null && (!step.keepsStorage() || step.statesNewSize() || step.config.blockSize() == null)) {
+            throw invalid(
+                    "backend.path", quotedPath() + " does not exist, and a file is made only for a new namespace");
+        }
+    }
+
+    private void checkNewSize(Volume volume, Site site) {
+        BlockStore store = volume.store();
+        if (step.keepsVolume()
+                && (store == null
+                        || store.loss().isPresent()
+                        || site.sizeBytes() < store.sizeBytes()
+                        || !volume.identity().equals(Optional.of(site.identity())))) {
+            throw conflict(
+                    "the file of " + step.key + " cannot grow while it is unavailable, or is not the one being served");
+        }
+        if (requireNonNull(backend().size()) < site.sizeBytes()) {
+            throw conflict(
+                    "the size of " + step.key + " can only grow, and its file has " + site.sizeBytes() + " bytes");
+        }
+    }
+
+    /** Second stage: makes, opens and grows the backend. A dry run only opens it. */
+    void provide(boolean dryRun) {
+        Site site = requireNonNull(step.site);
+        if (site.exists()) {
+            provideExisting(site, dryRun);
+        } else if (createsFile() && !dryRun) {
+            create(site.real());
+        }
+    }
+
+    private void create(Path real) {
+        long size = requireNonNull(backend().size());
+        Site site = BackingFiles.createEmpty(real);
+        step.site = site;
+        step.createdFile = true;
+        step.resizedFile = true;
+        step.undo.add(() -> BackingFiles.delete(site));
+        BackingFiles.grow(site, size, backend().preallocate(), true);
+        learn(backend().asSeen(null, size).withCreated(true));
+        step.evidence =
+                Evidence.none(true).withInode(Identities.look(site, null).inode());
+        if (step.config.enabled()) {
+            step.hold(backends.open(step.config, site));
+        }
+    }
+
+    private void provideExisting(Site site, boolean dryRun) {
+        long wanted = step.statesNewSize() ? requireNonNull(backend().size()) : 0;
+        boolean grows = wanted > site.sizeBytes();
+        if (step.keepsVolume() || accept(site, grows)) {
+            if (grows && step.config.readOnly() && !step.keepsStorage()) {
+                throw invalid(
+                        "backend.size",
+                        "is more than the file has, and a read-only namespace leaves its file as it is");
+            }
+            open(site, grows);
+            if (grows && !dryRun) {
+                grow(site, wanted);
+            }
+        }
+    }
+
+    /** Returns whether the backend is the namespace's disk, and may be used. */
+    private boolean accept(Site site, boolean grows) {
+        boolean adopts = step.renewal == ChangeOption.ADOPT;
+        boolean untouched = !step.config.enabled() && !grows && !adopts;
+        if (untouched && known != null && !step.statesNewSize()) {
+            return false;
+        }
+        checkNoTroubleIsHidden();
+        try {
+            Sighting seen = Identities.look(site, known);
+            if (!adopts) {
+                objection(seen).ifPresent(objection -> {
+                    throw Identities.notTheDisk(step.config, objection);
+                });
+            }
+            long formerBytes = isUsed() ? formerBytes() : 0;
+            if (seen.bytes() < formerBytes && !acceptsShrinking(seen, grows)) {
+                throw Backends.shrunk(backend(), seen.bytes(), formerBytes);
+            }
+            remember(site, seen, adopts);
+        } catch (ConfigException e) {
+            if (untouched || (isUsed() && mayWait())) {
+                return false;
+            }
+            throw e;
+        }
+        // A loss that is still remembered leaves the namespace unavailable.
+        return step.forgiven != null || known == null || known.faults().loss() == null;
+    }
+
+    private Optional<String> objection(Sighting seen) {
+        if (known != null) {
+            return identities.objection(step.config, known, seen);
+        }
+        return isUsed() ? identities.objectionAtFirstSight(step.key, step.config, seen) : Optional.empty();
+    }
+
+    private long formerBytes() {
+        return known == null ? backend().knownBytes() : known.bytes();
+    }
+
+    /** Only where no host has the disk, and the operator has been told of the loss or has stated the new size. */
+    private boolean acceptsShrinking(Sighting seen, boolean grows) {
+        if (old == null || old.config().enabled() || grows) {
+            return false;
+        }
+        boolean told = known != null && known.faults().loss() != null && step.config.enabled();
+        boolean stated = step.statesNewSize() && requireNonNull(backend().size()) == seen.bytes();
+        return step.renewal == ChangeOption.ADOPT || (step.keepsStorage() && (told || stated));
+    }
+
+    private void remember(Site site, Sighting seen, boolean adopts) {
+        Evidence evidence = Identities.accepting(step.key, step.config, known, seen);
+        if (adopts) {
+            boolean same = known != null && !known.evidence().copied() && seen.isFileOf(known);
+            evidence = new Evidence(seen.inode(), evidence.made() && same, false, evidence.foreignTag(), null, null);
+        }
+        if (BackingFiles.isUnfinished(site) || lineage.wasMade(backend(), seen)) {
+            evidence = evidence.asMade();
+        }
+        step.evidence = evidence;
+        if (step.config.enabled() && !step.config.readOnly()) {
+            step.superseded = lineage.othersOn(Identities.namesOf(step.key, step.config), backend(), seen);
+        }
+        step.vouchesForPlaces = adopts || (known != null && known.evidence().inode() != null);
+        learn(backend().asSeen(seen.deviceId(), seen.bytes()).withCreated(evidence.made()));
+    }
+
+    /** A change of readOnly or shared opens the backend afresh, but does not say that the data was checked. */
+    private void checkNoTroubleIsHidden() {
+        String trouble = old == null || old.store() == null ? null : old.trouble();
+        if (trouble != null && step.renewal == null && step.config.enabled()) {
+            throw conflict(trouble);
+        }
+    }
+
+    private void open(Site site, boolean grows) {
+        BlockStore store = step.predecessor == null ? null : step.predecessor.store();
+        if (store == null && !step.keepsVolume() && (step.config.enabled() || grows)) {
+            // A disabled namespace takes the lock too, for as long as it takes to grow the file.
+            store = step.hold(backends.open(step.config, site)).store();
+        } else if (store != null && !step.config.readOnly() && !Files.isWritable(site.real())) {
+            throw invalid("backend.path", "the target may not write to " + quotedPath());
+        }
+        if (store != null) {
+            long size = grows ? requireNonNull(backend().size()) : backend().seenBytes();
+            step.config = Backends.learn(step.config, store.traits(), size);
+            Backends.verify(step.config, store.traits(), size);
+        }
+    }
+
+    private void grow(Site site, long bytes) {
+        Volume serving = step.keepsVolume() ? old : step.predecessor;
+        boolean alone = isExclusive(serving == null ? step.config : serving.config());
+        // Anyone else who has the file open may be using its new end already.
+        if (alone) {
+            Runnable cut = () -> BackingFiles.cutBack(site);
+            step.undo.add(serving == null ? cut : () -> serving.unlessGrownPast(site.sizeBytes(), cut));
+        }
+        BackingFiles.grow(site, bytes, backend().preallocate(), alone);
+        step.resizedFile = true;
+        if (step.lease != null) {
+            Backends.followSize(step.lease.store(), 0);
+        }
+    }
+
+    private static boolean isExclusive(NamespaceConfig config) {
+        return !config.shared() && !config.readOnly();
+    }
+}

@@ -1,0 +1,125 @@
+package io.nvmeof.control;
+
+import io.nvmeof.config.BackendType;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.DiskRecord;
+import io.nvmeof.config.Evidence;
+import io.nvmeof.config.Inode;
+import io.nvmeof.storage.Marks;
+import io.nvmeof.sys.Inodes;
+import io.nvmeof.sys.NativeException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One look at a file or device, and what it says about a disk that is known.
+ *
+ * @param samplesKept how many of that disk's samples are still there
+ */
+record Sighting(
+        BackendType type,
+        Inode inode,
+        long bytes,
+        long modifiedMillis,
+        @Nullable String deviceId,
+        @Nullable Tag tag,
+        int samplesKept) {
+
+    static Sighting of(Site site, @Nullable DiskRecord known) throws NativeException {
+        try (Marks marks = site.marks()) {
+            int kept = 0;
+            for (Map.Entry<Long, Integer> sample : samplesOf(known).entrySet()) {
+                kept += marks.checksumAt(sample.getKey()).equals(OptionalInt.of(sample.getValue())) ? 1 : 0;
+            }
+            boolean file = site.kind() == Site.Kind.FILE;
+            return new Sighting(
+                    file ? BackendType.FILE : BackendType.DEVICE,
+                    file ? inodeOf(marks.inode()) : Inode.UNKNOWN,
+                    marks.sizeBytes(),
+                    marks.modifiedMillis(),
+                    marks.deviceId().orElse(null),
+                    file ? Tag.on(marks) : null,
+                    kept);
+        }
+    }
+
+    static Inode inodeOf(Inodes.Facts facts) {
+        return new Inode(facts.number(), facts.birthNanos());
+    }
+
+    private static Map<Long, Integer> samplesOf(@Nullable DiskRecord known) {
+        Evidence.Seal seal = known == null ? null : known.evidence().seal();
+        return seal == null ? Map.of() : seal.samples();
+    }
+
+    /** The disk that the tag names, unless that is one of {@code names}. */
+    @Nullable
+    String foreignTag(List<String> names) {
+        return tag == null || names.contains(tag.disk()) ? null : tag.disk();
+    }
+
+    /** Whether it is the very file that was last seen as that disk, and no copy. */
+    boolean isFileOf(DiskRecord known) {
+        Inode was = known.evidence().inode();
+        return was != null && type == known.type() && !was.contradicts(inode);
+    }
+
+    /** Why it cannot be that disk. The tag's name and the size are for the caller to judge. */
+    Optional<String> objection(DiskRecord known) {
+        Evidence evidence = known.evidence();
+        if (type != known.type()) {
+            return Optional.of("that was a " + known.type().label());
+        }
+        if (known.deviceId() != null) {
+            return known.deviceId().equals(deviceId)
+                    ? Optional.empty()
+                    : Optional.of("it was " + ConfigException.quote(known.deviceId()) + ", and is "
+                            + (deviceId == null ? "one with no identifier" : ConfigException.quote(deviceId)));
+        }
+        if (evidence.inode() != null && !isFileOf(known) && !evidence.copied() && !isCopyAtRest(known)) {
+            return Optional.of("the file has been replaced");
+        }
+        if (samplesKept == 0 && !samplesOf(known).isEmpty() && !wasServedSince(known)) {
+            return Optional.of("its content has been replaced");
+        }
+        return Optional.empty();
+    }
+
+    /** Whether there is proof of that disk, unchanged, and not only no objection. */
+    boolean proves(DiskRecord known) {
+        boolean named = known.deviceId() != null || (isFileOf(known) && !inode.equals(Inode.UNKNOWN));
+        return objection(known).isEmpty()
+                && bytes >= known.bytes()
+                && samplesKept == samplesOf(known).size()
+                && (named || samplesKept > 0);
+    }
+
+    /** Whether nothing shows a write since that disk was closed. */
+    boolean isUntouchedSince(DiskRecord known) {
+        Evidence.Seal seal = known.evidence().seal();
+        return seal != null
+                && isFileOf(known)
+                && seal.modifiedMillis() == modifiedMillis
+                && samplesKept == seal.samples().size();
+    }
+
+    /** Such as {@code mv} makes between file systems: it was made after the last write, since it has that token. */
+    private boolean isCopyAtRest(DiskRecord known) {
+        return tag != null
+                && tag.token().equals(tokenOf(known))
+                && samplesKept == samplesOf(known).size();
+    }
+
+    /** By another namespace or another target, whose hosts may have written anything. */
+    private boolean wasServedSince(DiskRecord known) {
+        return tag != null && tokenOf(known) != null && !tag.token().equals(tokenOf(known));
+    }
+
+    private static @Nullable String tokenOf(DiskRecord known) {
+        Evidence.Seal seal = known.evidence().seal();
+        return seal == null ? null : seal.token();
+    }
+}

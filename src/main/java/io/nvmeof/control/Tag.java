@@ -1,0 +1,34 @@
+package io.nvmeof.control;
+
+import io.nvmeof.storage.Marks;
+import java.util.HexFormat;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a target writes into a file's extended attribute when it begins and ends writing to it.
+ *
+ * @param disk the first of the disk's names
+ * @param token new each time
+ */
+record Tag(String disk, String token) {
+    /** It starts with the version of its form. */
+    private static final Pattern FORM = Pattern.compile("1 ([-@0-9a-f]{1,40}) ([0-9a-f]{16})");
+
+    static Tag fresh(String disk) {
+        return new Tag(
+                disk, HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()));
+    }
+
+    static @Nullable Tag on(Marks marks) {
+        Matcher parts = FORM.matcher(marks.tag().orElse(""));
+        return parts.matches() ? new Tag(parts.group(1), parts.group(2)) : null;
+    }
+
+    /** Returns whether the file took it. */
+    boolean writeTo(Marks marks) {
+        return marks.setTag("1 " + disk + " " + token);
+    }
+}
