@@ -61,7 +61,7 @@ class SimulationMutationTest {
                         "DeviceTracker",
                         "if (device.isPresent()) { dismiss(device, announceRemoval",
                         "if (true) { dismiss(device, announceRemoval",
-                        "a device is closed while"),
+                        "stopped twice"),
                 new Mutant(
                         "ADDR_CHANGE ends connections",
                         "Connections",
