@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** The keep-alive timer, which is all that tells the target of a host that has silently gone. */
 class KeepAliveIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:keep-alive";
-    private static final int TIMEOUT_SECONDS = 8;
+    private static final int TIMEOUT_SECONDS = 6;
 
     @Test
     void anIdleHostIsKeptAndASilentOneIsDropped() {
@@ -28,7 +28,8 @@ class KeepAliveIT extends GuestTest {
         KernelLog log = host.markKernelLog();
         List<String> connection = api.get("/connections").findValuesAsText("id");
 
-        guest.run("sleep %s", 2 * TIMEOUT_SECONDS);
+        // The target allows two intervals of silence.
+        guest.run("sleep %s", 2 * TIMEOUT_SECONDS + 3);
         assertThat(log.trouble()).isEmpty();
         assertThat(api.get("/connections").findValuesAsText("id")).isNotEmpty().isEqualTo(connection);
 

@@ -1,5 +1,7 @@
 package io.nvmeof.lab;
 
+import java.time.Duration;
+
 /** Two Soft-RoCE devices joined by a veth pair: the target's can go while the host keeps its own. */
 public record Wire(Link target, Link host) {
     /** Drops every packet from the host to the target. */
@@ -9,6 +11,19 @@ public record Wire(Link target, Link host) {
 
     public void mend() {
         target.resumeReceiving();
+    }
+
+    /** Makes each queue slow to open, and no slower to use: the connection manager's packets go to queue pair 1. */
+    public void delayAccepts(Duration delay) {
+        target.guest().run("""
+                tc qdisc add dev %1$s root handle 1: prio bands 4
+                tc qdisc add dev %1$s parent 1:4 netem delay %2$s
+                tc filter add dev %1$s parent 1: protocol ip u32 match ip dport 4791 0xffff match u32 1 0xffffff at 32 flowid 1:4
+                """, target.netdev(), delay.toMillis() + "ms");
+    }
+
+    public void stopDelayingAccepts() {
+        target.guest().run("tc qdisc delete dev %s root", target.netdev());
     }
 
     public void removeTargetAddress() {
