@@ -89,6 +89,7 @@ class QualifyIT extends GuestTest {
     }
 
     @Test
+    @Tag("long")
     void itPasses() {
         assertPasses(qualify("sh -c", "--no-restarts"));
     }

@@ -24,6 +24,9 @@ class ReplacedDiskIT extends GuestTest {
     private static final String SUBSYSTEM = "/subsystems/" + NQN;
     private static final String GO = Disks.VOLUMES + "/go";
 
+    /** What Linux makes of that status. */
+    private static final String INVALID_NAMESPACE = "Operation not supported";
+
     private Link link;
     private Controller controller;
     private String newFile;
@@ -98,8 +101,8 @@ class ReplacedDiskIT extends GuestTest {
             meanwhile.run();
             api.patch(SUBSYSTEM, Map.of("listeners", List.of("main")));
 
-            assertThat(write.await().err()).contains("Input/output error");
-            assertThat(read.await().err()).contains("Input/output error");
+            assertThat(write.await().err()).contains(INVALID_NAMESPACE);
+            assertThat(read.await().err()).contains(INVALID_NAMESPACE);
             assertThat(read.out()).isEmpty();
             awaitNewDisk(controller);
             assertThat(checksum(newFile)).isEqualTo(newContent);
