@@ -2,7 +2,6 @@ package io.nvmeof.api;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.control.ControlPlane;
-import io.nvmeof.control.StorageSurvey;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -12,18 +11,18 @@ import jakarta.ws.rs.core.Response;
 /** The storage roots. */
 @Path("/api/v1/storage")
 public final class StorageResource {
-    private final StorageSurvey storage;
+    private final Surveys surveys;
     private final ControlPlane control;
 
-    StorageResource(StorageSurvey storage, ControlPlane control) {
-        this.storage = storage;
+    StorageResource(Surveys surveys, ControlPlane control) {
+        this.surveys = surveys;
         this.control = control;
     }
 
     @GET
     public Response survey(RoutingContext context) {
         Call.of(context);
-        return Replies.ok(storage.survey());
+        return Replies.ok(surveys.next());
     }
 
     @POST

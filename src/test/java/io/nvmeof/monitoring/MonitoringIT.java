@@ -126,15 +126,34 @@ final class MonitoringIT {
     }
 
     @Test
+    void aRecordOfADiskThatCannotBeStoredIsCounted() throws IOException {
+        api.put("/subsystems/s", "{}");
+        double before = service.metrics().sum("nvmeof_state_write_failures_total");
+        Path disk = service.volumes().resolve("unrecorded");
+        Path inTheWay = Files.createDirectories(service.stateFolder().resolve("disks.json.new/full"));
+        try {
+            Map<String, Backend> namespace = Map.of("backend", new Backend("file", disk.toString(), "1MiB"));
+            assertThat(api.send("PUT", "/subsystems/s/namespaces/1", namespace).status())
+                    .isEqualTo(507);
+        } finally {
+            Files.delete(inTheWay);
+        }
+        assertThat(disk).doesNotExist();
+        assertThat(service.metrics().sum("nvmeof_state_write_failures_total")).isGreaterThan(before);
+        assertThat(api.get("/events").findValuesAsText("type")).contains("state_not_stored");
+    }
+
+    @Test
     void aChangeThatCannotBeStoredIsAnEventAndIsCounted() throws IOException {
+        double before = service.metrics().sum("nvmeof_state_write_failures_total");
         Path inTheWay = Files.createDirectories(service.stateFolder().resolve("config.json.new/full"));
         try {
             assertThat(api.send("PUT", "/subsystems/s", "{}").status()).isEqualTo(507);
         } finally {
             Files.delete(inTheWay);
         }
-        assertThat(api.get("/events").findValuesAsText("type")).containsOnlyOnce("state_not_stored");
-        assertThat(service.metrics().sum("nvmeof_state_write_failures_total")).isPositive();
+        assertThat(api.get("/events").findValuesAsText("type")).contains("state_not_stored");
+        assertThat(service.metrics().sum("nvmeof_state_write_failures_total")).isGreaterThan(before);
     }
 
     @Test
