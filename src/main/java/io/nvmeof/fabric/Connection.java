@@ -84,10 +84,12 @@ final class Connection {
 
     /** The host is told only now that its writes are fenced, for it may send them again at once on another path. */
     private void disconnect(boolean accepted) {
+        // First, as a disconnect on iWARP begins a close that a dead host never answers. In that state QLogic's driver
+        // ignores a flush, and Chelsio's makes the destroy wait for up to a minute.
+        queue.drain(accepted, () -> cmThread.execute(this::destroy));
         if (accepted) {
             cm.disconnect(id);
         }
-        queue.drain(accepted, () -> cmThread.execute(this::destroy));
     }
 
     private void destroy() {

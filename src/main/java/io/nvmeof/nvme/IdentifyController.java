@@ -55,7 +55,6 @@ public final class IdentifyController {
     public static final int LPA_SMART_PER_NAMESPACE = 1;
     public static final int LPA_COMMAND_EFFECTS = 1 << 1;
     public static final int LPA_OFFSETS = 1 << 2;
-    public static final int LPA_LISTS_OF_SUPPORT = 1 << 5;
     public static final int ONCS_COMPARE = 1;
     public static final int ONCS_DATASET_MANAGEMENT = 1 << 2;
     public static final int ONCS_WRITE_ZEROES = 1 << 3;

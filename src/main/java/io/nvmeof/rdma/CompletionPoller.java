@@ -75,7 +75,7 @@ final class CompletionPoller implements Poller {
     private volatile CompletionQueue[] queues = {};
 
     /** On the connection manager's thread: the size of the next completion queue. */
-    private int capacity;
+    private final int capacity;
     /** On the reactor. */
     private boolean polling = true;
 
@@ -104,7 +104,6 @@ final class CompletionPoller implements Poller {
                 more[queues.length] =
                         new CompletionQueue(verbs.createCompletionQueue(context, entries, channel), entries);
                 queues = more;
-                capacity = entries;
                 return;
             } catch (NativeException refusal) {
                 boolean tooLarge = refusal.errno() == Errno.ENOMEM || refusal.errno() == Errno.EINVAL;

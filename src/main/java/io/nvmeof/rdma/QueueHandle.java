@@ -147,7 +147,6 @@ final class QueueHandle implements Transport.QueuePair {
 
     @Override
     public void drain(boolean accepted, Runnable onDrained) {
-        // A disconnect does this on RoCE. On iWARP it only begins a close, which a dead host never answers.
         device.transport().verbs().flush(handle());
         reactor.execute(() -> device.poller(reactor).drains().begin(queue.posted(), accepted, outcome -> {
             overdue = outcome == Drains.Outcome.OVERDUE;

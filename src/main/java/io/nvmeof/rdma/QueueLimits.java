@@ -43,8 +43,8 @@ public record QueueLimits(int maxQueues, int maxQueuesPerHost) {
         return maxQueuesPerHost >= maxQueues ? maxOnIwarp() : leavingRoomForOthers(maxOnIwarp());
     }
 
-    /** Linux opens all of a controller's I/O queues before it sends Connect on the first. */
+    /** Linux opens all of a controller's I/O queues before it sends Connect on the first, and reconnects all its controllers at once. */
     public int maxHalfOpenPerHost() {
-        return Math.max(TargetLimits.MAX_IO_QUEUES, maxQueuesPerHost / 4);
+        return Math.max(TargetLimits.MAX_IO_QUEUES, maxQueues / 4);
     }
 }

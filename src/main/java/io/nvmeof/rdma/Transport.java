@@ -56,7 +56,7 @@ public interface Transport {
         void stop(String reason, Runnable onStopped);
 
         /**
-         * Flushes the queue pair, and calls back once it is safe to destroy. Call it once, when stopped and after the
+         * Flushes the queue pair, and calls back once it is safe to destroy. Call it once, when stopped and before the
          * disconnect. If the adapter keeps the work, that takes some seconds, or a {@linkplain Faults fault} is reported
          * and it takes until the device is stopped.
          *

@@ -32,7 +32,6 @@ import static io.nvmeof.nvme.IdentifyController.IORCSZ;
 import static io.nvmeof.nvme.IdentifyController.KAS;
 import static io.nvmeof.nvme.IdentifyController.LPA;
 import static io.nvmeof.nvme.IdentifyController.LPA_COMMAND_EFFECTS;
-import static io.nvmeof.nvme.IdentifyController.LPA_LISTS_OF_SUPPORT;
 import static io.nvmeof.nvme.IdentifyController.LPA_OFFSETS;
 import static io.nvmeof.nvme.IdentifyController.LPA_SMART_PER_NAMESPACE;
 import static io.nvmeof.nvme.IdentifyController.MAXCMD;
@@ -120,7 +119,7 @@ final class ControllerIdentity {
                 .u16(CRDT1, RETRY_DELAY_DECISECONDS)
                 .u8(ACL, AbortCommand.MAX_OUTSTANDING - 1)
                 .u8(FRMW, FRMW_ONE_READ_ONLY_SLOT)
-                .u8(LPA, LPA_SMART_PER_NAMESPACE | LPA_COMMAND_EFFECTS | LPA_OFFSETS | LPA_LISTS_OF_SUPPORT)
+                .u8(LPA, LPA_SMART_PER_NAMESPACE | LPA_COMMAND_EFFECTS | LPA_OFFSETS)
                 .u16(WCTEMP, Temperature.WARNING_KELVINS)
                 .u16(CCTEMP, Temperature.CRITICAL_KELVINS)
                 .u8(ELPE, ErrorLog.ENTRIES - 1)

@@ -182,7 +182,7 @@ final class SimulatedTransport implements Transport {
         public void drain(boolean accepted, Runnable onDrained) {
             check(phase == Phase.STOPPED, "a queue is drained twice, or while a reactor posts to it");
             check(accepted == id.accepted, "a drain is misinformed of the accept");
-            check(id.disconnected || !id.accepted, "a queue is drained before it is disconnected");
+            check(!id.disconnected, "a queue is flushed after the disconnect, when some drivers ignore that");
             phase = Phase.DRAINING;
             (id.device.works() || share.phase == Phase.STOPPED ? callbacks : share.unflushed).add(() -> {
                 phase = Phase.DRAINED;
@@ -192,6 +192,7 @@ final class SimulatedTransport implements Transport {
 
         @Override
         public void destroy() {
+            check(id.disconnected || !id.accepted, "a host is not told that its queue has gone");
             markDestroyed(Phase.DRAINED);
             share.queues--;
             id.queue = null;

@@ -75,7 +75,7 @@ class AdmissionLimitsTest {
 
     @Test
     void oneAddressCannotTakeEveryHalfOpenPlace() throws Exception {
-        try (var large = new Rig(false, QueueLimits.DEFAULT)) {
+        try (var large = new Rig(false, new QueueLimits(1024, 768))) {
             large.serve();
             for (int i = 0; i < 256; i++) {
                 large.request(HostQueue.privateData(1, 2), "192.0.2.9");

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,6 +69,20 @@ class SlowSetUpTest extends RigTest {
                     .allSatisfy(queue ->
                             assertThat(queue.ok(Cmd.read(1, 0, 512)).bytes()).containsOnly(7));
         }
+    }
+
+    @Test
+    void aHostSetsUpSeveralLargeControllersAtOnce() {
+        List<HostController> controllers =
+                Stream.generate(() -> askFor(rig, QUEUES)).limit(3).toList();
+        List<HostQueue> queues = new ArrayList<>();
+        controllers.forEach(_ -> queues.addAll(open(rig, QUEUES, Duration.ZERO)));
+
+        for (int i = 0; i < queues.size(); i++) {
+            queues.get(i).ok(connect(controllers.get(i / QUEUES).id(), i % QUEUES + 1));
+        }
+
+        assertThat(rig.transport.queueCount()).isEqualTo(controllers.size() * (QUEUES + 1));
     }
 
     @Test
