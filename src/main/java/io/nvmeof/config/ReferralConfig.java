@@ -59,8 +59,7 @@ public record ReferralConfig(
 
     /** A listener may be deleted and made again under a referral, so a name that none has is only worth a warning. */
     Stream<String> warnings(Set<String> existingListeners) {
-        return Stream.ofNullable(listeners)
-                .flatMap(List::stream)
+        return (listeners == null ? Stream.<String>empty() : listeners.stream())
                 .filter(listener -> !existingListeners.contains(listener))
                 .map(listener -> "referral " + quote(name) + " names the listener " + quote(listener)
                         + ", which does not exist");

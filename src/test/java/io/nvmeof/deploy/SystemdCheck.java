@@ -78,8 +78,9 @@ class SystemdCheck extends OwnServiceTest {
         assertThat(inside("systemctl", "show", "--property=ActiveState,Result", "nvmeof-target"))
                 .contains("ActiveState=inactive", "Result=success");
         assertThat(ServiceLog.withoutSlowThreads(TextFiles.read(guest.folder().resolve("systemd-service.log"))))
-                .contains("stopped in")
-                .doesNotContain("WARN", "ERROR");
+                .contains("stopped in", "starts with no stored state")
+                .containsOnlyOnce("WARN")
+                .doesNotContain("ERROR");
     }
 
     private String inside(String... command) {

@@ -25,7 +25,7 @@ final class ReadinessIT extends GuestTest {
     protected void startService() {
         service.ensureRunning(Launch.STANDARD
                 .with("NVMEOF_BUFFER_POOL_SIZE", POOL_MIB + "MiB")
-                .under("prlimit", "--memlock=" + (2 * POOL_MIB << 20), "setpriv", "--bounding-set=-ipc_lock"));
+                .under("prlimit", "--memlock=" + ((2 * POOL_MIB) << 20), "setpriv", "--bounding-set=-ipc_lock"));
     }
 
     @BeforeAll
