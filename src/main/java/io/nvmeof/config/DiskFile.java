@@ -1,18 +1,25 @@
 package io.nvmeof.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Keeps what is known of disks and storage roots in one {@link SealedJson} file. One thread at a time may use it. */
 public final class DiskFile {
     private static final int VERSION = 1;
+    private static final String SYNC_MARK = "failed-sync-";
+    private static final String LOSS_MARK = "loss-";
 
     /**
      * The file's content.
@@ -48,6 +55,35 @@ public final class DiskFile {
         return stored.self().contradicts(inodes.apply(folder.disksFile()));
     }
 
+    /** Notes a disk's fault in the name of an empty file, for which even a full file system has room, until the next save. */
+    public void markFaults(DiskRecord disk) {
+        String kind = disk.faults().loss() == null ? SYNC_MARK : LOSS_MARK;
+        try {
+            Files.write(folder.path().resolve(kind + disk.names().getFirst()), new byte[0]);
+            StateFolder.sync(folder.path());
+        } catch (IOException reportedBySave) {
+            // Nothing at all can be written there.
+        }
+    }
+
+    /** By one name of each disk. */
+    public Map<String, DiskRecord.Faults> markedFaults() {
+        Map<String, DiskRecord.Faults> faults = new HashMap<>();
+        marked(SYNC_MARK).forEach(name -> faults.put(name, new DiskRecord.Faults(true, null)));
+        marked(LOSS_MARK)
+                .forEach(name -> faults.put(
+                        name,
+                        new DiskRecord.Faults(faults.containsKey(name), "the backend lost data while it was open")));
+        return faults;
+    }
+
+    private List<String> marked(String kind) {
+        return Stream.of(requireNonNullElse(folder.path().toFile().list(), new String[0]))
+                .filter(name -> name.matches(kind + "[-@0-9a-f]{16,40}"))
+                .map(name -> name.substring(kind.length()))
+                .toList();
+    }
+
     /** Returns once the content is durable. */
     public void save(List<Place> places, Collection<DiskRecord> disks) throws IOException {
         folder.replace(folder.disksFile(), staging -> {
@@ -67,5 +103,10 @@ public final class DiskFile {
             fields.add(SealedJson.ascii("],\n"));
             return SealedJson.seal(VERSION, fields);
         });
+        for (String kind : List.of(SYNC_MARK, LOSS_MARK)) {
+            for (String name : marked(kind)) {
+                Files.deleteIfExists(folder.path().resolve(kind + name));
+            }
+        }
     }
 }

@@ -26,9 +26,9 @@ public sealed interface FileStamp {
         }
     }
 
-    /** Whether the file has vanished or has shrunk in place, as it does while a script writes it piece by piece. */
-    default boolean looksCutSince(FileStamp earlier) {
+    /** Whether the file has vanished or has changed in place, as it does while a script writes it piece by piece. */
+    default boolean mayBeUnfinishedSince(FileStamp earlier) {
         return earlier instanceof Present whole
-                && (!(this instanceof Present now) || (now.inode().equals(whole.inode()) && now.size() < whole.size()));
+                && (!(this instanceof Present now) || (now.inode().equals(whole.inode()) && !now.equals(whole)));
     }
 }

@@ -60,6 +60,10 @@ public final class StateFolder implements Closeable {
         }
     }
 
+    Path path() {
+        return path;
+    }
+
     Path configFile() {
         return path.resolve("config.json");
     }

@@ -70,6 +70,9 @@ public final class ConfigFileWatcher {
         List<FileStamp> stamps = files.stamps();
         // Half a YAML file is often valid, and defines half.
         Optional<Path> unfinished = writers.findUnfinished();
+        if (writers.sawWrite()) {
+            quiet.noteWrite();
+        }
         if (unfinished.isPresent()) {
             lastTried = null;
             report(unfinished.get() + " is still open for writing; it is applied once its writer closes it");

@@ -31,14 +31,10 @@ final class DiskLedger {
     private List<Edit> staged = List.of();
     private boolean unsaved;
 
-    /** False until something is configured, so that a start on an empty mount point leaves no state there. */
-    private boolean kept;
-
     DiskLedger(DiskFile file) {
         this.file = file;
         Optional<DiskFile.Stored> stored = file.load();
         List<DiskRecord> records = stored.map(DiskFile.Stored::disks).orElse(List.of());
-        kept = stored.isPresent();
         if (stored.isPresent() && file.isCopy(stored.get())) {
             records = records.stream()
                     .map(record -> record.with(record.evidence().asCopied()))
@@ -48,6 +44,7 @@ final class DiskLedger {
             stored.ifPresent(content -> content.places().forEach(place -> places.put(Path.of(place.path()), place)));
         }
         disks = new DiskIndex(records);
+        file.markedFaults().forEach((name, faults) -> update(List.of(name), record -> record.with(faults)));
     }
 
     synchronized @Nullable DiskRecord find(List<String> names) {
@@ -87,7 +84,6 @@ final class DiskLedger {
     /** From now on {@link #save} writes these edits too, though no reader sees them before {@link #commit}. */
     synchronized void stage(List<Edit> edits) {
         staged = edits;
-        kept = true;
         for (Edit edit : edits) {
             DiskRecord old = disks.find(edit.names());
             unsaved |= !edit.change().apply(old).equals(old);
@@ -123,13 +119,24 @@ final class DiskLedger {
         return !next.equals(old);
     }
 
+    /** A disk often fails because its file system is full, and the state folder may lie in the same one. */
+    void saveFaultsOf(List<String> names) {
+        synchronized (writing) {
+            try {
+                save();
+            } catch (IOException retriedByUpkeep) {
+                Optional.ofNullable(find(names)).ifPresent(file::markFaults);
+            }
+        }
+    }
+
     /** Returns once all that was known at the call is durable. Callers side by side share one write. */
     void save() throws IOException {
         synchronized (writing) {
             List<Place> savedPlaces;
             DiskIndex saved;
             synchronized (this) {
-                if (!unsaved || !kept) {
+                if (!unsaved) {
                     return;
                 }
                 unsaved = false;

@@ -16,6 +16,7 @@ import io.nvmeof.storage.BlockStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The stages of a {@link Step} that find, make, open and grow a file or a device. Each may hang with the disk. */
@@ -27,6 +28,9 @@ final class DiskStep {
     private final Identities identities;
     private final Lineage lineage;
     private @Nullable DiskRecord known;
+
+    /** Whether the file's tag shows that this identity has had data, though the state folder does not. */
+    private boolean tagged;
 
     DiskStep(Step step, Backends backends, Lineage lineage) {
         this.step = step;
@@ -84,7 +88,7 @@ final class DiskStep {
 
     /** Whether hosts may know data by this identity. */
     private boolean isUsed() {
-        return known != null || (old == null && backend().existing());
+        return known != null || (old == null && (backend().existing() || tagged));
     }
 
     private boolean createsFile() {
@@ -161,10 +165,12 @@ final class DiskStep {
         step.undo.add(() -> BackingFiles.delete(site));
         BackingFiles.grow(site, size, backend().preallocate(), true);
         learn(backend().asSeen(null, size).withCreated(true));
-        step.evidence =
-                Evidence.none(true).withInode(Identities.look(site, null).inode());
+        Sighting seen = Identities.look(site, null);
+        step.evidence = Evidence.none(true).withInode(seen.inode());
         if (step.config.enabled()) {
             step.hold(backends.open(step.config, site));
+        } else {
+            step.evidence = step.evidence.withSeal(new Evidence.Seal(null, seen.modifiedMillis(), new TreeMap<>()));
         }
     }
 
@@ -194,6 +200,7 @@ final class DiskStep {
         checkNoTroubleIsHidden();
         try {
             Sighting seen = Identities.look(site, known);
+            tagged = seen.tag() != null && seen.foreignTag(Identities.namesOf(step.key, step.config)) == null;
             if (!adopts) {
                 objection(seen).ifPresent(objection -> {
                     throw Identities.notTheDisk(step.config, objection);
@@ -218,6 +225,10 @@ final class DiskStep {
         if (known != null) {
             return identities.objection(step.config, known, seen);
         }
+        String other = seen.foreignTag(Identities.namesOf(step.key, step.config));
+        if (other != null && lineage.isExpectedElsewhere(other, backend())) {
+            return Optional.of("it holds the disk " + other);
+        }
         return isUsed() ? identities.objectionAtFirstSight(step.key, step.config, seen) : Optional.empty();
     }
 
@@ -238,8 +249,8 @@ final class DiskStep {
     private void remember(Site site, Sighting seen, boolean adopts) {
         Evidence evidence = Identities.accepting(step.key, step.config, known, seen);
         if (adopts) {
-            boolean same = known != null && !known.evidence().copied() && seen.isFileOf(known);
-            evidence = new Evidence(seen.inode(), evidence.made() && same, false, evidence.foreignTag(), null, null);
+            boolean made = evidence.made() && known != null && seen.isAsLeftBy(known);
+            evidence = new Evidence(seen.inode(), made, false, evidence.foreignTag(), evidence.lastToken(), null, null);
         }
         if (BackingFiles.isUnfinished(site) || lineage.wasMade(backend(), seen)) {
             evidence = evidence.asMade();
@@ -285,6 +296,10 @@ final class DiskStep {
         }
         BackingFiles.grow(site, bytes, backend().preallocate(), alone);
         step.resizedFile = true;
+        if (step.evidence != null) {
+            step.evidence =
+                    step.evidence.withModified(Identities.look(site, null).modifiedMillis());
+        }
         if (step.lease != null) {
             Backends.followSize(step.lease.store(), 0);
         }

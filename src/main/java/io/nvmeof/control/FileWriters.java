@@ -29,6 +29,7 @@ final class FileWriters implements AutoCloseable {
     private final Map<Path, Set<WriteFeed.Source>> sources = new HashMap<>();
     private Set<Integer> watches = Set.of();
     private @Nullable WriteFeed feed;
+    private boolean written;
 
     FileWriters(List<Path> paths, Function<Path, Leases.Writers> leases) {
         this.paths = paths;
@@ -39,6 +40,13 @@ final class FileWriters implements AutoCloseable {
     Optional<Path> findUnfinished() {
         follow();
         return paths.stream().filter(this::isUnfinished).findFirst();
+    }
+
+    /** Whether a write to one of the files has been seen since the last call. */
+    boolean sawWrite() {
+        boolean seen = written;
+        written = false;
+        return seen;
     }
 
     private boolean isUnfinished(Path path) {
@@ -74,7 +82,12 @@ final class FileWriters implements AutoCloseable {
         }
         Set<WriteFeed.Source> wanted =
                 sources.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
-        open.drain(unfinished::add, unfinished::remove);
+        open.drain(
+                source -> {
+                    unfinished.add(source);
+                    written |= wanted.contains(source);
+                },
+                unfinished::remove);
         unfinished.retainAll(wanted);
         Set<Integer> needed = wanted.stream().map(WriteFeed.Source::watch).collect(Collectors.toSet());
         watches.stream().filter(watch -> !needed.contains(watch)).forEach(open::unwatch);

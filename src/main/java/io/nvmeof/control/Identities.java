@@ -19,7 +19,6 @@ import io.nvmeof.config.StateFolder;
 import io.nvmeof.storage.Marks;
 import io.nvmeof.sys.Inodes;
 import io.nvmeof.sys.NativeException;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -144,14 +143,10 @@ final class Identities {
         return known == null ? Faults.NONE : known.faults();
     }
 
-    /** Returns once the fault is durable. If that fails, a later {@link DiskLedger#save} tries again and says why. */
+    /** Returns once the fault is durable, or cannot be made so: the command that met it must end all the same. */
     void noteFault(NamespaceKey key, NamespaceConfig config, UnaryOperator<Faults> fault) {
         ledger.update(namesOf(key, config), record -> record.with(fault.apply(record.faults())));
-        try {
-            ledger.save();
-        } catch (IOException retriedByUpkeep) {
-            // The command that met the fault must end all the same.
-        }
+        ledger.saveFaultsOf(namesOf(key, config));
     }
 
     static Sighting look(Site site, @Nullable DiskRecord known) {
@@ -165,11 +160,11 @@ final class Identities {
     /** Why what was seen is not the namespace's disk. */
     Optional<String> objection(NamespaceConfig config, DiskRecord known, Sighting seen) {
         String tagged = seen.foreignTag(known.names());
-        String other = tagged == null || tagged.equals(known.evidence().foreignTag()) || config.shared()
+        String other = tagged == null || tagged.equals(known.evidence().foreignTag())
                 ? known.evidence().successor()
                 : tagged;
         return other == null || seen.isUntouchedSince(known)
-                ? seen.objection(known)
+                ? seen.objection(known, config.shared())
                 : Optional.of("it holds the disk " + other);
     }
 
@@ -187,7 +182,8 @@ final class Identities {
                 && !other.evidence().made()
                 && (other.path().equals(config.backend().path())
                         || (seen.isFileOf(other) && !seen.inode().equals(Inode.UNKNOWN)));
-        return !sameFile && !config.shared();
+        // A reader, or a target that shares, leaves the tag of whoever wrote before it.
+        return !sameFile && !config.shared() && !config.readOnly();
     }
 
     static ConfigException notTheDisk(NamespaceConfig config, String objection) {
@@ -198,15 +194,18 @@ final class Identities {
     /** What is known once a backend has been accepted as the namespace's disk. */
     static Evidence accepting(NamespaceKey key, NamespaceConfig config, @Nullable DiskRecord known, Sighting seen) {
         Evidence old = known == null ? Evidence.none(false) : known.evidence();
-        boolean same = known != null && (old.inode() == null || old.copied() || seen.isFileOf(known));
+        boolean copy = known != null && seen.isProvenCopyOf(known);
+        boolean same = known != null && (old.inode() == null || seen.isFileOf(known) || (old.copied() && copy));
         boolean written = config.enabled() && (config.shared() || !config.readOnly());
-        return new Evidence(
+        Evidence evidence = new Evidence(
                 seen.inode(),
                 old.made() && same,
                 false,
                 seen.foreignTag(namesOf(key, config)),
+                seen.tag() == null ? null : seen.tag().token(),
                 null,
                 written ? null : old.seal());
+        return copy ? evidence.withModified(seen.modifiedMillis()) : evidence;
     }
 
     /** Refuses what is not the namespace's disk, and else remembers it as it is now. */
@@ -248,7 +247,8 @@ final class Identities {
                 return evidence.withSeal(
                         new Evidence.Seal(seal == null ? null : seal.token(), marks.modifiedMillis(), marks.sample()));
             }
-            return tag(key, config, marks) == null ? evidence : evidence.withForeignTag(null);
+            Tag tag = tag(key, config, marks);
+            return tag == null ? evidence : evidence.withOwnTag(tag.token());
         });
     }
 
@@ -257,14 +257,15 @@ final class Identities {
         if (!config.shared() && !config.readOnly()) {
             remark(key, config, site, (marks, old) -> {
                 Tag tag = tag(key, config, marks);
-                return old.withSeal(
-                        new Evidence.Seal(tag == null ? null : tag.token(), marks.modifiedMillis(), marks.sample()));
+                return (tag == null ? old : old.withOwnTag(tag.token()))
+                        .withSeal(new Evidence.Seal(
+                                tag == null ? null : tag.token(), marks.modifiedMillis(), marks.sample()));
             });
         }
     }
 
     private static @Nullable Tag tag(NamespaceKey key, NamespaceConfig config, Marks marks) {
-        Tag tag = Tag.fresh(namesOf(key, config).getFirst());
+        Tag tag = Tag.after(Tag.on(marks), namesOf(key, config).getFirst());
         return config.backend().type() == BackendType.FILE && tag.writeTo(marks) ? tag : null;
     }
 

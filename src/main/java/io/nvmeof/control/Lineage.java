@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds, during one change, the earlier disk that a namespace continues. Any thread. */
 final class Lineage {
+    /** Each takes a look at the disk. */
+    private static final int MOST_FORMERS_TRIED = 8;
+
     private final Identities identities;
     private final Mentions mentions;
     private final Configuration after;
@@ -40,9 +43,12 @@ final class Lineage {
         }
         return at(drafted.backend()).reversed().stream()
                 .filter(former -> former.key().equals(key))
-                .findFirst()
+                .limit(MOST_FORMERS_TRIED)
                 .flatMap(former ->
-                        continuing(key, former, drafted).filter(_ -> site.exists() && proves(drafted, former, site)))
+                        continuing(key, former, drafted)
+                                .filter(_ -> site.exists() && proves(drafted, former, site))
+                                .stream())
+                .findFirst()
                 .orElse(drafted);
     }
 
@@ -58,11 +64,20 @@ final class Lineage {
                         .allMatch(name -> holders().getOrDefault(name, key).equals(key)));
     }
 
+    /** Whether this change brings that disk too, at another path. With the state lost, only this shows a swap. */
+    boolean isExpectedElsewhere(String disk, BackendConfig backend) {
+        return identities.ledger().find(List.of(disk)) == null
+                && Optional.ofNullable(holders().get(disk))
+                        .map(after::namespace)
+                        .filter(holder -> !holder.backend().sameStorageAs(backend))
+                        .isPresent();
+    }
+
     /** Whether the target made this very file, for an earlier namespace. */
     boolean wasMade(BackendConfig backend, Sighting seen) {
         return at(backend).stream()
                 .filter(former -> former.names().stream().noneMatch(holders()::containsKey))
-                .anyMatch(former -> former.evidence().made() && seen.isFileOf(former));
+                .anyMatch(former -> former.evidence().made() && seen.isAsLeftBy(former));
     }
 
     /** The disks that were last seen on this backend, under any of its paths, and have none of these names. */

@@ -3,10 +3,12 @@ package io.nvmeof.control;
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.quote;
 
+import io.nvmeof.config.BackendType;
 import io.nvmeof.config.DiskFile.Place;
 import io.nvmeof.config.Inode;
 import io.nvmeof.sys.Inodes;
 import io.nvmeof.sys.NativeException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -18,6 +20,8 @@ import java.util.stream.Stream;
  * Every method may hang with the disk.
  */
 final class Places {
+    private static final String REMEDY = "; bring it back, or accept it as it is with POST /storage/adopt";
+
     private final DiskLedger ledger;
     private final List<Path> roots;
 
@@ -28,7 +32,7 @@ final class Places {
 
     /** Remembers a root that is met for the first time. */
     void meet(Path root) {
-        if (ledger.place(root) == null) {
+        if (ledger.place(root) == null && !lacksItsDisks(root)) {
             look(root).ifPresent(ledger::put);
         }
     }
@@ -59,23 +63,38 @@ final class Places {
 
     /** Refuses to have a file made where the real one may be hidden. */
     void checkUnchanged(Path file) {
-        foldersAbove(file)
-                .forEach(folder -> change(folder).ifPresent(why -> {
-                    throw conflict("no file is made while " + why);
-                }));
+        changeAbove(file).ifPresent(why -> {
+            throw conflict("no file is made while " + why);
+        });
+    }
+
+    Optional<String> changeAbove(Path file) {
+        return foldersAbove(file).flatMap(folder -> change(folder).stream()).findFirst();
     }
 
     /** How a root or a mount differs from what it was. */
     Optional<String> change(Path folder) {
         Place was = ledger.place(folder);
         if (was == null) {
-            return Optional.empty();
+            return roots.contains(folder) && lacksItsDisks(folder)
+                    ? Optional.of(quote(folder.toString()) + " holds none of the files that it held" + REMEDY)
+                    : Optional.empty();
         }
         return look(folder)
                 .filter(now -> !isSame(was, now) && !isFirstMount(was, now))
                 .map(now -> quote(folder.toString())
                         + (was.mountPoint() && !now.mountPoint() ? " is not mounted" : " is not the folder that it was")
-                        + "; bring it back, or accept it as it is with POST /storage/adopt");
+                        + REMEDY);
+    }
+
+    /** All that tells of a root that was never met, as after an upgrade or a restore. */
+    private boolean lacksItsDisks(Path root) {
+        List<Path> files = ledger.all().stream()
+                .filter(disk -> disk.type() == BackendType.FILE)
+                .map(disk -> Path.of(disk.path()))
+                .filter(file -> file.startsWith(root))
+                .toList();
+        return !files.isEmpty() && files.stream().noneMatch(Files::exists);
     }
 
     private static boolean isSame(Place was, Place now) {

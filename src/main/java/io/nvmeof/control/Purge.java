@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -36,6 +37,10 @@ final class Purge {
     private final Map<Object, Doomed> doomed = new ConcurrentHashMap<>();
     private final Map<Volume, Site> sites = new ConcurrentHashMap<>();
     private final Map<Volume, String> reasons = new ConcurrentHashMap<>();
+
+    /** Those whose files are missing, and not merely hidden by a missing mount. */
+    private final Set<Volume> vanished = ConcurrentHashMap.newKeySet();
+
     private volatile boolean stored;
 
     Purge(Backends backends) {
@@ -80,6 +85,9 @@ final class Purge {
         DiskRecord known = identities.find(volume.key(), volume.config());
         if (!site.exists()) {
             reasons.put(volume, "nothing is at this path, so the disk's file stays wherever it is now");
+            if (identities.places().changeAbove(volume.path()).isEmpty()) {
+                vanished.add(volume);
+            }
         } else if (known == null || !known.evidence().made()) {
             reasons.put(volume, "the target did not make it");
         } else if (site.kind() != Site.Kind.FILE || Files.isSymbolicLink(volume.path())) {
@@ -96,7 +104,11 @@ final class Purge {
             reasons.put(volume, "it is not the file that the target made");
             return;
         }
-        Optional<String> objection = identities.objection(volume.config(), known, seen);
+        Optional<String> objection = identities
+                .objection(volume.config(), known, seen)
+                .or(() -> seen.isAsLeftBy(known)
+                        ? Optional.empty()
+                        : Optional.of("something other than the target has changed it"));
         objection.ifPresent(reason -> reasons.put(volume, reason));
         doomed.merge(
                 site.identity(),
@@ -162,7 +174,7 @@ final class Purge {
                 kept.add(new Outcome.KeptFile(
                         volume.path().toString(), requireNonNullElse(reason, "it is a second name of the file")));
             }
-            if (gone || !site.exists()) {
+            if (gone || vanished.contains(volume)) {
                 identities.ledger().forget(Identities.namesOf(volume.key(), volume.config()));
             }
         });

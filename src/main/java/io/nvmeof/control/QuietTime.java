@@ -7,11 +7,12 @@ import java.util.stream.IntStream;
 /** Counts the polls for which the configuration files have been still, and knows how many are enough. */
 final class QuietTime {
     /** Between the commands of a script, no process has the half-written file open. */
-    static final int POLLS_AFTER_A_CUT = 10;
+    static final int POLLS_AFTER_A_WRITE = 6;
 
     private List<FileStamp> inForce = List.of();
     private List<FileStamp> lastSeen = List.of();
     private long stillPolls;
+    private boolean written;
 
     /** Takes one poll, and says whether it saw the same as the one before. */
     boolean isStill(List<FileStamp> seen) {
@@ -20,12 +21,20 @@ final class QuietTime {
         return stillPolls > 0;
     }
 
+    /** A new file that is written under its final name has a stamp like one that was renamed into place. */
+    void noteWrite() {
+        written = true;
+    }
+
     boolean expectsMore(List<FileStamp> read) {
-        return (stillPolls < POLLS_AFTER_A_CUT || !read.equals(lastSeen))
-                && IntStream.range(0, inForce.size()).anyMatch(i -> read.get(i).looksCutSince(inForce.get(i)));
+        return (stillPolls < POLLS_AFTER_A_WRITE || !read.equals(lastSeen))
+                && (written
+                        || IntStream.range(0, inForce.size())
+                                .anyMatch(i -> read.get(i).mayBeUnfinishedSince(inForce.get(i))));
     }
 
     void applied(List<FileStamp> stamps) {
         inForce = stamps;
+        written = false;
     }
 }

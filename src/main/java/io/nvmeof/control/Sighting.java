@@ -64,11 +64,18 @@ record Sighting(
     /** Whether it is the very file that was last seen as that disk, and no copy. */
     boolean isFileOf(DiskRecord known) {
         Inode was = known.evidence().inode();
-        return was != null && type == known.type() && !was.contradicts(inode);
+        // With no time of birth, only the tag tells a file from a later one that was given its number.
+        boolean reborn =
+                inode.birthNanos() == 0 && tag == null && known.evidence().lastToken() != null;
+        return was != null && type == known.type() && !was.contradicts(inode) && !reborn;
     }
 
-    /** Why it cannot be that disk. The tag's name and the size are for the caller to judge. */
-    Optional<String> objection(DiskRecord known) {
+    /**
+     * Why it cannot be that disk. The tag's name and the size are for the caller to judge.
+     *
+     * @param shared whether another target may have written to it, which leaves no tag
+     */
+    Optional<String> objection(DiskRecord known, boolean shared) {
         Evidence evidence = known.evidence();
         if (type != known.type()) {
             return Optional.of("that was a " + known.type().label());
@@ -82,16 +89,19 @@ record Sighting(
         if (evidence.inode() != null && !isFileOf(known) && !evidence.copied() && !isCopyAtRest(known)) {
             return Optional.of("the file has been replaced");
         }
-        if (samplesKept == 0 && !samplesOf(known).isEmpty() && !wasServedSince(known)) {
-            return Optional.of("its content has been replaced");
+        if (tag != null && evidence.lastToken() != null && !tag.token().equals(evidence.lastToken())) {
+            // Another target has served it since, and its hosts may have written anything.
+            return tag.isLaterThan(evidence.lastToken()) ? Optional.empty() : Optional.of("it is an older copy");
         }
-        return Optional.empty();
+        // A check of its file system, or an edit of one, changes a few blocks of the same disk.
+        boolean mostlyOther = 2 * samplesKept < samplesOf(known).size();
+        return mostlyOther && !shared ? Optional.of("its content has been replaced") : Optional.empty();
     }
 
     /** Whether there is proof of that disk, unchanged, and not only no objection. */
     boolean proves(DiskRecord known) {
         boolean named = known.deviceId() != null || (isFileOf(known) && !inode.equals(Inode.UNKNOWN));
-        return objection(known).isEmpty()
+        return objection(known, false).isEmpty()
                 && bytes >= known.bytes()
                 && samplesKept == samplesOf(known).size()
                 && (named || samplesKept > 0);
@@ -106,16 +116,27 @@ record Sighting(
                 && samplesKept == seal.samples().size();
     }
 
+    /** Whether the file is that disk's, and nothing shows that someone has put their own data into it. */
+    boolean isAsLeftBy(DiskRecord known) {
+        return isFileOf(known)
+                && bytes >= known.bytes()
+                && known.faults().loss() == null
+                && (known.evidence().seal() == null || isUntouchedSince(known));
+    }
+
+    /** Whether it is another file that, by its tag or its samples, holds that disk. */
+    boolean isProvenCopyOf(DiskRecord known) {
+        boolean tagged = tag != null && tag.token().equals(known.evidence().lastToken());
+        boolean sampled = known.evidence().seal() != null
+                && samplesKept == samplesOf(known).size();
+        return !isFileOf(known) && (tagged || sampled);
+    }
+
     /** Such as {@code mv} makes between file systems: it was made after the last write, since it has that token. */
     private boolean isCopyAtRest(DiskRecord known) {
         return tag != null
                 && tag.token().equals(tokenOf(known))
                 && samplesKept == samplesOf(known).size();
-    }
-
-    /** By another namespace or another target, whose hosts may have written anything. */
-    private boolean wasServedSince(DiskRecord known) {
-        return tag != null && tokenOf(known) != null && !tag.token().equals(tokenOf(known));
     }
 
     private static @Nullable String tokenOf(DiskRecord known) {

@@ -163,7 +163,7 @@ final class Volume {
     }
 
     private String displacement() {
-        return Identities.notTheDisk(config, "the file that was being served has been replaced")
+        return Identities.notTheDisk(config, "what was being served has been replaced")
                 .problem();
     }
 
@@ -331,7 +331,8 @@ final class Volume {
                 Backends.followSize(held.store(), bytes);
             }
             Site open = site;
-            boolean replaced = open != null && open.kind() == Site.Kind.FILE && open.isDisplacedAt(path());
+            // A link to a device that has a WWID may move to another path to the same disk.
+            boolean replaced = open != null && config.backend().diskId() == null && open.isDisplacedAt(path());
             synchronized (this) {
                 if (served != null && served.refreshSize()) {
                     emit(EventType.NAMESPACE_UNAVAILABLE, held.store().loss().orElseThrow());

@@ -10,6 +10,7 @@ import io.nvmeof.sys.NativeFile;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Optional;
@@ -75,10 +76,13 @@ public final class Marks implements AutoCloseable {
         }
     }
 
-    /** Returns whether the file took it. */
+    /** Returns whether the file has it, durably. */
     public boolean setTag(String tag) {
         try {
             Files.setAttribute(file.path(), TAG_ATTRIBUTE, tag.getBytes(US_ASCII));
+            try (FileChannel channel = FileChannel.open(file.path())) {
+                channel.force(true);
+            }
             return true;
         } catch (IOException refused) {
             return false;

@@ -52,7 +52,7 @@ public final class IoCounters {
             counts[base + PHASES + phase] += phaseNanos[phase];
             totalNanos += phaseNanos[phase];
         }
-        int bits = Long.SIZE - Long.numberOfLeadingZeros(Math.max(0, totalNanos - 1) / 1000 >> FIRST_BOUND_SHIFT);
+        int bits = Long.SIZE - Long.numberOfLeadingZeros((Math.max(0, totalNanos - 1) / 1000) >> FIRST_BOUND_SHIFT);
         counts[base + BUCKETS + Math.min((bits + 1) / 2, LATENCY_BOUNDS)]++;
     }
 

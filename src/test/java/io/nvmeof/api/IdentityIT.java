@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 /** A disk's identity stays with its data, whatever happens to its path while the target runs. */
 final class IdentityIT extends ApiTest {
     private static final int MIB = 1 << 20;
+    private static final String TAG = "user:nvmeof.disk";
 
     private Path disk;
     private Path away;
@@ -147,6 +148,63 @@ final class IdentityIT extends ApiTest {
     }
 
     @Test
+    void aPurgeKeepsTheTargetsFileOnceSomeoneHasPutTheirOwnDataInIt() throws IOException {
+        put(NS + 2, "{'enabled': false, " + backend("blank", ", 'size': '4096'") + "}")
+                .orThrow();
+        Files.writeString(volumes.resolve("blank"), "mine".repeat(1024));
+        api.delete(NS + 1);
+        Files.writeString(disk, "mine".repeat(MIB));
+        put(NS + 1, file(disk)).orThrow();
+
+        assertThat(keptBy(S)).hasSize(2);
+        assertThat(List.of(disk, volumes.resolve("blank"))).allMatch(Files::exists);
+    }
+
+    @Test
+    void aFileThatGrewWhileDisabledIsStillPurged() {
+        setEnabled(false).orThrow();
+        send("PATCH", NS + 1, "{'backend': {'size': '8MiB'}}").orThrow();
+        assertThat(send("DELETE", NS + "1?purge=true", "").status()).isEqualTo(204);
+        assertThat(disk).doesNotExist();
+    }
+
+    @Test
+    void anOlderCopyThatIsWrittenOverTheFileWithItsAttributesIsAnotherDisk() throws IOException {
+        setEnabled(false).orThrow();
+        Object olderTag = Files.getAttribute(disk, TAG);
+        setEnabled(true).orThrow();
+        setEnabled(false).orThrow();
+
+        Files.setAttribute(disk, TAG, olderTag);
+
+        assertProblem(setEnabled(true), 409, "an older copy");
+    }
+
+    @Test
+    void aFewChangedBlocksLeaveItTheSameDiskAndMostDoNot() throws IOException {
+        overwrite("same", 4 * MIB);
+        setEnabled(false).orThrow();
+        overwrite("fsck", 4096);
+        setEnabled(true).orThrow();
+
+        setEnabled(false).orThrow();
+        overwrite("else", 3 * MIB);
+        assertProblem(setEnabled(true), 409, "content has been replaced");
+    }
+
+    @Test
+    void aFileGetsItsIdentityBackThoughAnotherWasInItsPlaceMeanwhile() throws IOException {
+        api.delete(NS + 1);
+        Files.move(disk, away);
+        put(NS + 1, file(disk, "4MiB")).orThrow();
+        api.delete(NS + 1);
+        Files.move(away, disk, REPLACE_EXISTING);
+
+        assertThat(put(NS + 1, file(disk)).orThrow().json().get("uuid").asText())
+                .isEqualTo(uuid);
+    }
+
+    @Test
     void aPurgeOfASubsystemListsEachFileThatItKeeps() throws IOException {
         Path own = Files.write(volumes.resolve("own"), new byte[MIB]);
         put(NS + 2, file(own)).orThrow();
@@ -204,6 +262,10 @@ final class IdentityIT extends ApiTest {
 
         assertThat(api.get("/events?after=" + before).findValuesAsText("subject"))
                 .contains("testnqn/1", "testnqn/2");
+    }
+
+    private void overwrite(String word, int bytes) throws IOException {
+        Files.writeString(disk, word.repeat(bytes / word.length()), StandardOpenOption.WRITE);
     }
 
     private String identified(String identity, String name, String size) {

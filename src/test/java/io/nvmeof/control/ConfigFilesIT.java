@@ -101,7 +101,7 @@ class ConfigFilesIT {
                         .get("/subsystems/s/namespaces/1")
                         .get("readOnly")
                         .asBoolean());
-        assertThat(Duration.ofNanos(System.nanoTime() - cut)).isGreaterThan(Duration.ofSeconds(4));
+        assertThat(Duration.ofNanos(System.nanoTime() - cut)).isGreaterThan(Duration.ofSeconds(2));
     }
 
     @Test

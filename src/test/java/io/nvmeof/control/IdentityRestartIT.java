@@ -4,6 +4,8 @@ import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.config.Folders;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Reply;
@@ -18,6 +20,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A disk's identity stays with its data over restarts, copies of the node, and beside a second target. */
 final class IdentityRestartIT {
@@ -95,6 +99,39 @@ final class IdentityRestartIT {
     }
 
     @Test
+    void aRestoredStateFolderMakesNoFileInABareRootAndPurgesNoStranger() throws Exception {
+        startWith("a");
+        service.kill();
+        replaceByPlainCopy(service.stateFolder());
+        Files.move(root, folder.resolve("hidden"));
+        Files.createDirectory(root);
+        service.start();
+        assertThat(make(2, "b").toString()).contains("409", "holds none of the files");
+
+        Files.write(root.resolve("a"), new byte[1 << 20]);
+        Wait.until("it has been looked at", () -> statuses("state").contains("available"));
+        service.api().delete(NS + "1?purge=true");
+        assertThat(root.resolve("a")).exists();
+    }
+
+    @Test
+    void withTheStateLostTheTagsShowSwappedAndShortenedFiles() throws IOException {
+        startWith("a", "b");
+        JsonNode document = service.api().get("/config");
+        document.findParents("existing").forEach(backend -> ((ObjectNode) backend).remove("existing"));
+        service.stop();
+        Folders.delete(service.stateFolder());
+        service.start();
+
+        swap();
+        assertThat(service.api().send("PUT", "/config", document).toString()).contains("409", "it holds the disk");
+        swap();
+        Files.write(root.resolve("a"), new byte[4096]);
+        assertThat(service.api().send("PUT", "/config", document).toString()).contains("409", "shrunk");
+        assertThat(root.resolve("a")).hasSize(4096);
+    }
+
+    @Test
     void aFileThatASecondTargetServesIsNotPurged() throws IOException {
         startWith("a");
         try (LocalService second = serviceIn("second").start()) {
@@ -124,19 +161,24 @@ final class IdentityRestartIT {
         assertThat(root).isEmptyDirectory();
     }
 
-    @Test
-    void aLossIsRememberedOverARestartUntilTheNamespaceIsReopened() throws IOException {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLossIsRememberedOverARestartUntilTheNamespaceIsReopened(boolean storable) throws IOException {
         startWith("a");
         byte[] data = Files.readAllBytes(root.resolve("a"));
+        // A folder in the way of the new record stands in for a file system that is full.
+        Path obstacle = Files.createDirectories(service.stateFolder().resolve(storable ? "a/b" : "disks.json.new/b"));
         Files.write(root.resolve("a"), new byte[4096]);
-        Wait.until("the loss is seen", () -> statuses("state").contains("unavailable"));
+        Wait.until("the loss is told", () -> service.log().contains("namespace_unavailable"));
         service.kill();
+        Files.delete(obstacle);
         Files.write(root.resolve("a"), data);
 
         service.start();
 
-        assertThat(statuses("reason")).singleElement().asString().contains("has shrunk", "reopen");
+        assertThat(statuses("reason")).singleElement().asString().contains("reopen");
         service.api().post(NS + "1/reopen");
+        assertThat(service.stateFolder()).isDirectoryNotContaining("glob:**/loss-*");
         assertThat(statuses("state")).containsExactly("available");
     }
 

@@ -36,20 +36,28 @@ class QuietTimeTest {
     }
 
     @Test
-    void eachPieceWaitsUntilTheFileHasItsOldLength() throws IOException {
+    void eachPieceWaitsHoweverLongTheFileIs() throws IOException {
         Files.writeString(file, "one");
-        assertThat(stillPollsNeeded()).isEqualTo(QuietTime.POLLS_AFTER_A_CUT);
+        assertThat(stillPollsNeeded()).isEqualTo(QuietTime.POLLS_AFTER_A_WRITE);
         Files.writeString(file, " two", APPEND);
         assertThat(quiet.expectsMore(stamps())).isTrue();
-        assertThat(stillPollsNeeded()).isEqualTo(QuietTime.POLLS_AFTER_A_CUT);
-        Files.writeString(file, " three", APPEND);
-        assertThat(stillPollsNeeded()).isOne();
+        assertThat(stillPollsNeeded()).isEqualTo(QuietTime.POLLS_AFTER_A_WRITE);
+        Files.writeString(file, " three four", APPEND);
+        assertThat(stillPollsNeeded()).isEqualTo(QuietTime.POLLS_AFTER_A_WRITE);
+    }
+
+    @Test
+    void aNewFileThatIsWrittenUnderItsNameWaitsToo() throws IOException {
+        Files.move(file, file.resolveSibling("backup"));
+        Files.writeString(file, "one");
+        quiet.noteWrite();
+        assertThat(stillPollsNeeded()).isEqualTo(QuietTime.POLLS_AFTER_A_WRITE);
     }
 
     @Test
     void aFileThatVanishesWaitsOnce() throws IOException {
         Files.delete(file);
-        assertThat(stillPollsNeeded()).isEqualTo(QuietTime.POLLS_AFTER_A_CUT);
+        assertThat(stillPollsNeeded()).isEqualTo(QuietTime.POLLS_AFTER_A_WRITE);
         quiet.applied(stamps());
         Files.writeString(file, "one");
         assertThat(stillPollsNeeded()).isOne();

@@ -96,7 +96,7 @@ final class RigNode {
 
     /** Polls for as long as the watcher may wait. */
     void readFile() {
-        run(() -> IntStream.rangeClosed(0, QuietTime.POLLS_AFTER_A_CUT).forEach(_ -> watcher.poll()));
+        run(() -> IntStream.rangeClosed(0, QuietTime.POLLS_AFTER_A_WRITE).forEach(_ -> watcher.poll()));
     }
 
     Optional<String> fileProblem() {

@@ -1,0 +1,37 @@
+package io.nvmeof.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Two targets grow one file at once. */
+class SharedGrowthTest {
+    private static final int ROUNDS = 5000;
+
+    private final AtomicLong nextSize = new AtomicLong();
+
+    @Test
+    void neitherCutsOffWhatTheOtherHasAdded(@TempDir Path folder) throws IOException {
+        Site site = Site.atReal(Files.createFile(folder.toRealPath().resolve("disk")));
+
+        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> growAgainAndAgain(site));
+        growAgainAndAgain(site);
+        other.join();
+
+        assertThat(site.real()).hasSize(nextSize.get());
+    }
+
+    private void growAgainAndAgain(Site site) {
+        for (int i = 0; i < ROUNDS; i++) {
+            long bytes = nextSize.addAndGet(512);
+            BackingFiles.grow(site, bytes, false, false);
+            assertThat(site.real().toFile().length()).isGreaterThanOrEqualTo(bytes);
+        }
+    }
+}
