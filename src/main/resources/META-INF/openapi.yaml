@@ -1062,7 +1062,7 @@ components:
       properties:
         id: {type: integer, description: Unique in this process., format: int64}
         controllerId: {type: integer, description: The NVMe controller id.}
-        hostNqn: {type: string, description: The host's NQN.}
+        hostNqn: {type: string, description: The host's NQN. Empty if it gave none.}
         hostId: {type: string, description: The host's identifier.}
         subsystemNqn: {type: string, description: The subsystem's NQN.}
         listener: {type: string, description: The listener that took it.}

@@ -6,8 +6,12 @@ import java.nio.charset.StandardCharsets;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** The data of a Connect command. An NQN is empty if the host's is missing, too long or not UTF-8. */
-public record ConnectData(UUID hostId, int controllerId, String subsystemNqn, String hostNqn) {
+/**
+ * The data of a Connect command. An NQN is empty if the host's is missing, too long or not UTF-8.
+ *
+ * @param anonymous the host left its own NQN blank, as SPDK's identify and perf tools do unless they are given one
+ */
+public record ConnectData(UUID hostId, int controllerId, String subsystemNqn, String hostNqn, boolean anonymous) {
     public static final int BYTES = 1024;
     public static final int MAX_NQN_BYTES = 223;
     public static final int MAX_CONTROLLER_ID = 0xffef;
@@ -20,7 +24,8 @@ public record ConnectData(UUID hostId, int controllerId, String subsystemNqn, St
     public static final int HOSTNQN = 512;
 
     public static ConnectData parse(Struct data) {
-        return new ConnectData(data.uuid(HOSTID), data.u16(CNTLID), nqn(data, SUBNQN), nqn(data, HOSTNQN));
+        return new ConnectData(
+                data.uuid(HOSTID), data.u16(CNTLID), nqn(data, SUBNQN), nqn(data, HOSTNQN), data.u8(HOSTNQN) == 0);
     }
 
     private static String nqn(Struct data, int offset) {

@@ -73,8 +73,8 @@ final class ConnectCommand implements Handler {
             return Refusal.invalid(
                     SQSIZE, "the queue size must be 2 to " + queue.entries() + ", not " + entries(command));
         }
-        if (data.hostNqn().isEmpty()) {
-            return Refusal.invalid(IN_DATA | ConnectData.HOSTNQN, "the host NQN is empty, too long or not UTF-8");
+        if (data.hostNqn().isEmpty() && !data.anonymous()) {
+            return Refusal.invalid(IN_DATA | ConnectData.HOSTNQN, "the host NQN is too long or not UTF-8");
         }
         return queue.target().isDraining() ? Refusal.busy("the target is stopping") : null;
     }

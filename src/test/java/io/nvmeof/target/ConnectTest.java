@@ -1,5 +1,6 @@
 package io.nvmeof.target;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.events.EventType;
@@ -15,6 +16,7 @@ import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -41,6 +43,26 @@ class ConnectTest extends RigTest {
                         .result())
                 .isEqualTo(1 << 16 | ConnectData.HOSTNQN);
         assertThat(rig.reasons(EventType.CONNECT_REFUSED)).hasSize(4);
+    }
+
+    @Test
+    void aHostWithoutAnNqnGetsOnlyWhatAnyHostGets() {
+        var anonymous = new HostIdentity("", STRANGER.id());
+        var namespaces = new Namespaces(List.of(
+                new Namespaces.Member(namespace, 1, null),
+                new Namespaces.Member(rig.namespace(2, rig.newStore()), 1, Set.of(Rig.HOST.nqn()))));
+        rig.apply(Rig.subsystem(Map.of(), namespaces), Rig.subsystem("closed", Set.of(Rig.HOST.nqn()), null));
+
+        HostQueue io = rig.connect(anonymous, Rig.NQN).io();
+        HostQueue discovery = rig.connect(anonymous, ConnectData.DISCOVERY_NQN).admin();
+
+        io.ok(Cmd.read(1, 0, 512));
+        assertThat(io.status(Cmd.read(2, 0, 512))).isEqualTo(Status.INVALID_NAMESPACE);
+        assertThat(discovery.ok(Cmd.log(Opcodes.Log.DISCOVERY, 0, 4096)).bytes())
+                .asString(US_ASCII)
+                .contains(Rig.NQN)
+                .doesNotContain("closed");
+        assertThat(connectAdmin(anonymous, "closed").status()).isEqualTo(Status.CONNECT_INVALID_HOST);
     }
 
     @Test
