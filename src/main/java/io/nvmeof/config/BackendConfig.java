@@ -112,6 +112,6 @@ public record BackendConfig(
                 path,
                 size == null ? null : new BackendSpec.Size(size),
                 preallocate ? true : null,
-                existing && type == BackendType.FILE ? true : null);
+                (existing && type == BackendType.FILE) ? true : null);
     }
 }

@@ -25,7 +25,7 @@ final class ReservationCommands {
         return request.controller().hostId().equals(NO_HOST_ID) ? Status.HOST_ID_NOT_INITIALIZED : Status.SUCCESS;
     }
 
-    private abstract static class Change extends NvmHandler {
+    abstract static class Change extends NvmHandler {
         private final int dataBytes;
 
         Change(int dataBytes) {
@@ -58,8 +58,7 @@ final class ReservationCommands {
         abstract Decision decide(Fields fields, Rules rules);
     }
 
-    private record Fields(
-            int action, boolean ignoreKey, @Nullable ReservationType type, int persistence, Struct data) {
+    record Fields(int action, boolean ignoreKey, @Nullable ReservationType type, int persistence, Struct data) {
         long key() {
             return data.u64(0);
         }

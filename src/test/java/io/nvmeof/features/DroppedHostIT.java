@@ -13,17 +13,16 @@ import org.junit.jupiter.api.Test;
 /** The Linux host, while documents leave it out and put it back. */
 class DroppedHostIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:dropped";
-    private static final String DOCUMENT = """
+
+    private void put(Link link, String hostLine) {
+        String document = """
             listeners: [{name: main, address: '%s'}]
             subsystems:
               - nqn: %s
                 namespaces: [{nsid: 1, backend: {type: memory, size: 1M}}]
                 hosts:
                   %s
-            """;
-
-    private void put(Link link, String hostLine) {
-        String document = DOCUMENT.formatted(link.address(), NQN, hostLine);
+            """.formatted(link.address(), NQN, hostLine);
         api.send("PUT", "/config", document, Map.of("Content-Type", "application/yaml"))
                 .orThrow();
     }
