@@ -86,7 +86,7 @@ final class Holders {
         String name = text(entry.resolve("dm/name"));
         if (text(entry.resolve("dm/uuid")).startsWith("LVM-")) {
             return "the LVM volume " + quote(name) + " (" + entry.getFileName() + "); if that is a host's, deactivate"
-                    + " its volume group here, and reject the device in the global_filter of lvm.conf";
+                    + " its volume group here, and set auto_activation_volume_list and global_filter in lvm.conf";
         }
         return name.isEmpty()
                 ? quote(node(entry))
