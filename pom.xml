@@ -23,7 +23,7 @@
     <quarkus.version>3.33.2</quarkus.version>
     <jmh.version>1.37</jmh.version>
     <surefire.version>3.5.4</surefire.version>
-    <errorprone.options>-Xep:MissingSummary:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(src/generated|target)/.*</errorprone.options>
+    <errorprone.options>-Xep:MissingSummary:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(src/generated|generated-sources|generated-test-sources)/.*</errorprone.options>
     <test.jvm.options>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC</test.jvm.options>
   </properties>
 
