@@ -41,6 +41,10 @@ class DiskTopologyIT extends GuestTest {
         return Integer.parseInt(guest.run("cat %s", disk.replace("/dev/", "/sys/block/") + "/queue/" + name));
     }
 
+    private boolean isLinux61() {
+        return guest.run("uname -r").startsWith("6.1.");
+    }
+
     private Sizes sizes(String disk) {
         return new Sizes(
                 limit(disk, "logical_block_size"),
@@ -56,8 +60,7 @@ class DiskTopologyIT extends GuestTest {
 
         assertThat(sizes(disk)).isEqualTo(new Sizes(512, 4096, 4096, limit(drive, "optimal_io_size")));
         // Linux 6.1 discards in logical blocks, whatever it is told.
-        assertThat(limit(disk, "discard_granularity"))
-                .isEqualTo(guest.run("uname -r").startsWith("6.1.") ? 512 : 4096);
+        assertThat(limit(disk, "discard_granularity")).isEqualTo(isLinux61() ? 512 : 4096);
     }
 
     @Test
@@ -78,6 +81,8 @@ class DiskTopologyIT extends GuestTest {
 
     @Test
     void aFileHasTheBlocksThatItWasGiven() {
-        assertThat(sizes(export(Backend.newFile("topology", "1MiB"), 512))).isEqualTo(new Sizes(512, 512, 512, 0));
+        // An optimal write size of zero is one block to Linux 6.1, and none to 6.12.
+        assertThat(sizes(export(Backend.newFile("topology", "1MiB"), 512)))
+                .isEqualTo(new Sizes(512, 512, 512, isLinux61() ? 512 : 0));
     }
 }
