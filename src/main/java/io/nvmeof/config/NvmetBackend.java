@@ -10,6 +10,9 @@ public sealed interface NvmetBackend {
 
         /** Whether the kernel's target is serving this path now, as this namespace, with {@code buffered_io}. */
         boolean isServedBuffered(NamespaceKey key, Path path);
+
+        /** Whether the kernel's target asks this host for a key now. */
+        boolean hasKey(String hostNqn);
     }
 
     boolean exists();

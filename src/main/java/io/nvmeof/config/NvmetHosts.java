@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** The {@code hosts} of a file of nvmetcli, with their keys. */
 final class NvmetHosts {
     private final Draft draft;
+    private final NvmetBackend.Probe probe;
     private final Map<String, HostSpec> hosts = new HashMap<>();
     private final Set<String> savedWithKeyFields = new HashSet<>();
     private boolean warnedOfKeys;
 
-    NvmetHosts(Draft draft, List<NvmetNode> nodes) {
+    NvmetHosts(Draft draft, NvmetBackend.Probe probe, List<NvmetNode> nodes) {
+        this.probe = probe;
         this.draft = draft;
         nodes.forEach(this::read);
     }
@@ -80,6 +82,12 @@ final class NvmetHosts {
     private HostSpec spec(String subsystemNqn, String nqn) {
         HostSpec stated = hosts.getOrDefault(nqn, HostSpec.of(nqn));
         HostConfig old = draft.before().host(subsystemNqn, nqn);
+        if (stated.dhchapKey() == null && (old == null || !old.authRequired()) && probe.hasKey(nqn)) {
+            throw invalid(
+                    "hosts",
+                    "nvmet asks " + quote(nqn) + " for a key that the file lacks, so it would get in with none; add"
+                            + " \"dhchap\": {\"key\": ...} beside its nqn");
+        }
         if (old == null) {
             return stated;
         }

@@ -34,7 +34,7 @@ public final class NvmetImport {
     private NvmetImport(Draft draft, NvmetNode root, boolean merge, NvmetBackend.Probe probe) {
         this.draft = draft;
         namespaces = new NvmetNamespaces(draft, probe);
-        hosts = new NvmetHosts(draft, root.objects("hosts"));
+        hosts = new NvmetHosts(draft, probe, root.objects("hosts"));
         ports = new NvmetPorts(draft, merge, root.objects("ports"));
     }
 

@@ -18,7 +18,7 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Tells the importer what nvmet would have found at a path. */
+/** Tells the importer what a saved file leaves out: what nvmet finds at a path, and which hosts it asks for a key. */
 @Singleton
 public final class NvmetProbe implements NvmetBackend.Probe {
     /**
@@ -28,6 +28,7 @@ public final class NvmetProbe implements NvmetBackend.Probe {
     private static final Set<String> STATFS_TELLS = Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "tmpfs");
 
     private static final Path KERNEL_SUBSYSTEMS = Path.of("/sys/kernel/config/nvmet/subsystems");
+    private static final Path KERNEL_HOSTS = KERNEL_SUBSYSTEMS.resolveSibling("hosts");
 
     private final StorageRoots roots;
     private final DiskWork disks;
@@ -99,6 +100,16 @@ public final class NvmetProbe implements NvmetBackend.Probe {
             return attribute(namespace, "buffered_io").equals("1")
                     && Path.of(attribute(namespace, "device_path")).normalize().equals(path);
         } catch (IOException | InvalidPathException notServed) {
+            return false;
+        }
+    }
+
+    @Override
+    public boolean hasKey(String hostNqn) {
+        try {
+            return !hostNqn.contains("/")
+                    && !attribute(KERNEL_HOSTS.resolve(hostNqn), "dhchap_key").isEmpty();
+        } catch (IOException | InvalidPathException notKnown) {
             return false;
         }
     }

@@ -47,6 +47,11 @@ public final class Edits {
             public boolean isServedBuffered(NamespaceKey key, Path path) {
                 return false;
             }
+
+            @Override
+            public boolean hasKey(String hostNqn) {
+                return false;
+            }
         };
     }
 

@@ -8,6 +8,7 @@ import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Disks;
 import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Host;
 import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Reply;
 import io.nvmeof.lab.Wait;
@@ -90,6 +91,20 @@ final class NvmetTakeoverIT extends GuestTest {
         assertThat(host.tryConnect(Connect.to(address, nqn).as("nqn.2026-01.io.nvmeof:stranger"))
                         .succeeded())
                 .isFalse();
+    }
+
+    @Test
+    void aKeyThatNvmetHasMustBeStated() {
+        String key = guest.run("nvme gen-dhchap-key --nqn=%s", Host.NQN);
+        nvmet.addSubsystem(nqn, 1, address, Connect.PORT);
+        guest.run("echo -n %s >/sys/kernel/config/nvmet/hosts/%s/dhchap_key", key, Host.NQN);
+
+        ObjectNode saved = nvmet.save();
+        assertRefused(saved, Host.NQN, "for a key that the file lacks");
+        saved.withObject("/hosts/0/dhchap").put("key", key);
+        takeOver(saved);
+
+        assertThat(host.tryConnect(Connect.to(address, nqn)).succeeded()).isFalse();
     }
 
     @Test
