@@ -60,7 +60,7 @@ class NvmeCliIT extends CleanRun {
     @AfterEach
     void removeSubsystem() {
         host.disconnectAll();
-        api.delete(SUBSYSTEM);
+        api.delete(SUBSYSTEM + "?purge=true");
     }
 
     private void isListed(String disk) {
