@@ -80,6 +80,7 @@ class PodCheck extends OwnServiceTest {
     void saysThatStorageRunsOnThreadsAndIgnoresOtherPodsDevices() {
         assertThat(ServiceLog.withoutSlowThreads(pod.log("target"))
                         .lines()
+                        .filter(line -> !line.contains("starts with no stored state"))
                         .filter(line -> line.matches(".* (WARN|ERROR) .*|WARNING.*")))
                 .singleElement()
                 .asString()

@@ -17,6 +17,9 @@ public final class Footprint {
     private static final String POOLED_THREADS =
             "(executor-thread|vert\\.x|iou-|C[12] Compiler|ForkJoinPool|storage|nvmeof-disk).*";
 
+    /** There is one of each, from when it is first needed. */
+    private static final String LATE_THREADS = "nvmeof-(tokens|scrape|survey|reservat).*";
+
     private final Guest guest;
     private final Fabrics fabrics;
     private final Service service;
@@ -69,7 +72,7 @@ public final class Footprint {
     private long threads() {
         return guest.run("cat /proc/%s/task/*/comm 2>/dev/null || true", service.pid())
                 .lines()
-                .filter(name -> !name.matches(POOLED_THREADS))
+                .filter(name -> !name.matches(POOLED_THREADS) && !name.matches(LATE_THREADS))
                 .count();
     }
 }
