@@ -79,7 +79,7 @@ public final class Draft {
                 listeners,
                 name,
                 ListenerConfig.from(name, spec, listeners.get(name), file),
-                () -> "listener " + quote(name));
+                ObjectKey.ofListener(name)::toString);
     }
 
     public void deleteListener(String name) {
@@ -93,7 +93,7 @@ public final class Draft {
 
     void putReferral(String name, ReferralSpec spec, @Nullable String file) {
         ReferralConfig referral = ReferralConfig.from(name, spec, referrals.get(name), file);
-        put(referrals, name, referral, () -> "referral " + quote(name));
+        put(referrals, name, referral, ObjectKey.ofReferral(name)::toString);
         referral.warnings(listeners.keySet()).forEach(this::warn);
     }
 

@@ -5,7 +5,6 @@ import static io.nvmeof.config.ConfigException.quote;
 
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.DiskFile.Place;
-import io.nvmeof.config.Inode;
 import io.nvmeof.sys.Inodes;
 import io.nvmeof.sys.NativeException;
 import java.nio.file.Files;
@@ -120,8 +119,7 @@ final class Places {
     private static Optional<Place> look(Path folder) {
         try {
             Inodes.Facts facts = Inodes.of(folder);
-            return Optional.of(
-                    new Place(folder.toString(), new Inode(facts.number(), facts.birthNanos()), facts.mountPoint()));
+            return Optional.of(new Place(folder.toString(), Sighting.inodeOf(facts), facts.mountPoint()));
         } catch (NativeException missing) {
             return Optional.empty();
         }

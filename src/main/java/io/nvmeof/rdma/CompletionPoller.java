@@ -74,7 +74,7 @@ final class CompletionPoller implements Poller {
     @SuppressWarnings("VolatileArrayField") // Replaced whole, never changed.
     private volatile CompletionQueue[] queues = {};
 
-    /** On the connection manager's thread: the size of the next completion queue. */
+    /** The size that each completion queue is first asked for. */
     private final int capacity;
     /** On the reactor. */
     private boolean polling = true;

@@ -81,7 +81,8 @@ public final class Inodes {
         return fileSystemOf(path) == ZFS_SUPER_MAGIC;
     }
 
-    private static int fileSystemOf(Path path) throws NativeException {
+    /** The file system's magic number. */
+    static int fileSystemOf(Path path) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
             long status = arena.allocate(sizeof__statfs(), Long.BYTES).address();
             Libc.syscallChecked(

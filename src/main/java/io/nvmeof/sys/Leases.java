@@ -8,11 +8,7 @@ import static io.nvmeof.bindings.WritersH.F_SETSIG;
 import static io.nvmeof.bindings.WritersH.NFS_SUPER_MAGIC;
 import static io.nvmeof.bindings.WritersH.SIGURG;
 import static io.nvmeof.bindings.WritersH.SMB2_SUPER_MAGIC;
-import static io.nvmeof.bindings.WritersH.SYS_fstatfs;
-import static io.nvmeof.bindings.WritersH.sizeof__statfs;
-import static io.nvmeof.bindings.WritersH.statfs__f_type;
 
-import java.lang.foreign.Arena;
 import java.nio.file.Path;
 
 /** Asks whether any process has a file open for writing: the kernel grants a read lease only if none has. */
@@ -29,7 +25,7 @@ public final class Leases {
     /** @param realPath has no link in it */
     public static Writers writersOf(Path realPath) {
         try (NativeFile file = NativeFile.open(realPath, false, false)) {
-            if (isRemote(file.fd())) {
+            if (isRemote(file)) {
                 return Writers.UNKNOWN;
             }
             // A writer that comes before the close is announced with SIGIO, which would end the process.
@@ -45,12 +41,8 @@ public final class Leases {
     }
 
     /** These answer EAGAIN also when they hold no delegation from their server. */
-    private static boolean isRemote(int fd) throws NativeException {
-        try (Arena arena = Arena.ofConfined()) {
-            long status = arena.allocate(sizeof__statfs(), Long.BYTES).address();
-            Libc.syscallChecked("fstatfs", SYS_fstatfs(), fd, status);
-            int type = (int) Memory.getLong(status + statfs__f_type());
-            return type == NFS_SUPER_MAGIC() || type == CIFS_SUPER_MAGIC() || type == SMB2_SUPER_MAGIC();
-        }
+    private static boolean isRemote(NativeFile file) throws NativeException {
+        int type = Inodes.fileSystemOf(file.path());
+        return type == NFS_SUPER_MAGIC() || type == CIFS_SUPER_MAGIC() || type == SMB2_SUPER_MAGIC();
     }
 }
