@@ -7,7 +7,7 @@ import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import io.nvmeof.target.Target;
+import io.nvmeof.core.Target;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
@@ -27,14 +27,14 @@ class ArchitectureTest {
             Map.entry("storage", "reactor sys"),
             Map.entry("auth", "nvme"),
             Map.entry("reservation", "nvme"),
-            Map.entry("target", "auth reservation nvme storage reactor sys"),
-            Map.entry("rdma", "target nvme reactor sys"),
+            Map.entry("core", "auth reservation nvme storage reactor sys"),
+            Map.entry("rdma", "core nvme reactor sys"),
             Map.entry("fabric", "rdma reactor nvme sys"),
             Map.entry("config", "reservation nvme"),
-            Map.entry("control", "config fabric rdma target auth reservation storage reactor nvme sys"),
+            Map.entry("control", "config fabric rdma core auth reservation storage reactor nvme sys"),
             Map.entry("http", "sys"),
             Map.entry("api", "http control config"),
-            Map.entry("monitoring", "http control config fabric rdma target storage reactor nvme sys"));
+            Map.entry("monitoring", "http control config fabric rdma core storage reactor nvme sys"));
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .importUrl(Target.class.getProtectionDomain().getCodeSource().getLocation())
@@ -79,7 +79,7 @@ class ArchitectureTest {
                         "..sys..",
                         "..reactor..",
                         "..storage..",
-                        "..target..",
+                        "..core..",
                         "..rdma..",
                         "..events..")
                 .should()

@@ -1,8 +1,8 @@
 package io.nvmeof.control;
 
 import io.netty.util.NetUtil;
-import io.nvmeof.target.ControllerStatus;
-import io.nvmeof.target.Route;
+import io.nvmeof.core.ControllerStatus;
+import io.nvmeof.core.Route;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.nvmeof.control;
 
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.target.Target;
+import io.nvmeof.core.Target;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;

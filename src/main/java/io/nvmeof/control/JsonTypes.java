@@ -28,11 +28,11 @@ import io.nvmeof.config.ReferralSpec;
 import io.nvmeof.config.ReservationFiles;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.SubsystemSpec;
+import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.fabric.DeviceStatus;
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.DhchapGroup;
 import io.nvmeof.nvme.DhchapHash;
-import io.nvmeof.target.ControllerStatus;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /** The records that Jackson reads or writes, for a native image. Nested types are included. */

@@ -2,8 +2,8 @@ package io.nvmeof.control;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.ExpiredKeys;
+import io.nvmeof.core.Target;
 import io.nvmeof.fabric.CmEventLoop;
-import io.nvmeof.target.Target;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;

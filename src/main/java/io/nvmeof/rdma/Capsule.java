@@ -1,9 +1,9 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.core.TargetLimits;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.WorkRequests;
-import io.nvmeof.target.TargetLimits;
 
 /** One receive. It stays with its command until the response goes, as storage may be writing from its data. */
 final class Capsule {

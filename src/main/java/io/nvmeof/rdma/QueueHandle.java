@@ -1,5 +1,6 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.core.Route;
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.RdmaPrivateData;
 import io.nvmeof.reactor.BufferHolder;
@@ -8,7 +9,6 @@ import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
-import io.nvmeof.target.Route;
 
 /**
  * A queue as the connection manager's thread holds it: makes its native parts and frees them. They go in two steps. What

@@ -1,6 +1,6 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.target.TargetLimits;
+import io.nvmeof.core.TargetLimits;
 
 /**
  * How many queues there may be, admin queues included. Each takes about half a MiB of locked memory, or 3.5 on iWARP.

@@ -1,12 +1,12 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.core.TargetLimits;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.WorkRequests;
-import io.nvmeof.target.TargetLimits;
 
 /**
  * One queue's own mapping: the capsules, the responses and the work requests. A capsule's data has a page to itself, so

@@ -1,9 +1,9 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.core.Request;
 import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.sys.Verbs;
-import io.nvmeof.target.Request;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.core.TargetLimits;
 import io.nvmeof.nvme.RdmaPrivateData;
 import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.nvme.Struct;
 import io.nvmeof.sys.Verbs;
-import io.nvmeof.target.TargetLimits;
 
 /**
  * The sizes that a host and the device agree on for one queue.

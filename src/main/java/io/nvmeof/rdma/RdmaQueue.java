@@ -1,12 +1,12 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.core.NvmeQueue;
+import io.nvmeof.core.Route;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.WorkRequests;
-import io.nvmeof.target.NvmeQueue;
-import io.nvmeof.target.Route;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;

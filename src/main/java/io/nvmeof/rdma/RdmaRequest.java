@@ -2,15 +2,15 @@ package io.nvmeof.rdma;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.core.NvmeQueue;
+import io.nvmeof.core.Phase;
+import io.nvmeof.core.Request;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.reactor.BufferClaim;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.WorkRequests;
-import io.nvmeof.target.NvmeQueue;
-import io.nvmeof.target.Phase;
-import io.nvmeof.target.Request;
 import org.jspecify.annotations.Nullable;
 
 /** One command's way over RDMA: its SGL, its buffer, the READ or WRITE of its data, and its response. */

@@ -1,11 +1,11 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.core.Target;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
-import io.nvmeof.target.Target;
 
 /** The data path, as the connection manager's thread sees it. */
 public final class RdmaTransport implements Transport {

@@ -1,5 +1,7 @@
 package io.nvmeof.bench;
 
+import io.nvmeof.core.Namespace;
+import io.nvmeof.core.Namespaces;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.ReservationCmds;
@@ -12,8 +14,6 @@ import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
-import io.nvmeof.target.Namespace;
-import io.nvmeof.target.Namespaces;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;

@@ -3,6 +3,7 @@ package io.nvmeof.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.TargetLimits;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
@@ -14,7 +15,6 @@ import io.nvmeof.rdma.QueueLimits;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigWire;
-import io.nvmeof.target.TargetLimits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -3,6 +3,7 @@ package io.nvmeof.rdma;
 import static io.nvmeof.rig.Rig.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.TargetLimits;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
@@ -10,7 +11,6 @@ import io.nvmeof.rig.AdapterProfile;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.sys.Errno;
-import io.nvmeof.target.TargetLimits;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;

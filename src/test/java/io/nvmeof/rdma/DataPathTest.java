@@ -3,6 +3,7 @@ package io.nvmeof.rdma;
 import static io.nvmeof.rig.Rig.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.TargetLimits;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
@@ -16,7 +17,6 @@ import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.target.TargetLimits;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.nvmeof.rdma;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nvmeof.core.TargetLimits;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.rig.AdapterProfile;
@@ -10,7 +11,6 @@ import io.nvmeof.rig.Rig;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
-import io.nvmeof.target.TargetLimits;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -1,6 +1,6 @@
 package io.nvmeof.rig;
 
-import io.nvmeof.target.Namespace;
+import io.nvmeof.core.Namespace;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 

@@ -1,0 +1,96 @@
+package io.nvmeof.core;
+
+import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.storage.StorageRequest.Operation;
+
+/** Read, Write, Write Zeroes and Flush. This is the I/O path: nothing here allocates or locks. */
+final class BlockCommands {
+    private BlockCommands() {}
+
+    static int checkTransfer(Request request, NamespaceAccess access, Request.Direction direction) {
+        Command command = request.command();
+        int status = request.expect(
+                direction, (long) command.blockCount() << access.namespace().blockShift());
+        return status == Status.SUCCESS ? access.setBlocks(command.startingBlock(), command.blockCount()) : status;
+    }
+
+    static boolean mustBeDurable(Request request) {
+        return request.command().forceUnitAccess()
+                || !request.controller().features().writeCache();
+    }
+
+    static final class Read extends NvmHandler {
+        Read() {
+            super(IoKind.READ, Effect.READS);
+        }
+
+        @Override
+        int check(Request request, NamespaceAccess access) {
+            return checkTransfer(request, access, Request.Direction.TO_HOST);
+        }
+
+        @Override
+        void start(Request request) {
+            if (request.access().store().keepsNothing()) {
+                request.supplyZeros();
+                request.complete(Status.SUCCESS);
+            } else {
+                // With Force Unit Access, what is read must be on stable media.
+                request.access().submit(Operation.READ, request.command().forceUnitAccess());
+            }
+        }
+    }
+
+    static final class Write extends NvmHandler {
+        Write() {
+            super(IoKind.WRITE, Effect.WRITES);
+        }
+
+        @Override
+        int check(Request request, NamespaceAccess access) {
+            return checkTransfer(request, access, Request.Direction.FROM_HOST);
+        }
+
+        @Override
+        void start(Request request) {
+            request.access().submit(Operation.WRITE, mustBeDurable(request));
+        }
+    }
+
+    static final class WriteZeroes extends NvmHandler {
+        WriteZeroes() {
+            super(IoKind.OTHER, Effect.WRITES);
+        }
+
+        @Override
+        int check(Request request, NamespaceAccess access) {
+            Command command = request.command();
+            return access.setBlocks(command.startingBlock(), command.blockCount());
+        }
+
+        @Override
+        void start(Request request) {
+            request.access()
+                    .submit(
+                            request.command().deallocate() ? Operation.ZERO_AND_DISCARD : Operation.ZERO,
+                            mustBeDurable(request));
+        }
+    }
+
+    static final class Flush extends NvmHandler {
+        Flush() {
+            super(IoKind.FLUSH, Effect.FLUSHES);
+        }
+
+        @Override
+        int check(Request request, NamespaceAccess access) {
+            return Status.SUCCESS;
+        }
+
+        @Override
+        void start(Request request) {
+            request.access().submit(Operation.FLUSH, false);
+        }
+    }
+}

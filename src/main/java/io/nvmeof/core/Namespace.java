@@ -1,0 +1,195 @@
+package io.nvmeof.core;
+
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.storage.BlockStore;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A disk as hosts see it. It outlives its store: without one it stays listed, and answers with a status that hosts
+ * retry. The control plane calls the public methods, one thread at a time.
+ */
+public final class Namespace {
+    private final Target target;
+    private final NamespaceDefinition spec;
+    private final Reservations reservations;
+    private final KnownDisks.Naming naming;
+    private final int blockShift;
+    private final AtomicReferenceArray<@Nullable NamespaceLane> lanes;
+    private final WriteFences fences = new WriteFences(this);
+
+    private volatile @Nullable BlockStore store;
+    private volatile long blocks;
+    private volatile boolean lost;
+    private volatile boolean writeProtected;
+
+    Namespace(Target target, NamespaceDefinition spec, Reservations reservations) {
+        this.reservations = reservations;
+        this.target = target;
+        this.spec = spec;
+        naming = KnownDisks.Naming.of(spec);
+        blockShift = Integer.numberOfTrailingZeros(spec.blockBytes());
+        blocks = spec.knownSizeBytes() >> blockShift;
+        writeProtected = spec.readOnly();
+        lanes = new AtomicReferenceArray<>(target.reactors().all().size());
+    }
+
+    public NamespaceDefinition spec() {
+        return spec;
+    }
+
+    public int id() {
+        return spec.id();
+    }
+
+    public long sizeBytes() {
+        return blocks << blockShift;
+    }
+
+    /** Starts to serve from a store, which the caller still owns. There must be none attached. */
+    public void attach(BlockStore opened) {
+        blocks = opened.sizeBytes() >> blockShift;
+        lost = false;
+        writeProtected = spec.readOnly() || opened.isWriteProtected();
+        store = opened;
+        // Also if the size is the same: a host that met the namespace while it was unavailable has read nothing of it.
+        target.announceChange(this);
+    }
+
+    /** Keeps hosts from the store, which stays open, until it is attached again. */
+    public void withhold() {
+        store = null;
+        target.announceChange(this);
+    }
+
+    /** Tells hosts if the store has grown, has been lost, or takes writes or not. Returns whether the loss is news. */
+    public boolean refreshSize() {
+        BlockStore attached = store;
+        if (attached == null) {
+            return false;
+        }
+        boolean newlyLost = !lost && attached.loss().isPresent();
+        long present = attached.sizeBytes() >> blockShift;
+        boolean refusesWrites = spec.readOnly() || attached.isWriteProtected();
+        if (newlyLost || present != blocks || refusesWrites != writeProtected) {
+            writeProtected = refusesWrites;
+            lost = lost || newlyLost;
+            blocks = present;
+            target.announceChange(this);
+        }
+        return newlyLost;
+    }
+
+    /** Takes its store away for good. The store may be closed when the future completes, which a hung disk prevents. */
+    public CompletableFuture<Void> retire() {
+        store = null;
+        return quiesce();
+    }
+
+    /** Any thread. The sum over all reactors. */
+    public IoCounters counters() {
+        var sum = new IoCounters();
+        forEachLane(lane -> sum.add(lane.counters()));
+        return sum;
+    }
+
+    /** Completes once every command that has reached the store by now has left it. */
+    CompletableFuture<Void> quiesce() {
+        return await(_ -> true);
+    }
+
+    /** The same for chosen commands only. */
+    CompletableFuture<Void> quiesce(Predicate<NamespaceAccess> chosen) {
+        return await(visit -> visit instanceof NamespaceAccess command && chosen.test(command));
+    }
+
+    private CompletableFuture<Void> await(Predicate<NamespaceLane.Visit> chosen) {
+        return target.reactors().awaitEach((reactor, done) -> {
+            NamespaceLane lane = lanes.get(reactor.index());
+            if (lane == null) {
+                done.run();
+            } else {
+                lane.afterInFlight(chosen, done);
+            }
+        });
+    }
+
+    /** On that reactor. A lane is made at its first use, so a namespace that nobody uses costs little. */
+    NamespaceLane lane(Reactor reactor) {
+        NamespaceLane lane = lanes.getPlain(reactor.index());
+        if (lane == null) {
+            lane = new NamespaceLane(this, reactor);
+            lanes.set(reactor.index(), lane);
+        }
+        return lane;
+    }
+
+    /** Whether any command has come for it. */
+    boolean wasUsed() {
+        return IntStream.range(0, lanes.length()).anyMatch(index -> lanes.get(index) != null);
+    }
+
+    void forEachLane(Consumer<NamespaceLane> action) {
+        for (int i = 0; i < lanes.length(); i++) {
+            NamespaceLane lane = lanes.get(i);
+            if (lane != null) {
+                action.accept(lane);
+            }
+        }
+    }
+
+    Target target() {
+        return target;
+    }
+
+    @Nullable
+    BlockStore store() {
+        return store;
+    }
+
+    boolean namesSameDiskAs(@Nullable Namespace other) {
+        return other != null && other.naming.equals(naming);
+    }
+
+    KnownDisks.Naming naming() {
+        return naming;
+    }
+
+    boolean isWriteProtected() {
+        return writeProtected;
+    }
+
+    boolean isUsable() {
+        return store != null && !lost;
+    }
+
+    Reservations reservations() {
+        return reservations;
+    }
+
+    /** For events. */
+    String name() {
+        return spec.subsystemNqn() + "/" + spec.id();
+    }
+
+    WriteFences fences() {
+        return fences;
+    }
+
+    int blockShift() {
+        return blockShift;
+    }
+
+    long blocks() {
+        return blocks;
+    }
+
+    /** @param first unsigned */
+    boolean contains(long first, long count) {
+        return first >= 0 && first <= blocks - count;
+    }
+}

@@ -1,0 +1,307 @@
+package io.nvmeof.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.events.Event;
+import io.nvmeof.events.EventType;
+import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.Opcodes;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.reactor.Reactor;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A submission queue and its completion queue, from the transport's accept until they close. It decides which commands
+ * may run in the state that it and its controller are in. Only its reactor uses it, apart from the readings.
+ */
+public final class NvmeQueue {
+    /** What a queue needs of its transport. */
+    public interface Connection {
+        /** Sends nothing more, and disconnects. */
+        void disconnect(String reason);
+
+        /** A Connect command has succeeded, and the host has authenticated if it must. */
+        void connected();
+    }
+
+    private final Target target;
+    private final Reactor reactor;
+    private final Route route;
+    private final int id;
+    private final Connection connection;
+    private final List<Request> requests = new ArrayList<>();
+    private final FusedPairing pairing = new FusedPairing();
+    private final QueueTraffic traffic = new QueueTraffic();
+    private final long openedNanos;
+
+    private @Nullable Controller controller;
+    private @Nullable Authentication authentication;
+    private volatile boolean trusted;
+    private int entries;
+    private int head;
+    private int outstanding;
+    private long trafficAtLastTick;
+    private boolean waiting;
+    private volatile boolean closed;
+
+    /** @param entries how many commands the transport has room for */
+    public NvmeQueue(Target target, Reactor reactor, Route route, int id, int entries, Connection connection) {
+        this.target = target;
+        this.reactor = reactor;
+        this.route = route;
+        this.id = id;
+        this.entries = entries;
+        this.connection = connection;
+        openedNanos = reactor.lastProgressNanos();
+    }
+
+    public int id() {
+        return id;
+    }
+
+    /** The submission queue's head, for a completion. */
+    public int head() {
+        return head;
+    }
+
+    Target target() {
+        return target;
+    }
+
+    Reactor reactor() {
+        return reactor;
+    }
+
+    Route route() {
+        return route;
+    }
+
+    int entries() {
+        return entries;
+    }
+
+    boolean isConnected() {
+        return controller != null;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    Controller controller() {
+        return requireNonNull(controller);
+    }
+
+    void register(Request request) {
+        requests.add(request);
+    }
+
+    void connect(Controller to, int agreedEntries, boolean mustAuthenticate) {
+        controller = to;
+        entries = agreedEntries;
+        head %= entries;
+        if (mustAuthenticate) {
+            authentication = new Authentication(this);
+        } else {
+            trust();
+        }
+    }
+
+    /** From now on the queue may send any command. */
+    void trust() {
+        trusted = true;
+        connection.connected();
+        if (id == 0) {
+            controller().onAdmitted();
+        } else {
+            // Before the queue stops waiting, as its controller may have nothing else to live on.
+            controller().keepAlive().heardAt(reactor.nowNanos());
+            target.waitingQueues().renew(route, reactor.nowNanos());
+            stopWaiting();
+        }
+    }
+
+    private void stopWaiting() {
+        if (waiting) {
+            waiting = false;
+            target.waitingQueues().remove(route);
+        }
+    }
+
+    boolean isTrusted() {
+        return trusted;
+    }
+
+    Authentication authentication() {
+        if (authentication == null) {
+            authentication = new Authentication(this);
+        }
+        return authentication;
+    }
+
+    /** Finds the command's handler, and has it check the command. Returns a status. */
+    int admit(Request request) {
+        traffic.countCommand();
+        outstanding++;
+        head = head + 1 == entries ? 0 : head + 1;
+        int paired = pairing.admit(request);
+        if (paired != Status.SUCCESS) {
+            return paired;
+        }
+        Command command = request.command();
+        if (!command.usesSgl()) {
+            return Status.INVALID_FIELD;
+        }
+        boolean fabrics = command.opcode() == Opcodes.FABRICS;
+        CommandSet known;
+        if (controller == null) {
+            if (!fabrics || command.fabricsType() != Opcodes.Fabrics.CONNECT) {
+                return fabrics ? Status.COMMAND_SEQUENCE_ERROR : Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
+            }
+            known = CommandSet.IO_FABRICS;
+        } else if (!trusted && !AuthenticationCommands.includes(command)) {
+            return Status.AUTHENTICATION_REQUIRED;
+        } else if (fabrics) {
+            known = id == 0 ? CommandSet.ADMIN_FABRICS : CommandSet.IO_FABRICS;
+        } else if (!isControllerReady()) {
+            return Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
+        } else if (id == 0) {
+            known = CommandSet.admin(controller);
+        } else {
+            known = command.fuse() == Command.FUSED_SECOND ? CommandSet.FUSED_SECOND : CommandSet.NVM;
+        }
+        Handler handler = known.find(fabrics ? command.fabricsType() : command.opcode());
+        return handler == null ? Status.INVALID_OPCODE : request.prepareWith(handler);
+    }
+
+    /** For a Preempt and Abort: commands to this namespace that have not reached its store never will. */
+    void preempt(Namespace namespace) {
+        requests.forEach(request -> request.access().preempt(namespace));
+    }
+
+    /** Whether a command that was admitted, and has since waited for a buffer or its data, may still run. */
+    boolean mayExecute(Command command) {
+        return !closed && (command.opcode() == Opcodes.FABRICS || isControllerReady());
+    }
+
+    /** If the controller has ended, this closes the queue without waiting for the message that says so. */
+    private boolean isControllerReady() {
+        if (controller().isReady()) {
+            return true;
+        }
+        String ended = controller().endReason();
+        if (ended != null) {
+            close(ended);
+        }
+        return false;
+    }
+
+    void onCompleted() {
+        outstanding--;
+    }
+
+    void onFailed(Command command, int status, long block) {
+        traffic.countFailure();
+        if (controller != null && trusted && !closed) {
+            controller.errorLog().add(id, command, status, block);
+        }
+    }
+
+    /** The transport calls it at each of the reactor's ticks. */
+    public void tick() {
+        if (closed) {
+            return;
+        }
+        long now = reactor.nowNanos();
+        if (!trusted) {
+            tickSetUp(now);
+            return;
+        }
+        // Completions count too: a host that sees those of a slow disk sends no keep-alive.
+        long commandsAndCompletions = 2 * traffic.commands() - outstanding;
+        if (commandsAndCompletions != trafficAtLastTick) {
+            trafficAtLastTick = commandsAndCompletions;
+            controller().keepAlive().heardAt(now);
+        }
+        if (id == 0) {
+            controller().keepAlive().check(now);
+        } else {
+            tickOutstanding(now);
+        }
+    }
+
+    private void tickSetUp(long now) {
+        if (id != 0 && !waiting) {
+            waiting = true;
+            target.waitingQueues().add(route, openedNanos);
+        }
+        if (controller != null) {
+            authentication().checkDeadline(now);
+        } else if (now - openedNanos > TargetLimits.SET_UP_DEADLINE.toNanos()) {
+            giveUpAfter(TargetLimits.SET_UP_DEADLINE);
+        } else if (now - openedNanos > TargetLimits.CONNECT_DEADLINE.toNanos()
+                && !(waiting && target.waitingQueues().isAdvancing(route, now))) {
+            giveUpAfter(TargetLimits.CONNECT_DEADLINE);
+        }
+    }
+
+    private void giveUpAfter(Duration deadline) {
+        String reason = "no Connect command succeeded within " + deadline.toSeconds() + " s";
+        refuse(reason, "", "");
+        close(reason);
+    }
+
+    /** A transport uses its first requests most, so a shallow queue's scan ends early. */
+    private void tickOutstanding(long now) {
+        for (int i = 0, left = outstanding; left > 0 && i < requests.size(); i++) {
+            Request request = requests.get(i);
+            if (request.isOutstanding()) {
+                left--;
+                request.tick(now);
+            }
+        }
+    }
+
+    void refuse(String reason, String hostNqn, String subsystemNqn) {
+        target.events()
+                .emit(new Event(
+                        EventType.CONNECT_REFUSED,
+                        route.listener(),
+                        reason,
+                        route.eventDetails(hostNqn, subsystemNqn)));
+    }
+
+    /**
+     * Ends the queue, from either side. Commands that only wait complete at once, and those in storage when storage is
+     * done. Closing an admin queue ends its controller.
+     */
+    public void close(String reason) {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        stopWaiting();
+        connection.disconnect(reason);
+        requests.forEach(Request::abandon);
+        if (authentication != null) {
+            authentication.onClosed();
+        }
+        if (controller != null && id == 0) {
+            controller.end(reason);
+        } else if (controller != null) {
+            controller.ioQueues().release(this);
+        }
+    }
+
+    /** Any thread. */
+    ControllerStatus.QueueStatus status() {
+        return new ControllerStatus.QueueStatus(id, entries, reactor.index(), traffic.commands());
+    }
+
+    QueueTraffic traffic() {
+        return traffic;
+    }
+}

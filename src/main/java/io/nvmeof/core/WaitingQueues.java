@@ -1,0 +1,49 @@
+package io.nvmeof.core;
+
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * The I/O queues that hosts have opened and cannot use yet. Linux opens all of a controller's queues before it sends
+ * Connect on the first, which can take a minute, so each step of a host renews all its queues that wait. Such a queue
+ * has not named its controller, and is known by its listener and its host's address.
+ *
+ * <p>Any thread; it locks, but only while queues are being set up.
+ */
+final class WaitingQueues {
+    private record Origin(String listener, InetAddress host) {
+        static Origin of(Route route) {
+            return new Origin(route.listener(), route.remote().getAddress());
+        }
+    }
+
+    private record Group(int queues, long lastStepNanos) {
+        Group plus(Group change) {
+            return new Group(queues + change.queues, Math.max(lastStepNanos, change.lastStepNanos));
+        }
+    }
+
+    private final Map<Origin, Group> groups = new HashMap<>();
+
+    synchronized void add(Route route, long nowNanos) {
+        groups.merge(Origin.of(route), new Group(1, nowNanos), Group::plus);
+    }
+
+    synchronized void remove(Route route) {
+        groups.computeIfPresent(
+                Origin.of(route),
+                (_, group) -> group.queues == 1 ? null : new Group(group.queues - 1, group.lastStepNanos));
+    }
+
+    /** One of the host's I/O queues has become usable. */
+    synchronized void renew(Route route, long nowNanos) {
+        groups.computeIfPresent(Origin.of(route), (_, group) -> group.plus(new Group(0, nowNanos)));
+    }
+
+    /** Whether the host has queues that wait, and has lately opened or connected one. */
+    synchronized boolean isAdvancing(Route route, long nowNanos) {
+        Group group = groups.get(Origin.of(route));
+        return group != null && nowNanos - group.lastStepNanos <= TargetLimits.CONNECT_DEADLINE.toNanos();
+    }
+}

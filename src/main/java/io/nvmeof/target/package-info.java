@@ -1,5 +1,0 @@
-/** Subsystems, namespaces, controllers and the commands that they answer. Knows no transport. */
-@NullMarked
-package io.nvmeof.target;
-
-import org.jspecify.annotations.NullMarked;
