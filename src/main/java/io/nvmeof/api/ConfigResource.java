@@ -1,17 +1,20 @@
 package io.nvmeof.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.nvmeof.config.Changes;
+import io.nvmeof.api.gate.Call;
+import io.nvmeof.api.gate.ETags;
+import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.ConfigSpec;
-import io.nvmeof.config.Documents;
-import io.nvmeof.config.Draft;
 import io.nvmeof.config.Limits;
-import io.nvmeof.config.NvmetImport;
+import io.nvmeof.config.edit.Changes;
+import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.nvmet.NvmetImport;
+import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.control.ChangeOption;
 import io.nvmeof.control.ControlPlane;
-import io.nvmeof.control.NvmetProbe;
 import io.nvmeof.control.Outcome;
+import io.nvmeof.volume.NvmetProbe;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -62,7 +65,7 @@ public final class ConfigResource {
             options.add(ChangeOption.KEEP_MISSING_DISABLED);
             edit = draft -> NvmetImport.apply(draft, body, merge, probe);
         } else {
-            ConfigSpec spec = merge ? Documents.bind(body, ConfigSpec.class) : ConfigSpec.of(body);
+            ConfigSpec spec = merge ? Documents.bind(body, ConfigSpec.class) : Documents.bindWhole(body);
             edit = draft -> draft.putConfig(spec, merge);
         }
         Outcome outcome = control.change(options, draft -> {

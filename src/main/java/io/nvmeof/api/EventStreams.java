@@ -1,5 +1,10 @@
 package io.nvmeof.api;
 
+import io.nvmeof.api.gate.Call;
+import io.nvmeof.api.gate.Gate;
+import io.nvmeof.api.gate.Problem;
+import io.nvmeof.api.gate.Replies;
+import io.nvmeof.api.gate.TokenChecks;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.control.EventHistory;
 import io.vertx.core.buffer.Buffer;

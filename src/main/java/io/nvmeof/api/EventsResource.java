@@ -1,5 +1,7 @@
 package io.nvmeof.api;
 
+import io.nvmeof.api.gate.Call;
+import io.nvmeof.api.gate.Replies;
 import io.nvmeof.control.EventHistory;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;

@@ -3,11 +3,12 @@ package io.nvmeof.api;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.api.gate.Call;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Draft;
 import io.nvmeof.config.HostConfig;
-import io.nvmeof.config.HostSpec;
+import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.spec.HostSpec;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;

@@ -2,8 +2,8 @@ package io.nvmeof.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Draft;
 import io.nvmeof.config.Limits;
+import io.nvmeof.config.edit.Draft;
 import org.jspecify.annotations.Nullable;
 
 /**

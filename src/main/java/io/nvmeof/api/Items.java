@@ -1,10 +1,13 @@
 package io.nvmeof.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.api.gate.Call;
+import io.nvmeof.api.gate.ETags;
+import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Documents;
-import io.nvmeof.config.Draft;
+import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.format.Documents;
 import io.nvmeof.control.ChangeOption;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Outcome;

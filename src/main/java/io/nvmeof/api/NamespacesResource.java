@@ -3,13 +3,14 @@ package io.nvmeof.api;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.api.gate.Call;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Draft;
 import io.nvmeof.config.Fields;
 import io.nvmeof.config.Limits;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.NamespaceSpec;
+import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.control.ChangeOption;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;

@@ -1,7 +1,9 @@
 package io.nvmeof.api;
 
+import io.nvmeof.api.gate.Call;
+import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.control.Connections;
+import io.nvmeof.control.HostConnections;
 import io.nvmeof.control.Statuses;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
@@ -19,12 +21,12 @@ public final class StatusResource {
     record Version(String name, String version, String java) {}
 
     private final Statuses statuses;
-    private final Connections connections;
+    private final HostConnections connections;
     private final Version version;
 
     StatusResource(
             Statuses statuses,
-            Connections connections,
+            HostConnections connections,
             @ConfigProperty(name = "quarkus.application.version") String release) {
         this.statuses = statuses;
         this.connections = connections;

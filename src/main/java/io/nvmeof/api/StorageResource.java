@@ -1,5 +1,7 @@
 package io.nvmeof.api;
 
+import io.nvmeof.api.gate.Call;
+import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.control.ControlPlane;
 import io.vertx.ext.web.RoutingContext;

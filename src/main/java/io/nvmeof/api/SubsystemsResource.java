@@ -1,12 +1,13 @@
 package io.nvmeof.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.api.gate.Call;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Draft;
 import io.nvmeof.config.Limits;
 import io.nvmeof.config.SubsystemConfig;
-import io.nvmeof.config.SubsystemSpec;
+import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.spec.SubsystemSpec;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;

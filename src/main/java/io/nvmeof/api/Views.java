@@ -1,12 +1,12 @@
 package io.nvmeof.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.nvmeof.config.Documents;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.format.Documents;
 import io.nvmeof.control.Statuses;
 import java.util.stream.Stream;
 

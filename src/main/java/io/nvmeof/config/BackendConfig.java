@@ -4,6 +4,7 @@ import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.config.spec.BackendSpec;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -66,7 +67,7 @@ public record BackendConfig(
         }
     }
 
-    static String normalise(String text) {
+    public static String normalise(String text) {
         Path path;
         try {
             path = Path.of(Fields.text("backend.path", text, Limits.PATH_BYTES));

@@ -58,7 +58,7 @@ public final class ConfigException extends RuntimeException {
     }
 
     /** The same refusal, with {@code parent} before its field. Either may be an index, such as {@code [2]}. */
-    ConfigException under(String parent) {
+    public ConfigException under(String parent) {
         String separator = field.isEmpty() || field.startsWith("[") ? "" : ".";
         return kind == Kind.INVALID ? invalid(parent + separator + field, problem) : this;
     }

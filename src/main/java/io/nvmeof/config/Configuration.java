@@ -1,5 +1,6 @@
 package io.nvmeof.config;
 
+import io.nvmeof.config.spec.ConfigSpec;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;

@@ -18,7 +18,7 @@ public final class Fields {
 
     private Fields() {}
 
-    static <T> T required(String field, @Nullable T value) {
+    public static <T> T required(String field, @Nullable T value) {
         if (value == null) {
             throw invalid(field, "is required");
         }
@@ -32,7 +32,7 @@ public final class Fields {
         return value;
     }
 
-    static boolean isName(String text) {
+    public static boolean isName(String text) {
         return NAME.matcher(text).matches();
     }
 
@@ -47,7 +47,7 @@ public final class Fields {
         return name;
     }
 
-    static String nqn(String field, String nqn) {
+    public static String nqn(String field, String nqn) {
         text(field, nqn, Limits.NQN_BYTES);
         if (!nqn.equals(trim(nqn))) {
             throw invalid(field, quote(nqn) + " must not start or end with a space");
@@ -128,7 +128,7 @@ public final class Fields {
     }
 
     /** Reads a constant's label, in any letter case and with or without its dashes. */
-    static <E extends Enum<E>> E choice(String field, String text, Class<E> type) {
+    public static <E extends Enum<E>> E choice(String field, String text, Class<E> type) {
         String wanted = text.replace("-", "").replace("_", "");
         List<E> choices = List.of(type.getEnumConstants());
         return choices.stream()

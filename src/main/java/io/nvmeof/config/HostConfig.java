@@ -3,6 +3,7 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.invalid;
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.nvme.DhchapGroup;
 import io.nvmeof.nvme.DhchapHash;
 import java.time.Duration;
@@ -28,7 +29,7 @@ public record HostConfig(
         implements Owned<HostConfig> {
     private static final int DEFAULT_KEY_OVERLAP_SECONDS = 24 * 60 * 60;
 
-    static HostConfig from(
+    public static HostConfig from(
             String hostNqn, HostSpec spec, @Nullable HostConfig old, Instant now, @Nullable String file) {
         Fields.matches("hostNqn", spec.hostNqn(), hostNqn);
         int overlap = Fields.inRange(
@@ -53,11 +54,11 @@ public record HostConfig(
     }
 
     /** Also takes nvmet's {@code hmac(sha256)}. */
-    static DhchapHash hash(String field, String text) {
+    public static DhchapHash hash(String field, String text) {
         return Fields.choice(field, text.replaceFirst("(?i)^hmac\\((.*)\\)$", "$1"), DhchapHash.class);
     }
 
-    static DhchapGroup group(String field, String text) {
+    public static DhchapGroup group(String field, String text) {
         return text.equalsIgnoreCase("none") ? DhchapGroup.NULL : Fields.choice(field, text, DhchapGroup.class);
     }
 
@@ -73,11 +74,11 @@ public record HostConfig(
                 group == null ? null : Fields.label(group));
     }
 
-    HostConfig recalledFor(HostSpec spec) {
+    public HostConfig recalledFor(HostSpec spec) {
         return withKeys(keys.recalledFor(spec));
     }
 
-    HostConfig withoutExpiredKeys(Instant now) {
+    public HostConfig withoutExpiredKeys(Instant now) {
         return withKeys(keys.withoutExpired(now));
     }
 

@@ -3,6 +3,8 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.invalid;
 
+import io.nvmeof.config.spec.HostSpec;
+import io.nvmeof.config.spec.KeySpec;
 import io.nvmeof.nvme.DhchapKey;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param retired host keys that were replaced, newest first
  */
 public record HostKeys(@Nullable String host, @Nullable String controller, List<Retired> retired) {
-    static final HostKeys NONE = new HostKeys(null, null, List.of());
+    public static final HostKeys NONE = new HostKeys(null, null, List.of());
 
     /**
      * A host that has not been given its new key has not been given a new controller key either, so the two stay a pair.
@@ -71,7 +73,7 @@ public record HostKeys(@Nullable String host, @Nullable String controller, List<
                 : new HostKeys(null, controller, List.of());
     }
 
-    boolean hasExpired(Instant now) {
+    public boolean hasExpired(Instant now) {
         return !retired.isEmpty()
                 && retired.stream().anyMatch(old -> !old.expires().isAfter(now));
     }
@@ -91,7 +93,7 @@ public record HostKeys(@Nullable String host, @Nullable String controller, List<
     }
 
     /** Returns the key in its canonical form. */
-    static String checked(String field, String key) {
+    public static String checked(String field, String key) {
         if (key.isEmpty()) {
             throw invalid(field, "is blank; write null to remove the key, or leave the field out to keep it");
         }

@@ -4,6 +4,7 @@ import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.nvmeof.config.spec.NamespaceSpec;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -13,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The names by which hosts know a namespace, in lower-case hexadecimal. All zeros means that it has no such name. */
 public record Identifiers(String uuid, String nguid, String eui64) {
-    static final String NO_UUID = "00000000-0000-0000-0000-000000000000";
-    static final String NO_NGUID = "0".repeat(32);
-    static final String NO_EUI64 = "0".repeat(16);
+    public static final String NO_UUID = "00000000-0000-0000-0000-000000000000";
+    public static final String NO_NGUID = "0".repeat(32);
+    public static final String NO_EUI64 = "0".repeat(16);
 
-    static Identifiers from(NamespaceSpec spec, @Nullable Identifiers old) {
+    public static Identifiers from(NamespaceSpec spec, @Nullable Identifiers old) {
         String uuid;
         if (spec.uuid() != null) {
             uuid = dashed(hex("uuid", spec.uuid(), NO_NGUID.length()));
@@ -39,18 +40,18 @@ public record Identifiers(String uuid, String nguid, String eui64) {
     }
 
     /** Those that are not all zeros. No two kinds have the same form. */
-    List<String> present() {
+    public List<String> present() {
         return Stream.of(uuid, nguid, eui64)
                 .filter(name -> !name.equals(NO_UUID) && !name.equals(NO_NGUID) && !name.equals(NO_EUI64))
                 .toList();
     }
 
     /** A short name for a namespace that has no identifier. */
-    static String standIn(NamespaceKey key) {
+    public static String standIn(NamespaceKey key) {
         return "@" + UUID.nameUUIDFromBytes((key.nqn() + "\n" + key.nsid()).getBytes(UTF_8));
     }
 
-    static String hex(String field, String text, int digits) {
+    public static String hex(String field, String text, int digits) {
         String hex = text.toLowerCase(Locale.ROOT).replace("-", "").replace(":", "");
         if (hex.startsWith("0x")) {
             hex = hex.substring(2);

@@ -2,6 +2,7 @@ package io.nvmeof.config;
 
 import static io.nvmeof.config.ConfigException.invalid;
 
+import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.nvme.AnaState;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -35,7 +36,8 @@ public record ListenerConfig(
         anaStates = Collections.unmodifiableSortedMap(new TreeMap<>(anaStates));
     }
 
-    static ListenerConfig from(String name, ListenerSpec spec, @Nullable ListenerConfig old, @Nullable String file) {
+    public static ListenerConfig from(
+            String name, ListenerSpec spec, @Nullable ListenerConfig old, @Nullable String file) {
         Fields.matches("name", spec.name(), name);
         return new ListenerConfig(
                 Fields.name("name", name),
@@ -66,21 +68,21 @@ public record ListenerConfig(
     }
 
     /** Whether the kernel would refuse to bind both to one port. */
-    boolean sharesAddressWith(ListenerConfig other) {
+    public boolean sharesAddressWith(ListenerConfig other) {
         boolean sameFamily = address.contains(":") == other.address.contains(":");
         return address.equals(other.address)
                 || (sameFamily && (Addresses.isWildcard(address) || Addresses.isWildcard(other.address)));
     }
 
-    boolean hasEndpointOf(ListenerConfig other) {
+    public boolean hasEndpointOf(ListenerConfig other) {
         return address.equals(other.address) && port == other.port;
     }
 
-    ListenerConfig withDiscovery(int id, DiscoveryScope scope) {
+    public ListenerConfig withDiscovery(int id, DiscoveryScope scope) {
         return new ListenerConfig(name, address, port, probePort, tos, id, scope, anaStates, file);
     }
 
-    ListenerConfig withAnaStates(SortedMap<Integer, AnaState> states) {
+    public ListenerConfig withAnaStates(SortedMap<Integer, AnaState> states) {
         return new ListenerConfig(name, address, port, probePort, tos, portId, discovery, states, file);
     }
 

@@ -16,23 +16,23 @@ public record Memo(
         @Nullable HostConfig host,
         @Nullable ObjectNode inherited) {
 
-    static Memo blank(ObjectKey object) {
+    public static Memo blank(ObjectKey object) {
         return new Memo(object, null, null, null);
     }
 
-    Memo withDropped(@Nullable SubsystemConfig droppedSubsystem, @Nullable HostConfig droppedHost) {
+    public Memo withDropped(@Nullable SubsystemConfig droppedSubsystem, @Nullable HostConfig droppedHost) {
         return new Memo(object, droppedSubsystem, droppedHost, inherited);
     }
 
-    Memo withInherited(ObjectNode fields) {
+    public Memo withInherited(ObjectNode fields) {
         return new Memo(object, subsystem, host, fields.isEmpty() ? null : fields);
     }
 
-    boolean saysNothing() {
+    public boolean saysNothing() {
         return subsystem == null && host == null && inherited == null;
     }
 
-    boolean concernsAFile() {
+    public boolean concernsAFile() {
         return inherited != null
                 || (subsystem != null && subsystem.file() != null)
                 || (host != null && host.file() != null);

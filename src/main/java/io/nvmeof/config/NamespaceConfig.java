@@ -2,6 +2,7 @@ package io.nvmeof.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.spec.NamespaceSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +28,10 @@ public record NamespaceConfig(
 
     public static final int MIN_BLOCK_SIZE = 512;
     public static final int MAX_BLOCK_SIZE = 4096;
-    static final int DEFAULT_ANA_GROUP = 1;
+    public static final int DEFAULT_ANA_GROUP = 1;
 
-    static NamespaceConfig from(int nsid, NamespaceSpec spec, @Nullable NamespaceConfig old, @Nullable String file) {
+    public static NamespaceConfig from(
+            int nsid, NamespaceSpec spec, @Nullable NamespaceConfig old, @Nullable String file) {
         Fields.matches("nsid", spec.nsid(), nsid);
         Fields.inRange("nsid", nsid, 1, Limits.MAX_NSID);
         boolean named = spec.uuid() != null || spec.nguid() != null || spec.eui64() != null;
@@ -83,7 +85,7 @@ public record NamespaceConfig(
                 nsid, newBackend, newBlockSize, identifiers, readOnly, enabled, anaGroup, shared, hosts, file);
     }
 
-    NamespaceConfig withIdentifiers(Identifiers newIdentifiers) {
+    public NamespaceConfig withIdentifiers(Identifiers newIdentifiers) {
         return new NamespaceConfig(
                 nsid, backend, blockSize, newIdentifiers, readOnly, enabled, anaGroup, shared, hosts, file);
     }

@@ -18,35 +18,35 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
         NAMESPACE(Limits.NAMESPACES),
         HOST(Limits.HOSTS);
 
-        final int limit;
+        public final int limit;
 
         Kind(int limit) {
             this.limit = limit;
         }
     }
 
-    static ObjectKey ofListener(String name) {
+    public static ObjectKey ofListener(String name) {
         return new ObjectKey(Kind.LISTENER, "", name);
     }
 
-    static ObjectKey ofReferral(String name) {
+    public static ObjectKey ofReferral(String name) {
         return new ObjectKey(Kind.REFERRAL, "", name);
     }
 
-    static ObjectKey ofSubsystem(String nqn) {
+    public static ObjectKey ofSubsystem(String nqn) {
         return new ObjectKey(Kind.SUBSYSTEM, nqn, "");
     }
 
-    static ObjectKey ofNamespace(NamespaceKey key) {
+    public static ObjectKey ofNamespace(NamespaceKey key) {
         return new ObjectKey(Kind.NAMESPACE, key.nqn(), Integer.toString(key.nsid()));
     }
 
-    static ObjectKey ofHost(String nqn, String hostNqn) {
+    public static ObjectKey ofHost(String nqn, String hostNqn) {
         return new ObjectKey(Kind.HOST, nqn, hostNqn);
     }
 
     @Nullable
-    Owned<?> findIn(Configuration config) {
+    public Owned<?> findIn(Configuration config) {
         return switch (kind) {
             case LISTENER -> config.listeners().get(name);
             case REFERRAL -> config.referrals().get(name);

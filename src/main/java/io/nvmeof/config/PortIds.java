@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The port ids of the discovery log. SPDK's host deletes a path whose entry has changed in any way, so an id changes
  * only when an operator states another.
  */
-final class PortIds {
+public final class PortIds {
     /** Of a new listener in a draft, until all the ids that are stated are known. */
     static final int UNASSIGNED = -1;
 
@@ -31,19 +31,19 @@ final class PortIds {
         return stated == null ? otherwise : checked("portId", stated);
     }
 
-    static int checked(String field, int id) {
+    public static int checked(String field, int id) {
         return Fields.inRange(field, id, 0, MAX);
     }
 
     /** An address that is deleted and comes back gets the same id, and the nodes of one subsystem get different ones. */
-    static int derivedFrom(String address, int port) {
+    public static int derivedFrom(String address, int port) {
         CRC32C crc = new CRC32C();
         crc.update((address + " " + port).getBytes(UTF_8));
         return FIRST_DERIVED + (int) (crc.getValue() % (MAX - FIRST_DERIVED + 1));
     }
 
     /** Gives each new listener a free id, and refuses two listeners with one id. */
-    static void assign(Map<String, ListenerConfig> before, SortedMap<String, ListenerConfig> listeners) {
+    public static void assign(Map<String, ListenerConfig> before, SortedMap<String, ListenerConfig> listeners) {
         Map<Integer, String> taken = new HashMap<>();
         listeners.forEach((name, listener) -> {
             String other = listener.portId() == UNASSIGNED ? null : taken.put(listener.portId(), name);
@@ -62,7 +62,7 @@ final class PortIds {
         });
     }
 
-    static int firstFree(int preferred, Set<Integer> taken) {
+    public static int firstFree(int preferred, Set<Integer> taken) {
         int id = preferred;
         while (taken.contains(id)) {
             id = id < FIRST_DERIVED || id == MAX ? FIRST_DERIVED : id + 1;
@@ -80,7 +80,7 @@ final class PortIds {
     }
 
     /** Version 1 stored no ids. Its hosts saw the listeners, and then the referrals, counted in the order of their names. */
-    static Configuration ofVersion1(Configuration stored) {
+    public static Configuration ofVersion1(Configuration stored) {
         SortedMap<String, ListenerConfig> listeners = new TreeMap<>();
         for (ListenerConfig listener : stored.listeners().values()) {
             listeners.put(listener.name(), listener.withDiscovery(listeners.size() + 1, DiscoveryScope.ALL));

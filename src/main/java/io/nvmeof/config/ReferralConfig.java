@@ -3,6 +3,7 @@ package io.nvmeof.config;
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 
+import io.nvmeof.config.spec.ReferralSpec;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +27,8 @@ public record ReferralConfig(
         listeners = listeners == null ? null : List.copyOf(listeners);
     }
 
-    static ReferralConfig from(String name, ReferralSpec spec, @Nullable ReferralConfig old, @Nullable String file) {
+    public static ReferralConfig from(
+            String name, ReferralSpec spec, @Nullable ReferralConfig old, @Nullable String file) {
         Fields.matches("name", spec.name(), name);
         String address = Addresses.canonical(spec.address());
         if (Addresses.isWildcard(address)) {
@@ -58,7 +60,7 @@ public record ReferralConfig(
     }
 
     /** A listener may be deleted and made again under a referral, so a name that none has is only worth a warning. */
-    Stream<String> warnings(Set<String> existingListeners) {
+    public Stream<String> warnings(Set<String> existingListeners) {
         return (listeners == null ? Stream.<String>empty() : listeners.stream())
                 .filter(listener -> !existingListeners.contains(listener))
                 .map(listener -> "referral " + quote(name) + " names the listener " + quote(listener)

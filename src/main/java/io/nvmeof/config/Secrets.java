@@ -8,9 +8,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a key that was pasted where none belongs, so that it is neither stored as a name nor repeated. */
-final class Secrets {
+public final class Secrets {
     static final String PLACEHOLDER = "(a key)";
-    static final String MISPLACED =
+    public static final String MISPLACED =
             "holds a key, which belongs in quotes in the dhchapKey of a host: {hostNqn: ..., dhchapKey: '...'}";
 
     /** The Base64 of a secret of 32, 48 or 64 bytes with its checksum. */
@@ -24,7 +24,7 @@ final class Secrets {
 
     private Secrets() {}
 
-    static boolean holdsKey(String text) {
+    public static boolean holdsKey(String text) {
         return CANDIDATE.matcher(text).results().anyMatch(Secrets::isKey);
     }
 
@@ -54,14 +54,14 @@ final class Secrets {
     }
 
     /** A path that is stored passes, so that its namespace can still be put back. */
-    static void refuseInNewPath(@Nullable NamespaceConfig old, NamespaceConfig next) {
+    public static void refuseInNewPath(@Nullable NamespaceConfig old, NamespaceConfig next) {
         String path = next.backend().path();
         if (path != null && (old == null || !path.equals(old.backend().path()))) {
             refuseIn("backend.path", path);
         }
     }
 
-    static void refuseIn(String field, String text) {
+    public static void refuseIn(String field, String text) {
         if (holdsKey(text)) {
             throw ConfigException.invalid(field, MISPLACED);
         }

@@ -2,6 +2,7 @@ package io.nvmeof.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.spec.SubsystemSpec;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.IdentifyController;
 import java.security.SecureRandom;
@@ -41,7 +42,8 @@ public record SubsystemConfig(
     }
 
     /** Takes the subsystem's own fields from {@code spec}, and its namespaces and hosts from {@code old}. */
-    static SubsystemConfig from(String nqn, SubsystemSpec spec, @Nullable SubsystemConfig old, @Nullable String file) {
+    public static SubsystemConfig from(
+            String nqn, SubsystemSpec spec, @Nullable SubsystemConfig old, @Nullable String file) {
         Fields.matches("nqn", spec.nqn(), nqn);
         if (nqn.equals(ConnectData.DISCOVERY_NQN)) {
             throw ConfigException.invalid("nqn", "is that of the discovery service");
@@ -66,17 +68,17 @@ public record SubsystemConfig(
                 file);
     }
 
-    SubsystemConfig withMembers(
+    public SubsystemConfig withMembers(
             SortedMap<Integer, NamespaceConfig> newNamespaces, SortedMap<String, HostConfig> newHosts) {
         return with(allowAnyHost, newNamespaces, newHosts, file);
     }
 
-    boolean hasMembers() {
+    public boolean hasMembers() {
         return !namespaces.isEmpty() || !hosts.isEmpty();
     }
 
     /** The same subsystem, owned by the API and open only to the hosts on its list. */
-    SubsystemConfig orphaned() {
+    public SubsystemConfig orphaned() {
         return with(false, namespaces, hosts, null);
     }
 
@@ -105,7 +107,7 @@ public record SubsystemConfig(
 
     /** Its listeners' names, without those that were deleted. */
     @Nullable
-    List<String> listenersAmong(Map<String, ListenerConfig> existing) {
+    public List<String> listenersAmong(Map<String, ListenerConfig> existing) {
         return listeners == null
                 ? null
                 : listeners.stream().filter(existing::containsKey).toList();

@@ -1,7 +1,4 @@
-/**
- * The desired state. A {@code *Spec} is what an operator wrote, with fields left out; a {@code *Config} is the complete,
- * valid object that is stored. A {@link io.nvmeof.config.Draft} turns the first into the second.
- */
+/** The desired state: each object complete and valid, as it is stored, and the rules for its fields. */
 @NullMarked
 package io.nvmeof.config;
 

@@ -5,7 +5,7 @@ import io.nvmeof.config.Configuration;
 import io.nvmeof.sys.Descriptors;
 
 /** Refuses more open files and devices than the next start could open while it also serves its ports. */
-record BackendLimit(Descriptors descriptors, int reactors) {
+public record BackendLimit(Descriptors descriptors, int reactors) {
     private long most() {
         return descriptors.backends(reactors);
     }

@@ -1,10 +1,11 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.Changes;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.edit.Changes;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
+import io.nvmeof.events.LogText;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -34,7 +35,7 @@ final class ChangeLog {
                 .skip(DELETIONS_AS_EVENTS)
                 .map(deletion -> deletion.kind() + " " + subject(deletion))
                 .gather(Gatherers.windowFixed(NAMES_IN_A_LINE))
-                .forEach(names -> LOG.info(EventLogger.escape("Also deleted: " + String.join(", ", names))));
+                .forEach(names -> LOG.info(LogText.escape("Also deleted: " + String.join(", ", names))));
         List<Changes.Change> others =
                 changes.stream().filter(change -> !isDeletion(change)).toList();
         if (!others.isEmpty()) {

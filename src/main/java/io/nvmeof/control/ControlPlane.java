@@ -3,19 +3,21 @@ package io.nvmeof.control;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.BackendType;
-import io.nvmeof.config.Changes;
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.ConfigStore;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Draft;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.edit.Changes;
+import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.fabric.WantedListener;
+import io.nvmeof.volume.DiskWork;
+import io.nvmeof.volume.Futures;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -57,7 +59,7 @@ public final class ControlPlane {
     private CompletableFuture<Void> served = CompletableFuture.completedFuture(null);
     private CompletableFuture<Void> bound = CompletableFuture.completedFuture(null);
 
-    ControlPlane(
+    public ControlPlane(
             ConfigStore store,
             Volumes volumes,
             Target target,
@@ -87,7 +89,7 @@ public final class ControlPlane {
     }
 
     /** Serves the stored configuration, with no listener yet. Returns whether there was one. */
-    boolean restore() {
+    public boolean restore() {
         Optional<Configuration> stored = store.load();
         configuration = stored.orElse(Configuration.EMPTY);
         served = volumes.restore(configuration);
@@ -107,7 +109,7 @@ public final class ControlPlane {
     }
 
     /** Comes last in a start: a host that is refused while it reconnects deletes its disk. */
-    void listen() {
+    public void listen() {
         awaitInForce(served);
         bound = bind(configuration);
         awaitInForce(bound);
@@ -261,7 +263,7 @@ public final class ControlPlane {
     }
 
     /** Retries what is unavailable, and stores what was learned since the last change. Never waits for a change. */
-    void tend() {
+    public void tend() {
         if (!isRunning() || !lock.tryLock()) {
             return;
         }
@@ -284,12 +286,12 @@ public final class ControlPlane {
     }
 
     /** Refuses further changes. One that is under way is stored whole or not at all, however the process ends. */
-    void close() {
+    public void close() {
         closed = true;
     }
 
     /** Once no host can write any more. */
-    void sealDisks() {
+    public void sealDisks() {
         volumes.sealAtStop();
         saveDisksIfPossible();
     }

@@ -3,10 +3,13 @@ package io.nvmeof.control;
 import static io.nvmeof.config.ConfigException.conflict;
 
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.DiskRecord.Faults;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.store.DiskRecord.Faults;
 import io.nvmeof.storage.BlockStore;
+import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.identity.FileOrDevice;
+import io.nvmeof.volume.identity.Identities;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the record of one {@link Volume}'s disk up to date, from the opening of its backend to the closing. */
@@ -64,7 +67,7 @@ final class Custody implements BlockStore.FaultListener {
     }
 
     /** No host writes to the store any more. May hang with the disk. */
-    void seal(Site site, BlockStore store) {
+    void seal(FileOrDevice site, BlockStore store) {
         try {
             Backends.followSize(store, 0);
         } catch (ConfigException failing) {

@@ -8,11 +8,17 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.DiskRecord;
-import io.nvmeof.config.Evidence;
 import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.StorageRoots;
+import io.nvmeof.config.store.DiskRecord;
+import io.nvmeof.config.store.Evidence;
 import io.nvmeof.storage.BlockStore;
+import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.BackingFiles;
+import io.nvmeof.volume.identity.FileOrDevice;
+import io.nvmeof.volume.identity.Identities;
+import io.nvmeof.volume.identity.Lineage;
+import io.nvmeof.volume.identity.Sighting;
+import io.nvmeof.volume.identity.StorageRoots;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -58,7 +64,7 @@ final class DiskStep {
 
     /** First stage: looks at the path, and touches nothing. */
     void inspect(StorageRoots.View roots, boolean keepMissingDisabled) {
-        Site site = Site.at(path(), roots);
+        FileOrDevice site = FileOrDevice.at(path(), roots);
         step.site = site;
         if (site.exists()) {
             site.require(backend());
@@ -108,7 +114,7 @@ final class DiskStep {
                 && (!step.config.enabled() || (step.config.file() != null && step.config.blockSize() != null));
     }
 
-    private void checkMayBeMissing(Site site, boolean keepMissingDisabled) {
+    private void checkMayBeMissing(FileOrDevice site, boolean keepMissingDisabled) {
         if (step.renewal != null) {
             throw conflict(quotedPath() + " does not exist");
         } else if (createsFile()) {
@@ -130,7 +136,7 @@ final class DiskStep {
         }
     }
 
-    private void checkNewSize(Volume volume, Site site) {
+    private void checkNewSize(Volume volume, FileOrDevice site) {
         BlockStore store = volume.store();
         if (step.keepsVolume()
                 && (store == null
@@ -148,7 +154,7 @@ final class DiskStep {
 
     /** Second stage: makes, opens and grows the backend. A dry run only opens it. */
     void provide(boolean dryRun) {
-        Site site = requireNonNull(step.site);
+        FileOrDevice site = requireNonNull(step.site);
         if (site.exists()) {
             provideExisting(site, dryRun);
         } else if (createsFile() && !dryRun) {
@@ -158,7 +164,7 @@ final class DiskStep {
 
     private void create(Path real) {
         long size = requireNonNull(backend().size());
-        Site site = BackingFiles.createEmpty(real);
+        FileOrDevice site = BackingFiles.createEmpty(real);
         step.site = site;
         step.createdFile = true;
         step.resizedFile = true;
@@ -174,7 +180,7 @@ final class DiskStep {
         }
     }
 
-    private void provideExisting(Site site, boolean dryRun) {
+    private void provideExisting(FileOrDevice site, boolean dryRun) {
         long wanted = step.statesNewSize() ? requireNonNull(backend().size()) : 0;
         boolean grows = wanted > site.sizeBytes();
         if (step.keepsVolume() || accept(site, grows)) {
@@ -191,7 +197,7 @@ final class DiskStep {
     }
 
     /** Returns whether the backend is the namespace's disk, and may be used. */
-    private boolean accept(Site site, boolean grows) {
+    private boolean accept(FileOrDevice site, boolean grows) {
         boolean adopts = step.renewal == ChangeOption.ADOPT;
         boolean untouched = !step.config.enabled() && !grows && !adopts;
         if (untouched && known != null && !step.statesNewSize()) {
@@ -246,7 +252,7 @@ final class DiskStep {
         return step.renewal == ChangeOption.ADOPT || (step.keepsStorage() && (told || stated));
     }
 
-    private void remember(Site site, Sighting seen, boolean adopts) {
+    private void remember(FileOrDevice site, Sighting seen, boolean adopts) {
         Evidence evidence = Identities.accepting(step.key, step.config, known, seen);
         if (adopts) {
             boolean made = evidence.made() && known != null && seen.isAsLeftBy(known);
@@ -271,7 +277,7 @@ final class DiskStep {
         }
     }
 
-    private void open(Site site, boolean grows) {
+    private void open(FileOrDevice site, boolean grows) {
         BlockStore store = step.predecessor == null ? null : step.predecessor.store();
         if (store == null && !step.keepsVolume() && (step.config.enabled() || grows)) {
             // A disabled namespace takes the lock too, for as long as it takes to grow the file.
@@ -286,7 +292,7 @@ final class DiskStep {
         }
     }
 
-    private void grow(Site site, long bytes) {
+    private void grow(FileOrDevice site, long bytes) {
         Volume serving = step.keepsVolume() ? old : step.predecessor;
         boolean alone = isExclusive(serving == null ? step.config : serving.config());
         // Anyone else who has the file open may be using its new end already.

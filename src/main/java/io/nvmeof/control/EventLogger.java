@@ -2,6 +2,7 @@ package io.nvmeof.control;
 
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
+import io.nvmeof.events.LogText;
 import io.nvmeof.sys.Clock;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -11,7 +12,7 @@ import java.util.function.BiConsumer;
 import org.jboss.logging.Logger;
 
 /** Writes one line for each event, on a thread of its own, so that a blocked log holds up no sender. */
-final class EventLogger {
+public final class EventLogger {
     static final int LINES_PER_WINDOW = 100;
     static final Duration WINDOW = Duration.ofSeconds(10);
 
@@ -24,7 +25,7 @@ final class EventLogger {
     private long windowStartNanos;
     private long lastId;
 
-    EventLogger(EventHistory history) {
+    public EventLogger(EventHistory history) {
         this(history, LOG::log, Clock.SYSTEM);
     }
 
@@ -35,7 +36,7 @@ final class EventLogger {
         windowStartNanos = clock.nanos();
     }
 
-    void start() {
+    public void start() {
         Thread.ofPlatform().name("nvmeof-event-log").daemon().start(() -> {
             while (true) {
                 try {
@@ -51,7 +52,7 @@ final class EventLogger {
         });
     }
 
-    synchronized void flush() {
+    public synchronized void flush() {
         if (clock.nanos() - windowStartNanos >= WINDOW.toNanos()) {
             endWindow();
         }
@@ -79,19 +80,6 @@ final class EventLogger {
 
     private static String line(Event event) {
         String details = event.details().isEmpty() ? "" : " " + new TreeMap<>(event.details());
-        return escape(event.type().label() + " " + event.subject() + ": " + event.reason() + details);
-    }
-
-    /** Spells out every character that could end a line, steer a terminal or reorder the text. */
-    static String escape(String text) {
-        StringBuilder escaped = new StringBuilder(text.length());
-        text.codePoints().forEach(c -> {
-            switch (Character.getType(c)) {
-                case Character.CONTROL, Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR ->
-                    escaped.append("\\u%04x".formatted(c));
-                default -> escaped.appendCodePoint(c);
-            }
-        });
-        return escaped.toString();
+        return LogText.escape(event.type().label() + " " + event.subject() + ": " + event.reason() + details);
     }
 }

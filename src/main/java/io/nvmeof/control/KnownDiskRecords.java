@@ -2,11 +2,12 @@ package io.nvmeof.control;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
-import io.nvmeof.config.KnownDisksFile;
+import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.core.KnownDisks;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
+import io.nvmeof.volume.Futures;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Carries the target's {@link KnownDisks} over a restart. It writes them on a thread of its own, soon after they change. */
-final class KnownDiskRecords {
+public final class KnownDiskRecords {
     /** Hosts connect, and namespaces are made, in bursts. */
     private static final Duration GATHERING = Duration.ofMillis(100);
 
@@ -37,7 +38,7 @@ final class KnownDiskRecords {
     private boolean failing;
 
     /** Refuses a file that is damaged or newer. */
-    KnownDiskRecords(KnownDisks disks, KnownDisksFile file, EventSink events) {
+    public KnownDiskRecords(KnownDisks disks, KnownDisksFile file, EventSink events) {
         this.disks = disks;
         this.file = file;
         this.events = events;
@@ -107,7 +108,7 @@ final class KnownDiskRecords {
     }
 
     /** Writes for the last time. */
-    void close() {
+    public void close() {
         if (!writer.isShutdown()) {
             Futures.await(writer.submit(this::saveOrRetry), CLOSE_PATIENCE);
             writer.shutdown();

@@ -6,11 +6,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.DiskRecord;
-import io.nvmeof.config.StorageRoots;
+import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
+import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.BackingFiles;
+import io.nvmeof.volume.Lease;
+import io.nvmeof.volume.Undo;
+import io.nvmeof.volume.identity.FileOrDevice;
+import io.nvmeof.volume.identity.Identities;
+import io.nvmeof.volume.identity.Sighting;
+import io.nvmeof.volume.identity.StorageRoots;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,12 +37,12 @@ final class Purge {
      *
      * @param spared whether another disk's data is in it by now
      */
-    private record Doomed(Site site, boolean spared, Undo holds) {}
+    private record Doomed(FileOrDevice site, boolean spared, Undo holds) {}
 
     private final Backends backends;
     private final Identities identities;
     private final Map<Object, Doomed> doomed = new ConcurrentHashMap<>();
-    private final Map<Volume, Site> sites = new ConcurrentHashMap<>();
+    private final Map<Volume, FileOrDevice> sites = new ConcurrentHashMap<>();
     private final Map<Volume, String> reasons = new ConcurrentHashMap<>();
 
     /** Those whose files are missing, and not merely hidden by a missing mount. */
@@ -52,7 +59,7 @@ final class Purge {
     void prepare(Collection<Volume> deleted, Collection<Volume> staying) {
         StorageRoots.View roots = backends.roots().view();
         List<Volume> files = deleted.stream().filter(Purge::isFile).toList();
-        backends.disks().forEach(files, Volume::path, volume -> judge(volume, Site.at(volume.path(), roots)));
+        backends.disks().forEach(files, Volume::path, volume -> judge(volume, FileOrDevice.at(volume.path(), roots)));
         if (doomed.isEmpty()) {
             return;
         }
@@ -80,7 +87,7 @@ final class Purge {
         return volume.config().backend().type() == BackendType.FILE;
     }
 
-    private void judge(Volume volume, Site site) {
+    private void judge(Volume volume, FileOrDevice site) {
         sites.put(volume, site);
         DiskRecord known = identities.find(volume.key(), volume.config());
         if (!site.exists()) {
@@ -90,14 +97,14 @@ final class Purge {
             }
         } else if (known == null || !known.evidence().made()) {
             reasons.put(volume, "the target did not make it");
-        } else if (site.kind() != Site.Kind.FILE || Files.isSymbolicLink(volume.path())) {
+        } else if (site.kind() != FileOrDevice.Kind.FILE || Files.isSymbolicLink(volume.path())) {
             reasons.put(volume, "it is a link or a folder, and not the file that the target made");
         } else {
             judgeFile(volume, site, known);
         }
     }
 
-    private void judgeFile(Volume volume, Site site, DiskRecord known) {
+    private void judgeFile(Volume volume, FileOrDevice site, DiskRecord known) {
         Sighting seen = Identities.look(site, known);
         if (!seen.isFileOf(known)
                 || !volume.identity().map(site.identity()::equals).orElse(true)) {

@@ -1,16 +1,17 @@
 package io.nvmeof.control;
 
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.DiskRecord;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.ReservationFiles;
+import io.nvmeof.config.store.DiskRecord;
+import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.core.Reservations;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.reservation.ReservationState;
+import io.nvmeof.volume.identity.DiskLedger;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -27,7 +28,7 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each namespace its reservations, and writes the persistent ones, in order, on a thread of its own. */
-final class ReservationRecords {
+public final class ReservationRecords {
     private final ReservationFiles files;
     private final EventSink events;
     private final Executor writer = Executors.newSingleThreadExecutor(
@@ -38,7 +39,7 @@ final class ReservationRecords {
 
     private final SequencedMap<Path, Entry> parked = new LinkedHashMap<>();
 
-    ReservationRecords(ReservationFiles files, EventSink events) {
+    public ReservationRecords(ReservationFiles files, EventSink events) {
         this.files = files;
         this.events = events;
         unclaimed = new HashSet<>(files.list());

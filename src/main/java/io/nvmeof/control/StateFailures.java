@@ -19,12 +19,12 @@ public final class StateFailures {
     private long count;
     private long lastEventNanos;
 
-    StateFailures(EventSink events, Clock clock) {
+    public StateFailures(EventSink events, Clock clock) {
         this.events = events;
         this.clock = clock;
     }
 
-    synchronized void add(Path file, IOException failure) {
+    public synchronized void add(Path file, IOException failure) {
         long now = clock.nanos();
         if (count++ == 0 || now - lastEventNanos >= BETWEEN_EVENTS.toNanos()) {
             lastEventNanos = now;

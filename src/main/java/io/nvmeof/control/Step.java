@@ -5,12 +5,17 @@ import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.BackendType;
-import io.nvmeof.config.DiskRecord;
-import io.nvmeof.config.DiskRecord.Faults;
-import io.nvmeof.config.Evidence;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.store.DiskRecord;
+import io.nvmeof.config.store.DiskRecord.Faults;
+import io.nvmeof.config.store.Evidence;
 import io.nvmeof.storage.BlockStore;
+import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.Lease;
+import io.nvmeof.volume.Undo;
+import io.nvmeof.volume.identity.FileOrDevice;
+import io.nvmeof.volume.identity.Identities;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +40,7 @@ final class Step {
     NamespaceConfig config;
 
     @Nullable
-    Site site;
+    FileOrDevice site;
 
     /** The volume that has this backend open now, and lets go of it in this change. */
     @Nullable

@@ -2,9 +2,11 @@ package io.nvmeof.control;
 
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Inode;
 import io.nvmeof.config.IoErrors;
-import io.nvmeof.config.StorageRoots;
+import io.nvmeof.config.store.Inode;
+import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.identity.Identities;
+import io.nvmeof.volume.identity.StorageRoots;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.nio.file.FileStore;

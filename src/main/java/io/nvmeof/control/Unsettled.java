@@ -2,6 +2,8 @@ package io.nvmeof.control;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.volume.DiskWork;
+import io.nvmeof.volume.Futures;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

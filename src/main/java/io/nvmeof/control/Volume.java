@@ -5,13 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.StorageRoots;
 import io.nvmeof.core.Namespace;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.storage.BlockStore;
+import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.BackingFiles;
+import io.nvmeof.volume.Lease;
+import io.nvmeof.volume.identity.FileOrDevice;
+import io.nvmeof.volume.identity.Identities;
+import io.nvmeof.volume.identity.StorageRoots;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -41,7 +46,7 @@ final class Volume {
 
     private volatile NamespaceConfig config;
     private volatile @Nullable Lease lease;
-    private volatile @Nullable Site site;
+    private volatile @Nullable FileOrDevice site;
     private volatile String reason = "its backend is being opened";
     private volatile boolean inUseElsewhere;
 
@@ -111,9 +116,9 @@ final class Volume {
         return custody;
     }
 
-    /** The {@link Site#identity()} of the file or device that is open. */
+    /** The {@link FileOrDevice#identity()} of the file or device that is open. */
     Optional<Object> identity() {
-        return Optional.ofNullable(site).map(Site::identity);
+        return Optional.ofNullable(site).map(FileOrDevice::identity);
     }
 
     /** The identity of the open backend, or else of what lies at the path now. May hang with the disk. */
@@ -124,7 +129,7 @@ final class Volume {
     /** May hang with the disk. */
     Optional<Object> identityAtPath(StorageRoots.View roots) {
         try {
-            return Optional.of(Site.at(path(), roots).identity());
+            return Optional.of(FileOrDevice.at(path(), roots).identity());
         } catch (ConfigException e) {
             return Optional.empty();
         }
@@ -183,7 +188,7 @@ final class Volume {
     }
 
     /** Takes over an open store. A disabled volume has one only to keep a memory backend's data. */
-    synchronized void attach(Lease opened, @Nullable Site openedSite) {
+    synchronized void attach(Lease opened, @Nullable FileOrDevice openedSite) {
         if (openedSite != null) {
             custody.watch(opened.store());
         }
@@ -207,7 +212,7 @@ final class Volume {
     }
 
     /** Completes, once the change is stored, what a step has begun with a backend. */
-    synchronized CompletableFuture<Void> settle(Site accepted, boolean vouchesForPlaces) {
+    synchronized CompletableFuture<Void> settle(FileOrDevice accepted, boolean vouchesForPlaces) {
         return afterDiskCall(() -> {
             BackingFiles.finish(accepted);
             backends.identities().meetPlaces(config, accepted, vouchesForPlaces);
@@ -221,7 +226,7 @@ final class Volume {
     synchronized CompletableFuture<Void> sight(StorageRoots.View roots) {
         return afterDiskCall(() -> {
             try {
-                Site found = Site.at(path(), roots);
+                FileOrDevice found = FileOrDevice.at(path(), roots);
                 found.require(config.backend());
                 backends.identities().recognise(key, config, found);
             } catch (ConfigException toldWhenItIsEnabled) {
@@ -237,7 +242,7 @@ final class Volume {
                     call.run();
                     return null;
                 },
-                backends.lane(config.backend()));
+                backends.workersFor(config.backend()));
         return diskCall;
     }
 
@@ -251,7 +256,7 @@ final class Volume {
         Lease opened = null;
         boolean recognised = false;
         try {
-            Site found = config.backend().type().hasPath() ? Site.at(path(), roots) : null;
+            FileOrDevice found = config.backend().type().hasPath() ? FileOrDevice.at(path(), roots) : null;
             if (found == null) {
                 opened = Backends.openVolatile(config.backend());
             } else {
@@ -330,7 +335,7 @@ final class Volume {
             synchronized (sizeLock) {
                 Backends.followSize(held.store(), bytes);
             }
-            Site open = site;
+            FileOrDevice open = site;
             // A link to a device that has a WWID may move to another path to the same disk.
             boolean replaced = open != null && config.backend().diskId() == null && open.isDisplacedAt(path());
             synchronized (this) {
@@ -376,7 +381,7 @@ final class Volume {
 
         CompletableFuture<Void> drained =
                 served == null ? diskCall : CompletableFuture.allOf(diskCall, served.retire());
-        return held == null ? drained : drained.thenRunAsync(() -> close(held), backends.lane(config.backend()));
+        return held == null ? drained : drained.thenRunAsync(() -> close(held), backends.workersFor(config.backend()));
     }
 
     /** For a process that has stopped all writes, and is about to end. */
@@ -388,7 +393,7 @@ final class Volume {
     }
 
     private void seal(Lease held) {
-        Site open = site;
+        FileOrDevice open = site;
         if (open != null) {
             custody.seal(open, held.store());
         }

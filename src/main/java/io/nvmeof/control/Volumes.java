@@ -5,13 +5,17 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Mentions;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.StorageRoots;
+import io.nvmeof.config.edit.Mentions;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.storage.BlockStore;
+import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.Futures;
+import io.nvmeof.volume.Lease;
+import io.nvmeof.volume.identity.Identities;
+import io.nvmeof.volume.identity.StorageRoots;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +32,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The volume of every configured namespace, and the target that serves them. One thread at a time changes it. */
-final class Volumes {
+public final class Volumes {
     /** A killed process holds its backends until the kernel has ended its last write. */
     private static final Duration START_PATIENCE = Duration.ofSeconds(5);
 
@@ -52,7 +56,7 @@ final class Volumes {
     private final Identities identities;
     private final Unsettled unsettled = new Unsettled();
 
-    Volumes(Target target, Backends backends, ReservationRecords records, EventSink events) {
+    public Volumes(Target target, Backends backends, ReservationRecords records, EventSink events) {
         this.records = records;
         this.target = target;
         this.backends = backends;
@@ -78,7 +82,7 @@ final class Volumes {
         identities.restore(config);
         for (Path root : backends.roots().roots()) {
             openings.add(CompletableFuture.runAsync(
-                    () -> identities.places().meet(root), backends.disks().lane(root)));
+                    () -> identities.places().meet(root), backends.disks().workersFor(root)));
         }
         config.forEachNamespace((key, namespace) -> {
             Volume volume =
@@ -197,7 +201,8 @@ final class Volumes {
         Volume volume = new Volume(step.key, step.config, record, target, backends, events);
         Lease lease = step.lease;
         if (lease != null && !step.config.enabled() && step.site != null) {
-            await.accept(step.key, CompletableFuture.runAsync(lease::release, backends.lane(step.config.backend())));
+            await.accept(
+                    step.key, CompletableFuture.runAsync(lease::release, backends.workersFor(step.config.backend())));
         } else if (lease != null) {
             volume.attach(lease, step.site);
         }

@@ -1,4 +1,4 @@
-/** Puts the desired state in force, reads the status back, and wires the service together. */
+/** Puts the desired state in force, and reads the status back. */
 @NullMarked
 package io.nvmeof.control;
 

@@ -1,6 +1,6 @@
 package io.nvmeof.monitoring;
 
-import io.nvmeof.control.ConfigFileWatcher;
+import io.nvmeof.control.watch.ConfigFileWatcher;
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;

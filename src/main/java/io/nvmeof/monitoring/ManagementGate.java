@@ -1,7 +1,7 @@
 package io.nvmeof.monitoring;
 
 import io.nvmeof.http.Connection;
-import io.nvmeof.http.Lane;
+import io.nvmeof.http.Turnstile;
 import io.quarkus.vertx.http.ManagementInterface;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
@@ -17,7 +17,7 @@ final class ManagementGate {
     private static final int MAX_WAITING = 1024;
 
     private final Scrapes scrapes;
-    private final Lane others = new Lane("requests", AT_ONCE, MAX_WAITING);
+    private final Turnstile others = new Turnstile("requests", AT_ONCE, MAX_WAITING);
 
     ManagementGate(Scrapes scrapes) {
         this.scrapes = scrapes;

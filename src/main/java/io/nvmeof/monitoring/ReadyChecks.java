@@ -3,9 +3,9 @@ package io.nvmeof.monitoring;
 import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.control.ConfigFileWatcher;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Statuses;
+import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.fabric.DeviceStatus;
 import io.nvmeof.fabric.FabricStatus;

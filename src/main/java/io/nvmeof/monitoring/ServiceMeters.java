@@ -1,9 +1,9 @@
 package io.nvmeof.monitoring;
 
-import io.nvmeof.control.ConfigFileWatcher;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.StateFailures;
+import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.events.EventType;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;

@@ -3,8 +3,9 @@ package io.nvmeof.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.api.gate.TokenChecks;
+import io.nvmeof.api.gate.Tokens;
 import io.nvmeof.control.EventHistory;
-import io.nvmeof.control.Tokens;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.lab.Wait;

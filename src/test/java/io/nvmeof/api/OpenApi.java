@@ -3,7 +3,7 @@ package io.nvmeof.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.config.YamlDocuments;
+import io.nvmeof.config.format.YamlDocuments;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,6 +3,7 @@ package io.nvmeof.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.nvmeof.api.gate.Problem;
 import io.nvmeof.lab.Wait;
 import java.time.Duration;
 import java.util.List;

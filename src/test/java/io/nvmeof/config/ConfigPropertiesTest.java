@@ -7,6 +7,18 @@ import static io.nvmeof.config.Edits.put;
 import static io.nvmeof.config.Edits.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.config.edit.Changes;
+import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.format.ConfigFiles;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.spec.HostSpec;
+import io.nvmeof.config.spec.ListenerSpec;
+import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.ReferralSpec;
+import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.store.ConfigStore;
+import io.nvmeof.config.store.StateFolder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;

@@ -5,6 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.edit.FileDefinitions;
+import io.nvmeof.config.format.ConfigFiles;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.format.Variables;
+import io.nvmeof.config.nvmet.NvmetBackend;
+import io.nvmeof.config.spec.ConfigSpec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -27,16 +34,16 @@ public final class Edits {
         System.setProperty("io.netty.noUnsafe", "true");
     }
 
-    static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
-    static final Variables NO_VARIABLES = new Variables(Map.of());
+    public static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
+    public static final Variables NO_VARIABLES = new Variables(Map.of());
 
     /** Everything under /dev is a device, and all else lies on a file system with large blocks. */
-    static final NvmetBackend.Probe PROBE = probe(new NvmetBackend.File(true, 65_536));
+    public static final NvmetBackend.Probe PROBE = probe(new NvmetBackend.File(true, 65_536));
 
     private Edits() {}
 
     /** Finds devices under /dev, and {@code file} everywhere else. */
-    static NvmetBackend.Probe probe(NvmetBackend file) {
+    public static NvmetBackend.Probe probe(NvmetBackend file) {
         return new NvmetBackend.Probe() {
             @Override
             public NvmetBackend at(Path path) {
@@ -68,30 +75,30 @@ public final class Edits {
         return "DHHC-1:00:" + Base64.getEncoder().encodeToString(bytes.array()) + ":";
     }
 
-    static ObjectNode json(String text) {
+    public static ObjectNode json(String text) {
         return Documents.readJson(text.replace('\'', '"').getBytes(UTF_8));
     }
 
-    static <T> T spec(String json, Class<T> type) {
+    public static <T> T spec(String json, Class<T> type) {
         return Documents.bind(json(json), type);
     }
 
-    static Configuration edit(Configuration before, Consumer<Draft> edit) {
+    public static Configuration edit(Configuration before, Consumer<Draft> edit) {
         Draft draft = new Draft(before, NOW);
         edit.accept(draft);
         return draft.finish();
     }
 
-    static Configuration put(Configuration before, ConfigSpec spec) {
+    public static Configuration put(Configuration before, ConfigSpec spec) {
         return edit(before, draft -> draft.putConfig(spec, false));
     }
 
-    static Configuration put(Configuration before, String json) {
+    public static Configuration put(Configuration before, String json) {
         return put(before, spec(json, ConfigSpec.class));
     }
 
     /** Applies the texts as the files /file0, /file1 and so on. */
-    static Configuration load(Configuration before, String... files) {
+    public static Configuration load(Configuration before, String... files) {
         SequencedMap<String, ConfigSpec> specs = new LinkedHashMap<>();
         for (String file : files) {
             specs.put("/file" + specs.size(), yaml(file));
@@ -99,15 +106,15 @@ public final class Edits {
         return edit(before, draft -> FileDefinitions.apply(draft, specs));
     }
 
-    static Configuration config(String json) {
+    public static Configuration config(String json) {
         return put(Configuration.EMPTY, json);
     }
 
-    static ConfigSpec yaml(String text) {
+    public static ConfigSpec yaml(String text) {
         return ConfigFiles.parse(text.getBytes(UTF_8), false, NO_VARIABLES);
     }
 
-    static String fixture(String name) {
+    public static String fixture(String name) {
         try (InputStream in = Edits.class.getResourceAsStream(name)) {
             return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {
@@ -115,7 +122,7 @@ public final class Edits {
         }
     }
 
-    static void assertRefused(Runnable action, ConfigException.Kind kind, String... words) {
+    public static void assertRefused(Runnable action, ConfigException.Kind kind, String... words) {
         assertThatThrownBy(action::run).isInstanceOfSatisfying(ConfigException.class, refusal -> {
             assertThat(refusal.getMessage()).contains(words);
             assertThat(refusal.kind()).isEqualTo(kind);

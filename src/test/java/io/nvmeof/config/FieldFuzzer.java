@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.config.format.ConfigFileFuzzer;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.format.YamlDocuments;
+import io.nvmeof.config.nvmet.NvmetImport;
+import io.nvmeof.config.spec.ConfigSpec;
 import java.util.List;
 import java.util.stream.Stream;
 

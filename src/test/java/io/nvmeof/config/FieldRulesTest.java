@@ -8,6 +8,11 @@ import static io.nvmeof.config.Edits.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.format.Sizes;
+import io.nvmeof.config.spec.BackendSpec;
+import io.nvmeof.config.spec.ListenerSpec;
+import io.nvmeof.config.spec.SubsystemSpec;
 import io.nvmeof.nvme.AnaState;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

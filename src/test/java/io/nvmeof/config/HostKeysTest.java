@@ -13,6 +13,10 @@ import static io.nvmeof.config.Edits.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nvmeof.config.edit.Changes;
+import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.spec.HostSpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -10,6 +10,13 @@ import static io.nvmeof.config.Edits.spec;
 import static io.nvmeof.config.Edits.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.config.edit.FileDefinitions;
+import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.spec.ListenerSpec;
+import io.nvmeof.config.spec.ReferralSpec;
+import io.nvmeof.config.store.ConfigStore;
+import io.nvmeof.config.store.SealedJson;
+import io.nvmeof.config.store.StateFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -5,11 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.nvmeof.config.ConfigSpec;
-import io.nvmeof.config.Documents;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.NamespaceSpec;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.rig.Rig;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -139,7 +138,7 @@ class ControlPlaneModelTest {
                 .put("address", Rig.ADDRESS.getHostString());
         record(
                 "put " + subsystem,
-                node.change(Set.of(), draft -> draft.putConfig(ConfigSpec.of(document), false)),
+                node.change(Set.of(), draft -> draft.putConfig(Documents.bindWhole(document), false)),
                 subsystem);
     }
 

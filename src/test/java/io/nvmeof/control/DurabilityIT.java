@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.config.ConfigStore;
 import io.nvmeof.config.Edits;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.ReservationFiles;
-import io.nvmeof.config.StateFolder;
+import io.nvmeof.config.store.ConfigStore;
+import io.nvmeof.config.store.ReservationFiles;
+import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.lab.Api;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Extent;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.KnownDisksFile;
-import io.nvmeof.config.StateFolder;
+import io.nvmeof.config.store.KnownDisksFile;
+import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.core.NamespaceDefinition;
 import io.nvmeof.core.Reservations;
 import io.nvmeof.events.Event;

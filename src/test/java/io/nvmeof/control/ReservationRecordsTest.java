@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.ReservationFiles;
-import io.nvmeof.config.StateFolder;
+import io.nvmeof.config.store.ReservationFiles;
+import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.lab.Wait;

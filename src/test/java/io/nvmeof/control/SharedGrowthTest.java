@@ -2,6 +2,8 @@ package io.nvmeof.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.volume.BackingFiles;
+import io.nvmeof.volume.identity.FileOrDevice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +20,8 @@ class SharedGrowthTest {
 
     @Test
     void neitherCutsOffWhatTheOtherHasAdded(@TempDir Path folder) throws IOException {
-        Site site = Site.atReal(Files.createFile(folder.toRealPath().resolve("disk")));
+        FileOrDevice site =
+                FileOrDevice.atReal(Files.createFile(folder.toRealPath().resolve("disk")));
 
         CompletableFuture<Void> other = CompletableFuture.runAsync(() -> growAgainAndAgain(site));
         growAgainAndAgain(site);
@@ -27,7 +30,7 @@ class SharedGrowthTest {
         assertThat(site.real()).hasSize(nextSize.get());
     }
 
-    private void growAgainAndAgain(Site site) {
+    private void growAgainAndAgain(FileOrDevice site) {
         for (int i = 0; i < ROUNDS; i++) {
             long bytes = nextSize.addAndGet(512);
             BackingFiles.grow(site, bytes, false, false);

@@ -1,0 +1,87 @@
+package io.nvmeof.api.gate;
+
+import static io.nvmeof.config.ConfigException.invalid;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Fields;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.format.YamlDocuments;
+import io.vertx.ext.web.RoutingContext;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One request's query, conditions and body. */
+public final class Call {
+    /** Where {@link Gate} leaves the bytes of the body in the context. */
+    static final String BODY = "io.nvmeof.body";
+
+    private final RoutingContext context;
+
+    private Call(RoutingContext context) {
+        this.context = context;
+    }
+
+    /** Refuses other query parameters than those named: a misspelt {@code dryRun} must not make the change. */
+    public static Call of(RoutingContext context, String... parameters) {
+        List<String> known = List.of(parameters);
+        for (String name : context.queryParams().names()) {
+            if (!known.contains(name)) {
+                throw invalid(name, "unknown query parameter; this route takes " + (known.isEmpty() ? "none" : known));
+            }
+        }
+        return new Call(context);
+    }
+
+    public Optional<String> parameter(String name) {
+        List<String> values = context.queryParam(name);
+        if (values.size() > 1) {
+            throw invalid(name, "is given more than once");
+        }
+        return values.stream().findFirst();
+    }
+
+    public boolean flag(String name) {
+        return parameter(name)
+                .map(text -> text.isEmpty() || Fields.flag(name, text))
+                .orElse(false);
+    }
+
+    /** Reads YAML if the content type says so, and otherwise JSON, which is what {@code curl -d} sends unlabelled. */
+    public ObjectNode body(int maxBytes) {
+        byte[] bytes = requireNonNull(context.get(BODY));
+        if (bytes.length > maxBytes) {
+            throw tooLarge(maxBytes);
+        }
+        return isYaml(context) ? YamlDocuments.read(bytes) : Documents.readJson(bytes);
+    }
+
+    static boolean isYaml(RoutingContext context) {
+        String type = context.request().getHeader("Content-Type");
+        return type != null && type.toLowerCase(Locale.ROOT).contains("yaml");
+    }
+
+    static ConfigException tooLarge(int maxBytes) {
+        return new ConfigException(ConfigException.Kind.TOO_LARGE, "the body is larger than " + maxBytes + " bytes");
+    }
+
+    /** Checks If-Match and If-None-Match against the object's spec, which is null if it does not exist. */
+    public void checkConditions(Supplier<? extends @Nullable Object> spec) {
+        List<String> ifMatch = context.request().headers().getAll("If-Match");
+        List<String> ifNoneMatch = context.request().headers().getAll("If-None-Match");
+        if (!ifMatch.isEmpty() && !ETags.matches(ifMatch, spec.get())) {
+            throw unmet("If-Match: the object has changed or is gone; read it again");
+        }
+        if (!ifNoneMatch.isEmpty() && ETags.matches(ifNoneMatch, spec.get())) {
+            throw unmet("If-None-Match: the object exists");
+        }
+    }
+
+    private static ConfigException unmet(String problem) {
+        return new ConfigException(ConfigException.Kind.PRECONDITION_FAILED, problem);
+    }
+}

@@ -1,0 +1,117 @@
+package io.nvmeof.app;
+
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.edit.ExpiredKeys;
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.control.EventHistory;
+import io.nvmeof.control.EventLogger;
+import io.nvmeof.control.KnownDiskRecords;
+import io.nvmeof.control.watch.ConfigFileWatcher;
+import io.nvmeof.core.Target;
+import io.nvmeof.events.LogText;
+import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.volume.Futures;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+
+/** Starts and stops the service, in order. The HTTP ports open once the start has returned. */
+@Singleton
+final class Lifecycle {
+    private static final Logger LOG = Logger.getLogger(Lifecycle.class);
+    private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
+    private static final long UPKEEP_MILLIS = 1000;
+
+    private final Settings settings;
+    private final ControlPlane control;
+    private final ConfigFileWatcher files;
+    private final CmEventLoop fabric;
+    private final Target target;
+    private final KnownDiskRecords knownDisks;
+    private final EventLogger eventLog;
+    private final ScheduledExecutorService upkeep = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().name("nvmeof-upkeep").daemon().factory());
+    private String upkeepFailure = "";
+
+    /** The settings come first, since making them checks that the native libraries are there. */
+    Lifecycle(
+            Settings settings,
+            ControlPlane control,
+            ConfigFileWatcher files,
+            CmEventLoop fabric,
+            Target target,
+            KnownDiskRecords knownDisks,
+            EventHistory events) {
+        this.settings = settings;
+        this.control = control;
+        this.files = files;
+        this.fabric = fabric;
+        this.target = target;
+        this.knownDisks = knownDisks;
+        eventLog = new EventLogger(events);
+    }
+
+    void start(@Observes StartupEvent event) {
+        LOG.info(LogText.escape("Starting with " + settings));
+        eventLog.start();
+        fabric.start();
+        Wiring.orStop(() -> {
+            boolean restored = control.restore();
+            Optional<String> refusal = files.apply();
+            // With a stored configuration there are hosts to serve, and a bad edit must not turn a restart into an
+            // outage.
+            if (!restored && refusal.isPresent()) {
+                throw ConfigException.conflict(refusal.get());
+            }
+            control.listen();
+            return control;
+        });
+        files.start();
+        var _ = upkeep.scheduleWithFixedDelay(this::tend, UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    private void tend() {
+        try {
+            control.tend();
+            if (control.isRunning() && ExpiredKeys.areIn(control.configuration(), Instant.now())) {
+                var _ = control.change(Set.of(), ExpiredKeys::erase);
+            }
+        } catch (RuntimeException | Error e) {
+            // Such as a thread that cannot be made just now. If it escaped, the executor would never call again.
+            if (!e.toString().equals(upkeepFailure)) {
+                LOG.warn("Upkeep failed, and will be tried again", e);
+            }
+            upkeepFailure = e.toString();
+        }
+    }
+
+    /** Backends stay open and locked until the process ends: a hung disk may still be reading their buffers. */
+    void stop(@Observes ShutdownEvent event) {
+        files.stop();
+        control.close();
+        upkeep.shutdown();
+        CompletableFuture<Boolean> drained = target.drain();
+        boolean quiet = Futures.await(drained, STOP_PATIENCE) && !drained.isCompletedExceptionally();
+        if (!quiet || !drained.resultNow()) {
+            LOG.warn("Stopping, although not every namespace could be flushed");
+        }
+        if (!Futures.await(fabric.stop(), STOP_PATIENCE)) {
+            LOG.warn("Stopping, although not every host could be disconnected");
+        }
+        if (quiet) {
+            control.sealDisks();
+        }
+        knownDisks.close();
+        eventLog.flush();
+    }
+}

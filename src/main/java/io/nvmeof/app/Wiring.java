@@ -1,0 +1,210 @@
+package io.nvmeof.app;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.api.gate.Tokens;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.format.ConfigFiles;
+import io.nvmeof.config.format.Variables;
+import io.nvmeof.config.store.ConfigStore;
+import io.nvmeof.config.store.KnownDisksFile;
+import io.nvmeof.config.store.ReservationFiles;
+import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.control.BackendLimit;
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.control.EventHistory;
+import io.nvmeof.control.KnownDiskRecords;
+import io.nvmeof.control.ReservationRecords;
+import io.nvmeof.control.StateFailures;
+import io.nvmeof.control.Volumes;
+import io.nvmeof.core.Target;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.LogText;
+import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.rdma.QueueLimits;
+import io.nvmeof.rdma.RdmaTransport;
+import io.nvmeof.reactor.ReactorSettings;
+import io.nvmeof.reactor.Reactors;
+import io.nvmeof.storage.Storage;
+import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.Descriptors;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeLibraries;
+import io.nvmeof.sys.NativeVerbs;
+import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.DiskWork;
+import io.nvmeof.volume.identity.Identities;
+import io.nvmeof.volume.identity.StorageRoots;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import io.smallrye.config.Expressions;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+/** Makes the parts of the service. {@link Lifecycle} starts and stops them. */
+@Singleton
+final class Wiring {
+    /** Quarkus ends the process with the message alone, and no stack trace, for its own kind of exception. */
+    static <T> T orStop(Callable<T> step) {
+        try {
+            return step.call();
+        } catch (InvalidPathException e) {
+            throw new ConfigurationException("nvmeof-target cannot start: the path " + LogText.escape(e.getInput())
+                    + " needs a UTF-8 locale; set LANG=C.UTF-8");
+        } catch (ConfigException | NativeException | IllegalArgumentException | IllegalStateException e) {
+            throw new ConfigurationException(
+                    "nvmeof-target cannot start: " + LogText.escape(String.valueOf(e.getMessage())));
+        } catch (CompletionException e) {
+            throw new ConfigurationException("nvmeof-target cannot start: "
+                    + requireNonNull(e.getCause()).getMessage());
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Produces
+    @Singleton
+    Settings settings(Config config) {
+        // A token may contain ${, and the variables in NVMEOF_CONFIG_FILE follow the rules of the files themselves.
+        Function<String, Optional<String>> lookUp = name -> Expressions.withoutExpansion(
+                () -> config.getOptionalValue(name.toLowerCase(Locale.ROOT).replace('_', '.'), String.class));
+        return orStop(() -> {
+            NativeLibraries.require();
+            return Settings.read(lookUp, Resources.detect());
+        });
+    }
+
+    @Produces
+    @Singleton
+    StateFailures stateFailures(EventSink events) {
+        return new StateFailures(events, Clock.SYSTEM);
+    }
+
+    @Produces
+    @Singleton
+    StateFolder stateFolder(Settings settings, StateFailures failures) {
+        StateFolder state = orStop(() -> StateFolder.open(settings.stateDir()));
+        state.reportFailuresTo(failures::add);
+        return state;
+    }
+
+    @Produces
+    @Singleton
+    Tokens tokens(Settings settings, StateFolder state) {
+        return orStop(() -> new Tokens(settings.apiToken(), settings.apiTokenFile(), state));
+    }
+
+    @Produces
+    @Singleton
+    EventHistory events() {
+        return new EventHistory();
+    }
+
+    @Produces
+    @Singleton
+    Reactors reactors(Settings settings, EventSink events) {
+        return orStop(() -> {
+            var reactors = new Reactors(
+                    new ReactorSettings(
+                            settings.reactors(),
+                            settings.bufferPoolBytes(),
+                            settings.busyPoll(),
+                            settings.reactorCpus()),
+                    Clock.SYSTEM,
+                    events);
+            reactors.start();
+            return reactors;
+        });
+    }
+
+    @Produces
+    @Singleton
+    Storage storage(Reactors reactors, EventSink events) {
+        return Storage.start(reactors, events);
+    }
+
+    @Produces
+    @Singleton
+    Target target(
+            Reactors reactors, EventSink events, @ConfigProperty(name = "quarkus.application.version") String version) {
+        return new Target(reactors, events, version);
+    }
+
+    @Produces
+    @Singleton
+    RdmaTransport transport(Settings settings, Reactors reactors, Target target) {
+        return orStop(() -> new RdmaTransport(
+                new NativeVerbs(),
+                reactors,
+                target,
+                new QueueLimits(settings.maxQueues(), settings.maxQueuesPerHost())));
+    }
+
+    @Produces
+    @Singleton
+    ConfigFiles configFiles(Settings settings) {
+        return orStop(() -> new ConfigFiles(settings.configFiles(), new Variables(System.getenv())));
+    }
+
+    @Produces
+    @Singleton
+    Backends backends(Settings settings, StateFolder state, ConfigFiles files, Storage storage) {
+        Path defaultRoot = Settings.defaultRoot(settings.stateDir());
+        if (settings.storageRoots().contains(defaultRoot) && !Files.isDirectory(defaultRoot)) {
+            orStop(state::createVolumesFolder);
+        }
+        List<Path> reserved = new ArrayList<>(state.ownFiles());
+        reserved.addAll(files.paths());
+        settings.apiTokenFile().ifPresent(reserved::add);
+        return new Backends(
+                storage,
+                new StorageRoots(settings.storageRoots(), reserved),
+                new DiskWork(settings.storageRoots(), DiskWork.PATIENCE),
+                orStop(() -> new Identities(state, settings.storageRoots())));
+    }
+
+    @Produces
+    @Singleton
+    Volumes volumes(Target target, Backends backends, StateFolder state, EventSink events) {
+        return orStop(() ->
+                new Volumes(target, backends, new ReservationRecords(new ReservationFiles(state), events), events));
+    }
+
+    @Produces
+    @Singleton
+    KnownDiskRecords knownDisks(Target target, StateFolder state, EventSink events) {
+        return orStop(() -> new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state), events));
+    }
+
+    @Produces
+    @Singleton
+    ControlPlane controlPlane(
+            Settings settings,
+            StateFolder state,
+            Volumes volumes,
+            Target target,
+            KnownDiskRecords knownDisks,
+            CmEventLoop fabric,
+            EventSink events) {
+        return new ControlPlane(
+                new ConfigStore(state),
+                volumes,
+                target,
+                knownDisks,
+                fabric::apply,
+                events,
+                settings.memoryBackendBytes(),
+                new BackendLimit(Descriptors.ofThisProcess(), settings.reactors()));
+    }
+}

@@ -1,0 +1,121 @@
+package io.nvmeof.config.edit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.ListenerConfig;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.ReferralConfig;
+import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.format.Documents;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The differences between two configurations. */
+public final class Changes {
+    /**
+     * One object's difference, as an operator sees it.
+     *
+     * @param action create, update or delete
+     * @param kind listener, referral, subsystem, namespace or host
+     * @param subsystem the NQN of the subsystem that holds a namespace or a host
+     * @param fields those that an update changes
+     */
+    public record Change(
+            String action,
+            String kind,
+            @Nullable String subsystem,
+            String name,
+            @Nullable List<String> fields) {}
+
+    /** A namespace that is created ({@code before} is null), deleted ({@code after} is null) or changed. */
+    public record NamespaceChange(
+            NamespaceKey key,
+            @Nullable NamespaceConfig before,
+            @Nullable NamespaceConfig after) {}
+
+    private interface Visitor<K, V> {
+        void differs(K key, @Nullable V before, @Nullable V after);
+    }
+
+    private Changes() {}
+
+    public static List<NamespaceChange> ofNamespaces(Configuration before, Configuration after) {
+        List<NamespaceChange> changes = new ArrayList<>();
+        compare(
+                before.subsystems(),
+                after.subsystems(),
+                (nqn, old, next) -> compare(
+                        namespaces(old),
+                        namespaces(next),
+                        (nsid, a, b) -> changes.add(new NamespaceChange(new NamespaceKey(nqn, nsid), a, b))));
+        return changes;
+    }
+
+    public static List<Change> between(Configuration before, Configuration after) {
+        List<Change> changes = new ArrayList<>();
+        compare(before.listeners(), after.listeners(), describe(changes, "listener", null, ListenerConfig::spec));
+        compare(before.referrals(), after.referrals(), describe(changes, "referral", null, ReferralConfig::spec));
+        Visitor<String, SubsystemConfig> ownFields = describe(changes, "subsystem", null, SubsystemConfig::ownSpec);
+        compare(before.subsystems(), after.subsystems(), (nqn, old, next) -> {
+            ownFields.differs(nqn, old, next);
+            compare(namespaces(old), namespaces(next), describe(changes, "namespace", nqn, NamespaceConfig::spec));
+            compare(hosts(old), hosts(next), describe(changes, "host", nqn, Changes::comparable));
+        });
+        return changes;
+    }
+
+    /** With its keys, so that a change of one is named. Only the names of fields leave this class. */
+    private static Object comparable(HostConfig host) {
+        return Documents.tree(host.spec())
+                .put("dhchapKey", host.keys().host())
+                .put("dhchapControllerKey", host.keys().controller());
+    }
+
+    private static <K, V> Visitor<K, V> describe(
+            List<Change> changes, String kind, @Nullable String nqn, Function<V, Object> spec) {
+        return (key, old, next) -> {
+            if (old == null || next == null) {
+                changes.add(new Change(old == null ? "create" : "delete", kind, nqn, key.toString(), null));
+            } else if (!spec.apply(old).equals(spec.apply(next))) {
+                List<String> fields = new ArrayList<>();
+                compare(fields(spec.apply(old)), fields(spec.apply(next)), (field, _, _) -> fields.add(field));
+                changes.add(new Change("update", kind, nqn, key.toString(), fields));
+            }
+        };
+    }
+
+    private static Map<String, JsonNode> fields(Object spec) {
+        Map<String, JsonNode> fields = new LinkedHashMap<>();
+        Documents.tree(spec).forEachEntry(fields::put);
+        return fields;
+    }
+
+    private static <K, V> void compare(Map<K, V> before, Map<K, V> after, Visitor<K, V> visitor) {
+        before.forEach((key, old) -> {
+            if (!after.containsKey(key)) {
+                visitor.differs(key, old, null);
+            }
+        });
+        after.forEach((key, next) -> {
+            V old = before.get(key);
+            if (!Objects.equals(old, next)) {
+                visitor.differs(key, old, next);
+            }
+        });
+    }
+
+    private static Map<Integer, NamespaceConfig> namespaces(@Nullable SubsystemConfig subsystem) {
+        return subsystem == null ? Map.of() : subsystem.namespaces();
+    }
+
+    private static Map<String, HostConfig> hosts(@Nullable SubsystemConfig subsystem) {
+        return subsystem == null ? Map.of() : subsystem.hosts();
+    }
+}

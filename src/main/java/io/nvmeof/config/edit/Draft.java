@@ -1,0 +1,377 @@
+package io.nvmeof.config.edit;
+
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.Fields;
+import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.ListenerConfig;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.ObjectKey;
+import io.nvmeof.config.Owned;
+import io.nvmeof.config.PortIds;
+import io.nvmeof.config.ReferralConfig;
+import io.nvmeof.config.Secrets;
+import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.spec.HostSpec;
+import io.nvmeof.config.spec.ListenerSpec;
+import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.ReferralSpec;
+import io.nvmeof.config.spec.SubsystemSpec;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The next configuration, while it is being edited. An edit fills in what its spec leaves out and respects what files
+ * own. After a refusal the draft is of no further use.
+ *
+ * <p>A parameter named {@code file} is the configuration file that makes the edit, or null for the API.
+ */
+public final class Draft {
+    private final Configuration before;
+    final Instant now;
+    final SortedMap<String, ListenerConfig> listeners;
+    final SortedMap<String, ReferralConfig> referrals;
+    final SortedMap<String, SubsystemConfig> subsystems;
+    final Memos memos;
+    private final Mentions mentions = new Mentions();
+    private final List<String> warnings = new ArrayList<>();
+
+    public Draft(Configuration before, Instant now) {
+        this.before = before;
+        this.now = now;
+        referrals = new TreeMap<>(before.referrals());
+        listeners = new TreeMap<>(before.listeners());
+        subsystems = new TreeMap<>(before.subsystems());
+        memos = new Memos(before);
+    }
+
+    public Configuration before() {
+        return before;
+    }
+
+    public SortedMap<String, ListenerConfig> listeners() {
+        return Collections.unmodifiableSortedMap(listeners);
+    }
+
+    public SortedMap<String, ReferralConfig> referrals() {
+        return Collections.unmodifiableSortedMap(referrals);
+    }
+
+    public SortedMap<String, SubsystemConfig> subsystems() {
+        return Collections.unmodifiableSortedMap(subsystems);
+    }
+
+    public Mentions mentions() {
+        return mentions;
+    }
+
+    public List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    public void warn(String warning) {
+        warnings.add(warning);
+    }
+
+    /** Checks the rules that span objects, and returns the result. */
+    public Configuration finish() {
+        subsystems.replaceAll(
+                (nqn, subsystem) -> subsystem.equals(before.subsystems().get(nqn)) ? before.subsystem(nqn) : subsystem);
+        PortIds.assign(before.listeners(), listeners);
+        Configuration after = new Configuration(listeners, referrals, subsystems, before.memos());
+        ConfigRules.check(before, after);
+        return new Configuration(listeners, referrals, subsystems, memos.finish(after));
+    }
+
+    public void putListener(String name, ListenerSpec spec) {
+        putListener(name, spec, null);
+    }
+
+    void putListener(String name, ListenerSpec spec, @Nullable String file) {
+        put(
+                listeners,
+                name,
+                ListenerConfig.from(name, spec, listeners.get(name), file),
+                ObjectKey.ofListener(name)::toString);
+    }
+
+    public void deleteListener(String name) {
+        delete(listeners, name, "listener " + quote(name));
+        memos.forget(ObjectKey.ofListener(name));
+    }
+
+    public void putReferral(String name, ReferralSpec spec) {
+        putReferral(name, spec, null);
+    }
+
+    void putReferral(String name, ReferralSpec spec, @Nullable String file) {
+        ReferralConfig referral = ReferralConfig.from(name, spec, referrals.get(name), file);
+        put(referrals, name, referral, ObjectKey.ofReferral(name)::toString);
+        referral.warnings(listeners.keySet()).forEach(this::warn);
+    }
+
+    public void deleteReferral(String name) {
+        delete(referrals, name, "referral " + quote(name));
+        memos.forget(ObjectKey.ofReferral(name));
+    }
+
+    public void putSubsystem(String nqn, SubsystemSpec spec) {
+        if (spec.namespaces() != null) {
+            mentions.allOf(nqn);
+        }
+        if (!subsystems.containsKey(nqn)) {
+            memos.forgetWhatTheApiDropped(nqn);
+        }
+        putOwnFields(nqn, spec, null);
+        putMembers(nqn, spec, null, true);
+    }
+
+    void putOwnFields(String nqn, SubsystemSpec spec, @Nullable String file) {
+        ObjectKey key = ObjectKey.ofSubsystem(nqn);
+        SubsystemConfig old = subsystems.containsKey(nqn)
+                ? subsystems.get(nqn)
+                : memos.of(key).subsystem();
+        if (old == null) {
+            Nqns.checkNew("nqn", nqn);
+        }
+        put(subsystems, nqn, SubsystemConfig.from(nqn, spec, old, file), key::toString);
+    }
+
+    /** Puts the namespaces and hosts that {@code spec} lists. With {@code exclusive}, a list removes those not on it. */
+    void putMembers(String nqn, SubsystemSpec spec, @Nullable String file, boolean exclusive) {
+        editMembers(nqn, (namespaces, hosts) -> {
+            Set<Integer> nsids = forEach(
+                    "namespaces",
+                    spec.namespaces(),
+                    "nsid",
+                    NamespaceSpec::nsid,
+                    (nsid, namespace) -> putNamespace(namespaces, new NamespaceKey(nqn, nsid), namespace, file));
+            Set<String> hostNqns = forEach(
+                    "hosts",
+                    spec.hosts(),
+                    "hostNqn",
+                    HostSpec::hostNqn,
+                    (hostNqn, host) -> putHost(hosts, nqn, hostNqn, host, file));
+            if (exclusive && spec.namespaces() != null) {
+                others(namespaces, nsids).forEach(nsid -> delete(namespaces, nsid, new NamespaceKey(nqn, nsid)));
+            }
+            if (exclusive && spec.hosts() != null) {
+                others(hosts, hostNqns).forEach(hostNqn -> delete(hosts, hostNqn, ObjectKey.ofHost(nqn, hostNqn)));
+            }
+        });
+    }
+
+    public void deleteSubsystem(String nqn) {
+        mentions.allOf(nqn);
+        if (subsystems.containsKey(nqn)) {
+            subsystems.get(nqn).namespaces().keySet().forEach(nsid -> mentions.name(new NamespaceKey(nqn, nsid)));
+        }
+        if (subsystems.containsKey(nqn) && subsystems.get(nqn).file() == null) {
+            // A file may have added to it.
+            putMembers(nqn, subsystems.get(nqn).ownSpec().withMembers(List.of(), List.of()), null, true);
+        }
+        delete(subsystems, nqn, "subsystem " + quote(nqn));
+        memos.forget(ObjectKey.ofSubsystem(nqn));
+    }
+
+    public void putNamespace(NamespaceKey key, NamespaceSpec spec) {
+        editMembers(key.nqn(), (namespaces, _) -> putNamespace(namespaces, key, spec, null));
+    }
+
+    private void putNamespace(
+            Map<Integer, NamespaceConfig> namespaces, NamespaceKey key, NamespaceSpec spec, @Nullable String file) {
+        NamespaceConfig old = namespaces.get(key.nsid());
+        NamespaceConfig namespace = NamespaceConfig.from(key.nsid(), spec, old, file);
+        Nqns.checkNewHosts(old, namespace);
+        Secrets.refuseInNewPath(old, namespace);
+        mentions.put(key, spec);
+        put(namespaces, key.nsid(), namespace, key::toString);
+    }
+
+    public void deleteNamespace(NamespaceKey key) {
+        mentions.name(key);
+        if (subsystems.containsKey(key.nqn())) {
+            editMembers(key.nqn(), (namespaces, _) -> delete(namespaces, key.nsid(), key));
+        }
+        memos.forget(ObjectKey.ofNamespace(key));
+    }
+
+    public void putHost(String nqn, String hostNqn, HostSpec spec) {
+        editMembers(nqn, (_, hosts) -> putHost(hosts, nqn, hostNqn, spec, null));
+    }
+
+    private void putHost(
+            Map<String, HostConfig> hosts, String nqn, String hostNqn, HostSpec spec, @Nullable String file) {
+        ObjectKey key = ObjectKey.ofHost(nqn, hostNqn);
+        HostConfig old = hosts.get(hostNqn);
+        HostConfig dropped = memos.of(key).host();
+        if (old == null && dropped != null) {
+            old = dropped.recalledFor(spec);
+        } else if (old == null && before.host(nqn, hostNqn) == null) {
+            Nqns.checkNew("hostNqn", hostNqn);
+        }
+        put(hosts, hostNqn, HostConfig.from(hostNqn, spec, old, now, file), key::toString);
+    }
+
+    public void deleteHost(String nqn, String hostNqn) {
+        if (subsystems.containsKey(nqn)) {
+            editMembers(nqn, (_, hosts) -> delete(hosts, hostNqn, ObjectKey.ofHost(nqn, hostNqn)));
+        }
+        memos.forget(ObjectKey.ofHost(nqn, hostNqn));
+    }
+
+    /** Puts all that {@code spec} lists. A merge keeps what it leaves out; otherwise all else that the API made goes. */
+    public void putConfig(ConfigSpec spec, boolean merge) {
+        putWhole(merge ? Merges.over(before, spec) : spec, merge);
+        keepLockedHosts();
+    }
+
+    /** Where any host may connect, a host's entry is all that guards its name, so leaving it out must not remove it. */
+    void keepLockedHosts() {
+        for (SubsystemConfig old : before.subsystems().values()) {
+            SubsystemConfig next = subsystems.get(old.nqn());
+            if (!old.allowAnyHost() || next == null || !next.allowAnyHost()) {
+                continue;
+            }
+            editMembers(
+                    old.nqn(),
+                    (_, hosts) -> old.hosts().forEach((hostNqn, host) -> {
+                        if (host.authRequired() && hosts.putIfAbsent(hostNqn, host) == null) {
+                            warn(ObjectKey.ofHost(old.nqn(), hostNqn)
+                                    + " stays, or allowAnyHost would let it in with no key;"
+                                    + " to remove it, first list it with dhchapKey: null");
+                        }
+                    }));
+        }
+    }
+
+    /** Replaces each object that {@code spec} lists. */
+    public void putWhole(ConfigSpec spec, boolean merge) {
+        if (!merge) {
+            mentions.all();
+        }
+        Set<String> names = forEach("listeners", spec.listeners(), "name", ListenerSpec::name, this::putListener);
+        Set<String> referralNames =
+                forEach("referrals", spec.referrals(), "name", ReferralSpec::name, this::putReferral);
+        Set<String> nqns = forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
+            putOwnFields(nqn, withAbsentListeners(nqn, subsystem), null);
+            putMembers(nqn, subsystem, null, !merge);
+            if (!merge) {
+                removeApiMembers(nqn, subsystem.namespaces() == null, subsystem.hosts() == null);
+            }
+        });
+        if (!merge) {
+            others(listeners, names).forEach(name -> removeUnlessOwned(listeners, name, "listener"));
+            others(referrals, referralNames).forEach(name -> removeUnlessOwned(referrals, name, "referral"));
+            for (String nqn : others(subsystems, nqns)) {
+                removeApiMembers(nqn, true, true);
+                SubsystemConfig rest = requireNonNull(subsystems.get(nqn));
+                if (rest.file() == null && rest.hasMembers()) {
+                    subsystems.put(nqn, rest.orphaned());
+                    warn("subsystem " + quote(nqn) + " stays, open to listed hosts only, because a file adds to it");
+                } else {
+                    removeUnlessOwned(subsystems, nqn, "subsystem");
+                }
+            }
+        }
+    }
+
+    private void removeApiMembers(String nqn, boolean ofNamespaces, boolean ofHosts) {
+        editMembers(nqn, (namespaces, hosts) -> {
+            namespaces.values().removeIf(namespace -> ofNamespaces && namespace.file() == null);
+            hosts.values().removeIf(host -> ofHosts && host.file() == null);
+        });
+    }
+
+    /** {@link Configuration#spec} leaves out the names of deleted listeners, and putting it back must change nothing. */
+    private SubsystemSpec withAbsentListeners(String nqn, SubsystemSpec spec) {
+        SubsystemConfig old = before.subsystems().get(nqn);
+        return old != null && Objects.equals(spec.listeners(), old.listenersAmong(listeners))
+                ? spec.withListeners(old.listeners())
+                : spec;
+    }
+
+    private <T extends Owned<T>> void removeUnlessOwned(Map<String, T> objects, String key, String kind) {
+        String file = requireNonNull(objects.get(key)).file();
+        if (file == null) {
+            objects.remove(key);
+        } else {
+            warn(kind + " " + quote(key) + " stays, because the file " + file + " defines it");
+        }
+    }
+
+    void editMembers(String nqn, BiConsumer<Map<Integer, NamespaceConfig>, Map<String, HostConfig>> edit) {
+        SubsystemConfig subsystem = subsystems.get(nqn);
+        if (subsystem == null) {
+            throw ConfigException.notFound("subsystem " + quote(nqn));
+        }
+        SortedMap<Integer, NamespaceConfig> namespaces = new TreeMap<>(subsystem.namespaces());
+        SortedMap<String, HostConfig> hosts = new TreeMap<>(subsystem.hosts());
+        edit.accept(namespaces, hosts);
+        subsystems.put(nqn, subsystem.withMembers(namespaces, hosts));
+    }
+
+    /** Runs {@code action} on each entry of a list in a document, and returns their keys, which must differ. */
+    static <K, S> Set<K> forEach(
+            String field,
+            @Nullable List<S> specs,
+            String keyField,
+            Function<S, @Nullable K> keyOf,
+            BiConsumer<K, S> action) {
+        Set<K> keys = new HashSet<>();
+        for (S spec : Objects.<List<S>>requireNonNullElse(specs, List.of())) {
+            ConfigException.within(field + "[" + keys.size() + "]", () -> {
+                K key = Fields.required(keyField, keyOf.apply(spec));
+                if (!keys.add(key)) {
+                    throw invalid(keyField, quote(key.toString()) + " is in the list twice");
+                }
+                action.accept(key, spec);
+            });
+        }
+        return keys;
+    }
+
+    private static <K> List<K> others(Map<K, ?> objects, Set<K> listed) {
+        return objects.keySet().stream().filter(key -> !listed.contains(key)).toList();
+    }
+
+    /** A file takes an object over from the API. The API may repeat what a file says, but not change it. */
+    private static <K, T extends Owned<T>> void put(Map<K, T> objects, K key, T object, Supplier<String> name) {
+        T old = objects.get(key);
+        if (old == null || old.file() == null || object.file() != null) {
+            objects.put(key, object);
+        } else if (!old.equals(object.withFile(old.file()))) {
+            throw ownedByFile(name.get(), old);
+        }
+    }
+
+    private static <K, T extends Owned<T>> void delete(Map<K, T> objects, K key, Object name) {
+        T old = objects.remove(key);
+        if (old != null && old.file() != null) {
+            throw ownedByFile(name, old);
+        }
+    }
+
+    private static ConfigException ownedByFile(Object name, Owned<?> object) {
+        return conflict(name + " is defined by the file " + object.file() + "; change it there");
+    }
+}

@@ -1,0 +1,61 @@
+package io.nvmeof.config.edit;
+
+import io.nvmeof.config.Identifiers;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.store.DiskRecord;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Which namespaces an edit spoke of, and in what words, whether or not that changed them. */
+public final class Mentions {
+    private final Map<NamespaceKey, NamespaceSpec> stated = new HashMap<>();
+    private final Set<NamespaceKey> named = new HashSet<>();
+    private final Set<String> subsystems = new HashSet<>();
+    private boolean everything;
+
+    void put(NamespaceKey key, NamespaceSpec spec) {
+        stated.put(key, spec);
+    }
+
+    public void name(NamespaceKey key) {
+        named.add(key);
+    }
+
+    void allOf(String nqn) {
+        subsystems.add(nqn);
+    }
+
+    void all() {
+        everything = true;
+    }
+
+    /** Those that were deleted, or named for some other purpose than to state them. */
+    public Set<NamespaceKey> named() {
+        return Set.copyOf(named);
+    }
+
+    public boolean names(NamespaceKey key) {
+        return named.contains(key);
+    }
+
+    public boolean include(NamespaceKey key) {
+        return everything || subsystems.contains(key.nqn()) || named.contains(key) || stated.containsKey(key);
+    }
+
+    /** The namespace as the edit would have made it if {@code former} had not been deleted, if that is the same disk. */
+    public Optional<NamespaceConfig> continuing(NamespaceKey key, DiskRecord former, NamespaceConfig drafted) {
+        NamespaceSpec spec = stated.get(key);
+        if (spec == null
+                || !Identifiers.from(spec, former.identifiers()).equals(former.identifiers())
+                || (spec.blockSize() != null && !spec.blockSize().equals(former.blockSize()))) {
+            return Optional.empty();
+        }
+        return Optional.of(drafted.withIdentifiers(former.identifiers())
+                .withStorage(drafted.backend(), former.blockSize() == null ? drafted.blockSize() : former.blockSize()));
+    }
+}

@@ -1,0 +1,113 @@
+package io.nvmeof.config.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.nvmeof.config.format.Documents;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Keeps what is known of disks and storage roots in one {@link SealedJson} file. One thread at a time may use it. */
+public final class DiskFile {
+    private static final int VERSION = 1;
+    private static final String SYNC_MARK = "failed-sync-";
+    private static final String LOSS_MARK = "loss-";
+
+    /**
+     * The file's content.
+     *
+     * @param self the inode of the file as it was written, by which a copy knows that it is one
+     */
+    public record Stored(int version, Inode self, List<Place> places, List<DiskRecord> disks, String crc32c) {}
+
+    /** A storage root, or a mount inside one. */
+    public record Place(String path, Inode inode, boolean mountPoint) {}
+
+    private final StateFolder folder;
+    private final Function<Path, Inode> inodes;
+
+    public DiskFile(StateFolder folder, Function<Path, Inode> inodes) {
+        this.folder = folder;
+        this.inodes = inodes;
+    }
+
+    /** Returns nothing if none was ever saved. Refuses a file that is damaged or newer. */
+    public Optional<Stored> load() {
+        if (Files.notExists(folder.disksFile(), LinkOption.NOFOLLOW_LINKS)) {
+            return Optional.empty();
+        }
+        return Optional.of(SealedJson.read(
+                folder.disksFile(),
+                VERSION,
+                Stored.class,
+                "restore it from a backup, or check that each backend is at its path and delete it"));
+    }
+
+    public boolean isCopy(Stored stored) {
+        return stored.self().contradicts(inodes.apply(folder.disksFile()));
+    }
+
+    /** Notes a disk's fault in the name of an empty file, for which even a full file system has room, until the next save. */
+    public void markFaults(DiskRecord disk) {
+        String kind = disk.faults().loss() == null ? SYNC_MARK : LOSS_MARK;
+        try {
+            Files.write(folder.path().resolve(kind + disk.names().getFirst()), new byte[0]);
+            StateFolder.sync(folder.path());
+        } catch (IOException reportedBySave) {
+            // Nothing at all can be written there.
+        }
+    }
+
+    /** By one name of each disk. */
+    public Map<String, DiskRecord.Faults> markedFaults() {
+        Map<String, DiskRecord.Faults> faults = new HashMap<>();
+        marked(SYNC_MARK).forEach(name -> faults.put(name, new DiskRecord.Faults(true, null)));
+        marked(LOSS_MARK)
+                .forEach(name -> faults.put(
+                        name,
+                        new DiskRecord.Faults(faults.containsKey(name), "the backend lost data while it was open")));
+        return faults;
+    }
+
+    private List<String> marked(String kind) {
+        return Stream.of(requireNonNullElse(folder.path().toFile().list(), new String[0]))
+                .filter(name -> name.matches(kind + "[-@0-9a-f]{16,40}"))
+                .map(name -> name.substring(kind.length()))
+                .toList();
+    }
+
+    /** Returns once the content is durable. */
+    public void save(List<Place> places, Collection<DiskRecord> disks) throws IOException {
+        folder.replace(folder.disksFile(), staging -> {
+            List<byte[]> fields = new ArrayList<>(List.of(
+                    SealedJson.ascii("\"self\":"),
+                    Documents.bytes(inodes.apply(staging)),
+                    SealedJson.ascii(",\n\"places\":"),
+                    Documents.bytes(places),
+                    SealedJson.ascii(",\n\"disks\":[")));
+            byte[] separator = SealedJson.ascii("\n");
+            byte[] comma = SealedJson.ascii(",\n");
+            for (DiskRecord disk : disks) {
+                fields.add(separator);
+                fields.add(Documents.bytes(disk));
+                separator = comma;
+            }
+            fields.add(SealedJson.ascii("],\n"));
+            return SealedJson.seal(VERSION, fields);
+        });
+        for (String kind : List.of(SYNC_MARK, LOSS_MARK)) {
+            for (String name : marked(kind)) {
+                Files.deleteIfExists(folder.path().resolve(kind + name));
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.nvmeof.config.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.config.BackendConfig;
+import io.nvmeof.config.BackendType;
+import io.nvmeof.config.Identifiers;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.NamespaceKey;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file or device that has been given an identity. The record outlives the namespace, which it names as it last was.
+ *
+ * @param bytes the size that hosts know
+ * @param deviceId a device's WWID or device-mapper UUID
+ */
+public record DiskRecord(
+        Identifiers identifiers,
+        String nqn,
+        int nsid,
+        BackendType type,
+        String path,
+        @Nullable Integer blockSize,
+        long bytes,
+        @Nullable String deviceId,
+        Evidence evidence,
+        Faults faults) {
+
+    /**
+     * What may have cost acknowledged writes, and waits for an operator.
+     *
+     * @param loss how the backend was found to have lost data
+     */
+    public record Faults(boolean syncFailed, @Nullable String loss) {
+        public static final Faults NONE = new Faults(false, null);
+    }
+
+    public static DiskRecord of(NamespaceKey key, NamespaceConfig config, Evidence evidence, Faults faults) {
+        BackendConfig backend = config.backend();
+        return new DiskRecord(
+                config.identifiers(),
+                key.nqn(),
+                key.nsid(),
+                backend.type(),
+                requireNonNull(backend.path()),
+                config.blockSize(),
+                backend.knownBytes(),
+                backend.diskId(),
+                evidence,
+                faults);
+    }
+
+    /** What hosts tell a disk by: each of its identifiers, or its place if it has none. Never empty. */
+    public static List<String> namesOf(NamespaceKey key, Identifiers identifiers) {
+        List<String> names = identifiers.present();
+        return names.isEmpty() ? List.of(Identifiers.standIn(key)) : names;
+    }
+
+    public List<String> names() {
+        return namesOf(key(), identifiers);
+    }
+
+    public NamespaceKey key() {
+        return new NamespaceKey(nqn, nsid);
+    }
+
+    public DiskRecord with(Evidence newEvidence) {
+        return new DiskRecord(identifiers, nqn, nsid, type, path, blockSize, bytes, deviceId, newEvidence, faults);
+    }
+
+    public DiskRecord with(Faults newFaults) {
+        return new DiskRecord(identifiers, nqn, nsid, type, path, blockSize, bytes, deviceId, evidence, newFaults);
+    }
+}

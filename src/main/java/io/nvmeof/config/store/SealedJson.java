@@ -1,0 +1,87 @@
+package io.nvmeof.config.store;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.IoErrors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/** The form of every stored file: a JSON object that starts with its format's version and ends with a checksum. */
+public final class SealedJson {
+    private static final String TRAILER = "\"crc32c\":\"%08x\"}\n";
+    private static final int TRAILER_BYTES = TRAILER.formatted(0).length();
+    private static final JsonMapper MAPPER = new JsonMapper();
+
+    private SealedJson() {}
+
+    /** @param fields the object's other fields, in any number of pieces, with a comma after each field */
+    public static List<byte[]> seal(int version, List<byte[]> fields) {
+        List<byte[]> pieces = new ArrayList<>(fields.size() + 2);
+        pieces.add(ascii("{\"version\":" + version + ",\n"));
+        pieces.addAll(fields);
+        CRC32C crc = new CRC32C();
+        pieces.forEach(crc::update);
+        pieces.add(ascii(TRAILER.formatted(crc.getValue())));
+        return pieces;
+    }
+
+    public static byte[] ascii(String text) {
+        return text.getBytes(US_ASCII);
+    }
+
+    /**
+     * Refuses a file that is damaged or newer.
+     *
+     * @param remedy what an operator can do about damage
+     */
+    static <T> T read(Path file, int version, Class<T> type, String remedy) {
+        try {
+            byte[] bytes = Files.readAllBytes(file);
+            int found = versionOf(bytes);
+            if (found > version) {
+                throw unusable(
+                        file,
+                        "has format version " + found + ", which is newer than this release reads (" + version
+                                + "); run the release that wrote it");
+            }
+            if (found < 1 || !isIntact(bytes)) {
+                throw unusable(file, "is damaged: its checksum does not match; " + remedy);
+            }
+            return MAPPER.readValue(bytes, type);
+        } catch (JsonProcessingException e) {
+            // The parser's message may quote the file, which holds keys.
+            throw unusable(file, "is damaged: it does not have the form of version " + version + "; " + remedy);
+        } catch (IOException e) {
+            throw unusable(file, "cannot be read: " + IoErrors.reason(e));
+        }
+    }
+
+    private static int versionOf(byte[] bytes) throws IOException {
+        try (JsonParser parser = MAPPER.createParser(bytes)) {
+            return parser.nextToken() == JsonToken.START_OBJECT && "version".equals(parser.nextFieldName())
+                    ? parser.nextIntValue(0)
+                    : 0;
+        }
+    }
+
+    private static boolean isIntact(byte[] bytes) {
+        int length = Math.max(0, bytes.length - TRAILER_BYTES);
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, 0, length);
+        return Arrays.equals(ascii(TRAILER.formatted(crc.getValue())), Arrays.copyOfRange(bytes, length, bytes.length));
+    }
+
+    private static ConfigException unusable(Path file, String problem) {
+        return ConfigException.conflict("the stored file " + file + " " + problem);
+    }
+}

@@ -1,0 +1,164 @@
+package io.nvmeof.config.store;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.IoErrors;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** The folder that holds the target's own files, locked against a second process for as long as it is open. */
+public final class StateFolder implements Closeable {
+    public static final String VOLUMES = "volumes";
+
+    private static final String STAGING_SUFFIX = ".new";
+    private static final int WRITE_BYTES = 256 << 10;
+    private static final FileAttribute<?> OWNER_ONLY =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+
+    private final Path path;
+    private final FileChannel lock;
+    private volatile BiConsumer<Path, IOException> failures = (_, _) -> {};
+
+    private StateFolder(Path path, FileChannel lock) {
+        this.path = path;
+        this.lock = lock;
+    }
+
+    public static StateFolder open(Path path) {
+        try {
+            if (!Files.isDirectory(path)) {
+                Files.createDirectories(path);
+                sync(path.resolve(".."));
+            }
+            Path real = path.toRealPath();
+            FileChannel lock = FileChannel.open(real.resolve("lock"), Set.of(CREATE, WRITE), OWNER_ONLY);
+            if (lock.tryLock() == null) {
+                lock.close();
+                throw ConfigException.conflict("the state folder " + path
+                        + " is locked by another process; stop that one, or set NVMEOF_STATE_DIR");
+            }
+            return new StateFolder(real, lock);
+        } catch (IOException e) {
+            throw ConfigException.invalid(
+                    "NVMEOF_STATE_DIR", "cannot use the state folder " + path + ": " + IoErrors.reason(e));
+        }
+    }
+
+    Path path() {
+        return path;
+    }
+
+    public Path configFile() {
+        return path.resolve("config.json");
+    }
+
+    Path disksFile() {
+        return path.resolve("disks.json");
+    }
+
+    Path reservationsFolder() {
+        return path.resolve("reservations");
+    }
+
+    Path knownDisksFile() {
+        return path.resolve("known-disks.json");
+    }
+
+    public Path tokenFile() {
+        return path.resolve("api-token");
+    }
+
+    /** Makes the default storage root. */
+    public Path createVolumesFolder() {
+        try {
+            Path volumes = Files.createDirectory(path.resolve(VOLUMES));
+            sync(path);
+            return volumes;
+        } catch (IOException e) {
+            throw ConfigException.invalid(
+                    "NVMEOF_STATE_DIR", "cannot make " + path.resolve(VOLUMES) + ": " + IoErrors.reason(e));
+        }
+    }
+
+    /** Every file and folder that the target may keep here, whether or not it exists now. */
+    public List<Path> ownFiles() {
+        return List.of(
+                path.resolve("lock"),
+                configFile(),
+                staging(configFile()),
+                knownDisksFile(),
+                staging(knownDisksFile()),
+                disksFile(),
+                staging(disksFile()),
+                tokenFile(),
+                staging(tokenFile()),
+                reservationsFolder());
+    }
+
+    /** Replaces a file so that, whenever the power fails, it holds all of the old content or all of the new. */
+    public void replace(Path file, List<byte[]> pieces) throws IOException {
+        replace(file, _ -> pieces);
+    }
+
+    /** @param content is given the new file, which is still empty */
+    void replace(Path file, Function<Path, List<byte[]>> content) throws IOException {
+        Path staging = staging(file);
+        try {
+            Files.deleteIfExists(staging);
+            try (FileChannel channel = FileChannel.open(staging, Set.of(CREATE_NEW, WRITE), OWNER_ONLY)) {
+                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), WRITE_BYTES);
+                for (byte[] piece : content.apply(staging)) {
+                    out.write(piece);
+                }
+                out.flush();
+                channel.force(true);
+            }
+            Files.move(staging, file, StandardCopyOption.ATOMIC_MOVE);
+            sync(requireNonNull(file.getParent()));
+        } catch (IOException e) {
+            failures.accept(file, e);
+            throw e;
+        } finally {
+            Files.deleteIfExists(staging);
+        }
+    }
+
+    /** Names who is told of each file that cannot be replaced. */
+    public void reportFailuresTo(BiConsumer<Path, IOException> listener) {
+        failures = listener;
+    }
+
+    private static Path staging(Path file) {
+        return Path.of(file + STAGING_SUFFIX);
+    }
+
+    /** Makes a file's content, or a folder's entries, durable. */
+    public static void sync(Path fileOrFolder) throws IOException {
+        try (FileChannel channel = FileChannel.open(fileOrFolder, READ)) {
+            channel.force(true);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

@@ -1,0 +1,45 @@
+package io.nvmeof.volume;
+
+import io.nvmeof.config.ConfigException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** What takes back the work of a change that is refused. Any thread. */
+public final class Undo {
+    private final Deque<Runnable> actions = new ArrayDeque<>();
+    private boolean aborted;
+
+    /** A call that was given up on may still finish, and then takes back its own work. */
+    public void add(Runnable action) {
+        synchronized (this) {
+            if (!aborted) {
+                actions.push(action);
+                return;
+            }
+        }
+        action.run();
+        throw new ConfigException(ConfigException.Kind.UNAVAILABLE, "the change was given up");
+    }
+
+    /** Runs every action, the newest first. May hang with the disk. */
+    public void run() {
+        List<Runnable> due;
+        synchronized (this) {
+            aborted = true;
+            due = List.copyOf(actions);
+            actions.clear();
+        }
+        RuntimeException failure = null;
+        for (Runnable action : due) {
+            try {
+                action.run();
+            } catch (RuntimeException e) {
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+}

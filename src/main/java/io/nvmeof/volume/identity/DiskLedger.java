@@ -1,0 +1,157 @@
+package io.nvmeof.volume.identity;
+
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.Limits;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.store.DiskFile;
+import io.nvmeof.config.store.DiskFile.Place;
+import io.nvmeof.config.store.DiskRecord;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of disks and storage roots, and its way into the state folder. Any thread. */
+public final class DiskLedger {
+    /** Enough for a whole configuration that is briefly absent. */
+    public static final int MAX_FORMER_DISKS = Limits.NAMESPACES;
+
+    /** A change to one disk's record. It is a function, so that it keeps a fault that is noted meanwhile. */
+    public record Edit(List<String> names, Function<@Nullable DiskRecord, DiskRecord> change) {}
+
+    private final DiskFile file;
+    private final Object writing = new Object();
+    private final DiskIndex disks;
+    private final Map<Path, Place> places = new TreeMap<>();
+    private List<Edit> staged = List.of();
+    private boolean unsaved;
+
+    DiskLedger(DiskFile file) {
+        this.file = file;
+        Optional<DiskFile.Stored> stored = file.load();
+        List<DiskRecord> records = stored.map(DiskFile.Stored::disks).orElse(List.of());
+        if (stored.isPresent() && file.isCopy(stored.get())) {
+            records = records.stream()
+                    .map(record -> record.with(record.evidence().asCopied()))
+                    .toList();
+            unsaved = true;
+        } else {
+            stored.ifPresent(content -> content.places().forEach(place -> places.put(Path.of(place.path()), place)));
+        }
+        disks = new DiskIndex(records);
+        file.markedFaults().forEach((name, faults) -> update(List.of(name), record -> record.with(faults)));
+    }
+
+    synchronized @Nullable DiskRecord find(List<String> names) {
+        return disks.find(names);
+    }
+
+    /** The one that changed last comes last. */
+    public synchronized List<DiskRecord> all() {
+        return disks.all();
+    }
+
+    /** Changes a record, if there is one. It is durable after {@link #save}. */
+    synchronized void update(List<String> names, UnaryOperator<DiskRecord> change) {
+        DiskRecord old = disks.find(names);
+        if (old != null) {
+            unsaved |= apply(new Edit(names, _ -> change.apply(old)), disks);
+        }
+    }
+
+    public synchronized void forget(List<String> names) {
+        disks.remove(names);
+        unsaved = true;
+    }
+
+    synchronized @Nullable Place place(Path folder) {
+        return places.get(folder);
+    }
+
+    synchronized void put(Place place) {
+        unsaved |= !place.equals(places.put(Path.of(place.path()), place));
+    }
+
+    synchronized void forgetPlaces(Path root) {
+        unsaved |= places.keySet().removeIf(folder -> folder.startsWith(root));
+    }
+
+    /** From now on {@link #save} writes these edits too, though no reader sees them before {@link #commit}. */
+    public synchronized void stage(List<Edit> edits) {
+        staged = edits;
+        for (Edit edit : edits) {
+            DiskRecord old = disks.find(edit.names());
+            unsaved |= !edit.change().apply(old).equals(old);
+        }
+    }
+
+    public synchronized void commit(Configuration config) {
+        staged.forEach(edit -> apply(edit, disks));
+        staged = List.of();
+        if (disks.size() > MAX_FORMER_DISKS) {
+            List<DiskRecord> former =
+                    disks.all().stream().filter(disk -> !isIn(config, disk)).toList();
+            former.stream().limit(Math.max(0, former.size() - MAX_FORMER_DISKS)).forEach(disk -> forget(disk.names()));
+        }
+    }
+
+    public synchronized void abort() {
+        unsaved |= !staged.isEmpty();
+        staged = List.of();
+    }
+
+    private static boolean isIn(Configuration config, DiskRecord disk) {
+        NamespaceConfig namespace = config.namespace(disk.key());
+        return namespace != null && namespace.identifiers().equals(disk.identifiers());
+    }
+
+    private static boolean apply(Edit edit, DiskIndex index) {
+        DiskRecord old = index.find(edit.names());
+        DiskRecord next = edit.change().apply(old);
+        if (!next.equals(old)) {
+            index.put(next);
+        }
+        return !next.equals(old);
+    }
+
+    /** A disk often fails because its file system is full, and the state folder may lie in the same one. */
+    void saveFaultsOf(List<String> names) {
+        synchronized (writing) {
+            try {
+                save();
+            } catch (IOException retriedByUpkeep) {
+                Optional.ofNullable(find(names)).ifPresent(file::markFaults);
+            }
+        }
+    }
+
+    /** Returns once all that was known at the call is durable. Callers side by side share one write. */
+    public void save() throws IOException {
+        synchronized (writing) {
+            List<Place> savedPlaces;
+            DiskIndex saved;
+            synchronized (this) {
+                if (!unsaved) {
+                    return;
+                }
+                unsaved = false;
+                savedPlaces = List.copyOf(places.values());
+                saved = new DiskIndex(disks.all());
+                staged.forEach(edit -> apply(edit, saved));
+            }
+            try {
+                file.save(savedPlaces, saved.all());
+            } catch (IOException | RuntimeException e) {
+                synchronized (this) {
+                    unsaved = true;
+                }
+                throw e;
+            }
+        }
+    }
+}
