@@ -1,6 +1,7 @@
 package io.nvmeof;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -8,15 +9,18 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.nvmeof.core.Target;
+import java.io.File;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the table of packages in docs/architecture.md. */
+/** Holds the table of packages in docs/architecture.md. A name that ends in {@code .*} stands for its sub-packages too. */
 class ArchitectureTest {
     private static final Map<String, String> MAY_USE = Map.ofEntries(
             Map.entry("bindings", ""),
@@ -30,11 +34,24 @@ class ArchitectureTest {
             Map.entry("core", "auth reservation nvme storage reactor sys"),
             Map.entry("rdma", "core nvme reactor sys"),
             Map.entry("fabric", "rdma reactor nvme sys"),
-            Map.entry("config", "reservation nvme"),
-            Map.entry("control", "config fabric rdma core auth reservation storage reactor nvme sys"),
+            Map.entry("config.spec", ""),
+            Map.entry("config", "config.spec nvme"),
+            Map.entry("config.format", "config config.spec"),
+            Map.entry("config.store", "config.format config reservation"),
+            Map.entry("config.edit", "config.store config.format config config.spec"),
+            Map.entry("config.nvmet", "config.edit config config.spec nvme"),
+            Map.entry("volume.identity", "config.* storage sys"),
+            Map.entry("volume", "volume.identity config.* storage reactor sys"),
+            Map.entry("control", "volume.* config.* fabric rdma core.* auth reservation storage reactor nvme sys"),
+            Map.entry("control.watch", "control config.* reactor sys"),
             Map.entry("http", "sys"),
-            Map.entry("api", "http control config"),
-            Map.entry("monitoring", "http control config fabric rdma core storage reactor nvme sys"));
+            Map.entry("api.gate", "http config.*"),
+            Map.entry("api", "api.gate http control volume config.*"),
+            Map.entry("monitoring", "http control.* config fabric rdma core.* storage reactor nvme sys"),
+            Map.entry("app", "api.gate control.* volume.* config.* fabric rdma core.* storage reactor nvme sys"));
+
+    private static final int MOST_FILES_IN_A_FOLDER = 24;
+    private static final Set<String> LARGER_FOLDERS = Set.of("core", "fabric", "sys");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .importUrl(Target.class.getProtectionDomain().getCodeSource().getLocation())
@@ -45,8 +62,33 @@ class ArchitectureTest {
                 Path.of("src/test/java", type.getName().replace('.', '/').replaceFirst("\\$.*", "") + ".java"));
     }
 
-    private static String packageOf(String className) {
-        return className.split("\\.", -1)[2];
+    private static String packageOf(JavaClass type) {
+        return type.getPackageName().substring("io.nvmeof.".length());
+    }
+
+    private static boolean mayUse(String from, String to) {
+        return Stream.of((from + " events " + MAY_USE.get(from)).split(" "))
+                .anyMatch(name -> name.endsWith(".*") ? (to + ".").startsWith(name.replace("*", "")) : to.equals(name));
+    }
+
+    @Test
+    void theTableHasEveryPackage() {
+        assertThat(PRODUCT.stream().map(ArchitectureTest::packageOf)).hasSameElementsAs(MAY_USE.keySet());
+    }
+
+    @Test
+    void noPackagesUseEachOther() {
+        slices().matching("io.nvmeof.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void aFolderShowsItsJobAtAGlance() {
+        assertThat(MAY_USE.keySet())
+                .filteredOn(name -> !LARGER_FOLDERS.contains(name) && !name.equals("bindings"))
+                .allSatisfy(name -> assertThat(new File("src/main/java/io/nvmeof", name.replace('.', '/'))
+                                .list((_, file) -> file.endsWith(".java") && !file.equals("package-info.java")))
+                        .as(name)
+                        .hasSizeLessThanOrEqualTo(MOST_FILES_IN_A_FOLDER));
     }
 
     @Test
@@ -54,12 +96,7 @@ class ArchitectureTest {
         List<String> forbidden = PRODUCT.stream()
                 .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
                 .filter(use -> use.getTargetClass().getName().startsWith("io.nvmeof."))
-                .filter(use -> {
-                    String from = packageOf(use.getOriginClass().getName());
-                    String to = packageOf(use.getTargetClass().getName());
-                    return !List.of((from + " events " + MAY_USE.get(from)).split(" "))
-                            .contains(to);
-                })
+                .filter(use -> !mayUse(packageOf(use.getOriginClass()), packageOf(use.getTargetClass())))
                 .map(use -> use.getOriginClass().getName() + " uses "
                         + use.getTargetClass().getName())
                 .distinct()
