@@ -11,11 +11,9 @@ import static io.nvmeof.bindings.LibcH.epoll_ctl$descriptor;
 import static io.nvmeof.bindings.LibcH.epoll_event__data;
 import static io.nvmeof.bindings.LibcH.epoll_event__events;
 import static io.nvmeof.bindings.LibcH.epoll_wait$address;
-import static io.nvmeof.bindings.LibcH.epoll_wait$descriptor;
 import static io.nvmeof.bindings.LibcH.sizeof__epoll_event;
 
 import java.lang.foreign.Arena;
-import java.lang.invoke.MethodHandle;
 
 /** Waits for descriptors to become readable. One thread uses it, and waiting does not allocate. */
 public final class Epoll implements AutoCloseable {
@@ -24,8 +22,6 @@ public final class Epoll implements AutoCloseable {
             NativeFunction.of("epoll_create1", epoll_create1$address(), epoll_create1$descriptor());
     private static final NativeFunction CONTROL =
             NativeFunction.of("epoll_ctl", epoll_ctl$address(), epoll_ctl$descriptor());
-    private static final MethodHandle WAIT =
-            NativeFunction.handle(epoll_wait$descriptor()).bindTo(epoll_wait$address());
 
     private final Arena arena = Arena.ofShared();
     private final long events = arena.allocate((long) sizeof__epoll_event() * MAX_EVENTS, Long.BYTES)
@@ -50,11 +46,7 @@ public final class Epoll implements AutoCloseable {
 
     /** Returns how many descriptors are ready: none after a time-out or a signal. */
     public int await(int timeoutMillis) {
-        try {
-            return Math.max(0, (int) WAIT.invokeExact(fd, events, MAX_EVENTS, timeoutMillis));
-        } catch (Throwable thrown) {
-            throw NativeFunction.unexpected(thrown);
-        }
+        return Math.max(0, HotCalls.call(epoll_wait$address(), fd, events, MAX_EVENTS, timeoutMillis));
     }
 
     public int readyFd(int index) {

@@ -5,21 +5,15 @@ import static io.nvmeof.bindings.LibcH.EFD_NONBLOCK;
 import static io.nvmeof.bindings.LibcH.eventfd$address;
 import static io.nvmeof.bindings.LibcH.eventfd$descriptor;
 import static io.nvmeof.bindings.LibcH.read$address;
-import static io.nvmeof.bindings.LibcH.read$descriptor;
 import static io.nvmeof.bindings.LibcH.write$address;
-import static io.nvmeof.bindings.LibcH.write$descriptor;
 
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandle;
 
 /** Wakes a thread that waits on {@link #fd()}. Neither call allocates. */
 public final class EventFd implements AutoCloseable {
     private static final NativeFunction EVENTFD = NativeFunction.of("eventfd", eventfd$address(), eventfd$descriptor());
-    private static final MethodHandle READ =
-            NativeFunction.handle(read$descriptor()).bindTo(read$address());
-    private static final MethodHandle WRITE =
-            NativeFunction.handle(write$descriptor()).bindTo(write$address());
     private static final long ONE =
             Arena.global().allocateFrom(ValueLayout.JAVA_LONG, 1).address();
     private static final long IGNORED =
@@ -37,20 +31,16 @@ public final class EventFd implements AutoCloseable {
 
     /** Any thread, until {@link #close()}. */
     public void signal() {
-        transfer(WRITE, ONE);
+        transfer(write$address(), ONE);
     }
 
     public void clear() {
-        transfer(READ, IGNORED);
+        transfer(read$address(), IGNORED);
     }
 
-    private void transfer(MethodHandle call, long address) {
-        try {
-            // It fails only if the counter is already where we want it.
-            long _ = (long) call.invokeExact(fd, address, (long) Long.BYTES);
-        } catch (Throwable thrown) {
-            throw NativeFunction.unexpected(thrown);
-        }
+    private void transfer(MemorySegment function, long address) {
+        // It fails only if the counter is already where we want it.
+        HotCalls.call(function, fd, address, Long.BYTES, 0);
     }
 
     @Override

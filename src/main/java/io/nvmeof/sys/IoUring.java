@@ -46,11 +46,8 @@ import static io.nvmeof.bindings.UringH.sizeof__io_uring_cqe;
 import static io.nvmeof.bindings.UringH.sizeof__io_uring_params;
 import static io.nvmeof.bindings.UringH.sizeof__io_uring_sqe;
 
-import io.nvmeof.bindings.LibcH;
 import java.lang.foreign.Arena;
-import java.lang.foreign.Linker;
 import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandle;
 import java.util.function.IntConsumer;
 
 /** One io_uring, used by one thread. Preparing, submitting and reaping do not allocate. */
@@ -63,9 +60,6 @@ public final class IoUring implements AutoCloseable {
 
     private static final int COMPLETIONS_PER_SUBMISSION_SLOT = 8;
     private static final int MAX_KERNEL_WORKERS = 1024;
-    private static final MethodHandle SYSCALL = NativeFunction.handle(
-                    Libc.SYSCALL_DESCRIPTOR, Linker.Option.firstVariadicArg(1))
-            .bindTo(LibcH.syscall.address());
 
     private final int fd;
     private final int submissionSlots;
@@ -207,14 +201,7 @@ public final class IoUring implements AutoCloseable {
         }
         Memory.putIntRelease(submissionTail, tail);
         long flags = overflowed ? IORING_ENTER_GETEVENTS() : 0;
-        long result;
-        try {
-            result =
-                    (long) SYSCALL.invokeExact((long) SYS_io_uring_enter(), (long) fd, (long) count, 0L, flags, 0L, 0L);
-        } catch (Throwable thrown) {
-            throw NativeFunction.unexpected(thrown);
-        }
-        if (result < 0) {
+        if (HotCalls.syscallWithoutErrno(SYS_io_uring_enter(), fd, count, 0, flags, 0, 0) < 0) {
             // The quick call does not capture the error number, so a slow one asks again.
             Libc.syscallChecked("io_uring_enter", SYS_io_uring_enter(), fd, unsubmitted(), 0, flags, 0, 0);
         }

@@ -12,7 +12,8 @@ import java.lang.invoke.VarHandle;
 
 /**
  * Native memory by address, in the machine's byte order. One segment of global scope spans the address space, so an
- * access costs no allocation and no liveness check. Nothing protects a caller who passes a wrong address.
+ * access costs no allocation and no liveness check. Nothing protects a caller who passes a wrong address. What the
+ * I/O path calls here has a twin in {@link MemoryInImage}.
  */
 public final class Memory {
     public static final int PAGE_BYTES = 4096;

@@ -1,6 +1,5 @@
 package io.nvmeof.sys;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.AddressLayout;
@@ -17,7 +16,7 @@ import java.util.Collections;
 /**
  * A C function from the generated bindings, with every argument and the result as a {@code long}, and with
  * {@code errno} captured, which jextract's own wrappers do not do. A call allocates; the I/O path uses
- * {@link #handle} instead.
+ * {@link HotCalls} instead.
  */
 final class NativeFunction {
     private static final MemoryLayout CALL_STATE = Linker.Option.captureStateLayout();
@@ -67,7 +66,16 @@ final class NativeFunction {
 
     /** What this thread's last call left in {@code errno}. */
     static int errno() {
-        return THREAD_CALL_STATE.get().get(JAVA_INT, ERRNO_OFFSET);
+        return errno(callState());
+    }
+
+    /** Where this thread's calls capture {@code errno}. */
+    static MemorySegment callState() {
+        return THREAD_CALL_STATE.get();
+    }
+
+    static int errno(MemorySegment callState) {
+        return Memory.getInt(callState.address() + ERRNO_OFFSET);
     }
 
     /** A downcall throws nothing checked, although its handle declares that it may. */
@@ -81,7 +89,7 @@ final class NativeFunction {
     /** Returns the result as it is, or 0 for a function that has none. */
     long call(long... arguments) {
         try {
-            return (long) spreader.invokeExact(THREAD_CALL_STATE.get(), arguments);
+            return (long) spreader.invokeExact(callState(), arguments);
         } catch (Throwable thrown) {
             throw unexpected(thrown);
         }

@@ -41,7 +41,6 @@ import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_qp_wr;
 import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_sge;
 import static io.nvmeof.bindings.VerbsH.ibv_device_attr__vendor_id;
 import static io.nvmeof.bindings.VerbsH.ibv_get_cq_event$address;
-import static io.nvmeof.bindings.VerbsH.ibv_get_cq_event$descriptor;
 import static io.nvmeof.bindings.VerbsH.ibv_mr__lkey;
 import static io.nvmeof.bindings.VerbsH.ibv_qp__context;
 import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_inline_data;
@@ -59,12 +58,8 @@ import static io.nvmeof.bindings.VerbsH.ibv_reg_mr$descriptor;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_device_attr;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_qp_init_attr;
 
-import io.nvmeof.bindings.VerbsH;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 
 /** {@link Verbs} on libibverbs. */
 public final class NativeVerbs implements Verbs {
@@ -92,19 +87,6 @@ public final class NativeVerbs implements Verbs {
             NativeFunction.of("rdma_create_qp", rdma_create_qp$address(), rdma_create_qp$descriptor());
     private static final NativeFunction DESTROY_QP =
             NativeFunction.of("rdma_destroy_qp", rdma_destroy_qp$address(), rdma_destroy_qp$descriptor());
-
-    private static final MethodHandle GET_CQ_EVENT =
-            NativeFunction.handle(ibv_get_cq_event$descriptor()).bindTo(ibv_get_cq_event$address());
-
-    // The provider's own functions, which C reaches through inline functions. None is linked as critical: soft devices
-    // make system calls in them, and every provider may spin on a lock.
-    private static final MethodHandle POST = providerCall(VerbsH.C_POINTER, VerbsH.C_POINTER, VerbsH.C_POINTER);
-    private static final MethodHandle POLL_CQ = providerCall(VerbsH.C_POINTER, VerbsH.C_INT, VerbsH.C_POINTER);
-    private static final MethodHandle REQ_NOTIFY_CQ = providerCall(VerbsH.C_POINTER, VerbsH.C_INT);
-
-    private static MethodHandle providerCall(MemoryLayout... arguments) {
-        return NativeFunction.handle(FunctionDescriptor.of(VerbsH.C_INT, arguments));
-    }
 
     @Override
     public DeviceLimits queryDevice(long context) throws NativeException {
@@ -239,45 +221,29 @@ public final class NativeVerbs implements Verbs {
     }
 
     private static int post(int operation, long queuePair, long firstRequest, long refused) {
-        try {
-            return (int) POST.invokeExact(
-                    provider(queuePair + ibv_qp__context(), operation), queuePair, firstRequest, refused);
-        } catch (Throwable thrown) {
-            throw NativeFunction.unexpected(thrown);
-        }
+        return HotCalls.call(provider(queuePair + ibv_qp__context(), operation), queuePair, firstRequest, refused, 0);
     }
 
     @Override
     public int poll(long completionQueue, int maxCompletions, long completions) {
-        try {
-            MemorySegment function = provider(completionQueue + ibv_cq__context(), ibv_context__poll_cq());
-            return (int) POLL_CQ.invokeExact(function, completionQueue, maxCompletions, completions);
-        } catch (Throwable thrown) {
-            throw NativeFunction.unexpected(thrown);
-        }
+        MemorySegment function = provider(completionQueue + ibv_cq__context(), ibv_context__poll_cq());
+        return HotCalls.call(function, completionQueue, maxCompletions, completions, 0);
     }
 
     @Override
     public int arm(long completionQueue) {
-        try {
-            MemorySegment function = provider(completionQueue + ibv_cq__context(), ibv_context__req_notify_cq());
-            return (int) REQ_NOTIFY_CQ.invokeExact(function, completionQueue, 0);
-        } catch (Throwable thrown) {
-            throw NativeFunction.unexpected(thrown);
-        }
+        MemorySegment function = provider(completionQueue + ibv_cq__context(), ibv_context__req_notify_cq());
+        return HotCalls.call(function, completionQueue, 0, 0, 0);
     }
 
+    /** One of the provider's own functions, which C reaches through inline functions. */
     private static MemorySegment provider(long contextField, int operation) {
         return FunctionPointers.segment(Memory.getLong(Memory.getLong(contextField) + operation));
     }
 
     @Override
     public long takeEvent(CompletionChannel channel, long scratch) {
-        try {
-            int result = (int) GET_CQ_EVENT.invokeExact(channel.handle(), scratch, scratch + Long.BYTES);
-            return result == 0 ? Memory.getLong(scratch) : 0;
-        } catch (Throwable thrown) {
-            throw NativeFunction.unexpected(thrown);
-        }
+        int result = HotCalls.call(ibv_get_cq_event$address(), channel.handle(), scratch, scratch + Long.BYTES, 0);
+        return result == 0 ? Memory.getLong(scratch) : 0;
     }
 }

@@ -56,10 +56,10 @@ class NativeMetadataTest {
     void everyDowncallIsRegistered() {
         JsonNode registered = Json.parse(TextFiles.read(METADATA)).at("/foreign/downcalls");
 
-        // ibv_poll_cq, which has no symbol, and syscall with errno.
+        // The call through a function pointer, which has no symbol, and syscall with errno.
         assertThat(downcalls)
-                .contains(
-                        Json.parse("{\"returnType\": \"jint\", \"parameterTypes\": [\"jlong\", \"jint\", \"jlong\"]}"))
+                .contains(Json.parse(
+                        "{\"returnType\": \"jint\", \"parameterTypes\": [\"jlong\", \"jlong\", \"jlong\", \"jlong\"]}"))
                 .anyMatch(downcall -> downcall.path("options").size() == 2);
         assertThat(registered).as(REMEDY).containsAll(downcalls);
     }

@@ -1,0 +1,60 @@
+package io.nvmeof.sys;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.nvmeof.bindings.LibcH;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/**
+ * The only way from the I/O path into C. On x86-64 a function ignores the arguments that it does not have, so these few
+ * shapes serve all calls, and {@link HotCallsInImage} replaces just them. Pass 0 for an argument that is not there.
+ */
+final class HotCalls {
+    // None is linked as critical: a system call may sleep, and a provider may spin on a lock.
+    private static final MethodHandle FUNCTION =
+            NativeFunction.handle(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+    private static final MethodHandle SYSCALL = NativeFunction.handle(
+                    Libc.SYSCALL_DESCRIPTOR, Linker.Option.firstVariadicArg(1))
+            .bindTo(LibcH.syscall.address());
+    private static final MethodHandle SYSCALL_WITH_ERRNO = NativeFunction.handle(
+                    Libc.SYSCALL_DESCRIPTOR, Linker.Option.captureCallState("errno"), Linker.Option.firstVariadicArg(1))
+            .bindTo(LibcH.syscall.address());
+
+    private HotCalls() {}
+
+    /** Calls a generated {@code NAME$address()} or a function pointer, whose arguments are integers and pointers. */
+    static int call(MemorySegment function, long a, long b, long c, long d) {
+        try {
+            return (int) FUNCTION.invokeExact(function, a, b, c, d);
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+
+    /**
+     * Makes a system call, and returns its result or the negated error number. The JVM allocates a few bytes to capture
+     * that number until its optimising compiler has reached this method.
+     */
+    static long syscall(int number, long a, long b, long c, long d, long e, long f) {
+        try {
+            MemorySegment state = NativeFunction.callState();
+            long result = (long) SYSCALL_WITH_ERRNO.invokeExact(state, (long) number, a, b, c, d, e, f);
+            return result == -1 ? -NativeFunction.errno(state) : result;
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+
+    /** Returns -1 for any failure, and never allocates. */
+    static long syscallWithoutErrno(int number, long a, long b, long c, long d, long e, long f) {
+        try {
+            return (long) SYSCALL.invokeExact((long) number, a, b, c, d, e, f);
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+}
