@@ -33,6 +33,7 @@ import io.nvmeof.control.Outcome;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.control.StorageSurvey;
 import io.nvmeof.core.ControllerStatus;
+import io.nvmeof.core.Traffic;
 import io.nvmeof.fabric.DeviceStatus;
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.DhchapGroup;
@@ -51,7 +52,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             ConfigStore.Stored.class,
             ConnectionView.class,
             ControllerStatus.QueueStatus.class,
-            ControllerStatus.Traffic.class,
+            Traffic.class,
             DeviceStatus.Port.class,
             DhchapGroup.class,
             DhchapHash.class,

@@ -17,6 +17,7 @@ import io.nvmeof.control.KnownDiskRecords;
 import io.nvmeof.control.ReservationRecords;
 import io.nvmeof.control.StateFailures;
 import io.nvmeof.control.Volumes;
+import io.nvmeof.core.Commands;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.LogText;
@@ -138,7 +139,7 @@ final class Wiring {
     @Singleton
     Target target(
             Reactors reactors, EventSink events, @ConfigProperty(name = "quarkus.application.version") String version) {
-        return new Target(reactors, events, version);
+        return new Target(reactors, Commands.ALL, events, version);
     }
 
     @Produces

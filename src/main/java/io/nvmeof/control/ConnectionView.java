@@ -3,6 +3,7 @@ package io.nvmeof.control;
 import io.netty.util.NetUtil;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Route;
+import io.nvmeof.core.Traffic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -32,7 +33,7 @@ public record ConnectionView(
         long keepAliveTimeoutMillis,
         int queues,
         List<ControllerStatus.QueueStatus> queueDetails,
-        ControllerStatus.Traffic io) {
+        Traffic io) {
 
     static ConnectionView of(ControllerStatus controller) {
         Route route = controller.route();

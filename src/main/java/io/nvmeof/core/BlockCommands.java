@@ -31,13 +31,17 @@ final class BlockCommands {
         }
 
         @Override
-        void start(Request request) {
+        public void execute(Request request) {
             if (request.access().store().keepsNothing()) {
-                request.supplyZeros();
+                request.sendZeros();
                 request.complete(Status.SUCCESS);
             } else {
                 // With Force Unit Access, what is read must be on stable media.
-                request.access().submit(Operation.READ, request.command().forceUnitAccess());
+                request.access()
+                        .submit(
+                                Operation.READ,
+                                request.dataAddress(),
+                                request.command().forceUnitAccess());
             }
         }
     }
@@ -53,8 +57,8 @@ final class BlockCommands {
         }
 
         @Override
-        void start(Request request) {
-            request.access().submit(Operation.WRITE, mustBeDurable(request));
+        public void execute(Request request) {
+            request.access().submit(Operation.WRITE, request.dataAddress(), mustBeDurable(request));
         }
     }
 
@@ -70,10 +74,11 @@ final class BlockCommands {
         }
 
         @Override
-        void start(Request request) {
+        public void execute(Request request) {
             request.access()
                     .submit(
                             request.command().deallocate() ? Operation.ZERO_AND_DISCARD : Operation.ZERO,
+                            0,
                             mustBeDurable(request));
         }
     }
@@ -89,8 +94,8 @@ final class BlockCommands {
         }
 
         @Override
-        void start(Request request) {
-            request.access().submit(Operation.FLUSH, false);
+        public void execute(Request request) {
+            request.access().submit(Operation.FLUSH, 0, false);
         }
     }
 }

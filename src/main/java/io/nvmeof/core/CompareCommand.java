@@ -1,6 +1,7 @@
 package io.nvmeof.core;
 
 import io.nvmeof.nvme.Status;
+import io.nvmeof.sys.NativeException;
 
 /** Compare, on its own. As the first of a fused pair it only has its fields checked here. */
 final class CompareCommand extends NvmHandler {
@@ -14,12 +15,24 @@ final class CompareCommand extends NvmHandler {
     }
 
     @Override
-    void start(Request request) {
-        request.access().scratch().load();
+    public void execute(Request request) {
+        load(request, request.command().forceUnitAccess());
     }
 
     @Override
-    void onStored(Request request) {
-        request.complete(request.access().scratch().matches(request) ? Status.SUCCESS : Status.COMPARE_FAILURE);
+    public boolean onStored(Request request) {
+        boolean same = request.access().scratch().matches(request.dataAddress());
+        if (!same) {
+            request.complete(Status.COMPARE_FAILURE);
+        }
+        return same;
+    }
+
+    static void load(Request request, boolean durable) {
+        try {
+            request.access().scratch().load(durable);
+        } catch (NativeException noMemory) {
+            request.complete(Status.INTERNAL_ERROR);
+        }
     }
 }

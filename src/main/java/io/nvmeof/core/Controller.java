@@ -128,6 +128,14 @@ final class Controller {
         return exposure().namespaces();
     }
 
+    /** The status for a namespace that has no store. One that a change has made anew is worth another try. */
+    int whyNotReady(Namespace namespace) {
+        if (!namespace.namesSameDiskAs(namespaces().find(namespace.id()))) {
+            return Status.INVALID_NAMESPACE;
+        }
+        return Status.NAMESPACE_NOT_READY | (features.retryDelays() ? Status.RETRY_DELAY : 0);
+    }
+
     IoQueues ioQueues() {
         return ioQueues;
     }

@@ -32,16 +32,4 @@ public record ControllerStatus(
     }
 
     public record QueueStatus(int id, int entries, int reactor, long commands) {}
-
-    public record Traffic(long commands, long readBytes, long writtenBytes, long errors) {
-        static final Traffic NONE = new Traffic(0, 0, 0, 0);
-
-        Traffic plus(Traffic other) {
-            return new Traffic(
-                    commands + other.commands,
-                    readBytes + other.readBytes,
-                    writtenBytes + other.writtenBytes,
-                    errors + other.errors);
-        }
-    }
 }

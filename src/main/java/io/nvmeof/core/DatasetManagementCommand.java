@@ -33,11 +33,11 @@ final class DatasetManagementCommand extends NvmHandler {
 
     /** Checks every range before it discards any. */
     @Override
-    public void execute(Request request) {
+    public boolean checkData(Request request) {
         boolean deallocate = request.command().bit(11, 2);
         if (!deallocate) {
             request.complete(Status.SUCCESS);
-            return;
+            return false;
         }
         NamespaceAccess access = request.access();
         long lowest = Long.MAX_VALUE;
@@ -47,22 +47,24 @@ final class DatasetManagementCommand extends NvmHandler {
             long count = blockCount(request, range);
             if (access.setBlocks(first, count) != Status.SUCCESS) {
                 request.complete(Status.LBA_OUT_OF_RANGE);
-                return;
+                return false;
             }
             lowest = Math.min(lowest, first);
             end = Math.max(end, first + count);
         }
         access.setBlocks(lowest, end - lowest);
-        access.enter();
+        return true;
     }
 
     @Override
-    void start(Request request) {
-        onStored(request);
+    public void execute(Request request) {
+        if (onStored(request)) {
+            request.complete(Status.SUCCESS);
+        }
     }
 
     @Override
-    void onStored(Request request) {
+    public boolean onStored(Request request) {
         NamespaceAccess access = request.access();
         while (access.step < ranges(request) && !request.queue().isClosed()) {
             long first = firstBlock(request, access.step);
@@ -70,13 +72,13 @@ final class DatasetManagementCommand extends NvmHandler {
             // Checked again, because an iWARP host can still write to the buffer.
             if (first < access.firstBlock() || first > access.firstBlock() + access.blockCount() - count) {
                 request.complete(Status.LBA_OUT_OF_RANGE);
-                return;
+                return false;
             }
             if (count > 0) {
                 access.submit(StorageRequest.Operation.DISCARD, first, count, 0, false);
-                return;
+                return false;
             }
         }
-        request.complete(Status.SUCCESS);
+        return true;
     }
 }

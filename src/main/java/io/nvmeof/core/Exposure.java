@@ -1,5 +1,7 @@
 package io.nvmeof.core;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.Status;
 import java.util.ArrayList;
@@ -61,6 +63,15 @@ final class Exposure {
             return Status.INVALID_NAMESPACE;
         }
         return states[member.anaGroup()] == AnaState.INACCESSIBLE ? Status.ANA_INACCESSIBLE : Status.SUCCESS;
+    }
+
+    /** The same for a command that found its namespace under an earlier exposure. */
+    int verdictOn(Namespace found) {
+        Namespaces.Member member = visible.member(found.id());
+        int verdict = verdict(member);
+        return verdict != Status.SUCCESS || requireNonNull(member).namespace().equals(found)
+                ? verdict
+                : Status.NAMESPACE_NOT_READY;
     }
 
     /** Those that have a namespace, by id. */

@@ -46,7 +46,7 @@ final class FusedPair {
                 && first.startingBlock() == second.startingBlock()
                 && compare.dataBytes() == write.dataBytes()) {
             started = true;
-            write.access().enter();
+            write.enterNamespace();
         } else {
             abort(Status.INVALID_FIELD);
         }
@@ -71,7 +71,7 @@ final class FusedPair {
 
     /** Fails both if the data differs. */
     boolean compareWith(Scratch stored) {
-        matched = stored.matches(requireNonNull(compare));
+        matched = stored.matches(requireNonNull(compare).dataAddress());
         if (!matched) {
             completeCompare(Status.COMPARE_FAILURE);
             requireNonNull(write).complete(Status.ABORTED_FAILED_FUSED);

@@ -24,23 +24,29 @@ final class FusedWriteCommand extends NvmHandler {
     }
 
     @Override
-    void start(Request request) {
+    public void execute(Request request) {
         NamespaceAccess access = request.access();
         long block = access.firstBlock();
         var _ = access.namespace()
                 .quiesce(other -> other.effect() == Effect.WRITES && other.overlaps(block, 1))
-                .thenRun(() -> request.queue().reactor().execute(access.scratch()::load));
+                .thenRun(() -> request.queue().reactor().execute(() -> CompareCommand.load(request, false)));
     }
 
     @Override
-    void onStored(Request request) {
+    public boolean onStored(Request request) {
         FusedPair pair = request.fusedPair();
         if (pair.hasMatched()) {
-            request.complete(Status.SUCCESS);
-        } else if (request.queue().isClosed()) {
+            return true;
+        }
+        if (request.queue().isClosed()) {
             request.complete(Status.ABORTED_QUEUE_DELETED);
         } else if (pair.compareWith(request.access().scratch())) {
-            request.access().submit(StorageRequest.Operation.WRITE, BlockCommands.mustBeDurable(request));
+            request.access()
+                    .submit(
+                            StorageRequest.Operation.WRITE,
+                            request.dataAddress(),
+                            BlockCommands.mustBeDurable(request));
         }
+        return false;
     }
 }

@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class IoQueues {
     private final AtomicReferenceArray<@Nullable NvmeQueue> byId =
             new AtomicReferenceArray<>(TargetLimits.MAX_IO_QUEUES + 1);
-    private final AtomicReference<ControllerStatus.Traffic> pastTraffic =
-            new AtomicReference<>(ControllerStatus.Traffic.NONE);
+    private final AtomicReference<Traffic> pastTraffic = new AtomicReference<>(Traffic.NONE);
     private volatile boolean everClaimed;
 
     /** Check {@link Controller#isReady()} afterwards: a reset or the end may have passed this queue by. */
@@ -28,7 +27,7 @@ final class IoQueues {
 
     void release(NvmeQueue queue) {
         if (byId.compareAndSet(queue.id(), queue, null)) {
-            pastTraffic.accumulateAndGet(queue.traffic().total(), ControllerStatus.Traffic::plus);
+            pastTraffic.accumulateAndGet(queue.traffic().total(), Traffic::plus);
         }
     }
 
@@ -54,9 +53,7 @@ final class IoQueues {
     }
 
     /** Of those that are gone too. */
-    ControllerStatus.Traffic traffic() {
-        return present().stream()
-                .map(queue -> queue.traffic().total())
-                .reduce(pastTraffic.get(), ControllerStatus.Traffic::plus);
+    Traffic traffic() {
+        return present().stream().map(queue -> queue.traffic().total()).reduce(pastTraffic.get(), Traffic::plus);
     }
 }

@@ -1,7 +1,5 @@
 package io.nvmeof.core;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -22,23 +20,13 @@ public final class KnownDisks {
     /** Each table as keys and values in turn, the entry that was used longest ago first. */
     public record Snapshot(List<Long> ids, List<Long> hosts) {}
 
-    /** A namespace id of a subsystem, and the disk that it names now. */
-    record Naming(long id, long disk) {
-        static Naming of(NamespaceDefinition spec) {
-            return new Naming(
-                    digest(spec.subsystemNqn(), spec.id()),
-                    digest(spec.uuid(), spec.nguid(), spec.eui64(), spec.blockBytes()));
-        }
-    }
-
     /** A host in one subsystem, and the way by which it comes. Unlike a controller id, both outlive a reconnect. */
     record Path(long host, long way) {
-        static Path of(Controller controller) {
-            long host = digest(controller.subsystem().nqn(), controller.hostNqn(), controller.hostId());
-            Route route = controller.route();
+        static Path of(String subsystemNqn, String hostNqn, UUID hostId, Route route) {
+            long host = Naming.digest(subsystemNqn, hostNqn, hostId);
             return new Path(
                     host,
-                    digest(
+                    Naming.digest(
                             host,
                             hex(route.remote().getAddress()),
                             hex(route.local().getAddress()),
@@ -141,15 +129,5 @@ public final class KnownDisks {
             pairs.add(value);
         });
         return pairs;
-    }
-
-    /** Digests are stored, so this must never change. */
-    private static long digest(Object... parts) {
-        var text = new StringBuilder();
-        for (Object part : parts) {
-            text.append(part).append('\0');
-        }
-        UUID sum = UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8));
-        return sum.getMostSignificantBits() ^ sum.getLeastSignificantBits();
     }
 }

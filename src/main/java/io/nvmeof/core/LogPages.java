@@ -73,11 +73,14 @@ final class LogPages {
     }
 
     static Struct commandEffects(Controller controller) {
+        CommandSet.All commands = controller.target().commands();
         Struct page = Struct.allocate(4096);
         for (int opcode = 0; opcode < CommandSet.OPCODES; opcode++) {
             page.u32(
-                    opcode * Integer.BYTES, effects(CommandSet.admin(controller).find(opcode)));
-            page.u32((CommandSet.OPCODES + opcode) * Integer.BYTES, effects(CommandSet.NVM.find(opcode)));
+                    opcode * Integer.BYTES, effects(commands.adminOf(controller).find(opcode)));
+            page.u32(
+                    (CommandSet.OPCODES + opcode) * Integer.BYTES,
+                    effects(commands.nvm().find(opcode)));
         }
         return page;
     }
@@ -86,7 +89,6 @@ final class LogPages {
         if (handler == null) {
             return 0;
         }
-        return EFFECT_SUPPORTED
-                | (handler instanceof NvmHandler nvm && nvm.effect().changesBlocks() ? EFFECT_CHANGES_BLOCKS : 0);
+        return EFFECT_SUPPORTED | (handler.effect().changesBlocks() ? EFFECT_CHANGES_BLOCKS : 0);
     }
 }

@@ -1,6 +1,8 @@
 package io.nvmeof.core;
 
+import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Reactor;
+import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.BlockStore;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -14,10 +16,17 @@ import org.jspecify.annotations.Nullable;
  * retry. The control plane calls the public methods, one thread at a time.
  */
 public final class Namespace {
-    private final Target target;
+    /**
+     * What all namespaces work with.
+     *
+     * @param onChange hears that one has grown, or has gained or lost its store
+     */
+    record Context(Reactors reactors, EventSink events, ScratchPools scratch, Consumer<Namespace> onChange) {}
+
+    private final Context context;
     private final NamespaceDefinition spec;
     private final Reservations reservations;
-    private final KnownDisks.Naming naming;
+    private final Naming naming;
     private final int blockShift;
     private final AtomicReferenceArray<@Nullable NamespaceLane> lanes;
     private final WriteFences fences = new WriteFences(this);
@@ -27,15 +36,15 @@ public final class Namespace {
     private volatile boolean lost;
     private volatile boolean writeProtected;
 
-    Namespace(Target target, NamespaceDefinition spec, Reservations reservations) {
+    Namespace(Context context, NamespaceDefinition spec, Reservations reservations) {
         this.reservations = reservations;
-        this.target = target;
+        this.context = context;
         this.spec = spec;
-        naming = KnownDisks.Naming.of(spec);
+        naming = Naming.of(spec);
         blockShift = Integer.numberOfTrailingZeros(spec.blockBytes());
         blocks = spec.knownSizeBytes() >> blockShift;
         writeProtected = spec.readOnly();
-        lanes = new AtomicReferenceArray<>(target.reactors().all().size());
+        lanes = new AtomicReferenceArray<>(context.reactors().all().size());
     }
 
     public NamespaceDefinition spec() {
@@ -57,13 +66,13 @@ public final class Namespace {
         writeProtected = spec.readOnly() || opened.isWriteProtected();
         store = opened;
         // Also if the size is the same: a host that met the namespace while it was unavailable has read nothing of it.
-        target.announceChange(this);
+        context.onChange().accept(this);
     }
 
     /** Keeps hosts from the store, which stays open, until it is attached again. */
     public void withhold() {
         store = null;
-        target.announceChange(this);
+        context.onChange().accept(this);
     }
 
     /** Tells hosts if the store has grown, has been lost, or takes writes or not. Returns whether the loss is news. */
@@ -79,7 +88,7 @@ public final class Namespace {
             writeProtected = refusesWrites;
             lost = lost || newlyLost;
             blocks = present;
-            target.announceChange(this);
+            context.onChange().accept(this);
         }
         return newlyLost;
     }
@@ -104,11 +113,11 @@ public final class Namespace {
 
     /** The same for chosen commands only. */
     CompletableFuture<Void> quiesce(Predicate<NamespaceAccess> chosen) {
-        return await(visit -> visit instanceof NamespaceAccess command && chosen.test(command));
+        return await(user -> user instanceof NamespaceAccess command && chosen.test(command));
     }
 
-    private CompletableFuture<Void> await(Predicate<NamespaceLane.Visit> chosen) {
-        return target.reactors().awaitEach((reactor, done) -> {
+    private CompletableFuture<Void> await(Predicate<NamespaceLane.StoreUser> chosen) {
+        return context.reactors().awaitEach((reactor, done) -> {
             NamespaceLane lane = lanes.get(reactor.index());
             if (lane == null) {
                 done.run();
@@ -142,8 +151,8 @@ public final class Namespace {
         }
     }
 
-    Target target() {
-        return target;
+    Context context() {
+        return context;
     }
 
     @Nullable
@@ -155,7 +164,7 @@ public final class Namespace {
         return other != null && other.naming.equals(naming);
     }
 
-    KnownDisks.Naming naming() {
+    Naming naming() {
         return naming;
     }
 

@@ -30,11 +30,11 @@ final class NamespaceFlush {
 
     private void start(Reactor reactor, NamespaceLane lane, BlockStore store) {
         // In the lane like a command, so that the store is not closed under it.
-        var visit = new NamespaceLane.Visit();
-        lane.enter(visit);
+        var user = new NamespaceLane.StoreUser();
+        lane.enter(user);
         remaining++;
         store.submit(new StorageRequest(reactor, errno -> {
-                    lane.leave(visit);
+                    lane.leave(user);
                     if (errno != 0) {
                         succeeded = false;
                         lane.reportStorageError("flush", errno);

@@ -31,8 +31,8 @@ final class NamespaceLane {
     private final Reactor reactor;
     private final BufferPool.Account account;
     private final IoCounters counters = new IoCounters();
-    private final Chain<Visit> inFlight = new Chain<>();
-    private final Chain<Visit> held = new Chain<>();
+    private final Chain<StoreUser> inFlight = new Chain<>();
+    private final Chain<StoreUser> held = new Chain<>();
     private final List<Barrier> barriers = new ArrayList<>();
     private final AtomicBoolean retryRequested = new AtomicBoolean();
     private final Runnable retryHeld = this::retryHeld;
@@ -42,14 +42,14 @@ final class NamespaceLane {
     private long nextErrorEventNanos;
 
     /** Anything that uses the store: a command, or a flush of the target's own. */
-    static class Visit extends Chain.Link<Visit> {}
+    static class StoreUser extends Chain.Link<StoreUser> {}
 
-    private record Barrier(Set<Visit> awaited, Runnable onPassed) {}
+    private record Barrier(Set<StoreUser> awaited, Runnable onPassed) {}
 
     NamespaceLane(Namespace namespace, Reactor reactor) {
         this.namespace = namespace;
         this.reactor = reactor;
-        account = reactor.pool().openSharedAccount();
+        account = reactor.pool().openAccount();
         nextErrorEventNanos = reactor.nowNanos();
     }
 
@@ -63,7 +63,7 @@ final class NamespaceLane {
 
     BufferPool.Account scratchAccount() throws NativeException {
         if (scratchAccount == null) {
-            scratchAccount = namespace.target().scratch().openAccount(reactor);
+            scratchAccount = namespace.context().scratch().openAccount(reactor);
         }
         return scratchAccount;
     }
@@ -72,18 +72,18 @@ final class NamespaceLane {
         return counters;
     }
 
-    void enter(Visit visit) {
-        inFlight.add(visit);
+    void enter(StoreUser user) {
+        inFlight.add(user);
     }
 
-    void leave(Visit visit) {
-        inFlight.remove(visit);
+    void leave(StoreUser user) {
+        inFlight.remove(user);
         if (!barriers.isEmpty()) {
-            passBarriers(visit);
+            passBarriers(user);
         }
     }
 
-    private void passBarriers(Visit left) {
+    private void passBarriers(StoreUser left) {
         for (Iterator<Barrier> each = barriers.iterator(); each.hasNext(); ) {
             Barrier barrier = each.next();
             if (barrier.awaited().remove(left) && barrier.awaited().isEmpty()) {
@@ -94,11 +94,11 @@ final class NamespaceLane {
     }
 
     /** Runs a task once those of the commands now in flight that are chosen have left. Later ones do not delay it. */
-    void afterInFlight(Predicate<Visit> chosen, Runnable task) {
-        var awaited = new HashSet<Visit>();
-        for (Visit visit = inFlight.first(); visit != null; visit = inFlight.after(visit)) {
-            if (chosen.test(visit)) {
-                awaited.add(visit);
+    void afterInFlight(Predicate<StoreUser> chosen, Runnable task) {
+        var awaited = new HashSet<StoreUser>();
+        for (StoreUser user = inFlight.first(); user != null; user = inFlight.after(user)) {
+            if (chosen.test(user)) {
+                awaited.add(user);
             }
         }
         if (awaited.isEmpty()) {
@@ -128,7 +128,7 @@ final class NamespaceLane {
     private void retryHeld() {
         retryRequested.set(false);
         for (int remaining = heldCount; remaining > 0 && heldCount > 0; remaining--) {
-            ((NamespaceAccess) requireNonNull(held.first())).retry();
+            ((NamespaceAccess) requireNonNull(held.first())).onMayEnter();
         }
     }
 
@@ -138,7 +138,7 @@ final class NamespaceLane {
             nextErrorEventNanos = reactor.nowNanos() + ERROR_EVENT_INTERVAL_NANOS;
 
             String reason = operation.toLowerCase(Locale.ROOT).replace('_', ' ') + " failed: " + Errno.describe(errno);
-            namespace.target().events().emit(new Event(EventType.STORAGE_ERROR, namespace.name(), reason));
+            namespace.context().events().emit(new Event(EventType.STORAGE_ERROR, namespace.name(), reason));
         }
     }
 }

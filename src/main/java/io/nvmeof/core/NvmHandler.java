@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.nvme.Status;
 
-/** A command that works on a namespace. What they share is here: finding it, the checks, and the way into its store. */
+/** A command that works on a namespace. What they share is here: finding it, and the checks. */
 abstract class NvmHandler implements Handler {
     private final IoKind kind;
     private final Effect effect;
@@ -14,17 +14,14 @@ abstract class NvmHandler implements Handler {
         this.effect = effect;
     }
 
-    final IoKind kind() {
-        return kind;
-    }
-
-    final Effect effect() {
+    @Override
+    public final Effect effect() {
         return effect;
     }
 
     @Override
     public final int prepare(Request request) {
-        Exposure exposure = request.controller().exposure();
+        Exposure exposure = request.exposure();
         Namespaces.Member member =
                 exposure.namespaces().member(request.command().namespaceId());
         int verdict = exposure.verdict(member);
@@ -33,9 +30,9 @@ abstract class NvmHandler implements Handler {
         }
         Namespace namespace = requireNonNull(member).namespace();
         NamespaceAccess access = request.access();
-        access.bind(namespace.lane(request.queue().reactor()), this, exposure);
+        access.bind(namespace, kind, effect);
         if (namespace.store() == null) {
-            return access.unavailable();
+            return Status.NAMESPACE_NOT_READY;
         }
         if (effect.changesBlocks() && namespace.isWriteProtected()) {
             return Status.NAMESPACE_WRITE_PROTECTED;
@@ -45,17 +42,4 @@ abstract class NvmHandler implements Handler {
 
     /** Says which blocks and what data the command has. Returns a status. */
     abstract int check(Request request, NamespaceAccess access);
-
-    @Override
-    public void execute(Request request) {
-        request.access().enter();
-    }
-
-    /** The namespace has let the command in: submit to its store. */
-    abstract void start(Request request);
-
-    /** The store has succeeded. */
-    void onStored(Request request) {
-        request.complete(Status.SUCCESS);
-    }
 }

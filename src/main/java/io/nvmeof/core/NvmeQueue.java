@@ -5,19 +5,23 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
+import io.nvmeof.reactor.BufferClaim;
+import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A submission queue and its completion queue, from the transport's accept until they close. It decides which commands
  * may run in the state that it and its controller are in. Only its reactor uses it, apart from the readings.
  */
-public final class NvmeQueue {
+public final class NvmeQueue implements Sender {
     /** What a queue needs of its transport. */
     public interface Connection {
         /** Sends nothing more, and disconnects. */
@@ -25,6 +29,13 @@ public final class NvmeQueue {
 
         /** A Connect command has succeeded, and the host has authenticated if it must. */
         void connected();
+
+        /**
+         * Has the claim take a buffer that this connection can move, or wait for one. Returns whether it has one now.
+         *
+         * @param account the share of the reactor's pool that the command's namespace has, or null if it names none
+         */
+        boolean claim(BufferClaim claim, BufferPool.@Nullable Account account, int bytes);
     }
 
     private final Target target;
@@ -46,6 +57,7 @@ public final class NvmeQueue {
     private long trafficAtLastTick;
     private boolean waiting;
     private volatile boolean closed;
+    private @Nullable Runnable onReclaimed;
 
     /** @param entries how many commands the transport has room for */
     public NvmeQueue(Target target, Reactor reactor, Route route, int id, int entries, Connection connection) {
@@ -62,9 +74,8 @@ public final class NvmeQueue {
         return id;
     }
 
-    /** The submission queue's head, for a completion. */
-    public int head() {
-        return head;
+    Connection connection() {
+        return connection;
     }
 
     Target target() {
@@ -87,8 +98,29 @@ public final class NvmeQueue {
         return controller != null;
     }
 
-    boolean isClosed() {
+    @Override
+    public boolean isClosed() {
         return closed;
+    }
+
+    @Override
+    public long connectionId() {
+        return controller().connectionId();
+    }
+
+    @Override
+    public String hostNqn() {
+        return controller().hostNqn();
+    }
+
+    @Override
+    public UUID hostId() {
+        return controller().hostId();
+    }
+
+    @Override
+    public String listener() {
+        return route.listener();
     }
 
     Controller controller() {
@@ -142,7 +174,7 @@ public final class NvmeQueue {
         return authentication;
     }
 
-    /** Finds the command's handler, and has it check the command. Returns a status. */
+    /** Counts a command that has come. Returns its status under the state of the queue and its controller. */
     int admit(Request request) {
         traffic.countCommand();
         outstanding++;
@@ -156,25 +188,30 @@ public final class NvmeQueue {
             return Status.INVALID_FIELD;
         }
         boolean fabrics = command.opcode() == Opcodes.FABRICS;
-        CommandSet known;
         if (controller == null) {
-            if (!fabrics || command.fabricsType() != Opcodes.Fabrics.CONNECT) {
-                return fabrics ? Status.COMMAND_SEQUENCE_ERROR : Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
+            if (!fabrics) {
+                return Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
             }
-            known = CommandSet.IO_FABRICS;
-        } else if (!trusted && !AuthenticationCommands.includes(command)) {
-            return Status.AUTHENTICATION_REQUIRED;
-        } else if (fabrics) {
-            known = id == 0 ? CommandSet.ADMIN_FABRICS : CommandSet.IO_FABRICS;
-        } else if (!isControllerReady()) {
-            return Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
-        } else if (id == 0) {
-            known = CommandSet.admin(controller);
-        } else {
-            known = command.fuse() == Command.FUSED_SECOND ? CommandSet.FUSED_SECOND : CommandSet.NVM;
+            return command.fabricsType() == Opcodes.Fabrics.CONNECT ? Status.SUCCESS : Status.COMMAND_SEQUENCE_ERROR;
         }
-        Handler handler = known.find(fabrics ? command.fabricsType() : command.opcode());
-        return handler == null ? Status.INVALID_OPCODE : request.prepareWith(handler);
+        if (!trusted && !AuthenticationCommands.includes(command)) {
+            return Status.AUTHENTICATION_REQUIRED;
+        }
+        return fabrics || isControllerReady() ? Status.SUCCESS : Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
+    }
+
+    /** For a command that was admitted. Returns null if this kind of queue has no such command. */
+    @Nullable
+    Handler handlerOf(Command command) {
+        CommandSet.All commands = target.commands();
+        if (command.opcode() == Opcodes.FABRICS) {
+            return (id == 0 ? commands.adminFabrics() : CommandSet.FABRICS).find(command.fabricsType());
+        }
+        if (id == 0) {
+            return commands.adminOf(controller()).find(command.opcode());
+        }
+        return (command.fuse() == Command.FUSED_SECOND ? commands.fusedSecond() : commands.nvm())
+                .find(command.opcode());
     }
 
     /** For a Preempt and Abort: commands to this namespace that have not reached its store never will. */
@@ -199,15 +236,20 @@ public final class NvmeQueue {
         return false;
     }
 
-    void onCompleted() {
+    void onCompleted(Command command, int status, NamespaceAccess access, int bytes) {
         outstanding--;
+        if (status != Status.SUCCESS) {
+            traffic.countFailure();
+            if (controller != null && trusted && !closed) {
+                controller.errorLog().add(id, command, status, access.isBound() ? access.firstBlock() : 0);
+            }
+        } else if (access.isBound()) {
+            traffic.countSuccess(access.kind(), bytes);
+        }
     }
 
-    void onFailed(Command command, int status, long block) {
-        traffic.countFailure();
-        if (controller != null && trusted && !closed) {
-            controller.errorLog().add(id, command, status, block);
-        }
+    long secondWord(Command command, int status) {
+        return Completion.secondWord(head, id, command.id(), status);
     }
 
     /** The transport calls it at each of the reactor's ticks. */
@@ -293,6 +335,37 @@ public final class NvmeQueue {
             controller.end(reason);
         } else if (controller != null) {
             controller.ioQueues().release(this);
+        }
+    }
+
+    /** @param contained whether the end of this queue undoes all the harm; otherwise liveness fails too */
+    public void abort(RuntimeException unexpected, boolean contained) {
+        if (contained) {
+            reactor.reportUnexpected(unexpected);
+        } else {
+            reactor.fail(unexpected);
+        }
+        close("an internal error");
+    }
+
+    /** The queue is closed and its transport has let go of all buffers. The task runs once storage has too. */
+    public void reclaim(Runnable onAllReturned) {
+        onReclaimed = onAllReturned;
+        reclaimRequests();
+    }
+
+    void reclaimRequests() {
+        Runnable task = onReclaimed;
+        if (task == null) {
+            return;
+        }
+        boolean allReturned = true;
+        for (Request request : requests) {
+            allReturned &= request.tryReclaim();
+        }
+        if (allReturned) {
+            onReclaimed = null;
+            task.run();
         }
     }
 

@@ -27,7 +27,7 @@ final class QueueTraffic {
         return commands;
     }
 
-    ControllerStatus.Traffic total() {
-        return new ControllerStatus.Traffic(commands, readBytes, writtenBytes, errors);
+    Traffic total() {
+        return new Traffic(commands, readBytes, writtenBytes, errors);
     }
 }

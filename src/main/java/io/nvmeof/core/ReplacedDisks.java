@@ -42,7 +42,8 @@ final class ReplacedDisks {
     ReplacedDisks(Controller controller) {
         this.controller = controller;
         known = controller.target().knownDisks();
-        path = KnownDisks.Path.of(controller);
+        path = KnownDisks.Path.of(
+                controller.subsystem().nqn(), controller.hostNqn(), controller.hostId(), controller.route());
         known.meet(path, controller.subsystem().namespaces());
     }
 

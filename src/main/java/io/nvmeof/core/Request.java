@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
-import io.nvmeof.reactor.BufferPool;
+import io.nvmeof.reactor.BufferClaim;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Memory;
 import java.nio.ByteBuffer;
@@ -13,9 +13,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One command, from its capsule to its response. A transport makes a fixed number for each queue, and takes each through
- * {@link #prepare}, the transfer of its data, {@link #execute}, {@link #respond} and {@link #finish}, all on the queue's
- * reactor.
+ * One command's life, from its capsule to its response, in the order of this file. A transport makes a fixed number for
+ * each queue and fills in the abstract methods. Only the queue's reactor uses it, and no step allocates or locks.
  */
 public abstract class Request {
     public enum Direction {
@@ -24,57 +23,295 @@ public abstract class Request {
         TO_HOST
     }
 
+    /** In the order in which a request passes through them. It skips those that its command does not need. */
+    private enum State {
+        FREE,
+        /** It is being checked, or waits for a buffer. */
+        ARRIVED,
+        /** The transport is filling the buffer. */
+        FETCHING,
+        /** A handler has it, or it waits for the other half of a fused pair. */
+        EXECUTING,
+        /** A fence or a stop keeps it out of the store. */
+        HELD,
+        /** The store may be using its memory, which a closed connection does not end. */
+        IN_STORE,
+        /** The transport is sending from the buffer, or would be if the queue were open. */
+        RESPONDING
+    }
+
     private final NvmeQueue queue;
     private final Command command = new Command();
     private final NamespaceAccess access;
-
+    private final BufferClaim buffer = new BufferClaim(this::onBuffer);
+    private final long[] phaseNanos = new long[Phase.COUNT];
+    private State state = State.FREE;
     private @Nullable Handler handler;
+    private @Nullable Exposure checkedUnder;
     private @Nullable FusedPair fusedPair;
     private Direction direction = Direction.NONE;
     private int dataBytes;
     private boolean surplusAllowed;
     private long dataAddress;
-    private boolean outstanding;
-    private int status;
     private long result;
-
     private long markNanos;
-    private final long[] phaseNanos = new long[Phase.COUNT];
 
     @SuppressWarnings("this-escape") // Neither callee calls back before the first command.
     protected Request(NvmeQueue queue) {
         this.queue = queue;
-        access = new NamespaceAccess(this, queue.reactor());
+        access = new NamespaceAccess(queue, queue.reactor(), this::onStored, this::retry);
         queue.register(this);
     }
 
-    /** The command is complete: send its data, if it succeeded and has some for the host, and then its response. */
-    protected abstract void respond();
+    /** The length in an SGL that names the host's memory, or -1 if this transport has no SGL of the command's type. */
+    protected abstract long hostDataBytes();
 
-    public final Command command() {
-        return command;
-    }
+    /** Has {@link #dataBytes} of the host's data put at {@link #dataAddress}, and then calls {@link #onDataFetched}. */
+    protected abstract void fetchData();
 
-    /** Checks the loaded command. Returns false if it failed, and has been completed. */
-    public final boolean prepare(long receivedNanos) {
-        outstanding = true;
+    /**
+     * Sends the data, if there is any, and the completion, and then calls {@link #onResponseSent}.
+     *
+     * @param data where {@link #dataBytes} for the host are, which may be {@link Memory#ZEROS}; or 0
+     */
+    protected abstract void sendResponse(long data, long firstWord, long secondWord);
+
+    /** Takes a command and the data in its capsule, which must stay where it is until the response is sent. */
+    public final void begin(long entry, long capsuleData, int capsuleBytes, long receivedNanos) {
+        for (int word = 0; word < Command.WORDS; word++) {
+            command.setWord(word, Memory.getLong(entry + (long) word * Long.BYTES));
+        }
+        state = State.ARRIVED;
         direction = Direction.NONE;
         dataBytes = 0;
+        dataAddress = 0;
         surplusAllowed = false;
         result = 0;
         markNanos = receivedNanos;
         Arrays.fill(phaseNanos, 0);
-        access.reset();
-        int verdict = queue.admit(this);
-        if (verdict != Status.SUCCESS) {
-            complete(verdict);
+        access.unbind();
+
+        int status = queue.admit(this);
+        if (status == Status.SUCCESS) {
+            handler = queue.handlerOf(command);
+            status = handler == null ? Status.INVALID_OPCODE : handler.prepare(this);
         }
-        return verdict == Status.SUCCESS;
+        if (status != Status.SUCCESS) {
+            complete(status);
+        } else if (direction == Direction.NONE) {
+            execute(0);
+        } else if (command.sglIdentifier() == Command.SGL_IN_CAPSULE) {
+            useCapsuleData(capsuleData, capsuleBytes);
+        } else {
+            useHostMemory();
+        }
     }
 
-    final int prepareWith(Handler chosen) {
-        handler = chosen;
-        return chosen.prepare(this);
+    private void useCapsuleData(long data, int present) {
+        long offset = command.sglAddress();
+        long bytes = command.sglBytes();
+        if (direction != Direction.FROM_HOST) {
+            complete(Status.SGL_DESCRIPTOR_TYPE_INVALID);
+        } else if (offset < 0 || offset > present) {
+            complete(Status.SGL_OFFSET_INVALID);
+        } else if (!fits(bytes) || bytes > present - offset) {
+            complete(Status.DATA_SGL_LENGTH_INVALID);
+        } else {
+            if (offset != 0) {
+                // Direct I/O needs it aligned.
+                Memory.copy(data + offset, data, bytes);
+            }
+            execute(data);
+        }
+    }
+
+    private void useHostMemory() {
+        long bytes = hostDataBytes();
+        if (bytes < 0) {
+            complete(Status.SGL_DESCRIPTOR_TYPE_INVALID);
+        } else if (!fits(bytes)) {
+            complete(Status.DATA_SGL_LENGTH_INVALID);
+        } else if (queue.connection()
+                .claim(buffer, access.isBound() ? access.lane().account() : null, dataBytes)) {
+            onBuffer();
+        }
+    }
+
+    private boolean fits(long sglBytes) {
+        return sglBytes == dataBytes || (surplusAllowed && sglBytes > dataBytes);
+    }
+
+    private void onBuffer() {
+        if (queue.isClosed()) {
+            return;
+        }
+        if (direction == Direction.TO_HOST) {
+            execute(buffer.address());
+        } else {
+            spend(Phase.WAITING);
+            state = State.FETCHING;
+            dataAddress = buffer.address();
+            fetchData();
+        }
+    }
+
+    public final void onDataFetched() {
+        spend(Phase.TRANSPORT);
+        execute(dataAddress);
+    }
+
+    private void execute(long data) {
+        state = State.EXECUTING;
+        dataAddress = data;
+        try {
+            if (!queue.mayExecute(command)) {
+                complete(Status.ABORTED_QUEUE_DELETED);
+            } else if (fusedPair != null) {
+                fusedPair.arrive(this);
+            } else if (!access.isBound()) {
+                handler().execute(this);
+            } else if (handler().checkData(this)) {
+                enterNamespace();
+            }
+        } catch (RuntimeException unexpected) {
+            // A command with no namespace is in no store, so its memory can go with the queue.
+            if (!access.isBound()) {
+                state = State.RESPONDING;
+            }
+            queue.abort(unexpected, !isWithTarget());
+        }
+    }
+
+    /** Much may have changed while the command waited for a buffer, for its data or behind a fence. */
+    final void enterNamespace() {
+        Exposure exposure = controller().exposure();
+        int status = exposure.equals(checkedUnder) ? Status.SUCCESS : exposure.verdictOn(access.namespace());
+        if (status == Status.SUCCESS) {
+            status = access.check();
+        }
+        if (status != Status.SUCCESS) {
+            complete(status);
+        } else if (queue.target().isDraining() || !access.passFences()) {
+            state = State.HELD;
+            access.lane().hold(access);
+        } else {
+            state = State.IN_STORE;
+            access.lane().enter(access);
+            spend(Phase.WAITING);
+            handler().execute(this);
+        }
+    }
+
+    private void retry() {
+        access.lane().unhold(access);
+        state = State.EXECUTING;
+        if (queue.mayExecute(command)) {
+            enterNamespace();
+        } else {
+            complete(Status.ABORTED_QUEUE_DELETED);
+        }
+    }
+
+    private void onStored(int errno) {
+        spend(Phase.STORAGE);
+        if (errno != 0) {
+            complete(access.reportFailure(errno));
+        } else if (handler().onStored(this)) {
+            complete(Status.SUCCESS);
+        }
+    }
+
+    final void succeed(long value) {
+        complete(Status.SUCCESS, value);
+    }
+
+    final void complete(int status, long value) {
+        result = value;
+        complete(status);
+    }
+
+    final void complete(int outcome) {
+        int status = outcome == Status.NAMESPACE_NOT_READY ? controller().whyNotReady(access.namespace()) : outcome;
+        if (fusedPair != null) {
+            FusedPair pair = fusedPair;
+            fusedPair = null;
+            pair.onComplete(this, status);
+        }
+        queue.onCompleted(command, status, access, dataBytes);
+        if (access.isBound()) {
+            access.lane().counters().addCommand(access.kind(), status == Status.SUCCESS, dataBytes);
+            if (state == State.IN_STORE) {
+                access.lane().leave(access);
+            }
+            access.release();
+            checkedUnder = null;
+        }
+        state = State.RESPONDING;
+        if (queue.isClosed()) {
+            queue.reclaimRequests();
+            return;
+        }
+        boolean withData = direction == Direction.TO_HOST && status == Status.SUCCESS;
+        if (!withData) {
+            buffer.release();
+        }
+        sendResponse(withData ? dataAddress : 0, result, queue.secondWord(command, status));
+    }
+
+    public final void onResponseSent() {
+        spend(Phase.TRANSPORT);
+        if (access.isBound()) {
+            access.lane().counters().addTimes(access.kind(), phaseNanos);
+        }
+        buffer.release();
+        state = State.FREE;
+    }
+
+    /** Books the time since the last call, or since the capsule came. */
+    private void spend(Phase phase) {
+        long now = queue.reactor().nowNanos();
+        phaseNanos[phase.index()] += now - markNanos;
+        markNanos = now;
+    }
+
+    /** While it is outstanding. A write that has been here this long may have been given up by its host. */
+    final void tick(long now) {
+        if (fusedPair != null) {
+            fusedPair.abortIfLate(now);
+        }
+        if ((state == State.HELD || state == State.IN_STORE) && now - markNanos > Reactor.TICK_NANOS) {
+            access.fence(state == State.HELD);
+        }
+    }
+
+    /** The queue has closed. */
+    final void abandon() {
+        if (fusedPair != null) {
+            fusedPair.abort(Status.ABORTED_QUEUE_DELETED);
+        }
+        if (state == State.HELD) {
+            retry();
+        } else if (state == State.IN_STORE) {
+            access.fence(false);
+        }
+    }
+
+    /** Once the transport has let go. Returns false while the target may still use this request's memory. */
+    final boolean tryReclaim() {
+        if (isWithTarget()) {
+            return false;
+        }
+        buffer.release();
+        state = State.FREE;
+        return true;
+    }
+
+    private boolean isWithTarget() {
+        return state == State.EXECUTING || state == State.HELD || state == State.IN_STORE;
+    }
+
+    final boolean isOutstanding() {
+        return state != State.FREE && state != State.RESPONDING;
     }
 
     /** For a handler's {@code prepare}. Returns a status. */
@@ -92,62 +329,10 @@ public abstract class Request {
         surplusAllowed = true;
     }
 
-    public final Direction direction() {
-        return direction;
-    }
-
-    public final int dataBytes() {
-        return dataBytes;
-    }
-
-    public final boolean fits(long sglBytes) {
-        return sglBytes == dataBytes || (surplusAllowed && sglBytes > dataBytes);
-    }
-
-    /** The share of the reactor's pool that the command's namespace has, or null if it names none. */
-    public final BufferPool.@Nullable Account namespaceAccount() {
-        return access.isBound() ? access.lane().account() : null;
-    }
-
-    /** For a command that names a namespace. */
-    public final boolean hostSeesSeveralNamespaces() {
-        return controller().namespaces().members().size() > 1;
-    }
-
-    /** @param address the command's buffer, which holds the host's data if it has sent some */
-    public final void execute(long address) {
-        dataAddress = address;
-        if (!queue.mayExecute(command)) {
-            complete(Status.ABORTED_QUEUE_DELETED);
-        } else if (fusedPair != null) {
-            fusedPair.arrive(this);
-        } else {
-            requireNonNull(handler).execute(this);
-        }
-    }
-
-    final NvmeQueue queue() {
-        return queue;
-    }
-
-    final Controller controller() {
-        return queue.controller();
-    }
-
-    final NamespaceAccess access() {
-        return access;
-    }
-
-    final void join(FusedPair pair) {
-        fusedPair = pair;
-    }
-
-    final FusedPair fusedPair() {
-        return requireNonNull(fusedPair);
-    }
-
-    final long dataAddress() {
-        return dataAddress;
+    /** What the host sees now. The command is checked again only if that changes before it enters its namespace. */
+    final Exposure exposure() {
+        checkedUnder = controller().exposure();
+        return checkedUnder;
     }
 
     /** A copy of the host's data: an iWARP host can still write to the buffer. Off the I/O path. */
@@ -161,77 +346,53 @@ public abstract class Request {
         return new Struct(Memory.slice(dataAddress, dataBytes).asByteBuffer());
     }
 
-    /** Makes the data for the host all zeros. A transport may have a way that leaves the buffer alone. */
-    protected void supplyZeros() {
-        Memory.zero(dataAddress, dataBytes);
-    }
-
-    final void succeed(long value) {
-        complete(Status.SUCCESS, value);
-    }
-
-    final void complete(int outcome, long value) {
-        result = value;
-        complete(outcome);
-    }
-
-    public final void complete(int outcome) {
-        if (fusedPair != null) {
-            FusedPair pair = fusedPair;
-            fusedPair = null;
-            pair.onComplete(this, outcome);
-        }
-        status = outcome;
-        if (outcome != Status.SUCCESS) {
-            queue.onFailed(command, outcome, access.isBound() ? access.firstBlock() : 0);
-        } else if (access.isBound()) {
-            queue.traffic().countSuccess(access.kind(), dataBytes);
-        }
-        outstanding = false;
-        queue.onCompleted();
-        access.leave(outcome);
-        respond();
-    }
-
-    public final int status() {
-        return status;
-    }
-
-    public final long result() {
-        return result;
-    }
-
-    /** Books the time since the last call, or since the capsule came. */
-    public final void spend(Phase phase) {
-        long now = queue.reactor().nowNanos();
-        phaseNanos[phase.index()] += now - markNanos;
-        markNanos = now;
-    }
-
-    /** The response has gone. */
-    public final void finish() {
-        if (access.isBound()) {
-            access.lane().counters().addTimes(access.kind(), phaseNanos);
+    /** Makes the data for the host all zeros. */
+    final void sendZeros() {
+        if (reachesSharedZeros()) {
+            dataAddress = Memory.ZEROS;
+        } else {
+            Memory.zero(dataAddress, dataBytes);
         }
     }
 
-    final boolean isOutstanding() {
-        return outstanding;
+    /** Whether the transport can send from {@link Memory#ZEROS}. */
+    protected boolean reachesSharedZeros() {
+        return true;
     }
 
-    final void tick(long now) {
-        if (fusedPair != null) {
-            fusedPair.abortIfLate(now);
-        }
-        if (now - markNanos > Reactor.TICK_NANOS) {
-            access.fence();
-        }
+    final void join(FusedPair pair) {
+        fusedPair = pair;
     }
 
-    final void abandon() {
-        if (fusedPair != null) {
-            fusedPair.abort(Status.ABORTED_QUEUE_DELETED);
-        }
-        access.abandon();
+    final FusedPair fusedPair() {
+        return requireNonNull(fusedPair);
+    }
+
+    private Handler handler() {
+        return requireNonNull(handler);
+    }
+
+    public final Command command() {
+        return command;
+    }
+
+    public final long dataAddress() {
+        return dataAddress;
+    }
+
+    public final int dataBytes() {
+        return dataBytes;
+    }
+
+    final NvmeQueue queue() {
+        return queue;
+    }
+
+    final Controller controller() {
+        return queue.controller();
+    }
+
+    final NamespaceAccess access() {
+        return access;
     }
 }

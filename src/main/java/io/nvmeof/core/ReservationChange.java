@@ -53,19 +53,18 @@ final class ReservationChange {
 
     private static CompletableFuture<Void> enforce(Decision decision, Controller asking, Namespace namespace) {
         if (!decision.notifications().isEmpty()) {
-            tellOthers(decision, namespace);
+            tellOthers(decision, asking.target(), namespace);
             emit(EventType.RESERVATION_CHANGED, asking, namespace, summary(decision));
         }
         return namespace.quiesce(command -> {
-            UUID host = command.controller().hostId();
+            UUID host = command.sender().hostId();
             return command.effect() != Effect.NONE
                     && (decision.preempted().contains(host) || !command.effect().isPermitted(decision.state(), host));
         });
     }
 
-    private static void tellOthers(Decision decision, Namespace namespace) {
-        for (Controller other :
-                namespace.target().registry().of(namespace.spec().subsystemNqn())) {
+    private static void tellOthers(Decision decision, Target target, Namespace namespace) {
+        for (Controller other : target.registry().of(namespace.spec().subsystemNqn())) {
             Notification notification = decision.notifications().get(other.hostId());
             if (notification != null && namespace.equals(other.namespaces().find(namespace.id()))) {
                 other.reactor().execute(() -> other.reservationNotices().add(namespace.id(), notification));
@@ -88,6 +87,6 @@ final class ReservationChange {
     private static void emit(EventType type, Controller asking, Namespace namespace, String reason) {
         Map<String, String> details =
                 asking.route().eventDetails(asking.hostNqn(), namespace.spec().subsystemNqn());
-        namespace.target().events().emit(new Event(type, namespace.name(), reason, details));
+        asking.target().events().emit(new Event(type, namespace.name(), reason, details));
     }
 }

@@ -42,7 +42,7 @@ final class ReservationCommands {
         }
 
         @Override
-        final void start(Request request) {
+        public final void execute(Request request) {
             Command command = request.command();
             var fields = new Fields(
                     command.bits(10, 0, 3),

@@ -34,15 +34,12 @@ final class ReservationReportCommand extends NvmHandler {
     }
 
     @Override
-    void start(Request request) {
+    public void execute(Request request) {
         Namespace namespace = request.access().namespace();
-        Map<UUID, Integer> controllerIds = namespace
-                .target()
-                .registry()
-                .of(namespace.spec().subsystemNqn())
-                .stream()
-                .filter(Controller::isAdmitted)
-                .collect(Collectors.toMap(Controller::hostId, Controller::id, Math::min));
+        Map<UUID, Integer> controllerIds =
+                request.controller().target().registry().of(namespace.spec().subsystemNqn()).stream()
+                        .filter(Controller::isAdmitted)
+                        .collect(Collectors.toMap(Controller::hostId, Controller::id, Math::min));
         ReservationState state = namespace.reservations().state();
         ReservationType type = state.type();
         Struct report = Struct.allocate((state.keys().size() + 1) * ENTRY_BYTES)

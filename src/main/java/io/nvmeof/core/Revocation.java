@@ -51,8 +51,8 @@ final class Revocation {
         if (subsystem == null || member == null || !member.namespace().equals(namespace)) {
             return EnumSet.of(Obstacle.NAMESPACE_GONE);
         }
-        String host = write.controller().hostNqn();
-        Portal portal = catalog.portal(write.controller().route().listener());
+        String host = write.sender().hostNqn();
+        Portal portal = catalog.portal(write.sender().listener());
         Set<Obstacle> found = EnumSet.noneOf(Obstacle.class);
         if (!subsystem.allows(host)) {
             found.add(Obstacle.HOST_NOT_ALLOWED);

@@ -1,7 +1,7 @@
 package io.nvmeof.core;
 
-import io.nvmeof.nvme.Status;
 import io.nvmeof.reactor.BufferClaim;
+import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.storage.StorageRequest;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
@@ -9,34 +9,28 @@ import io.nvmeof.sys.NativeException;
 /** A request's copy of the blocks that it compares with. */
 final class Scratch {
     private final NamespaceAccess access;
+    private final BufferHolder holder = new BufferHolder();
     private final BufferClaim buffer = new BufferClaim(this::read);
+    private boolean durable;
 
     Scratch(NamespaceAccess access) {
         this.access = access;
     }
 
     /** Reads the command's blocks. Its handler's {@code onStored} follows. */
-    void load() {
-        try {
-            if (buffer.acquire(access.lane().scratchAccount(), access.request().dataBytes())) {
-                read();
-            }
-        } catch (NativeException noMemory) {
-            access.request().complete(Status.INTERNAL_ERROR);
+    void load(boolean fromStableMedia) throws NativeException {
+        durable = fromStableMedia;
+        if (buffer.acquire(access.lane().scratchAccount(), holder, access.bytes())) {
+            read();
         }
     }
 
     private void read() {
-        access.submit(
-                StorageRequest.Operation.READ,
-                access.firstBlock(),
-                access.blockCount(),
-                buffer.address(),
-                access.effect() == Effect.READS && access.request().command().forceUnitAccess());
+        access.submit(StorageRequest.Operation.READ, buffer.address(), durable);
     }
 
-    boolean matches(Request compare) {
-        return Memory.equal(buffer.address(), compare.dataAddress(), compare.dataBytes());
+    boolean matches(long address) {
+        return Memory.equal(buffer.address(), address, access.bytes());
     }
 
     void release() {

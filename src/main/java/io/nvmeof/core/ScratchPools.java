@@ -20,9 +20,9 @@ final class ScratchPools {
     BufferPool.Account openAccount(Reactor reactor) throws NativeException {
         BufferPool pool = pools[reactor.index()];
         if (pool == null) {
-            pool = new BufferPool(reactor::defer, 64, 16, 8, 4);
+            pool = new BufferPool(reactor::defer, /* oneHolder= */ false, 64, 16, 8, 4);
             pools[reactor.index()] = pool;
         }
-        return pool.openSharedAccount();
+        return pool.openAccount();
     }
 }

@@ -18,7 +18,8 @@ public final class Target {
     private final EventSink events;
     private final String version;
     private final Executor cryptography;
-    private final ScratchPools scratch;
+    private final Namespace.Context namespaceContext;
+    private final CommandSet.All commands;
     private final Controllers controllers = new Controllers();
     private final KnownDisks knownDisks = new KnownDisks();
     private final WaitingQueues waitingQueues = new WaitingQueues();
@@ -30,19 +31,22 @@ public final class Target {
     private volatile boolean draining;
 
     /** @param version shown to hosts as the firmware revision, which holds eight characters */
-    public Target(Reactors reactors, EventSink events, String version) {
+    public Target(Reactors reactors, CommandSet.All commands, EventSink events, String version) {
         // A queue has one step waiting at most, so the limits on queues bound the backlog.
         this(
                 reactors,
+                commands,
                 events,
                 version,
                 Workers.upTo(Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 4), "authentication"));
     }
 
     /** @param cryptography runs the steps of authentication, which are too slow for a reactor */
-    public Target(Reactors reactors, EventSink events, String version, Executor cryptography) {
+    public Target(Reactors reactors, CommandSet.All commands, EventSink events, String version, Executor cryptography) {
         this.cryptography = cryptography;
-        scratch = new ScratchPools(reactors.all().size());
+        this.commands = commands;
+        namespaceContext = new Namespace.Context(
+                reactors, events, new ScratchPools(reactors.all().size()), this::announceChange);
         this.reactors = reactors;
         this.events = events;
         this.version = version;
@@ -50,7 +54,7 @@ public final class Target {
 
     /** Makes a namespace that is unavailable until a store is attached, and that hosts see once it is applied. */
     public Namespace newNamespace(NamespaceDefinition spec, Reservations reservations) {
-        var namespace = new Namespace(this, spec, reservations);
+        var namespace = new Namespace(namespaceContext, spec, reservations);
         knownDisks.served(namespace.naming());
         return namespace;
     }
@@ -129,14 +133,10 @@ public final class Target {
                 .thenCompose(_ -> flushed);
     }
 
-    void announceChange(Namespace namespace) {
+    private void announceChange(Namespace namespace) {
         for (Controller controller : controllers.of(namespace.spec().subsystemNqn())) {
             controller.reactor().execute(() -> controller.view().namespaceChanged(namespace));
         }
-    }
-
-    Reactors reactors() {
-        return reactors;
     }
 
     EventSink events() {
@@ -147,8 +147,8 @@ public final class Target {
         return cryptography;
     }
 
-    ScratchPools scratch() {
-        return scratch;
+    CommandSet.All commands() {
+        return commands;
     }
 
     String version() {

@@ -16,8 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class WriteFences {
     /** Compared by identity: two writes may cover the same blocks. */
     static final class Fence {
-        private final Controller owner;
-        private final NvmeQueue queue;
+        private final Sender owner;
         private final long firstBlock;
         private final long blockCount;
         private final boolean againstAll;
@@ -28,8 +27,7 @@ final class WriteFences {
         private Fence(NamespaceAccess write, long number, boolean waiting) {
             this.number = number;
             this.waiting = waiting;
-            owner = write.controller();
-            queue = write.queue();
+            owner = write.sender();
             firstBlock = write.firstBlock();
             blockCount = write.blockCount();
             againstAll = write.effect() == Effect.WRITES_ALONE;
@@ -37,7 +35,7 @@ final class WriteFences {
 
         private boolean holdsBack(NamespaceAccess write) {
             return write.overlaps(firstBlock, blockCount)
-                    && (againstAll || !owner.equals(write.controller()) || queue.isClosed());
+                    && (againstAll || owner.connectionId() != write.sender().connectionId() || owner.isClosed());
         }
     }
 

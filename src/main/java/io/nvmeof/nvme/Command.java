@@ -77,7 +77,8 @@ public final class Command {
         return qword(6);
     }
 
-    public long sglInCapsuleBytes() {
+    /** Of an SGL that has no key. */
+    public long sglBytes() {
         return Integer.toUnsignedLong(dword(8));
     }
 

@@ -2,7 +2,6 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.core.TargetLimits;
 import io.nvmeof.nvme.Command;
-import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.WorkRequests;
 
 /** One receive. It stays with its command until the response goes, as storage may be writing from its data. */
@@ -33,10 +32,8 @@ final class Capsule {
         receivedNanos = nanos;
     }
 
-    void copyCommandTo(Command target) {
-        for (int word = 0; word < Command.WORDS; word++) {
-            target.setWord(word, Memory.getLong(command + (long) word * Long.BYTES));
-        }
+    long command() {
+        return command;
     }
 
     long work() {

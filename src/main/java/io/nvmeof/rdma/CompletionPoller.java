@@ -18,6 +18,9 @@ final class CompletionPoller implements Poller {
     private static final int MAX_ENTRIES = 32_767;
     private static final int BATCH = 64;
 
+    /** With this much on its way in, the wire stays busy through a wake-up, and a soft device needs the processor. */
+    static final int BACKLOG_BYTES = 256 << 10;
+
     private static final class CompletionQueue {
         final long handle;
         final int capacity;
@@ -78,6 +81,8 @@ final class CompletionPoller implements Poller {
     private final int capacity;
     /** On the reactor. */
     private boolean polling = true;
+
+    private long incomingBytes;
 
     CompletionPoller(
             RdmaTransport transport, Reactor reactor, long context, Verbs.DeviceLimits limits, Transport.Faults faults)
@@ -185,6 +190,20 @@ final class CompletionPoller implements Poller {
             }
         }
         return count;
+    }
+
+    /** Counts data that hosts have been asked for; negative once it has come, or never will. */
+    void addIncoming(long bytes) {
+        incomingBytes += bytes;
+    }
+
+    long incomingBytes() {
+        return incomingBytes;
+    }
+
+    @Override
+    public boolean prefersSleep() {
+        return incomingBytes >= BACKLOG_BYTES;
     }
 
     @Override

@@ -10,18 +10,12 @@ import java.util.List;
  */
 final class OwnAccounts {
     private final BufferPool pool;
-    private final BufferPool.Account sole;
+
     private final List<BufferPool.Account> accounts = new ArrayList<>();
     private final List<BufferPool.Account> standingFor = new ArrayList<>();
 
     OwnAccounts(BufferPool pool) {
         this.pool = pool;
-        sole = pool.openSoleAccount();
-    }
-
-    /** For a command that has no other namespace to leave a buffer for. */
-    BufferPool.Account sole() {
-        return sole;
     }
 
     /** The account to use in place of one of the reactor's pool. */
@@ -37,7 +31,7 @@ final class OwnAccounts {
             }
         }
         standingFor.add(shared);
-        accounts.add(pool.openGreedyAccount());
+        accounts.add(pool.openAccount());
         return accounts.getLast();
     }
 }

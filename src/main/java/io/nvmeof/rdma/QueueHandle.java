@@ -73,7 +73,8 @@ final class QueueHandle implements Transport.QueuePair {
         if (iwarp) {
             // Here the sink of an RDMA READ must allow remote writes, and the host learns its key. So the host gets a
             // domain and buffers that hold nobody else's data.
-            var pool = new BufferPool(reactor::defer, shape.queueId() == 0 ? OWN_ADMIN_BUFFERS : OWN_IO_BUFFERS);
+            var pool = new BufferPool(
+                    reactor::defer, /* oneHolder= */ true, shape.queueId() == 0 ? OWN_ADMIN_BUFFERS : OWN_IO_BUFFERS);
             memoryCleanup.add(pool::unmap);
             domain = device.allocateDomain(adapterCleanup);
             bufferKey = device.register(
@@ -94,6 +95,7 @@ final class QueueHandle implements Transport.QueuePair {
         adapterCleanup.add(() -> verbs.destroyQueuePair(cmId));
         return new QueueResources(
                 queuePair,
+                device.poller(reactor),
                 device.limits(),
                 device.sendsWithInvalidate(),
                 memory,

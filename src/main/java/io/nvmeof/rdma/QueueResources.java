@@ -1,6 +1,5 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.core.Request;
 import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.sys.Verbs;
@@ -18,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 record QueueResources(
         Verbs.CreatedQueuePair queuePair,
+        CompletionPoller poller,
         Verbs.DeviceLimits device,
         boolean sendsWithInvalidate,
         QueueMemory memory,
@@ -28,13 +28,8 @@ record QueueResources(
         BufferHolder holder,
         @Nullable OwnAccounts ownPool) {
     /** Where a command takes its buffer from. */
-    BufferPool.Account account(Request request) {
-        BufferPool.Account ofNamespace = request.namespaceAccount();
-        if (ownPool == null) {
-            return ofNamespace == null ? adminAccount : ofNamespace;
-        }
-        return ofNamespace != null && request.hostSeesSeveralNamespaces()
-                ? ownPool.inPlaceOf(ofNamespace)
-                : ownPool.sole();
+    BufferPool.Account account(BufferPool.@Nullable Account ofNamespace) {
+        BufferPool.Account shared = ofNamespace == null ? adminAccount : ofNamespace;
+        return ownPool == null ? shared : ownPool.inPlaceOf(shared);
     }
 }

@@ -3,6 +3,8 @@ package io.nvmeof.rdma;
 import io.nvmeof.core.NvmeQueue;
 import io.nvmeof.core.Route;
 import io.nvmeof.nvme.Command;
+import io.nvmeof.reactor.BufferClaim;
+import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
@@ -25,6 +27,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
     private final Transport.CloseRequests closeRequests;
     private final NvmeQueue nvme;
     private final PostedWork posted = new PostedWork();
+    private final QueueResources resources;
     private final WorkBatch batch;
     private final Capsule[] capsules;
     private final RdmaRequest[] requests;
@@ -41,7 +44,6 @@ final class RdmaQueue implements NvmeQueue.Connection {
     private long incomingBytes;
     private boolean sendsProgressed;
     private long lastProgressNanos;
-    private @Nullable Runnable freeMemory;
 
     RdmaQueue(
             RdmaTransport transport,
@@ -53,6 +55,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
             Transport.CloseRequests closeRequests) {
         this.reactor = reactor;
         this.place = place;
+        this.resources = resources;
         this.closeRequests = closeRequests;
         nvme = new NvmeQueue(transport.target(), reactor, route, shape.queueId(), shape.entries(), this);
         batch = new WorkBatch(transport.verbs(), resources, posted);
@@ -84,10 +87,6 @@ final class RdmaQueue implements NvmeQueue.Connection {
         return posted;
     }
 
-    boolean isOpen() {
-        return open;
-    }
-
     void start() {
         reactor.addTicker(tick);
     }
@@ -106,18 +105,8 @@ final class RdmaQueue implements NvmeQueue.Connection {
                 nvme.close("an RDMA operation failed: " + WorkRequests.describeStatus(completion));
             }
         } catch (RuntimeException unexpected) {
-            abort(unexpected, true);
+            nvme.abort(unexpected, true);
         }
-    }
-
-    /** @param contained whether the end of this queue undoes all the harm; otherwise liveness fails too */
-    void abort(RuntimeException unexpected, boolean contained) {
-        if (contained) {
-            reactor.reportUnexpected(unexpected);
-        } else {
-            reactor.fail(unexpected);
-        }
-        nvme.close("an internal error");
     }
 
     private void dispatch(long id, long completion) {
@@ -127,7 +116,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
             case WorkId.READ -> {
                 sendsProgressed = true;
                 addIncoming(-requests[index].dataBytes());
-                requests[index].onHostDataRead();
+                requests[index].onDataFetched();
             }
             case WorkId.RESPONSE -> onResponsesSent(requests[index]);
             // A WRITE: the response behind it tells the same.
@@ -169,7 +158,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
 
     private void addIncoming(long bytes) {
         incomingBytes += bytes;
-        reactor.addIncoming(bytes);
+        resources.poller().addIncoming(bytes);
     }
 
     void sendData(long work) {
@@ -210,6 +199,11 @@ final class RdmaQueue implements NvmeQueue.Connection {
     }
 
     @Override
+    public boolean claim(BufferClaim claim, BufferPool.@Nullable Account account, int bytes) {
+        return claim.acquire(resources.account(account), resources.holder(), bytes);
+    }
+
+    @Override
     public void connected() {
         place.leaveHalfOpen();
     }
@@ -232,22 +226,6 @@ final class RdmaQueue implements NvmeQueue.Connection {
 
     /** The queue pair is destroyed, so only storage can still reach our buffers. */
     void reclaim(Runnable onAllReturned) {
-        freeMemory = onAllReturned;
-        reclaimIdleRequests();
-    }
-
-    /** A command has ended on a queue that is no longer open. */
-    void reclaimIdleRequests() {
-        if (freeMemory == null) {
-            return;
-        }
-        boolean allReturned = true;
-        for (RdmaRequest request : requests) {
-            allReturned &= request.tryReclaim();
-        }
-        if (allReturned) {
-            freeMemory.run();
-            freeMemory = null;
-        }
+        nvme.reclaim(onAllReturned);
     }
 }

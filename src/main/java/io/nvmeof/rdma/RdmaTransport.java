@@ -21,7 +21,7 @@ public final class RdmaTransport implements Transport {
         this.target = target;
         queues = new QueueTable(limits, reactors.all().size());
         adminAccounts = reactors.all().stream()
-                .map(reactor -> reactor.pool().openSharedAccount())
+                .map(reactor -> reactor.pool().openAccount())
                 .toArray(BufferPool.Account[]::new);
     }
 

@@ -4,26 +4,21 @@ import org.jspecify.annotations.Nullable;
 
 /** One request's hold on a buffer, or its place in the queue for one. It is made once and used again and again. */
 public final class BufferClaim extends Chain.Link<BufferClaim> {
-    private final BufferHolder holder;
     private final Runnable onGranted;
     private SizeClass.@Nullable Share share;
+    private @Nullable BufferHolder holder;
     private long address;
 
-    /** A claim that is counted with no other. */
     public BufferClaim(Runnable onGranted) {
-        this(new BufferHolder(), onGranted);
-    }
-
-    public BufferClaim(BufferHolder holder, Runnable onGranted) {
-        this.holder = holder;
         this.onGranted = onGranted;
     }
 
     /** Returns true if the buffer is there at once. Otherwise the callback runs when it is. */
-    public boolean acquire(BufferPool.Account account, int bytes) {
+    public boolean acquire(BufferPool.Account account, BufferHolder forWhom, int bytes) {
         if (share != null) {
             throw new IllegalStateException("The claim is in use");
         }
+        holder = forWhom;
         share = account.shareFor(bytes);
         address = share.takeOrWait(holder, this);
         return address != 0;
@@ -41,7 +36,7 @@ public final class BufferClaim extends Chain.Link<BufferClaim> {
 
     /** Gives the buffer back, or stops waiting for one. Does nothing if the claim is idle. */
     public void release() {
-        if (share == null) {
+        if (share == null || holder == null) {
             return;
         }
         if (address == 0) {

@@ -24,16 +24,17 @@ public final class BufferPool {
 
     /**
      * @param endOfTurn runs a task later on the owning thread
+     * @param oneHolder whether one host has the pool to itself
      * @param counts how many buffers there are of 4 KiB, 32 KiB, 128 KiB and 1 MiB
      */
-    public BufferPool(Executor endOfTurn, int... counts) throws NativeException {
+    public BufferPool(Executor endOfTurn, boolean oneHolder, int... counts) throws NativeException {
         bytes = IntStream.range(0, classes.length)
                 .mapToLong(i -> (long) counts[i] * BUFFER_BYTES[i])
                 .sum();
         address = Libc.mapAnonymous(bytes);
         long next = address;
         for (int i = 0; i < classes.length; i++) {
-            classes[i] = new SizeClass(endOfTurn, i, next, BUFFER_BYTES[i], counts[i]);
+            classes[i] = new SizeClass(endOfTurn, oneHolder, i, next, BUFFER_BYTES[i], counts[i]);
             next += (long) counts[i] * BUFFER_BYTES[i];
         }
     }
@@ -41,30 +42,19 @@ public final class BufferPool {
     static BufferPool shared(Executor endOfTurn, long bytes) throws NativeException {
         int[] counts = new int[SIZE_CLASSES];
         Arrays.setAll(counts, i -> Math.toIntExact(bytes / 8 * EIGHTHS_OF_SHARED_POOL[i] / BUFFER_BYTES[i]));
-        return new BufferPool(endOfTurn, counts);
+        return new BufferPool(endOfTurn, false, counts);
     }
 
-    /** An account for one of several users. Of each size it gets at most half of what the others have left. */
-    public Account openSharedAccount() {
-        return new Account(SizeClass.Limit.FAIR_SHARE);
-    }
-
-    /** An account in a pool too small to be split. Of each size it takes the last buffer only if it has no other. */
-    public Account openGreedyAccount() {
-        return new Account(SizeClass.Limit.ALL_BUT_ONE);
-    }
-
-    /** An account that may take every buffer. */
-    public Account openSoleAccount() {
-        return new Account(SizeClass.Limit.NONE);
+    public Account openAccount() {
+        return new Account();
     }
 
     /** What one user of the pool holds and waits for. */
     public final class Account {
         private final SizeClass.Share[] shares = new SizeClass.Share[classes.length];
 
-        private Account(SizeClass.Limit limit) {
-            Arrays.setAll(shares, i -> classes[i].newShare(limit));
+        private Account() {
+            Arrays.setAll(shares, i -> classes[i].new Share());
         }
 
         /** Whether it neither holds a buffer nor waits for one. */

@@ -7,4 +7,9 @@ public interface Poller {
 
     /** Makes sure that a watched descriptor will wake the reactor, which polls once more before it sleeps. */
     default void prepareToSleep() {}
+
+    /** Whether long polling would only be in the way of the work that this source waits for. */
+    default boolean prefersSleep() {
+        return false;
+    }
 }

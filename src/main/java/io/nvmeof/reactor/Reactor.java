@@ -122,15 +122,6 @@ public final class Reactor implements Executor {
         deferred.add(task);
     }
 
-    /** Counts data that hosts have been asked for; negative once it has come, or never will. Much of it cuts polling short. */
-    public void addIncoming(long bytes) {
-        pollWindow.addIncoming(bytes);
-    }
-
-    public long incomingBytes() {
-        return pollWindow.incomingBytes();
-    }
-
     /** Pollers added later are asked first: storage is there from the start, and takes what the devices bring. */
     public void add(Poller poller) {
         pollers.addFirst(poller);
@@ -228,7 +219,7 @@ public final class Reactor implements Executor {
 
     private void idle() {
         long pauseNanos = nowNanos - lastWorkNanos;
-        if (pauseNanos < pollWindow.nanos()) {
+        if (pauseNanos < pollWindow.nanos() && (pauseNanos < PollWindow.SPIN_NANOS || !aPollerPrefersSleep())) {
             pause(pauseNanos);
             return;
         }
@@ -241,6 +232,15 @@ public final class Reactor implements Executor {
         for (int i = 0; i < ready; i++) {
             dispatch(epoll.readyFd(i));
         }
+    }
+
+    private boolean aPollerPrefersSleep() {
+        for (int i = 0; i < pollers.size(); i++) {
+            if (pollers.get(i).prefersSleep()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** With few processors, what the reactor waits for may need this one. Where nothing does, a yield returns at once. */

@@ -25,8 +25,7 @@ public final class Reactors implements AutoCloseable {
         this.settings = settings;
         var made = new ArrayList<Reactor>();
         for (int index = 0; index < settings.count(); index++) {
-            var pollWindow = new PollWindow(
-                    settings.busyPoll().toNanos(), !settings.cpus().isEmpty());
+            var pollWindow = new PollWindow(settings.busyPoll().toNanos());
             made.add(new Reactor(index, settings.poolBytes() / settings.count(), pollWindow, clock, events));
         }
         reactors = List.copyOf(made);

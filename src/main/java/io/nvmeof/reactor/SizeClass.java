@@ -8,16 +8,12 @@ import java.util.concurrent.Executor;
 
 /** The buffers of one size in a pool. Lines of waiting claims are served in turn, and each line in order. */
 final class SizeClass {
-    enum Limit {
-        FAIR_SHARE,
-        ALL_BUT_ONE,
-        NONE
-    }
 
     /** Keeps the promises of {@link Share#mayTake} where there are only a few buffers. */
     private static final int ROUNDING_ROOM = 2;
 
     private final Executor endOfTurn;
+    private final boolean oneHolder;
     private final int index;
     private final int bufferBytes;
     /** A stack, so that the buffer used next is the one most likely to be in the cache. */
@@ -31,17 +27,14 @@ final class SizeClass {
     private int waiting;
     private long waits;
 
-    SizeClass(Executor endOfTurn, int index, long address, int bufferBytes, int count) {
+    SizeClass(Executor endOfTurn, boolean oneHolder, int index, long address, int bufferBytes, int count) {
         this.endOfTurn = endOfTurn;
+        this.oneHolder = oneHolder;
         this.index = index;
         this.bufferBytes = bufferBytes;
         free = new long[count];
         Arrays.setAll(free, i -> address + (long) i * bufferBytes);
         freeCount = count;
-    }
-
-    Share newShare(Limit limit) {
-        return new Share(limit);
     }
 
     long usedBytes() {
@@ -89,26 +82,23 @@ final class SizeClass {
 
     /** One account's part of this class. */
     final class Share {
-        private final Limit limit;
+
         private int held;
         /** Those that hold a buffer and those that wait. */
         private int claims;
-
-        private Share(Limit limit) {
-            this.limit = limit;
-        }
 
         boolean isIdle() {
             return claims == 0;
         }
 
         /**
-         * A hung disk never gives back its account's buffers, and a host that stops reading never gives back its own.
-         * So either stops at about half, and one host on one account at a third, which leaves room for another host.
+         * The one rule of fairness. A hung disk never gives back its account's buffers, nor a deaf host its own.
+         * So either stops at about half, and one host on one account at a third, which leaves room for another host. A
+         * pool for one host is too small to be split, so there an account only leaves the last buffer to the others.
          */
         private boolean mayTake(BufferHolder holder) {
-            if (freeCount == 0 || limit != Limit.FAIR_SHARE) {
-                return freeCount > (limit == Limit.NONE || held == 0 ? 0 : 1);
+            if (freeCount == 0 || oneHolder) {
+                return freeCount > (held == 0 ? 0 : 1);
             }
             int ofHolder = holder.held[index];
             if (held == 0) {

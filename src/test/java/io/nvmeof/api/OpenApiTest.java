@@ -16,6 +16,7 @@ import io.nvmeof.control.ConnectionView;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.control.StorageSurvey;
 import io.nvmeof.core.ControllerStatus;
+import io.nvmeof.core.Traffic;
 import io.nvmeof.fabric.DeviceStatus;
 import jakarta.ws.rs.HttpMethod;
 import java.io.File;
@@ -75,7 +76,7 @@ class OpenApiTest {
                 Arguments.of("Change", Changes.Change.class),
                 Arguments.of("Connection", ConnectionView.class),
                 Arguments.of("Queue", ControllerStatus.QueueStatus.class),
-                Arguments.of("Traffic", ControllerStatus.Traffic.class),
+                Arguments.of("Traffic", Traffic.class),
                 Arguments.of("Device", Statuses.OfDevice.class),
                 Arguments.of("Port", DeviceStatus.Port.class),
                 Arguments.of("StorageRoot", StorageSurvey.Root.class),

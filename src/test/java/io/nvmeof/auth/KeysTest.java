@@ -39,7 +39,7 @@ class KeysTest {
                         .hasNoCause());
     }
 
-    /** A wrong offset or a wrong digit of e would almost surely give a composite number. */
+    /** A wrong digit would almost surely give a composite number. */
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NULL")
     void eachGroupsModulusIsAPrimeOfItsSize(DhchapGroup group) {

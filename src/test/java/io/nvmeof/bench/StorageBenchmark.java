@@ -3,6 +3,7 @@ package io.nvmeof.bench;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.BufferClaim;
+import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
@@ -58,7 +59,7 @@ public final class StorageBenchmark {
         }
 
         void start() {
-            buffer.acquire(reactor.pool().openSoleAccount(), workload.bytes());
+            buffer.acquire(reactor.pool().openAccount(), new BufferHolder(), workload.bytes());
             // Not zeros, which a virtual disk may treat specially.
             Memory.slice(buffer.address(), workload.bytes())
                     .asByteBuffer()

@@ -10,6 +10,7 @@ import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.core.Commands;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.BufferPool;
@@ -63,7 +64,7 @@ class UndoneGrowthTest {
                     new DiskWork(List.of(root), DiskWork.PATIENCE),
                     new Identities(state, List.of(root)));
             var volumes = new Volumes(
-                    new Target(reactors, events, "1"),
+                    new Target(reactors, Commands.ALL, events, "1"),
                     backends,
                     new ReservationRecords(new ReservationFiles(state), events),
                     events);

@@ -270,12 +270,12 @@ class ReplacedDisksTest extends RigTest {
         var known = new KnownDisks();
         var path = new KnownDisks.Path(-1, -2);
         for (int id = 0; id <= KnownDisks.MAX_ENTRIES; id++) {
-            known.served(new KnownDisks.Naming(id, 7));
-            known.served(new KnownDisks.Naming(0, 7));
+            known.served(new Naming(id, 7));
+            known.served(new Naming(0, 7));
         }
 
         assertThat(known.snapshot().ids()).hasSize(2 * KnownDisks.MAX_ENTRIES);
-        assertThat(known.mayMistake(path, new KnownDisks.Naming(0, 8))).isTrue();
-        assertThat(known.mayMistake(path, new KnownDisks.Naming(1, 8))).isFalse();
+        assertThat(known.mayMistake(path, new Naming(0, 8))).isTrue();
+        assertThat(known.mayMistake(path, new Naming(1, 8))).isFalse();
     }
 }

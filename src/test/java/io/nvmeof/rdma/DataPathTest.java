@@ -105,21 +105,6 @@ class DataPathTest extends RigTest {
     }
 
     @Test
-    void onIwarpALoneNamespaceGetsEveryBuffer() {
-        try (var iwarp = new Rig(true, QueueLimits.DEFAULT)) {
-            GatedStore disk = iwarp.newStore();
-            iwarp.serve(iwarp.namespace(1, disk));
-            HostQueue io = iwarp.connect().io();
-            disk.hang(true);
-            io.submit(Cmd.read(1, 0, 1 << 20));
-            io.submit(Cmd.read(1, 0, 1 << 20));
-            iwarp.settle();
-
-            assertThat(disk.history()).hasSize(2);
-        }
-    }
-
-    @Test
     void aKeyIsInvalidatedOnlyIfTheHostAsks() {
         HostQueue io = rig.connect().io();
         io.ok(Cmd.read(1, 0, 512));
@@ -239,5 +224,16 @@ class DataPathTest extends RigTest {
             iwarp.connect().io();
             assertThat(iwarp.verbs.remotelyWritableDomains()).hasSize(2).doesNotHaveDuplicates();
         }
+    }
+
+    @Test
+    void pollingIsShortOnlyWhileMuchDataIsOnItsWayIn() {
+        CompletionPoller poller = Backlogs.pollers(rig.device).findFirst().orElseThrow();
+        poller.addIncoming(CompletionPoller.BACKLOG_BYTES);
+        assertThat(poller.prefersSleep()).isTrue();
+
+        poller.addIncoming(-1);
+        assertThat(poller.prefersSleep()).isFalse();
+        poller.addIncoming(1 - CompletionPoller.BACKLOG_BYTES);
     }
 }

@@ -24,16 +24,16 @@ class BufferPoolTest {
     }
 
     private static BufferClaim claim(BufferHolder holder, BufferPool.Account account) {
-        var claim = new BufferClaim(holder, () -> {});
-        claim.acquire(account, BYTES);
+        var claim = new BufferClaim(() -> {});
+        claim.acquire(account, holder, BYTES);
         return claim;
     }
 
     @Property(tries = 200, seed = "6")
     void noBufferIsHeldTwiceAndEveryClaimIsServedInTheEnd(
             @ForAll @IntRange(min = 1, max = 40) int count, @ForAll Random random) throws NativeException {
-        var pool = new BufferPool(deferred::add, count, 1, 0, 0);
-        var accounts = Stream.generate(pool::openSharedAccount).limit(3).toList();
+        var pool = new BufferPool(deferred::add, false, count, 1, 0, 0);
+        var accounts = Stream.generate(pool::openAccount).limit(3).toList();
         var holders = Stream.generate(BufferHolder::new).limit(3).toList();
         List<BufferClaim> claims = new ArrayList<>();
         for (int step = 0; step < 300; step++) {
@@ -61,10 +61,9 @@ class BufferPoolTest {
     @Property(tries = 2000, seed = "7")
     void oneHostThatKeepsAllItGetsBlocksNoAccountForAnother(
             @ForAll @IntRange(min = 4, max = 100) int count, @ForAll Random random) throws NativeException {
-        var pool = new BufferPool(deferred::add, count, 1, 0, 0);
-        var accounts = Stream.generate(pool::openSharedAccount)
-                .limit(1 + random.nextInt(8))
-                .toList();
+        var pool = new BufferPool(deferred::add, false, count, 1, 0, 0);
+        var accounts =
+                Stream.generate(pool::openAccount).limit(1 + random.nextInt(8)).toList();
         var greedy = new BufferHolder();
         for (int i = 0; i < 2 * count; i++) {
             claim(greedy, accounts.get(random.nextInt(1 + random.nextInt(accounts.size()))));
@@ -83,8 +82,8 @@ class BufferPoolTest {
     @Property(tries = 2000, seed = "8")
     void oneAccountThatKeepsAllItGetsBlocksNoHostOnAnother(
             @ForAll @IntRange(min = 2, max = 100) int count, @ForAll Random random) throws NativeException {
-        var pool = new BufferPool(deferred::add, count, 1, 0, 0);
-        var hung = pool.openSharedAccount();
+        var pool = new BufferPool(deferred::add, false, count, 1, 0, 0);
+        var hung = pool.openAccount();
         var holders =
                 Stream.generate(BufferHolder::new).limit(1 + random.nextInt(8)).toList();
         for (int i = 0; i < 2 * count; i++) {
@@ -92,7 +91,7 @@ class BufferPoolTest {
         }
 
         for (BufferHolder holder : holders) {
-            BufferClaim elsewhere = claim(holder, pool.openSharedAccount());
+            BufferClaim elsewhere = claim(holder, pool.openAccount());
             endTurn();
             assertThat(elsewhere.address()).isNotZero();
             elsewhere.release();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 class PollWindowTest {
-    private final PollWindow window = new PollWindow(50_000, false);
+    private final PollWindow window = new PollWindow(50_000);
 
     @Test
     void itCoversShortPausesUpToItsLimit() {
@@ -15,25 +15,6 @@ class PollWindowTest {
 
         window.adapt(40_000);
         assertThat(window.nanos()).isEqualTo(50_000);
-    }
-
-    @Test
-    void itIsShortOnlyWhileMuchDataIsOnItsWayIn() {
-        window.adapt(40_000);
-        window.addIncoming(PollWindow.BACKLOG_BYTES);
-        assertThat(window.nanos()).isEqualTo(PollWindow.SPIN_NANOS);
-
-        window.addIncoming(-1);
-        assertThat(window.nanos()).isEqualTo(50_000);
-    }
-
-    @Test
-    void aPinnedReactorPollsThroughABacklog() {
-        var pinned = new PollWindow(50_000, true);
-        pinned.adapt(40_000);
-        pinned.addIncoming(PollWindow.BACKLOG_BYTES);
-
-        assertThat(pinned.nanos()).isEqualTo(50_000);
     }
 
     @Test

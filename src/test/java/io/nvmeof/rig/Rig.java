@@ -3,6 +3,7 @@ package io.nvmeof.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.auth.Credentials;
+import io.nvmeof.core.Commands;
 import io.nvmeof.core.Namespace;
 import io.nvmeof.core.NamespaceDefinition;
 import io.nvmeof.core.Namespaces;
@@ -16,6 +17,7 @@ import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.AnaState;
+import io.nvmeof.rdma.Backlogs;
 import io.nvmeof.rdma.QueueLimits;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
@@ -70,7 +72,7 @@ public final class Rig implements AutoCloseable {
 
     boolean hostsAskForInvalidation;
 
-    private final Transport.Device device;
+    public final Transport.Device device;
     private final ArrayDeque<Runnable> cmThread = new ArrayDeque<>();
     private final List<RigWire> wires = new ArrayList<>();
     private final List<GatedStore> stores = new ArrayList<>();
@@ -108,7 +110,7 @@ public final class Rig implements AutoCloseable {
             var settings = new ReactorSettings(
                     reactorCount, reactorCount * BufferPool.MIN_SHARED_BYTES, Duration.ZERO, List.of());
             reactors = new Reactors(settings, clock == null ? () -> nanos : clock, events::add);
-            target = new Target(reactors, events::add, "1.2.3", Runnable::run);
+            target = new Target(reactors, Commands.ALL, events::add, "1.2.3", Runnable::run);
             transport = new RdmaTransport(verbs, reactors, target, limits);
             device = transport.attach(1, "sim0", what -> onCmThread(() -> onFault(what)));
         } catch (NativeException failure) {
@@ -303,7 +305,7 @@ public final class Rig implements AutoCloseable {
         assertThat(verbs.liveObjects()).as("verbs objects left").isZero();
         assertThat(usedBufferBytes()).as("buffers left").isZero();
         assertThat(transport.queueCount()).as("queues left").isZero();
-        assertThat(reactors.all()).as("data still expected").allMatch(reactor -> reactor.incomingBytes() == 0);
+        assertThat(Backlogs.bytesByReactor(device)).as("data still expected").containsOnly(0L);
         assertThat(target.controllers()).isEmpty();
         assertThat(events).noneMatch(event -> event.type() == EventType.INTERNAL_ERROR);
         wires.forEach(wire -> wire.pair().freeHostMemory());
