@@ -33,11 +33,11 @@ import io.nvmeof.control.Outcome;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.control.StorageSurvey;
 import io.nvmeof.core.ControllerStatus;
-import io.nvmeof.core.Traffic;
-import io.nvmeof.fabric.DeviceStatus;
+import io.nvmeof.core.counters.Traffic;
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.DhchapGroup;
 import io.nvmeof.nvme.DhchapHash;
+import io.nvmeof.transport.DeviceStatus;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /** The records that Jackson reads or writes, for a native image. Nested types are included. */

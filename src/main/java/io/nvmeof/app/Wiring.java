@@ -17,13 +17,12 @@ import io.nvmeof.control.KnownDiskRecords;
 import io.nvmeof.control.ReservationRecords;
 import io.nvmeof.control.StateFailures;
 import io.nvmeof.control.Volumes;
-import io.nvmeof.core.Commands;
 import io.nvmeof.core.Target;
+import io.nvmeof.core.admin.Commands;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.LogText;
 import io.nvmeof.fabric.CmEventLoop;
-import io.nvmeof.rdma.QueueLimits;
-import io.nvmeof.rdma.RdmaTransport;
+import io.nvmeof.rdma.RdmaDataPath;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.Storage;
@@ -32,6 +31,7 @@ import io.nvmeof.sys.Descriptors;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeLibraries;
 import io.nvmeof.sys.NativeVerbs;
+import io.nvmeof.transport.QueueLimits;
 import io.nvmeof.volume.Backends;
 import io.nvmeof.volume.DiskWork;
 import io.nvmeof.volume.identity.Identities;
@@ -144,8 +144,8 @@ final class Wiring {
 
     @Produces
     @Singleton
-    RdmaTransport transport(Settings settings, Reactors reactors, Target target) {
-        return orStop(() -> new RdmaTransport(
+    RdmaDataPath transport(Settings settings, Reactors reactors, Target target) {
+        return orStop(() -> new RdmaDataPath(
                 new NativeVerbs(),
                 reactors,
                 target,

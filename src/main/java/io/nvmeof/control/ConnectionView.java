@@ -2,8 +2,8 @@ package io.nvmeof.control;
 
 import io.netty.util.NetUtil;
 import io.nvmeof.core.ControllerStatus;
-import io.nvmeof.core.Route;
-import io.nvmeof.core.Traffic;
+import io.nvmeof.core.catalog.Route;
+import io.nvmeof.core.counters.Traffic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

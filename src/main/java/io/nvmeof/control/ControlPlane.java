@@ -15,7 +15,7 @@ import io.nvmeof.core.Target;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import io.nvmeof.fabric.WantedListener;
+import io.nvmeof.transport.WantedListener;
 import io.nvmeof.volume.DiskWork;
 import io.nvmeof.volume.Futures;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.nvmeof.control;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.store.KnownDisksFile;
-import io.nvmeof.core.KnownDisks;
+import io.nvmeof.core.catalog.KnownDisks;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;

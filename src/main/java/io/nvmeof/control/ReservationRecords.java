@@ -6,7 +6,7 @@ import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.ReservationFiles;
-import io.nvmeof.core.Reservations;
+import io.nvmeof.core.namespace.Reservations;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;

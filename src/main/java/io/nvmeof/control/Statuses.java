@@ -9,13 +9,13 @@ import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.core.ControllerStatus;
-import io.nvmeof.core.Namespace;
-import io.nvmeof.core.Route;
 import io.nvmeof.core.Target;
+import io.nvmeof.core.catalog.Route;
+import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.fabric.CmEventLoop;
-import io.nvmeof.fabric.DeviceStatus;
-import io.nvmeof.fabric.FabricStatus;
 import io.nvmeof.reservation.ReservationState;
+import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.transport.TransportStatus;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -153,7 +153,7 @@ public final class Statuses {
 
     /** The statuses for one reply. It counts the connections once, when first asked. */
     public final class Snapshot {
-        private final FabricStatus fabricStatus = fabric.status();
+        private final TransportStatus fabricStatus = fabric.status();
         private @Nullable Map<String, Map<String, Long>> connections;
 
         private @Nullable Map<String, Long> connectionsByListener;

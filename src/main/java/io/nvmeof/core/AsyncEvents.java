@@ -18,9 +18,9 @@ import java.util.TreeSet;
  * A controller's outstanding Asynchronous Event Requests and what it has to tell. An event that was sent is not sent
  * again until the host has read its log page.
  */
-final class AsyncEvents {
-    static final int MAX_REQUESTS = 4;
-    static final int MAX_CHANGED_NAMESPACES = 1024;
+public final class AsyncEvents {
+    public static final int MAX_REQUESTS = 4;
+    public static final int MAX_CHANGED_NAMESPACES = 1024;
 
     private final ArrayDeque<Request> requests = new ArrayDeque<>();
     private final Set<Notice> pending = new LinkedHashSet<>();
@@ -28,13 +28,13 @@ final class AsyncEvents {
     private final SortedSet<Integer> changedNamespaces = new TreeSet<>();
     private int enabled;
 
-    static int supported(Controller controller) {
+    public static int supported(Controller controller) {
         return controller.isDiscovery()
                 ? Notice.DISCOVERY_LOG_CHANGED.mask()
                 : Notice.NAMESPACES_CHANGED.mask() | Notice.ANA_CHANGED.mask();
     }
 
-    int enabled() {
+    public int enabled() {
         return enabled;
     }
 
@@ -42,12 +42,12 @@ final class AsyncEvents {
         return (enabled & Notice.NAMESPACES_CHANGED.mask()) != 0;
     }
 
-    void enable(int mask) {
+    public void enable(int mask) {
         enabled = mask;
         deliver();
     }
 
-    void submit(Request request) {
+    public void submit(Request request) {
         if (requests.size() == MAX_REQUESTS) {
             request.complete(Status.ASYNC_EVENT_LIMIT_EXCEEDED);
         } else {
@@ -79,7 +79,7 @@ final class AsyncEvents {
         raise(Notice.NAMESPACES_CHANGED);
     }
 
-    List<Integer> changedNamespaces() {
+    public List<Integer> changedNamespaces() {
         return changedNamespaces.size() > MAX_CHANGED_NAMESPACES
                 ? List.of(Command.ALL_NAMESPACES)
                 : List.copyOf(changedNamespaces);
@@ -89,7 +89,7 @@ final class AsyncEvents {
      * The host has read part of a log page without asking to retain its event. A change that came while the event was
      * masked is reported now, unless the host began to read after it: a long log is read in pieces.
      */
-    void logRead(int logPage, boolean fromItsStart) {
+    public void logRead(int logPage, boolean fromItsStart) {
         if (fromItsStart) {
             pending.removeIf(notice -> notice.logPage() == logPage);
         }
@@ -100,7 +100,7 @@ final class AsyncEvents {
         deliver();
     }
 
-    boolean abort(int commandId) {
+    public boolean abort(int commandId) {
         Optional<Request> found = requests.stream()
                 .filter(request -> request.command().id() == commandId)
                 .findFirst();
@@ -111,7 +111,7 @@ final class AsyncEvents {
         return found.isPresent();
     }
 
-    void abortAll(int status) {
+    public void abortAll(int status) {
         while (!requests.isEmpty()) {
             requests.remove().complete(status);
         }

@@ -7,6 +7,7 @@ import io.nvmeof.auth.Exchange;
 import io.nvmeof.events.EventType;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.nvme.TargetLimits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;

@@ -1,5 +1,13 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.catalog.Catalog;
+import io.nvmeof.core.catalog.DiscoveryLog;
+import io.nvmeof.core.catalog.Exposure;
+import io.nvmeof.core.catalog.Namespaces;
+import io.nvmeof.core.catalog.Portal;
+import io.nvmeof.core.catalog.Subsystem;
+import io.nvmeof.core.namespace.Namespace;
+import io.nvmeof.nvme.DiscoveryEntry;
 import io.nvmeof.nvme.Notice;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A controller's part of the configuration, kept in step with it. It changes on the admin queue's reactor; I/O queues on
  * other reactors read the volatile fields.
  */
-final class CatalogView {
+public final class CatalogView {
     private final Controller controller;
 
     private Catalog followed;
@@ -41,13 +49,13 @@ final class CatalogView {
     }
 
     /** Before the host is told what the ids in a range name. */
-    void onIdentify(int firstId, int lastId) {
+    public void onIdentify(int firstId, int lastId) {
         if (replaced != null) {
             show(replaced.onIdentify(firstId, lastId));
         }
     }
 
-    void onChangedNamespacesRead() {
+    public void onChangedNamespacesRead() {
         if (replaced != null) {
             show(replaced.onScan());
         }
@@ -90,7 +98,7 @@ final class CatalogView {
         return authenticates;
     }
 
-    long anaChanges() {
+    public long anaChanges() {
         return anaChanges;
     }
 
@@ -110,9 +118,13 @@ final class CatalogView {
 
     private void followDiscoveryLog(Catalog before) {
         if (before.discoveryGeneration() != followed.discoveryGeneration()
-                && !DiscoveryLog.entries(before, controller).equals(DiscoveryLog.entries(followed, controller))) {
+                && !discoveryLog(before).equals(discoveryLog(followed))) {
             controller.asyncEvents().raise(Notice.DISCOVERY_LOG_CHANGED);
         }
+    }
+
+    private List<DiscoveryEntry> discoveryLog(Catalog catalog) {
+        return DiscoveryLog.entries(catalog, controller.route(), controller.hostNqn());
     }
 
     private void followSubsystem(Catalog before, @Nullable Subsystem next) {

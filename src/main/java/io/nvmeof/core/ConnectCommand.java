@@ -3,6 +3,8 @@ package io.nvmeof.core;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.auth.Credentials;
+import io.nvmeof.core.catalog.Catalog;
+import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.Status;

@@ -1,5 +1,12 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.catalog.Catalog;
+import io.nvmeof.core.catalog.Exposure;
+import io.nvmeof.core.catalog.Namespaces;
+import io.nvmeof.core.catalog.Route;
+import io.nvmeof.core.catalog.Subsystem;
+import io.nvmeof.core.counters.ErrorLog;
+import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.nvme.ConnectData;
@@ -18,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * One association with a host. It belongs to its admin queue's reactor; I/O queues on other reactors read only the
  * volatile fields.
  */
-final class Controller {
+public final class Controller {
     static final Subsystem DISCOVERY = new Subsystem(
             ConnectData.DISCOVERY_NQN,
             "",
@@ -75,19 +82,19 @@ final class Controller {
     }
 
     /** Any thread. */
-    boolean isAdmitted() {
+    public boolean isAdmitted() {
         return adminQueue.isTrusted();
     }
 
-    Target target() {
+    public Target target() {
         return target;
     }
 
-    Reactor reactor() {
+    public Reactor reactor() {
         return adminQueue.reactor();
     }
 
-    Route route() {
+    public Route route() {
         return adminQueue.route();
     }
 
@@ -95,36 +102,36 @@ final class Controller {
         return connectionId;
     }
 
-    int id() {
+    public int id() {
         return id;
     }
 
-    String hostNqn() {
+    public String hostNqn() {
         return hostNqn;
     }
 
-    UUID hostId() {
+    public UUID hostId() {
         return hostId;
     }
 
-    boolean isDiscovery() {
+    public boolean isDiscovery() {
         return discovery;
     }
 
-    CatalogView view() {
+    public CatalogView view() {
         return view;
     }
 
-    Subsystem subsystem() {
+    public Subsystem subsystem() {
         return view.subsystem();
     }
 
-    Exposure exposure() {
+    public Exposure exposure() {
         return view.exposure();
     }
 
     /** Those that the host may see. */
-    Namespaces namespaces() {
+    public Namespaces namespaces() {
         return exposure().namespaces();
     }
 
@@ -136,43 +143,43 @@ final class Controller {
         return Status.NAMESPACE_NOT_READY | (features.retryDelays() ? Status.RETRY_DELAY : 0);
     }
 
-    IoQueues ioQueues() {
+    public IoQueues ioQueues() {
         return ioQueues;
     }
 
-    ReservationNotices reservationNotices() {
+    public ReservationNotices reservationNotices() {
         return reservationNotices;
     }
 
-    ErrorLog errorLog() {
+    public ErrorLog errorLog() {
         return errorLog;
     }
 
-    AsyncEvents asyncEvents() {
+    public AsyncEvents asyncEvents() {
         return asyncEvents;
     }
 
-    Features features() {
+    public Features features() {
         return features;
     }
 
-    KeepAlive keepAlive() {
+    public KeepAlive keepAlive() {
         return keepAlive;
     }
 
-    Shutdown shutdown() {
+    public Shutdown shutdown() {
         return shutdown;
     }
 
-    int configuration() {
+    public int configuration() {
         return configuration;
     }
 
-    int statusRegister() {
+    public int statusRegister() {
         return statusRegister;
     }
 
-    void setRegisters(int newConfiguration, int newStatus) {
+    public void setRegisters(int newConfiguration, int newStatus) {
         configuration = newConfiguration;
         statusRegister = newStatus;
     }

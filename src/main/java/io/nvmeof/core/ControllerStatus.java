@@ -1,5 +1,7 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.catalog.Route;
+import io.nvmeof.core.counters.Traffic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

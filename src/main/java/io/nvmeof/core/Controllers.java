@@ -1,12 +1,13 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.catalog.Subsystem;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Every controller, by subsystem and controller id. Any thread; it locks, but only to connect and disconnect. */
-final class Controllers {
+public final class Controllers {
     private final Map<String, Map<Integer, Controller>> bySubsystem = new HashMap<>();
     private long lastConnectionId;
 
@@ -43,7 +44,7 @@ final class Controllers {
         return bySubsystem.getOrDefault(subsystemNqn, Map.of()).get(id);
     }
 
-    synchronized List<Controller> of(String subsystemNqn) {
+    public synchronized List<Controller> of(String subsystemNqn) {
         return List.copyOf(bySubsystem.getOrDefault(subsystemNqn, Map.of()).values());
     }
 

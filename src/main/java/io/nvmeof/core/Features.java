@@ -1,7 +1,9 @@
 package io.nvmeof.core;
 
+import io.nvmeof.nvme.TargetLimits;
+
 /** What a host has set on its controller. The admin queue's reactor writes; any thread reads. */
-final class Features {
+public final class Features {
     private final Temperature temperature = new Temperature();
 
     private volatile long keepAliveMillis;
@@ -10,49 +12,49 @@ final class Features {
     private volatile boolean retryDelays;
 
     /** A reset leaves the keep-alive time-out alone, as that came with the Connect command. */
-    void reset() {
+    public void reset() {
         ioQueues = TargetLimits.MAX_IO_QUEUES;
         writeCache = true;
         retryDelays = false;
         temperature.reset();
     }
 
-    Temperature temperature() {
+    public Temperature temperature() {
         return temperature;
     }
 
     /** Zero for none. */
-    long keepAliveMillis() {
+    public long keepAliveMillis() {
         return keepAliveMillis;
     }
 
-    void setKeepAliveMillis(int unsignedMillis) {
+    public void setKeepAliveMillis(int unsignedMillis) {
         keepAliveMillis = Integer.toUnsignedLong(unsignedMillis);
     }
 
-    int ioQueues() {
+    public int ioQueues() {
         return ioQueues;
     }
 
-    void setIoQueues(int count) {
+    public void setIoQueues(int count) {
         ioQueues = count;
     }
 
     /** Without the cache, every write is durable when it completes. */
-    boolean writeCache() {
+    public boolean writeCache() {
         return writeCache;
     }
 
-    void setWriteCache(boolean enabled) {
+    public void setWriteCache(boolean enabled) {
         writeCache = enabled;
     }
 
     /** Whether the host understands {@link Status#RETRY_DELAY}. */
-    boolean retryDelays() {
+    public boolean retryDelays() {
         return retryDelays;
     }
 
-    void setRetryDelays(boolean enabled) {
+    public void setRetryDelays(boolean enabled) {
         retryDelays = enabled;
     }
 }

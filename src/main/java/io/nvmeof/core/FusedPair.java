@@ -2,6 +2,7 @@ package io.nvmeof.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.core.namespace.Scratch;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Status;
 import java.time.Duration;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A Compare and the Write that follows it on a queue. Each fetches its data on its own and then waits here. A command
  * can be completed only while it waits here, so one that is still with the transport learns of a failure on arrival.
  */
-final class FusedPair {
+public final class FusedPair {
     /** A half that waits holds a buffer. */
     static final Duration DEADLINE = Duration.ofSeconds(10);
 
@@ -70,7 +71,7 @@ final class FusedPair {
     }
 
     /** Fails both if the data differs. */
-    boolean compareWith(Scratch stored) {
+    public boolean compareWith(Scratch stored) {
         matched = stored.matches(requireNonNull(compare).dataAddress());
         if (!matched) {
             completeCompare(Status.COMPARE_FAILURE);
@@ -79,7 +80,7 @@ final class FusedPair {
         return matched;
     }
 
-    boolean hasMatched() {
+    public boolean hasMatched() {
         return matched;
     }
 

@@ -1,10 +1,11 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.namespace.Effect;
 import io.nvmeof.nvme.Status;
 
 /** One command's behaviour, in the order in which a {@link Request} asks. It keeps no state, and runs on the queue's reactor. */
 @FunctionalInterface
-interface Handler {
+public interface Handler {
     /** Checks what can be checked before any data moves, and says what data there is. Returns a status. */
     default int prepare(Request request) {
         return Status.SUCCESS;

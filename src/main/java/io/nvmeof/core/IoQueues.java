@@ -1,5 +1,7 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.counters.Traffic;
+import io.nvmeof.nvme.TargetLimits;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
@@ -9,7 +11,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A controller's I/O queues, by id. Each runs on a reactor of its own, so any thread may call this. */
-final class IoQueues {
+public final class IoQueues {
     private final AtomicReferenceArray<@Nullable NvmeQueue> byId =
             new AtomicReferenceArray<>(TargetLimits.MAX_IO_QUEUES + 1);
     private final AtomicReference<Traffic> pastTraffic = new AtomicReference<>(Traffic.NONE);
@@ -31,7 +33,7 @@ final class IoQueues {
         }
     }
 
-    List<NvmeQueue> present() {
+    public List<NvmeQueue> present() {
         return IntStream.range(1, byId.length())
                 .mapToObj(byId::get)
                 .filter(Objects::nonNull)
@@ -44,11 +46,11 @@ final class IoQueues {
     }
 
     /** Runs a task for each, on its reactor. */
-    void onEach(Consumer<NvmeQueue> task) {
+    public void onEach(Consumer<NvmeQueue> task) {
         present().forEach(queue -> queue.reactor().execute(() -> task.accept(queue)));
     }
 
-    void closeAll(String reason) {
+    public void closeAll(String reason) {
         onEach(queue -> queue.close(reason));
     }
 

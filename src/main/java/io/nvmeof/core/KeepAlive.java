@@ -1,11 +1,12 @@
 package io.nvmeof.core;
 
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.reactor.Reactor;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** Ends a controller whose host has gone silent. Every command and every completion counts as a keep-alive. */
-final class KeepAlive {
+public final class KeepAlive {
     /** A discovery controller whose host sends no keep-alives must not stay for ever. */
     private static final Duration DISCOVERY_TIMEOUT = Duration.ofMinutes(2);
 
@@ -18,12 +19,12 @@ final class KeepAlive {
     }
 
     /** Any reactor. */
-    void heardAt(long nanos) {
+    public void heardAt(long nanos) {
         lastHeardNanos = nanos;
     }
 
     /** The host goes on to open its I/O queues. */
-    void onEnabled() {
+    public void onEnabled() {
         enabledNanos = controller.reactor().nowNanos();
     }
 

@@ -2,12 +2,18 @@ package io.nvmeof.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.core.catalog.Route;
+import io.nvmeof.core.counters.QueueTraffic;
+import io.nvmeof.core.namespace.Namespace;
+import io.nvmeof.core.namespace.NamespaceAccess;
+import io.nvmeof.core.namespace.Sender;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.reactor.BufferClaim;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
@@ -78,11 +84,11 @@ public final class NvmeQueue implements Sender {
         return connection;
     }
 
-    Target target() {
+    public Target target() {
         return target;
     }
 
-    Reactor reactor() {
+    public Reactor reactor() {
         return reactor;
     }
 
@@ -215,7 +221,7 @@ public final class NvmeQueue implements Sender {
     }
 
     /** For a Preempt and Abort: commands to this namespace that have not reached its store never will. */
-    void preempt(Namespace namespace) {
+    public void preempt(Namespace namespace) {
         requests.forEach(request -> request.access().preempt(namespace));
     }
 

@@ -1,5 +1,8 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.catalog.KnownDisks;
+import io.nvmeof.core.catalog.Namespaces;
+import io.nvmeof.core.namespace.Namespace;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;

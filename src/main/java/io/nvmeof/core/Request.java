@@ -2,9 +2,13 @@ package io.nvmeof.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.core.catalog.Exposure;
+import io.nvmeof.core.counters.Phase;
+import io.nvmeof.core.namespace.NamespaceAccess;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.reactor.BufferClaim;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Memory;
@@ -221,16 +225,16 @@ public abstract class Request {
         }
     }
 
-    final void succeed(long value) {
+    public final void succeed(long value) {
         complete(Status.SUCCESS, value);
     }
 
-    final void complete(int status, long value) {
+    public final void complete(int status, long value) {
         result = value;
         complete(status);
     }
 
-    final void complete(int outcome) {
+    public final void complete(int outcome) {
         int status = outcome == Status.NAMESPACE_NOT_READY ? controller().whyNotReady(access.namespace()) : outcome;
         if (fusedPair != null) {
             FusedPair pair = fusedPair;
@@ -315,7 +319,7 @@ public abstract class Request {
     }
 
     /** For a handler's {@code prepare}. Returns a status. */
-    final int expect(Direction way, long bytes) {
+    public final int expect(Direction way, long bytes) {
         if (bytes > TargetLimits.MAX_TRANSFER_BYTES) {
             return Status.INVALID_FIELD;
         }
@@ -325,29 +329,29 @@ public abstract class Request {
     }
 
     /** Lets the host describe a longer buffer than the command needs. */
-    final void allowSurplus() {
+    public final void allowSurplus() {
         surplusAllowed = true;
     }
 
     /** What the host sees now. The command is checked again only if that changes before it enters its namespace. */
-    final Exposure exposure() {
+    public final Exposure exposure() {
         checkedUnder = controller().exposure();
         return checkedUnder;
     }
 
     /** A copy of the host's data: an iWARP host can still write to the buffer. Off the I/O path. */
-    final Struct input() {
+    public final Struct input() {
         return new Struct(ByteBuffer.wrap(Memory.getBytes(dataAddress, dataBytes)));
     }
 
     /** The data for the host, cleared of what the buffer's last user left. Off the I/O path. */
-    final Struct output() {
+    public final Struct output() {
         Memory.zero(dataAddress, dataBytes);
         return new Struct(Memory.slice(dataAddress, dataBytes).asByteBuffer());
     }
 
     /** Makes the data for the host all zeros. */
-    final void sendZeros() {
+    public final void sendZeros() {
         if (reachesSharedZeros()) {
             dataAddress = Memory.ZEROS;
         } else {
@@ -364,7 +368,7 @@ public abstract class Request {
         fusedPair = pair;
     }
 
-    final FusedPair fusedPair() {
+    public final FusedPair fusedPair() {
         return requireNonNull(fusedPair);
     }
 
@@ -384,15 +388,15 @@ public abstract class Request {
         return dataBytes;
     }
 
-    final NvmeQueue queue() {
+    public final NvmeQueue queue() {
         return queue;
     }
 
-    final Controller controller() {
+    public final Controller controller() {
         return queue.controller();
     }
 
-    final NamespaceAccess access() {
+    public final NamespaceAccess access() {
         return access;
     }
 }

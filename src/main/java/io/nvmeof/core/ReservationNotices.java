@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A controller's reservation notification log, from which a host reads one entry at a time, and its masks. */
-final class ReservationNotices {
+public final class ReservationNotices {
     /** Later ones are dropped, which the host can tell from the gap in their numbers. */
     static final int MAX_ENTRIES = 256;
 
@@ -26,15 +26,15 @@ final class ReservationNotices {
         this.asyncEvents = asyncEvents;
     }
 
-    int mask(int namespaceId) {
+    public int mask(int namespaceId) {
         return masks.getOrDefault(namespaceId, 0);
     }
 
-    void setMask(int namespaceId, int mask) {
+    public void setMask(int namespaceId, int mask) {
         masks.put(namespaceId, mask & MASK_BITS);
     }
 
-    void add(int namespaceId, Notification notification) {
+    public void add(int namespaceId, Notification notification) {
         if ((mask(namespaceId) & 1 << notification.code()) == 0) {
             count++;
             if (entries.size() < MAX_ENTRIES) {
@@ -44,14 +44,14 @@ final class ReservationNotices {
         }
     }
 
-    void announce() {
+    public void announce() {
         if (!entries.isEmpty()) {
             asyncEvents.raise(Notice.RESERVATION_LOG_AVAILABLE);
         }
     }
 
     /** The oldest entry, or zeros. */
-    Struct take() {
+    public Struct take() {
         Struct page = Struct.allocate(ENTRY_BYTES);
         Entry entry = entries.poll();
         return entry == null
@@ -62,7 +62,7 @@ final class ReservationNotices {
                         .u32(12, entry.namespaceId());
     }
 
-    void reset() {
+    public void reset() {
         entries.clear();
         masks.clear();
     }

@@ -1,10 +1,11 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.namespace.NamespaceFlush;
 import io.nvmeof.nvme.Registers;
 import java.util.List;
 
 /** A controller's shutdown. The host polls until it is complete, which promises that its writes are durable. */
-final class Shutdown {
+public final class Shutdown {
     private final Controller controller;
     private boolean flushing;
     private boolean askedAgain;
@@ -13,7 +14,7 @@ final class Shutdown {
         this.controller = controller;
     }
 
-    void begin() {
+    public void begin() {
         controller.setRegisters(
                 controller.configuration(), controller.statusRegister() | Registers.CSTS_SHUTDOWN_OCCURRING);
         flush();

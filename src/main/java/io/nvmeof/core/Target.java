@@ -1,5 +1,16 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.catalog.Catalog;
+import io.nvmeof.core.catalog.KnownDisks;
+import io.nvmeof.core.catalog.Portal;
+import io.nvmeof.core.catalog.Referral;
+import io.nvmeof.core.catalog.Revocation;
+import io.nvmeof.core.catalog.Subsystem;
+import io.nvmeof.core.namespace.Namespace;
+import io.nvmeof.core.namespace.NamespaceDefinition;
+import io.nvmeof.core.namespace.NamespaceFlush;
+import io.nvmeof.core.namespace.Reservations;
+import io.nvmeof.core.namespace.ScratchPools;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
@@ -139,7 +150,7 @@ public final class Target {
         }
     }
 
-    EventSink events() {
+    public EventSink events() {
         return events;
     }
 
@@ -147,19 +158,19 @@ public final class Target {
         return cryptography;
     }
 
-    CommandSet.All commands() {
+    public CommandSet.All commands() {
         return commands;
     }
 
-    String version() {
+    public String version() {
         return version;
     }
 
-    Duration uptime() {
+    public Duration uptime() {
         return Duration.ofNanos(System.nanoTime() - startNanos);
     }
 
-    Controllers registry() {
+    public Controllers registry() {
         return controllers;
     }
 
@@ -167,7 +178,7 @@ public final class Target {
         return waitingQueues;
     }
 
-    Catalog catalog() {
+    public Catalog catalog() {
         return catalog;
     }
 

@@ -8,10 +8,10 @@ import io.nvmeof.nvme.Status;
  * A controller's composite temperature and the host's thresholds for it. NVMe has no way to say that there is no sensor,
  * and tools show zero as -273 degrees, so the temperature is a nominal one. On the admin queue's reactor.
  */
-final class Temperature {
-    static final int NOMINAL_KELVINS = 298;
-    static final int WARNING_KELVINS = 343;
-    static final int CRITICAL_KELVINS = 373;
+public final class Temperature {
+    public static final int NOMINAL_KELVINS = 298;
+    public static final int WARNING_KELVINS = 343;
+    public static final int CRITICAL_KELVINS = 373;
 
     private static final int COMPOSITE = 0;
     private static final int ALL_SENSORS = 0xf;
@@ -26,11 +26,11 @@ final class Temperature {
         underKelvins = 0;
     }
 
-    boolean isPastThreshold() {
+    public boolean isPastThreshold() {
         return NOMINAL_KELVINS >= overKelvins || NOMINAL_KELVINS <= underKelvins;
     }
 
-    void getThreshold(Request request) {
+    public void getThreshold(Request request) {
         Command command = request.command();
         if (sensor(command) != COMPOSITE || side(command) > UNDER) {
             request.complete(Status.INVALID_FIELD);
@@ -39,7 +39,7 @@ final class Temperature {
         }
     }
 
-    void setThreshold(Request request) {
+    public void setThreshold(Request request) {
         Command command = request.command();
         if ((sensor(command) != COMPOSITE && sensor(command) != ALL_SENSORS) || side(command) > UNDER) {
             request.complete(Status.INVALID_FIELD);

@@ -1,5 +1,7 @@
 package io.nvmeof.core;
 
+import io.nvmeof.core.catalog.Route;
+import io.nvmeof.nvme.TargetLimits;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;

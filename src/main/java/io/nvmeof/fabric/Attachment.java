@@ -1,6 +1,6 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.rdma.Transport;
+import io.nvmeof.rdma.DataPath;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
 import java.time.Duration;
@@ -16,12 +16,12 @@ final class Attachment {
     private final Executor cmThread;
     private final Clock clock;
     private final long sinceNanos;
-    private final Transport.Device share;
+    private final DataPath.Device share;
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private boolean stopping;
     private @Nullable String fault;
 
-    Attachment(Transport transport, RdmaDevice device, Executor cmThread, Clock clock) throws NativeException {
+    Attachment(DataPath transport, RdmaDevice device, Executor cmThread, Clock clock) throws NativeException {
         this.cmThread = cmThread;
         this.clock = clock;
         sinceNanos = clock.nanos();
@@ -34,7 +34,7 @@ final class Attachment {
         }
     }
 
-    Transport.Device share() {
+    DataPath.Device share() {
         return share;
     }
 

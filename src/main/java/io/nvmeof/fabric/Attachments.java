@@ -3,9 +3,10 @@ package io.nvmeof.fabric;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import io.nvmeof.rdma.Transport;
+import io.nvmeof.rdma.DataPath;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.transport.Backoff;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,7 +20,7 @@ final class Attachments implements DeviceClient {
 
     private record Failure(String reason, Backoff retry) {}
 
-    private final Transport transport;
+    private final DataPath transport;
     private final DeviceTracker tracker;
     private final Executor cmThread;
     private final Clock clock;
@@ -27,7 +28,7 @@ final class Attachments implements DeviceClient {
     private final Map<RdmaDevice, Attachment> attached = new LinkedHashMap<>();
     private final Map<RdmaDevice, Failure> failures = new LinkedHashMap<>();
 
-    Attachments(Transport transport, DeviceTracker tracker, Executor cmThread, Clock clock, EventSink events) {
+    Attachments(DataPath transport, DeviceTracker tracker, Executor cmThread, Clock clock, EventSink events) {
         this.transport = transport;
         this.tracker = tracker;
         this.cmThread = cmThread;
@@ -35,7 +36,7 @@ final class Attachments implements DeviceClient {
         this.events = events;
     }
 
-    Transport.@Nullable Device of(RdmaDevice device) {
+    DataPath.@Nullable Device of(RdmaDevice device) {
         Attachment attachment = attached.get(device);
         return attachment == null ? null : attachment.share();
     }

@@ -6,6 +6,8 @@ import io.nvmeof.sys.CmEventType;
 import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.transport.Backoff;
+import io.nvmeof.transport.ListenAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

@@ -3,13 +3,16 @@ package io.nvmeof.fabric;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import io.nvmeof.rdma.Transport;
+import io.nvmeof.rdma.DataPath;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.CmEvent;
 import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.RdmaCm;
 import io.nvmeof.sys.RdmaSysfs;
 import io.nvmeof.sys.Waiter;
+import io.nvmeof.transport.PortCounter;
+import io.nvmeof.transport.TransportStatus;
+import io.nvmeof.transport.WantedListener;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -50,17 +53,17 @@ public final class CmEventLoop {
     private final List<CompletableFuture<Void>> appliedChanges = new ArrayList<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final AtomicBoolean started = new AtomicBoolean();
-    private volatile FabricStatus status = FabricStatus.EMPTY;
+    private volatile TransportStatus status = TransportStatus.EMPTY;
     private volatile long progressNanos;
     private volatile @Nullable String failure;
     private boolean stopping;
 
     @Inject
-    public CmEventLoop(Transport transport, DeviceTracker tracker, EventSink events) {
+    public CmEventLoop(DataPath transport, DeviceTracker tracker, EventSink events) {
         this(transport, tracker, events, new RdmaCm(), Clock.SYSTEM);
     }
 
-    CmEventLoop(Transport transport, DeviceTracker tracker, EventSink events, ConnectionManager cm, Clock clock) {
+    CmEventLoop(DataPath transport, DeviceTracker tracker, EventSink events, ConnectionManager cm, Clock clock) {
         this.tracker = tracker;
         this.waiter = tracker.waiter();
         this.clock = clock;
@@ -123,7 +126,7 @@ public final class CmEventLoop {
         return ended.copy();
     }
 
-    public FabricStatus status() {
+    public TransportStatus status() {
         return status;
     }
 

@@ -1,6 +1,6 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.rdma.Transport;
+import io.nvmeof.rdma.DataPath;
 import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.NativeException;
 import java.util.concurrent.Executor;
@@ -19,7 +19,7 @@ final class Connection {
     private final Executor cmThread;
     private final long id;
     private final Origin origin;
-    private final Transport.QueuePair queue;
+    private final DataPath.QueuePair queue;
     private final Consumer<Connection> onDestroyed;
     private State state = State.CREATED;
 
@@ -28,7 +28,7 @@ final class Connection {
             Executor cmThread,
             long id,
             Origin origin,
-            Transport.QueuePair queue,
+            DataPath.QueuePair queue,
             Consumer<Connection> onDestroyed) {
         this.cm = cm;
         this.cmThread = cmThread;

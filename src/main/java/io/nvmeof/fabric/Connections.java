@@ -2,9 +2,9 @@ package io.nvmeof.fabric;
 
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
+import io.nvmeof.rdma.DataPath;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.rdma.Transport;
 import io.nvmeof.sys.AsyncEvent;
 import io.nvmeof.sys.CmEvent;
 import io.nvmeof.sys.ConnectionManager;
@@ -43,11 +43,11 @@ final class Connections implements DeviceClient {
     }
 
     /** Creates the queue pair, and takes the request's id with it. The caller must accept or close the result. */
-    Connection open(PendingRequest pending, Origin origin, Transport.Device device, QueueRequest request)
+    Connection open(PendingRequest pending, Origin origin, DataPath.Device device, QueueRequest request)
             throws QueueRefusedException, NativeException {
         // Not looked up by id: a late request to close could hit a new connection at the same address.
         var opened = new AtomicReference<Connection>();
-        Transport.QueuePair queue = device.createQueue(
+        DataPath.QueuePair queue = device.createQueue(
                 request,
                 reason -> cmThread.execute(
                         () -> Optional.ofNullable(opened.get()).ifPresent(connection -> connection.close(reason))));

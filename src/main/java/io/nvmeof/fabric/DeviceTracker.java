@@ -13,6 +13,7 @@ import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.UnopenedDevice;
 import io.nvmeof.sys.Waiter;
+import io.nvmeof.transport.LostDevice;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.nvmeof.fabric;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.rdma.RdmaRejectStatus;
 import io.nvmeof.sys.CmEventType;
 import java.util.Collections;
 import java.util.EnumMap;

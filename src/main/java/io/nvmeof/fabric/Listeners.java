@@ -1,6 +1,7 @@
 package io.nvmeof.fabric;
 
 import io.nvmeof.sys.CmEvent;
+import io.nvmeof.transport.WantedListener;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -5,6 +5,7 @@ import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.sys.DeviceDescription;
 import io.nvmeof.sys.DeviceSource;
+import io.nvmeof.transport.LostDevice;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,6 +2,7 @@ package io.nvmeof.fabric;
 
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
+import io.nvmeof.transport.ListenAddress;
 import java.net.InetSocketAddress;
 import java.util.Map;
 

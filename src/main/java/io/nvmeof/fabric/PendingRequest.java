@@ -1,7 +1,7 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.rdma.AcceptParameters;
+import io.nvmeof.rdma.RdmaRejectStatus;
 import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.NativeException;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,8 @@
 package io.nvmeof.fabric;
 
 import io.nvmeof.sys.RdmaSysfs;
+import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.transport.PortCounter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

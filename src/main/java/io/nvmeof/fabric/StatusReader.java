@@ -3,14 +3,16 @@ package io.nvmeof.fabric;
 import io.netty.util.NetUtil;
 import io.nvmeof.sys.DeviceDescription;
 import io.nvmeof.sys.UnopenedDevice;
+import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.transport.TransportStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Makes the snapshot that other threads read. */
 record StatusReader(DeviceTracker tracker, Attachments attachments, Listeners listeners, Connections connections) {
-    FabricStatus read() {
-        return new FabricStatus(
+    TransportStatus read() {
+        return new TransportStatus(
                 listeners.all().stream()
                         .map(listener -> listener.status(connections.countOf(listener)))
                         .toList(),

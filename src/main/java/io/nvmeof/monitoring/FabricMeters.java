@@ -7,13 +7,13 @@ import io.nvmeof.control.ControlPlane;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Target;
 import io.nvmeof.fabric.CmEventLoop;
-import io.nvmeof.fabric.DeviceStatus;
 import io.nvmeof.fabric.FabricCounters;
-import io.nvmeof.fabric.FabricStatus;
-import io.nvmeof.fabric.ListenerStatus;
-import io.nvmeof.fabric.PortCounter;
 import io.nvmeof.nvme.AnaState;
-import io.nvmeof.rdma.RdmaTransport;
+import io.nvmeof.rdma.RdmaDataPath;
+import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.transport.ListenerStatus;
+import io.nvmeof.transport.PortCounter;
+import io.nvmeof.transport.TransportStatus;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
@@ -25,11 +25,11 @@ import java.util.stream.Collectors;
 @Singleton
 final class FabricMeters {
     private final CmEventLoop fabric;
-    private final RdmaTransport transport;
+    private final RdmaDataPath transport;
     private final Target target;
     private final ControlPlane control;
 
-    FabricMeters(CmEventLoop fabric, RdmaTransport transport, Target target, ControlPlane control) {
+    FabricMeters(CmEventLoop fabric, RdmaDataPath transport, Target target, ControlPlane control) {
         this.fabric = fabric;
         this.transport = transport;
         this.target = target;
@@ -37,7 +37,7 @@ final class FabricMeters {
     }
 
     void addTo(Scrape scrape) {
-        FabricStatus status = fabric.status();
+        TransportStatus status = fabric.status();
         addListeners(scrape, status.listeners());
         addAnaStates(scrape, control.configuration());
         addDevices(scrape, status);
@@ -79,7 +79,7 @@ final class FabricMeters {
         }
     }
 
-    private void addDevices(Scrape scrape, FabricStatus status) {
+    private void addDevices(Scrape scrape, TransportStatus status) {
         var byState =
                 scrape.gauge("devices", "RDMA devices, by state; a lost one was removed and is not back.", "state");
         for (DeviceStatus.State state : DeviceStatus.State.values()) {

@@ -2,9 +2,9 @@ package io.nvmeof.monitoring;
 
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Statuses;
-import io.nvmeof.core.IoCounters;
-import io.nvmeof.core.IoKind;
-import io.nvmeof.core.Phase;
+import io.nvmeof.core.counters.IoCounters;
+import io.nvmeof.core.counters.IoKind;
+import io.nvmeof.core.counters.Phase;
 import io.prometheus.client.Collector;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;

@@ -7,11 +7,11 @@ import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.fabric.CmEventLoop;
-import io.nvmeof.fabric.DeviceStatus;
-import io.nvmeof.fabric.FabricStatus;
-import io.nvmeof.fabric.ListenerStatus;
-import io.nvmeof.rdma.RdmaTransport;
+import io.nvmeof.rdma.RdmaDataPath;
 import io.nvmeof.sys.LockedMemory;
+import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.transport.ListenerStatus;
+import io.nvmeof.transport.TransportStatus;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -33,7 +33,7 @@ final class ReadyChecks {
     @Singleton
     HealthCheck listeners(CmEventLoop fabric) {
         return () -> {
-            FabricStatus status = fabric.status();
+            TransportStatus status = fabric.status();
             List<ListenerStatus> listeners = status.listeners();
             HealthCheckResponseBuilder response = HealthCheckResponse.named("listeners")
                     .status(listeners.isEmpty() || listeners.stream().anyMatch(ListenerStatus::reachable));
@@ -97,7 +97,7 @@ final class ReadyChecks {
     @Produces
     @Readiness
     @Singleton
-    HealthCheck lockedMemory(CmEventLoop fabric, RdmaTransport transport) {
+    HealthCheck lockedMemory(CmEventLoop fabric, RdmaDataPath transport) {
         return () -> {
             List<DeviceStatus> devices = fabric.status().devices().stream()
                     .filter(device -> device.state() == DeviceStatus.State.ACTIVE

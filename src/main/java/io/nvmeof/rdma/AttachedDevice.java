@@ -10,8 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What the queues on one device share. It lives on the connection manager's thread. */
-final class AttachedDevice implements Transport.Device {
-    private final RdmaTransport transport;
+final class AttachedDevice implements DataPath.Device {
+    private final RdmaDataPath transport;
     private final long context;
     private final String name;
     private final Verbs.DeviceLimits limits;
@@ -25,7 +25,7 @@ final class AttachedDevice implements Transport.Device {
 
     private final int[] poolKeys;
 
-    AttachedDevice(RdmaTransport transport, long context, String name, Transport.Faults faults) throws NativeException {
+    AttachedDevice(RdmaDataPath transport, long context, String name, DataPath.Faults faults) throws NativeException {
         this.transport = transport;
         this.context = context;
         this.name = name;
@@ -69,7 +69,7 @@ final class AttachedDevice implements Transport.Device {
     }
 
     @Override
-    public Transport.QueuePair createQueue(QueueRequest request, Transport.CloseRequests closeRequests)
+    public DataPath.QueuePair createQueue(QueueRequest request, DataPath.CloseRequests closeRequests)
             throws QueueRefusedException, NativeException {
         return new QueueHandle(this, request, QueueShape.negotiate(request, limits), closeRequests);
     }
@@ -90,7 +90,7 @@ final class AttachedDevice implements Transport.Device {
         cleanup.run();
     }
 
-    RdmaTransport transport() {
+    RdmaDataPath transport() {
         return transport;
     }
 

@@ -1,7 +1,7 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.core.TargetLimits;
 import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.sys.WorkRequests;
 
 /** One receive. It stays with its command until the response goes, as storage may be writing from its data. */

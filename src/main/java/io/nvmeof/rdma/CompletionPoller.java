@@ -67,7 +67,7 @@ final class CompletionPoller implements Poller {
     private final QueueTable table;
     private final Reactor reactor;
     private final long context;
-    private final Transport.Faults faults;
+    private final DataPath.Faults faults;
     private final Drains drains;
     private final Runnable tick;
     private final Verbs.CompletionChannel channel;
@@ -85,7 +85,7 @@ final class CompletionPoller implements Poller {
     private long incomingBytes;
 
     CompletionPoller(
-            RdmaTransport transport, Reactor reactor, long context, Verbs.DeviceLimits limits, Transport.Faults faults)
+            RdmaDataPath transport, Reactor reactor, long context, Verbs.DeviceLimits limits, DataPath.Faults faults)
             throws NativeException {
         verbs = transport.verbs();
         table = transport.queues();

@@ -1,8 +1,7 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.core.Route;
+import io.nvmeof.core.catalog.Route;
 import io.nvmeof.nvme.Completion;
-import io.nvmeof.nvme.RdmaPrivateData;
 import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
@@ -16,7 +15,7 @@ import io.nvmeof.sys.Verbs;
  * after that, once storage has handed all of it back. A completion frees nothing: some providers make them up in
  * software while the adapter is still at work, so only the destroy ends its hold on a buffer.
  */
-final class QueueHandle implements Transport.QueuePair {
+final class QueueHandle implements DataPath.QueuePair {
     private static final System.Logger LOG = System.getLogger(QueueHandle.class.getName());
     private static final int INFINITE_RNR_RETRIES = 7;
     private static final int[] OWN_ADMIN_BUFFERS = {4, 1, 1, 1};
@@ -33,11 +32,11 @@ final class QueueHandle implements Transport.QueuePair {
 
     private volatile boolean overdue;
 
-    QueueHandle(AttachedDevice device, QueueRequest request, QueueShape shape, Transport.CloseRequests closeRequests)
+    QueueHandle(AttachedDevice device, QueueRequest request, QueueShape shape, DataPath.CloseRequests closeRequests)
             throws QueueRefusedException, NativeException {
         this.device = device;
         this.shape = shape;
-        RdmaTransport transport = device.transport();
+        RdmaDataPath transport = device.transport();
         QueueTable.Place place = transport
                 .queues()
                 .admit(

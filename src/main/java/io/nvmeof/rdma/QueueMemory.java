@@ -1,8 +1,8 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.core.TargetLimits;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;

@@ -1,7 +1,5 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.nvme.RdmaRejectStatus;
-
 /** A connect request that we will not serve. The message says why, in plain words. */
 public final class QueueRefusedException extends Exception {
     private static final long serialVersionUID = 1;

@@ -1,9 +1,7 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.core.TargetLimits;
-import io.nvmeof.nvme.RdmaPrivateData;
-import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.sys.Verbs;
 
 /**

@@ -1,7 +1,7 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.reactor.BufferHolder;
+import io.nvmeof.transport.QueueLimits;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,7 +1,7 @@
 package io.nvmeof.rdma;
 
 import io.nvmeof.core.NvmeQueue;
-import io.nvmeof.core.Route;
+import io.nvmeof.core.catalog.Route;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.reactor.BufferClaim;
 import io.nvmeof.reactor.BufferPool;
@@ -24,7 +24,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
 
     private final Reactor reactor;
     private final QueueTable.Place place;
-    private final Transport.CloseRequests closeRequests;
+    private final DataPath.CloseRequests closeRequests;
     private final NvmeQueue nvme;
     private final PostedWork posted = new PostedWork();
     private final QueueResources resources;
@@ -46,13 +46,13 @@ final class RdmaQueue implements NvmeQueue.Connection {
     private long lastProgressNanos;
 
     RdmaQueue(
-            RdmaTransport transport,
+            RdmaDataPath transport,
             Reactor reactor,
             QueueTable.Place place,
             Route route,
             QueueShape shape,
             QueueResources resources,
-            Transport.CloseRequests closeRequests) {
+            DataPath.CloseRequests closeRequests) {
         this.reactor = reactor;
         this.place = place;
         this.resources = resources;

@@ -3,7 +3,6 @@ package io.nvmeof.badhost;
 import static io.nvmeof.rig.Rig.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.core.TargetLimits;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
@@ -16,6 +15,7 @@ import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.nvme.TargetLimits;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;

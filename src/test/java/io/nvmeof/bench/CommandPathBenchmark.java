@@ -1,12 +1,11 @@
 package io.nvmeof.bench;
 
-import io.nvmeof.core.Namespace;
-import io.nvmeof.core.Namespaces;
+import io.nvmeof.core.catalog.Namespaces;
+import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.ReservationCmds;
 import io.nvmeof.nvme.AnaState;
-import io.nvmeof.rdma.QueueLimits;
 import io.nvmeof.reservation.ReservationType;
 import io.nvmeof.rig.CommandLoop;
 import io.nvmeof.rig.Rig;
@@ -14,6 +13,7 @@ import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
+import io.nvmeof.transport.QueueLimits;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;

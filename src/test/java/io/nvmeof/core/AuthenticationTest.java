@@ -16,6 +16,7 @@ import io.nvmeof.nvme.DhchapKey;
 import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
 import java.time.Duration;

@@ -2,6 +2,7 @@ package io.nvmeof.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.namespace.Reservations;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.Fused;
 import io.nvmeof.host.HostController;

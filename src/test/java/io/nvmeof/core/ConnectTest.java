@@ -3,6 +3,7 @@ package io.nvmeof.core;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.events.EventType;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;

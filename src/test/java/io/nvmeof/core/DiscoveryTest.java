@@ -2,6 +2,9 @@ package io.nvmeof.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.catalog.Portal;
+import io.nvmeof.core.catalog.Referral;
+import io.nvmeof.core.catalog.Route;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.ConnectData;

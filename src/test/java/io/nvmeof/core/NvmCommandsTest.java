@@ -3,16 +3,17 @@ package io.nvmeof.core;
 import static io.nvmeof.rig.Rig.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.counters.IoKind;
 import io.nvmeof.events.EventType;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
-import io.nvmeof.rdma.QueueLimits;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
 import io.nvmeof.sys.Errno;
+import io.nvmeof.transport.QueueLimits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

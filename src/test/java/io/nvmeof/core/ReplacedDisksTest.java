@@ -2,6 +2,11 @@ package io.nvmeof.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.catalog.KnownDisks;
+import io.nvmeof.core.namespace.Namespace;
+import io.nvmeof.core.namespace.NamespaceDefinition;
+import io.nvmeof.core.namespace.Naming;
+import io.nvmeof.core.namespace.Reservations;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;

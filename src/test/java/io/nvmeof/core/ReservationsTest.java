@@ -11,6 +11,7 @@ import static io.nvmeof.reservation.ReservationType.WRITE_EXCLUSIVE;
 import static io.nvmeof.reservation.ReservationType.WRITE_EXCLUSIVE_REGISTRANTS_ONLY;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.namespace.Reservations;
 import io.nvmeof.events.EventType;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.Fused;

@@ -2,6 +2,7 @@ package io.nvmeof.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;

@@ -3,6 +3,8 @@ package io.nvmeof.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.auth.Credentials;
+import io.nvmeof.core.catalog.Namespaces;
+import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;

@@ -2,6 +2,8 @@ package io.nvmeof.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.core.namespace.NamespaceDefinition;
+import io.nvmeof.core.namespace.Reservations;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.Opcodes;

@@ -1,10 +1,13 @@
 package io.nvmeof.fabric;
 
 import io.nvmeof.events.EventSink;
-import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.rdma.DataPath;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.rdma.Transport;
+import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.transport.LostDevice;
+import io.nvmeof.transport.TransportStatus;
+import io.nvmeof.transport.WantedListener;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,7 +38,7 @@ final class BareFabric {
         }
     }
 
-    private static String describe(FabricStatus status) {
+    private static String describe(TransportStatus status) {
         return Stream.of(
                         status.listeners().stream()
                                 .map(listener ->
@@ -49,9 +52,9 @@ final class BareFabric {
                 .collect(Collectors.joining("; "));
     }
 
-    private static final class IdleDevice implements Transport.Device {
+    private static final class IdleDevice implements DataPath.Device {
         @Override
-        public Transport.QueuePair createQueue(QueueRequest request, Transport.CloseRequests closeRequests)
+        public DataPath.QueuePair createQueue(QueueRequest request, DataPath.CloseRequests closeRequests)
                 throws QueueRefusedException {
             throw new QueueRefusedException(RdmaRejectStatus.NO_RESOURCES, "there is no data path");
         }

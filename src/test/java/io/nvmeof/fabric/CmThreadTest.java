@@ -6,6 +6,8 @@ import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.LinuxWaiter;
+import io.nvmeof.transport.ListenerStatus;
+import io.nvmeof.transport.WantedListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -27,7 +29,7 @@ class CmThreadTest {
         var devices = new SimulatedDevices(kernel, new Random(1), false);
         var tracker = new DeviceTracker(devices, new LinuxWaiter(), Clock.SYSTEM, events::add);
         var cm = new SimulatedCm(kernel);
-        return new CmEventLoop(new SimulatedTransport(kernel, cm), tracker, events::add, cm, Clock.SYSTEM);
+        return new CmEventLoop(new SimulatedDataPath(kernel, cm), tracker, events::add, cm, Clock.SYSTEM);
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.nvmeof.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.transport.LostDevice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

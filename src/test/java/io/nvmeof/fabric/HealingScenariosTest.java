@@ -9,6 +9,9 @@ import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.fabric.SimulatedKernel.Removal;
 import io.nvmeof.sys.AsyncEvent;
 import io.nvmeof.sys.ConnectionManager.Service;
+import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.transport.ListenerStatus;
+import io.nvmeof.transport.WantedListener;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
@@ -44,7 +47,7 @@ class HealingScenariosTest {
     @Test
     void aDisassociatedDeviceIsFreedAndItsSuccessorServes() {
         CmId connection = connect();
-        SimulatedTransport.Queue queue = connection.queue;
+        SimulatedDataPath.Queue queue = connection.queue;
         SimulatedKernel.Device old = nic.device;
 
         kernel.removeDevice(nic, Removal.DISASSOCIATE);

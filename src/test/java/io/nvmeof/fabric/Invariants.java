@@ -8,6 +8,11 @@ import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.sys.ConnectionManager.Service;
 import io.nvmeof.sys.DeviceDescription;
+import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.transport.ListenAddress;
+import io.nvmeof.transport.ListenerStatus;
+import io.nvmeof.transport.TransportStatus;
+import io.nvmeof.transport.WantedListener;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -31,7 +36,7 @@ final class Invariants {
             check(id.listening || (id.accepted && id.queue != null), "an id is leaked");
             check(!id.doomed, "a dead connection is kept");
         }
-        FabricStatus status = fabric.loop.status();
+        TransportStatus status = fabric.loop.status();
         check(status.listeners().size() == specs.size(), "the status has the wrong listeners");
         check(
                 status.devices().stream().mapToInt(DeviceStatus::connections).sum()

@@ -3,6 +3,8 @@ package io.nvmeof.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.sys.RdmaSysfs;
+import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.transport.PortCounter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,6 +8,8 @@ import io.nvmeof.sys.AsyncEvent;
 import io.nvmeof.sys.CmEventType;
 import io.nvmeof.sys.ConnectionManager.Service;
 import io.nvmeof.sys.Errno;
+import io.nvmeof.transport.ListenAddress;
+import io.nvmeof.transport.WantedListener;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -3,7 +3,8 @@ package io.nvmeof.fabric;
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.CmId;
-import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.lab.Service;
+import io.nvmeof.rdma.RdmaRejectStatus;
 import io.nvmeof.sys.CmEvent;
 import io.nvmeof.sys.CmEventType;
 import io.nvmeof.sys.ConnectionManager;
@@ -196,7 +197,7 @@ final class SimulatedCm implements ConnectionManager {
                 id.service == Service.DATAGRAM && id.device.nic.protocol == DeviceDescription.Protocol.IWARP;
         check(unfit || probeOnIwarp || id.malformed || id.hostLeft || id.sabotaged, "a good request is rejected");
         if (id.service == Service.CONNECTED && !unfit) {
-            var status = id.malformed ? SimulatedTransport.MALFORMED : RdmaRejectStatus.NO_RESOURCES;
+            var status = id.malformed ? SimulatedDataPath.MALFORMED : RdmaRejectStatus.NO_RESOURCES;
             check(Arrays.equals(privateData, status.privateData()), "a reject carries the wrong status");
         }
         failIfRemoved(id);

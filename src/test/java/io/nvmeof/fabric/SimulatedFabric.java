@@ -18,7 +18,7 @@ final class SimulatedFabric {
 
     final SimulatedKernel kernel = new SimulatedKernel();
     final SimulatedCm cm = new SimulatedCm(kernel);
-    final SimulatedTransport transport = new SimulatedTransport(kernel, cm);
+    final SimulatedDataPath transport = new SimulatedDataPath(kernel, cm);
     final List<Event> events = new ArrayList<>();
     final SimulatedDevices devices;
     final CmEventLoop loop;

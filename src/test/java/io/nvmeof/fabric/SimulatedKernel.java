@@ -1,6 +1,6 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.rdma.Transport;
+import io.nvmeof.rdma.DataPath;
 import io.nvmeof.sys.AsyncEvent;
 import io.nvmeof.sys.CmEventType;
 import io.nvmeof.sys.ConnectionManager.Service;
@@ -68,7 +68,7 @@ final class SimulatedKernel {
         boolean fatal;
         boolean cutOff;
         boolean attached;
-        Transport.Faults faults;
+        DataPath.Faults faults;
         /** Its shared queues were lost, which excuses the loss of any connection until the fabric has settled. */
         boolean shaken;
 
@@ -119,7 +119,7 @@ final class SimulatedKernel {
         /** Something happened that must end the connection. */
         boolean doomed;
 
-        SimulatedTransport.Queue queue;
+        SimulatedDataPath.Queue queue;
 
         boolean isWildcard() {
             return local.getAddress().isAnyLocalAddress();

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostQueue;
-import io.nvmeof.nvme.RdmaPrivateData;
-import io.nvmeof.nvme.RdmaRejectStatus;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rdma.QueueRefusedException;
+import io.nvmeof.rdma.RdmaPrivateData;
+import io.nvmeof.rdma.RdmaRejectStatus;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.sys.NativeException;
 import java.nio.ByteBuffer;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
-import io.nvmeof.nvme.RdmaPrivateData;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.rdma.RdmaPrivateData;
 import io.nvmeof.sys.Memory;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

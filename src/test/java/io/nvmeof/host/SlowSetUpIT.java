@@ -2,13 +2,13 @@ package io.nvmeof.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.core.TargetLimits;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.KernelLog;
 import io.nvmeof.lab.Wire;
+import io.nvmeof.nvme.TargetLimits;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

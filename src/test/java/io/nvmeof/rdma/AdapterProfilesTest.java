@@ -3,10 +3,10 @@ package io.nvmeof.rdma;
 import static io.nvmeof.rig.Rig.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.core.TargetLimits;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.rig.AdapterProfile;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;

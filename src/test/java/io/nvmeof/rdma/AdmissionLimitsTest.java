@@ -3,15 +3,15 @@ package io.nvmeof.rdma;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.nvmeof.core.TargetLimits;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.ConnectData;
-import io.nvmeof.nvme.RdmaRejectStatus;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigWire;
+import io.nvmeof.transport.QueueLimits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import org.junit.jupiter.api.AfterEach;

@@ -17,6 +17,7 @@ import io.nvmeof.storage.BlockStore;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeVerbs;
+import io.nvmeof.transport.QueueLimits;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.lang.management.ManagementFactory;

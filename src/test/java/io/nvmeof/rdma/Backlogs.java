@@ -7,11 +7,11 @@ import java.util.stream.Stream;
 public final class Backlogs {
     private Backlogs() {}
 
-    public static List<Long> bytesByReactor(Transport.Device device) {
+    public static List<Long> bytesByReactor(DataPath.Device device) {
         return pollers(device).map(CompletionPoller::incomingBytes).toList();
     }
 
-    static Stream<CompletionPoller> pollers(Transport.Device device) {
+    static Stream<CompletionPoller> pollers(DataPath.Device device) {
         var attached = (AttachedDevice) device;
         return attached.transport().reactors().all().stream().map(attached::poller);
     }

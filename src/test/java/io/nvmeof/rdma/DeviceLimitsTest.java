@@ -3,9 +3,9 @@ package io.nvmeof.rdma;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.nvmeof.core.TargetLimits;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.Command;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.rig.AdapterProfile;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.sys.Errno;

@@ -4,14 +4,15 @@ import static io.nvmeof.rig.Rig.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.nvmeof.core.TargetLimits;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
+import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.transport.QueueLimits;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;

@@ -3,14 +3,14 @@ package io.nvmeof.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.auth.Credentials;
-import io.nvmeof.core.Commands;
-import io.nvmeof.core.Namespace;
-import io.nvmeof.core.NamespaceDefinition;
-import io.nvmeof.core.Namespaces;
-import io.nvmeof.core.Portal;
-import io.nvmeof.core.Reservations;
-import io.nvmeof.core.Subsystem;
 import io.nvmeof.core.Target;
+import io.nvmeof.core.admin.Commands;
+import io.nvmeof.core.catalog.Namespaces;
+import io.nvmeof.core.catalog.Portal;
+import io.nvmeof.core.catalog.Subsystem;
+import io.nvmeof.core.namespace.Namespace;
+import io.nvmeof.core.namespace.NamespaceDefinition;
+import io.nvmeof.core.namespace.Reservations;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.host.HostController;
@@ -18,11 +18,10 @@ import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.rdma.Backlogs;
-import io.nvmeof.rdma.QueueLimits;
+import io.nvmeof.rdma.DataPath;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.rdma.RdmaTransport;
-import io.nvmeof.rdma.Transport;
+import io.nvmeof.rdma.RdmaDataPath;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.ReactorSettings;
@@ -31,6 +30,7 @@ import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.storage.BlockStore;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.transport.QueueLimits;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -68,11 +68,11 @@ public final class Rig implements AutoCloseable {
     public final MemoryVerbs verbs;
     public final Reactors reactors;
     public final Target target;
-    public final RdmaTransport transport;
+    public final RdmaDataPath transport;
 
     boolean hostsAskForInvalidation;
 
-    public final Transport.Device device;
+    public final DataPath.Device device;
     private final ArrayDeque<Runnable> cmThread = new ArrayDeque<>();
     private final List<RigWire> wires = new ArrayList<>();
     private final List<GatedStore> stores = new ArrayList<>();
@@ -111,7 +111,7 @@ public final class Rig implements AutoCloseable {
                     reactorCount, reactorCount * BufferPool.MIN_SHARED_BYTES, Duration.ZERO, List.of());
             reactors = new Reactors(settings, clock == null ? () -> nanos : clock, events::add);
             target = new Target(reactors, Commands.ALL, events::add, "1.2.3", Runnable::run);
-            transport = new RdmaTransport(verbs, reactors, target, limits);
+            transport = new RdmaDataPath(verbs, reactors, target, limits);
             device = transport.attach(1, "sim0", what -> onCmThread(() -> onFault(what)));
         } catch (NativeException failure) {
             throw new AssertionError(failure);

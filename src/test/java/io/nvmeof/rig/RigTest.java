@@ -1,6 +1,6 @@
 package io.nvmeof.rig;
 
-import io.nvmeof.core.Namespace;
+import io.nvmeof.core.namespace.Namespace;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 

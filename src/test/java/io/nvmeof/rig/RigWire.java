@@ -2,9 +2,9 @@ package io.nvmeof.rig;
 
 import io.nvmeof.host.Wire;
 import io.nvmeof.nvme.Command;
+import io.nvmeof.rdma.DataPath;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.rdma.Transport;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 
@@ -13,14 +13,14 @@ public final class RigWire implements Wire {
     private static final int SGL_IDENTIFIER = 39;
 
     private final Rig rig;
-    private final Transport.QueuePair handle;
+    private final DataPath.QueuePair handle;
     private final MemoryQueuePair pair;
 
     private String closeReason;
     private boolean accepted;
     private boolean stopping;
 
-    RigWire(Rig rig, Transport.Device device, QueueRequest request) throws QueueRefusedException, NativeException {
+    RigWire(Rig rig, DataPath.Device device, QueueRequest request) throws QueueRefusedException, NativeException {
         this.rig = rig;
         handle = device.createQueue(request, this::disconnect);
         pair = rig.verbs.queuePairOf(request.cmId());

@@ -9,7 +9,7 @@ import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.FileDefinitions;
 import io.nvmeof.config.spec.ConfigSpec;
-import io.nvmeof.fabric.ListenAddress;
+import io.nvmeof.transport.ListenAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,0 +1,102 @@
+package io.nvmeof.core.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.core.namespace.Namespace;
+import io.nvmeof.nvme.AnaState;
+import io.nvmeof.nvme.Status;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What one controller shows: the namespaces that its host may see, and how good its path to each is. Immutable. */
+public final class Exposure {
+    /** An ANA group with its namespaces, by id. */
+    public record Group(int id, AnaState state, List<Integer> namespaceIds) {}
+
+    private final Namespaces offered;
+    private final String hostNqn;
+    private final Namespaces visible;
+    private final Map<Integer, AnaState> stated;
+    private final AnaState[] states = new AnaState[AnaState.MAX_GROUP + 1];
+
+    public Exposure(Namespaces offered, String hostNqn, Map<Integer, AnaState> stated) {
+        this.offered = offered;
+        this.hostNqn = hostNqn;
+        this.stated = stated;
+        visible = offered.visibleTo(hostNqn);
+        Arrays.setAll(states, group -> stated.getOrDefault(group, AnaState.OPTIMIZED));
+        // Only a path state sends a host to the other target. It covers a whole group, so none of that may work here.
+        visible.members().stream()
+                .collect(Collectors.toMap(Namespaces.Member::anaGroup, Exposure::isOnlyElsewhere, Boolean::logicalAnd))
+                .forEach((group, elsewhere) -> states[group] = elsewhere ? AnaState.INACCESSIBLE : states[group]);
+    }
+
+    private static boolean isOnlyElsewhere(Namespaces.Member member) {
+        return member.namespace().spec().shared() && !member.namespace().isUsable();
+    }
+
+    /** After a namespace has gained or lost its store. */
+    public Exposure renewed() {
+        return new Exposure(offered, hostNqn, stated);
+    }
+
+    /** @param portal null if the listener is on its way out, which leaves the path as it was */
+    public Exposure next(Namespaces nowOffered, @Nullable Portal portal) {
+        Map<Integer, AnaState> nowStated = portal == null ? stated : portal.anaStates();
+        return nowOffered.equals(offered) && nowStated.equals(stated)
+                ? this
+                : new Exposure(nowOffered, hostNqn, nowStated);
+    }
+
+    public Namespaces namespaces() {
+        return visible;
+    }
+
+    /** The status for a command to a namespace, which is null if the host sees none of that id. */
+    public int verdict(Namespaces.@Nullable Member member) {
+        if (member == null) {
+            return Status.INVALID_NAMESPACE;
+        }
+        return states[member.anaGroup()] == AnaState.INACCESSIBLE ? Status.ANA_INACCESSIBLE : Status.SUCCESS;
+    }
+
+    /** The same for a command that found its namespace under an earlier exposure. */
+    public int verdictOn(Namespace found) {
+        Namespaces.Member member = visible.member(found.id());
+        int verdict = verdict(member);
+        return verdict != Status.SUCCESS || requireNonNull(member).namespace().equals(found)
+                ? verdict
+                : Status.NAMESPACE_NOT_READY;
+    }
+
+    /** Those that have a namespace, by id. */
+    public List<Group> groups() {
+        var byGroup = new TreeMap<Integer, List<Integer>>();
+        for (Namespaces.Member member : visible.members()) {
+            byGroup.computeIfAbsent(member.anaGroup(), _ -> new ArrayList<>())
+                    .add(member.namespace().id());
+        }
+        return byGroup.entrySet().stream()
+                .map(group -> new Group(group.getKey(), states[group.getKey()], group.getValue()))
+                .toList();
+    }
+
+    /** The ids of the namespaces that are here and, in the other, missing or in another group. */
+    public IntStream unlike(Exposure other) {
+        return visible.members().stream()
+                .filter(own -> {
+                    Namespaces.Member theirs =
+                            other.visible.member(own.namespace().id());
+                    return theirs == null
+                            || !theirs.namespace().equals(own.namespace())
+                            || theirs.anaGroup() != own.anaGroup();
+                })
+                .mapToInt(own -> own.namespace().id());
+    }
+}

@@ -1,0 +1,135 @@
+package io.nvmeof.core.catalog;
+
+import io.nvmeof.core.namespace.Namespace;
+import io.nvmeof.core.namespace.Naming;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * Which disk each host takes a namespace id to be, on each of its paths. A path has the first disk that the id named
+ * until it is recorded to have learnt of another, so an id that is used once costs one entry, however many hosts use it.
+ * Names are kept as 64-bit digests. Any thread; it locks, but only to connect and to follow a change.
+ */
+public final class KnownDisks {
+    /** Of each of the two tables. Past it, the entry that was used longest ago goes. */
+    public static final int MAX_ENTRIES = 100_000;
+
+    /** Each table as keys and values in turn, the entry that was used longest ago first. */
+    public record Snapshot(List<Long> ids, List<Long> hosts) {}
+
+    /** A host in one subsystem, and the way by which it comes. Unlike a controller id, both outlive a reconnect. */
+    public record Path(long host, long way) {
+        public static Path of(String subsystemNqn, String hostNqn, UUID hostId, Route route) {
+            long host = Naming.digest(subsystemNqn, hostNqn, hostId);
+            return new Path(
+                    host,
+                    Naming.digest(
+                            host,
+                            hex(route.remote().getAddress()),
+                            hex(route.local().getAddress()),
+                            route.local().getPort()));
+        }
+
+        private static String hex(InetAddress address) {
+            return HexFormat.of().formatHex(address.getAddress());
+        }
+    }
+
+    private static final long PRESENT = 1;
+
+    /** The first disk of each id; and under the id's complement, a mark if hosts that were never met may have it. */
+    private final Map<Long, Long> ids = newTable();
+
+    /** A mark for each host and way that was met; and under one of them XOR an id, the disk that it last learnt of. */
+    private final Map<Long, Long> hosts = newTable();
+
+    private Runnable onChange = () -> {};
+
+    /** Takes on what an earlier process knew. {@code listener} then hears of each change, and must not block. */
+    public synchronized void restore(Snapshot stored, Runnable listener) {
+        fill(ids, stored.ids());
+        fill(hosts, stored.hosts());
+        onChange = listener;
+    }
+
+    public synchronized Snapshot snapshot() {
+        return new Snapshot(flatten(ids), flatten(hosts));
+    }
+
+    /** For a start with disks but no record of who has met them. */
+    public synchronized void assumeAnyHostHasThem() {
+        List.copyOf(ids.keySet()).forEach(id -> put(ids, ~id, PRESENT));
+    }
+
+    public synchronized void served(Naming naming) {
+        if (ids.get(naming.id()) == null) {
+            put(ids, naming.id(), naming.disk());
+        }
+    }
+
+    /**
+     * A host is let in. One that was never here has no old disk of ours, though it may have the present ones from another
+     * target. A new way of a known host may be an old one whose address has changed.
+     */
+    public synchronized void meet(Path path, Namespaces namespaces) {
+        boolean newHost = put(hosts, path.host(), PRESENT);
+        if (!put(hosts, path.way(), PRESENT)) {
+            return;
+        }
+        for (Namespace namespace : namespaces.all()) {
+            Naming now = namespace.naming();
+            long first = ids.getOrDefault(now.id(), now.disk());
+            long held = newHost ? now.disk() : hosts.getOrDefault(path.host() ^ now.id(), first);
+            if (held != first && ids.get(~now.id()) == null) {
+                learnt(path, new Naming(now.id(), held));
+            }
+        }
+    }
+
+    /** Whether the host may take the id for another disk than the one that it names. */
+    public synchronized boolean mayMistake(Path path, Naming now) {
+        return hosts.getOrDefault(path.way() ^ now.id(), ids.getOrDefault(now.id(), now.disk())) != now.disk();
+    }
+
+    public synchronized void learnt(Path path, Naming naming) {
+        put(hosts, path.way() ^ naming.id(), naming.disk());
+        put(hosts, path.host() ^ naming.id(), naming.disk());
+    }
+
+    /** Returns whether that was news. */
+    private boolean put(Map<Long, Long> table, long key, long value) {
+        Long before = table.put(key, value);
+        if (before != null && before == value) {
+            return false;
+        }
+        if (table.size() > MAX_ENTRIES) {
+            table.remove(table.keySet().iterator().next());
+        }
+        onChange.run();
+        return true;
+    }
+
+    private static Map<Long, Long> newTable() {
+        return new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+    }
+
+    private static void fill(Map<Long, Long> table, List<Long> pairs) {
+        for (int i = 0; i + 1 < pairs.size(); i += 2) {
+            table.put(pairs.get(i), pairs.get(i + 1));
+        }
+    }
+
+    private static List<Long> flatten(Map<Long, Long> table) {
+        List<Long> pairs = new ArrayList<>(2 * table.size());
+        table.forEach((key, value) -> {
+            pairs.add(key);
+            pairs.add(value);
+        });
+        return pairs;
+    }
+}

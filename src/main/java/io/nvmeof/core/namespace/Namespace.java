@@ -1,0 +1,205 @@
+package io.nvmeof.core.namespace;
+
+import io.nvmeof.core.counters.IoCounters;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.reactor.Reactor;
+import io.nvmeof.reactor.Reactors;
+import io.nvmeof.storage.BlockStore;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A disk as hosts see it. It outlives its store: without one it stays listed, and answers with a status that hosts
+ * retry. The control plane calls the public methods, one thread at a time.
+ */
+public final class Namespace {
+    /**
+     * What all namespaces work with.
+     *
+     * @param onChange hears that one has grown, or has gained or lost its store
+     */
+    public record Context(Reactors reactors, EventSink events, ScratchPools scratch, Consumer<Namespace> onChange) {}
+
+    private final Context context;
+    private final NamespaceDefinition spec;
+    private final Reservations reservations;
+    private final Naming naming;
+    private final int blockShift;
+    private final AtomicReferenceArray<@Nullable NamespaceLane> lanes;
+    private final WriteFences fences = new WriteFences(this);
+
+    private volatile @Nullable BlockStore store;
+    private volatile long blocks;
+    private volatile boolean lost;
+    private volatile boolean writeProtected;
+
+    public Namespace(Context context, NamespaceDefinition spec, Reservations reservations) {
+        this.reservations = reservations;
+        this.context = context;
+        this.spec = spec;
+        naming = Naming.of(spec);
+        blockShift = Integer.numberOfTrailingZeros(spec.blockBytes());
+        blocks = spec.knownSizeBytes() >> blockShift;
+        writeProtected = spec.readOnly();
+        lanes = new AtomicReferenceArray<>(context.reactors().all().size());
+    }
+
+    public NamespaceDefinition spec() {
+        return spec;
+    }
+
+    public int id() {
+        return spec.id();
+    }
+
+    public long sizeBytes() {
+        return blocks << blockShift;
+    }
+
+    /** Starts to serve from a store, which the caller still owns. There must be none attached. */
+    public void attach(BlockStore opened) {
+        blocks = opened.sizeBytes() >> blockShift;
+        lost = false;
+        writeProtected = spec.readOnly() || opened.isWriteProtected();
+        store = opened;
+        // Also if the size is the same: a host that met the namespace while it was unavailable has read nothing of it.
+        context.onChange().accept(this);
+    }
+
+    /** Keeps hosts from the store, which stays open, until it is attached again. */
+    public void withhold() {
+        store = null;
+        context.onChange().accept(this);
+    }
+
+    /** Tells hosts if the store has grown, has been lost, or takes writes or not. Returns whether the loss is news. */
+    public boolean refreshSize() {
+        BlockStore attached = store;
+        if (attached == null) {
+            return false;
+        }
+        boolean newlyLost = !lost && attached.loss().isPresent();
+        long present = attached.sizeBytes() >> blockShift;
+        boolean refusesWrites = spec.readOnly() || attached.isWriteProtected();
+        if (newlyLost || present != blocks || refusesWrites != writeProtected) {
+            writeProtected = refusesWrites;
+            lost = lost || newlyLost;
+            blocks = present;
+            context.onChange().accept(this);
+        }
+        return newlyLost;
+    }
+
+    /** Takes its store away for good. The store may be closed when the future completes, which a hung disk prevents. */
+    public CompletableFuture<Void> retire() {
+        store = null;
+        return quiesce();
+    }
+
+    /** Any thread. The sum over all reactors. */
+    public IoCounters counters() {
+        var sum = new IoCounters();
+        forEachLane(lane -> sum.add(lane.counters()));
+        return sum;
+    }
+
+    /** Completes once every command that has reached the store by now has left it. */
+    public CompletableFuture<Void> quiesce() {
+        return await(_ -> true);
+    }
+
+    /** The same for chosen commands only. */
+    public CompletableFuture<Void> quiesce(Predicate<NamespaceAccess> chosen) {
+        return await(user -> user instanceof NamespaceAccess command && chosen.test(command));
+    }
+
+    private CompletableFuture<Void> await(Predicate<NamespaceLane.StoreUser> chosen) {
+        return context.reactors().awaitEach((reactor, done) -> {
+            NamespaceLane lane = lanes.get(reactor.index());
+            if (lane == null) {
+                done.run();
+            } else {
+                lane.afterInFlight(chosen, done);
+            }
+        });
+    }
+
+    /** On that reactor. A lane is made at its first use, so a namespace that nobody uses costs little. */
+    NamespaceLane lane(Reactor reactor) {
+        NamespaceLane lane = lanes.getPlain(reactor.index());
+        if (lane == null) {
+            lane = new NamespaceLane(this, reactor);
+            lanes.set(reactor.index(), lane);
+        }
+        return lane;
+    }
+
+    /** Whether any command has come for it. */
+    public boolean wasUsed() {
+        return IntStream.range(0, lanes.length()).anyMatch(index -> lanes.get(index) != null);
+    }
+
+    void forEachLane(Consumer<NamespaceLane> action) {
+        for (int i = 0; i < lanes.length(); i++) {
+            NamespaceLane lane = lanes.get(i);
+            if (lane != null) {
+                action.accept(lane);
+            }
+        }
+    }
+
+    Context context() {
+        return context;
+    }
+
+    @Nullable
+    public BlockStore store() {
+        return store;
+    }
+
+    public boolean namesSameDiskAs(@Nullable Namespace other) {
+        return other != null && other.naming.equals(naming);
+    }
+
+    public Naming naming() {
+        return naming;
+    }
+
+    public boolean isWriteProtected() {
+        return writeProtected;
+    }
+
+    public boolean isUsable() {
+        return store != null && !lost;
+    }
+
+    public Reservations reservations() {
+        return reservations;
+    }
+
+    /** For events. */
+    public String name() {
+        return spec.subsystemNqn() + "/" + spec.id();
+    }
+
+    WriteFences fences() {
+        return fences;
+    }
+
+    public int blockShift() {
+        return blockShift;
+    }
+
+    public long blocks() {
+        return blocks;
+    }
+
+    /** @param first unsigned */
+    boolean contains(long first, long count) {
+        return first >= 0 && first <= blocks - count;
+    }
+}
