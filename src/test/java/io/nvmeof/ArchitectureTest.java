@@ -31,9 +31,16 @@ class ArchitectureTest {
             Map.entry("storage", "reactor sys"),
             Map.entry("auth", "nvme"),
             Map.entry("reservation", "nvme"),
-            Map.entry("core", "auth reservation nvme storage reactor sys"),
-            Map.entry("rdma", "core nvme reactor sys"),
-            Map.entry("fabric", "rdma reactor nvme sys"),
+            Map.entry("core.counters", "nvme"),
+            Map.entry("core.namespace", "core.counters reservation nvme storage reactor sys"),
+            Map.entry("core.catalog", "core.namespace auth nvme"),
+            Map.entry("core", "core.catalog core.namespace core.counters auth reservation nvme reactor sys"),
+            Map.entry(
+                    "core.nvm", "core core.catalog core.namespace core.counters reservation nvme storage reactor sys"),
+            Map.entry("core.admin", "core.* reservation nvme storage reactor sys"),
+            Map.entry("transport", "nvme reactor sys"),
+            Map.entry("rdma", "transport core core.catalog nvme reactor sys"),
+            Map.entry("fabric", "rdma transport reactor nvme sys"),
             Map.entry("config.spec", ""),
             Map.entry("config", "config.spec nvme"),
             Map.entry("config.format", "config config.spec"),
@@ -42,16 +49,18 @@ class ArchitectureTest {
             Map.entry("config.nvmet", "config.edit config config.spec nvme"),
             Map.entry("volume.identity", "config.* storage sys"),
             Map.entry("volume", "volume.identity config.* storage reactor sys"),
-            Map.entry("control", "volume.* config.* fabric rdma core.* auth reservation storage reactor nvme sys"),
+            Map.entry("control", "volume.* config.* transport core.* auth reservation storage reactor nvme sys"),
             Map.entry("control.watch", "control config.* reactor sys"),
             Map.entry("http", "sys"),
             Map.entry("api.gate", "http config.*"),
             Map.entry("api", "api.gate http control volume config.*"),
-            Map.entry("monitoring", "http control.* config fabric rdma core.* storage reactor nvme sys"),
-            Map.entry("app", "api.gate control.* volume.* config.* fabric rdma core.* storage reactor nvme sys"));
+            Map.entry("monitoring", "http control.* config transport core.* storage reactor nvme sys"),
+            Map.entry(
+                    "app",
+                    "api.gate control.* volume.* config.* fabric rdma transport core.* storage reactor nvme sys"));
 
     private static final int MOST_FILES_IN_A_FOLDER = 24;
-    private static final Set<String> LARGER_FOLDERS = Set.of("core", "fabric", "sys");
+    private static final Set<String> LARGER_FOLDERS = Set.of("sys");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .importUrl(Target.class.getProtectionDomain().getCodeSource().getLocation())
@@ -117,6 +126,7 @@ class ArchitectureTest {
                         "..reactor..",
                         "..storage..",
                         "..core..",
+                        "..transport..",
                         "..rdma..",
                         "..events..")
                 .should()

@@ -9,7 +9,7 @@ import io.nvmeof.control.KnownDiskRecords;
 import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.LogText;
-import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.transport.Transport;
 import io.nvmeof.volume.Futures;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
@@ -35,7 +35,7 @@ final class Lifecycle {
     private final Settings settings;
     private final ControlPlane control;
     private final ConfigFileWatcher files;
-    private final CmEventLoop fabric;
+    private final Transport fabric;
     private final Target target;
     private final KnownDiskRecords knownDisks;
     private final EventLogger eventLog;
@@ -48,7 +48,7 @@ final class Lifecycle {
             Settings settings,
             ControlPlane control,
             ConfigFileWatcher files,
-            CmEventLoop fabric,
+            Transport fabric,
             Target target,
             KnownDiskRecords knownDisks,
             EventHistory events) {

@@ -21,7 +21,6 @@ import io.nvmeof.core.Target;
 import io.nvmeof.core.admin.Commands;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.LogText;
-import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.rdma.RdmaDataPath;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
@@ -32,6 +31,8 @@ import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeLibraries;
 import io.nvmeof.sys.NativeVerbs;
 import io.nvmeof.transport.QueueLimits;
+import io.nvmeof.transport.QueueTable;
+import io.nvmeof.transport.Transport;
 import io.nvmeof.volume.Backends;
 import io.nvmeof.volume.DiskWork;
 import io.nvmeof.volume.identity.Identities;
@@ -144,12 +145,15 @@ final class Wiring {
 
     @Produces
     @Singleton
-    RdmaDataPath transport(Settings settings, Reactors reactors, Target target) {
-        return orStop(() -> new RdmaDataPath(
-                new NativeVerbs(),
-                reactors,
-                target,
-                new QueueLimits(settings.maxQueues(), settings.maxQueuesPerHost())));
+    QueueTable queues(Settings settings) {
+        return orStop(() -> new QueueTable(
+                new QueueLimits(settings.maxQueues(), settings.maxQueuesPerHost()), settings.reactors()));
+    }
+
+    @Produces
+    @Singleton
+    RdmaDataPath rdmaDataPath(Reactors reactors, Target target, QueueTable queues) {
+        return new RdmaDataPath(new NativeVerbs(), reactors, target, queues);
     }
 
     @Produces
@@ -196,7 +200,7 @@ final class Wiring {
             Volumes volumes,
             Target target,
             KnownDiskRecords knownDisks,
-            CmEventLoop fabric,
+            Transport fabric,
             EventSink events) {
         return new ControlPlane(
                 new ConfigStore(state),

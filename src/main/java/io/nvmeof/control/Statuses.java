@@ -12,9 +12,9 @@ import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.catalog.Route;
 import io.nvmeof.core.namespace.Namespace;
-import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.TransportStatus;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -104,10 +104,10 @@ public final class Statuses {
             @Nullable String reason) {}
 
     private final Volumes volumes;
-    private final CmEventLoop fabric;
+    private final Transport fabric;
     private final Target target;
 
-    Statuses(Volumes volumes, CmEventLoop fabric, Target target) {
+    Statuses(Volumes volumes, Transport fabric, Target target) {
         this.volumes = volumes;
         this.fabric = fabric;
         this.target = target;

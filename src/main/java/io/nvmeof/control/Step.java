@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * One namespace's part in a change, up to the point where the change is stored. Whatever it does to a disk it can undo.
  * {@link Provisioning} calls the stages in order, each for all steps before the next.
  */
-final class Step {
+public final class Step {
     final NamespaceKey key;
     final @Nullable Volume old;
 

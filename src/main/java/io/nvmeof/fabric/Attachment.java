@@ -21,11 +21,11 @@ final class Attachment {
     private boolean stopping;
     private @Nullable String fault;
 
-    Attachment(DataPath transport, RdmaDevice device, Executor cmThread, Clock clock) throws NativeException {
+    Attachment(DataPath dataPath, RdmaDevice device, Executor cmThread, Clock clock) throws NativeException {
         this.cmThread = cmThread;
         this.clock = clock;
         sinceNanos = clock.nanos();
-        share = transport.attach(device.context(), device.name(), what -> cmThread.execute(() -> failed(what)));
+        share = dataPath.attach(device.context(), device.name(), what -> cmThread.execute(() -> failed(what)));
     }
 
     private void failed(String what) {

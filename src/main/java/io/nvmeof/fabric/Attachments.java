@@ -20,7 +20,7 @@ final class Attachments implements DeviceClient {
 
     private record Failure(String reason, Backoff retry) {}
 
-    private final DataPath transport;
+    private final DataPath dataPath;
     private final DeviceTracker tracker;
     private final Executor cmThread;
     private final Clock clock;
@@ -28,8 +28,8 @@ final class Attachments implements DeviceClient {
     private final Map<RdmaDevice, Attachment> attached = new LinkedHashMap<>();
     private final Map<RdmaDevice, Failure> failures = new LinkedHashMap<>();
 
-    Attachments(DataPath transport, DeviceTracker tracker, Executor cmThread, Clock clock, EventSink events) {
-        this.transport = transport;
+    Attachments(DataPath dataPath, DeviceTracker tracker, Executor cmThread, Clock clock, EventSink events) {
+        this.dataPath = dataPath;
         this.tracker = tracker;
         this.cmThread = cmThread;
         this.clock = clock;
@@ -70,7 +70,7 @@ final class Attachments implements DeviceClient {
     private void attach(RdmaDevice device) {
         Failure earlier = failures.remove(device);
         try {
-            attached.put(device, new Attachment(transport, device, cmThread, clock));
+            attached.put(device, new Attachment(dataPath, device, cmThread, clock));
             if (earlier != null) {
                 events.emit(new Event(
                         EventType.DEVICE_USABLE, device.name(), "RDMA device " + device.name() + " is set up"));

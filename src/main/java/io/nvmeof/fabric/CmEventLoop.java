@@ -10,8 +10,10 @@ import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.RdmaCm;
 import io.nvmeof.sys.RdmaSysfs;
 import io.nvmeof.sys.Waiter;
-import io.nvmeof.transport.PortCounter;
+import io.nvmeof.transport.Pulse;
+import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.TransportStatus;
+import io.nvmeof.transport.TransportTotals;
 import io.nvmeof.transport.WantedListener;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * public methods.
  */
 @Singleton
-public final class CmEventLoop {
+public final class CmEventLoop implements Transport {
     /** The loop makes progress at least this often, also when idle. */
     public static final Duration LONGEST_SLEEP = DeviceTracker.SCAN_INTERVAL;
 
@@ -59,17 +61,17 @@ public final class CmEventLoop {
     private boolean stopping;
 
     @Inject
-    public CmEventLoop(DataPath transport, DeviceTracker tracker, EventSink events) {
-        this(transport, tracker, events, new RdmaCm(), Clock.SYSTEM);
+    public CmEventLoop(DataPath dataPath, DeviceTracker tracker, EventSink events) {
+        this(dataPath, tracker, events, new RdmaCm(), Clock.SYSTEM);
     }
 
-    CmEventLoop(DataPath transport, DeviceTracker tracker, EventSink events, ConnectionManager cm, Clock clock) {
+    CmEventLoop(DataPath dataPath, DeviceTracker tracker, EventSink events, ConnectionManager cm, Clock clock) {
         this.tracker = tracker;
         this.waiter = tracker.waiter();
         this.clock = clock;
         this.events = events;
         channel = new EventChannel(cm, waiter, this::dispatch);
-        attachments = new Attachments(transport, tracker, this::post, clock, events);
+        attachments = new Attachments(dataPath, tracker, this::post, clock, events);
         connections = new Connections(cm, tracker, this::post, counters, events);
         var fabric = new Binding.Fabric(cm, channel, tracker, clock);
         listeners = new Listeners(spec -> new Listener(spec, fabric, attachments, counters, events), connections);
@@ -78,7 +80,7 @@ public final class CmEventLoop {
         progressNanos = clock.nanos();
     }
 
-    /** Starts the thread, which opens the devices. Nothing listens until {@link #apply} says so. */
+    @Override
     public void start() {
         if (started.compareAndSet(false, true)) {
             progressNanos = clock.nanos();
@@ -86,12 +88,7 @@ public final class CmEventLoop {
         }
     }
 
-    /**
-     * Makes these the listeners. One whose address and port are unchanged keeps its id and its connections.
-     *
-     * @return completes, on the CM thread, once each has made its first attempt to bind, the connections of removed
-     *     ones are gone, and {@link #status} shows it; fails if the loop ends first
-     */
+    @Override
     public CompletableFuture<Void> apply(List<WantedListener> specs) {
         List<WantedListener> wanted = List.copyOf(specs);
         if (wanted.stream().map(WantedListener::name).distinct().count() < wanted.size()) {
@@ -112,11 +109,7 @@ public final class CmEventLoop {
         return change;
     }
 
-    /**
-     * Disconnects every host and frees every id and device. The reactors must run until that is done.
-     *
-     * @return completes once the thread has ended, be it by this call or by a {@link #failure}
-     */
+    @Override
     public CompletableFuture<Void> stop() {
         if (started.compareAndSet(false, true)) {
             end();
@@ -126,27 +119,20 @@ public final class CmEventLoop {
         return ended.copy();
     }
 
+    @Override
     public TransportStatus status() {
         return status;
     }
 
-    public FabricCounters counters() {
-        return counters;
+    @Override
+    public TransportTotals totals() {
+        return counters.totals(PortCounters.read(RdmaSysfs.SYSTEM, status.devices()));
     }
 
-    /** Reads the ports' error and retransmit counters from sysfs, on the calling thread. */
-    public List<PortCounter> portCounters() {
-        return PortCounters.read(RdmaSysfs.SYSTEM, status.devices());
-    }
-
-    /** How long ago the loop finished a turn. Far more than {@link #LONGEST_SLEEP} means that it is stuck. */
-    public Duration sinceProgress() {
-        return Duration.ofNanos(clock.nanos() - progressNanos);
-    }
-
-    /** What killed the thread, if anything did. Only a restart of the process helps then. */
-    public Optional<String> failure() {
-        return Optional.ofNullable(failure);
+    @Override
+    public Pulse pulse() {
+        return new Pulse(
+                "connection manager", Duration.ofNanos(clock.nanos() - progressNanos), Optional.ofNullable(failure));
     }
 
     private void post(Runnable task) {
@@ -235,7 +221,7 @@ public final class CmEventLoop {
     }
 
     private void failUnfinishedChanges() {
-        var cause = new IllegalStateException(failure().orElse("the connection manager has stopped"));
+        var cause = new IllegalStateException(pulse().failure().orElse("the connection manager has stopped"));
         unfinishedChanges.forEach(change -> change.completeExceptionally(cause));
         unfinishedChanges.removeIf(CompletableFuture::isDone);
     }

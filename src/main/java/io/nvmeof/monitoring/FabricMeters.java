@@ -6,14 +6,14 @@ import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Target;
-import io.nvmeof.fabric.CmEventLoop;
-import io.nvmeof.fabric.FabricCounters;
 import io.nvmeof.nvme.AnaState;
-import io.nvmeof.rdma.RdmaDataPath;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.transport.ListenerStatus;
 import io.nvmeof.transport.PortCounter;
+import io.nvmeof.transport.QueueTable;
+import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.TransportStatus;
+import io.nvmeof.transport.TransportTotals;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
@@ -24,14 +24,14 @@ import java.util.stream.Collectors;
 /** The meters of listeners, devices and connections. No label takes its value from a host. */
 @Singleton
 final class FabricMeters {
-    private final CmEventLoop fabric;
-    private final RdmaDataPath transport;
+    private final Transport fabric;
+    private final QueueTable queues;
     private final Target target;
     private final ControlPlane control;
 
-    FabricMeters(CmEventLoop fabric, RdmaDataPath transport, Target target, ControlPlane control) {
+    FabricMeters(Transport fabric, QueueTable queues, Target target, ControlPlane control) {
         this.fabric = fabric;
-        this.transport = transport;
+        this.queues = queues;
         this.target = target;
         this.control = control;
     }
@@ -40,9 +40,10 @@ final class FabricMeters {
         TransportStatus status = fabric.status();
         addListeners(scrape, status.listeners());
         addAnaStates(scrape, control.configuration());
-        addDevices(scrape, status);
+        TransportTotals totals = fabric.totals();
+        addDevices(scrape, status, totals.ports());
         addConnections(scrape);
-        addCounters(scrape, fabric.counters());
+        addCounters(scrape, totals);
     }
 
     private static void addListeners(Scrape scrape, List<ListenerStatus> listeners) {
@@ -79,7 +80,7 @@ final class FabricMeters {
         }
     }
 
-    private void addDevices(Scrape scrape, TransportStatus status) {
+    private static void addDevices(Scrape scrape, TransportStatus status, List<PortCounter> counters) {
         var byState =
                 scrape.gauge("devices", "RDMA devices, by state; a lost one was removed and is not back.", "state");
         for (DeviceStatus.State state : DeviceStatus.State.values()) {
@@ -92,7 +93,7 @@ final class FabricMeters {
         byState.add(status.lostDevices().size(), "lost");
         var ports = scrape.counter(
                 "port_errors", "The kernel's error and retransmit counters.", "device", "port", "counter");
-        for (PortCounter counter : fabric.portCounters()) {
+        for (PortCounter counter : counters) {
             ports.add(counter.value(), counter.device(), Integer.toString(counter.port()), counter.name());
         }
     }
@@ -100,7 +101,7 @@ final class FabricMeters {
     private void addConnections(Scrape scrape) {
         List<ControllerStatus> controllers = target.controllers();
         scrape.gauge("connections", "Controllers, those of discovery included.").add(controllers.size());
-        scrape.gauge("queues", "Queue pairs, admin queues included.").add(transport.queueCount());
+        scrape.gauge("queues", "Queue pairs, admin queues included.").add(queues.connected());
         Map<String, Long> counts = controllers.stream()
                 .collect(Collectors.groupingBy(ControllerStatus::subsystemNqn, Collectors.counting()));
         var bySubsystem = scrape.gauge("subsystem_connections", "Controllers of one subsystem.", "subsystem");
@@ -110,8 +111,8 @@ final class FabricMeters {
                 .forEach(nqn -> bySubsystem.add(counts.getOrDefault(nqn, 0L), nqn));
     }
 
-    private static void addCounters(Scrape scrape, FabricCounters counters) {
-        scrape.counter("cm_events", "Connection-manager events.", "type").addAll(counters.cmEvents());
+    private static void addCounters(Scrape scrape, TransportTotals counters) {
+        scrape.counter("cm_events", "Connection-manager events.", "type").addAll(counters.events());
         scrape.counter("connect_accepts", "Connect requests that were accepted.")
                 .add(counters.accepts());
         scrape.counter("connect_rejects", "Connect requests that the target rejected.", "reason")

@@ -1,14 +1,14 @@
 package io.nvmeof.monitoring;
 
-import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.sys.Clock;
+import io.nvmeof.transport.Pulse;
+import io.nvmeof.transport.Transport;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
@@ -20,12 +20,10 @@ import org.eclipse.microprofile.health.Liveness;
 final class LiveCheck implements HealthCheck {
     static final Duration STUCK_AFTER = Duration.ofSeconds(60);
 
-    record Pulse(String thread, Duration sinceProgress, Optional<String> failure) {}
-
-    private final CmEventLoop fabric;
+    private final Transport fabric;
     private final Reactors reactors;
 
-    LiveCheck(CmEventLoop fabric, Reactors reactors) {
+    LiveCheck(Transport fabric, Reactors reactors) {
         this.fabric = fabric;
         this.reactors = reactors;
     }
@@ -33,7 +31,7 @@ final class LiveCheck implements HealthCheck {
     @Override
     public HealthCheckResponse call() {
         List<Pulse> pulses = new ArrayList<>();
-        pulses.add(new Pulse("connection manager", fabric.sinceProgress(), fabric.failure()));
+        pulses.add(fabric.pulse());
         for (Reactor reactor : reactors.all()) {
             Duration since = Duration.ofNanos(Clock.SYSTEM.nanos() - reactor.lastProgressNanos());
             pulses.add(new Pulse("reactor " + reactor.index(), since, reactor.failure()));

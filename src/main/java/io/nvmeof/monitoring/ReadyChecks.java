@@ -6,11 +6,11 @@ import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.control.watch.ConfigFileWatcher;
-import io.nvmeof.fabric.CmEventLoop;
-import io.nvmeof.rdma.RdmaDataPath;
 import io.nvmeof.sys.LockedMemory;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.transport.ListenerStatus;
+import io.nvmeof.transport.QueueTable;
+import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.TransportStatus;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -31,7 +31,7 @@ final class ReadyChecks {
     @Produces
     @Readiness
     @Singleton
-    HealthCheck listeners(CmEventLoop fabric) {
+    HealthCheck listeners(Transport fabric) {
         return () -> {
             TransportStatus status = fabric.status();
             List<ListenerStatus> listeners = status.listeners();
@@ -72,7 +72,7 @@ final class ReadyChecks {
     @Produces
     @Readiness
     @Singleton
-    HealthCheck paths(CmEventLoop fabric, ControlPlane control, Statuses statuses) {
+    HealthCheck paths(Transport fabric, ControlPlane control, Statuses statuses) {
         return () -> {
             Set<String> listeners = fabric.status().listeners().stream()
                     .filter(ListenerStatus::reachable)
@@ -97,7 +97,7 @@ final class ReadyChecks {
     @Produces
     @Readiness
     @Singleton
-    HealthCheck lockedMemory(CmEventLoop fabric, RdmaDataPath transport) {
+    HealthCheck lockedMemory(Transport fabric, QueueTable queues) {
         return () -> {
             List<DeviceStatus> devices = fabric.status().devices().stream()
                     .filter(device -> device.state() == DeviceStatus.State.ACTIVE
@@ -110,7 +110,7 @@ final class ReadyChecks {
                     devices.isEmpty()
                             ? Optional.empty()
                             : LockedMemory.ifLimited()
-                                    .flatMap(memory -> QueueRoom.lack(memory, transport.queueCount(), onlyIwarp)));
+                                    .flatMap(memory -> QueueRoom.lack(memory, queues.connected(), onlyIwarp)));
         };
     }
 

@@ -11,7 +11,7 @@ import java.util.List;
 
 /** What the queues on one device share. It lives on the connection manager's thread. */
 final class AttachedDevice implements DataPath.Device {
-    private final RdmaDataPath transport;
+    private final RdmaDataPath dataPath;
     private final long context;
     private final String name;
     private final Verbs.DeviceLimits limits;
@@ -25,12 +25,12 @@ final class AttachedDevice implements DataPath.Device {
 
     private final int[] poolKeys;
 
-    AttachedDevice(RdmaDataPath transport, long context, String name, DataPath.Faults faults) throws NativeException {
-        this.transport = transport;
+    AttachedDevice(RdmaDataPath dataPath, long context, String name, DataPath.Faults faults) throws NativeException {
+        this.dataPath = dataPath;
         this.context = context;
         this.name = name;
-        List<Reactor> reactors = transport.reactors().all();
-        limits = transport.verbs().queryDevice(context);
+        List<Reactor> reactors = dataPath.reactors().all();
+        limits = dataPath.verbs().queryDevice(context);
         poolKeys = new int[reactors.size()];
         try {
             if (!limits.iwarp()) {
@@ -43,7 +43,7 @@ final class AttachedDevice implements DataPath.Device {
                 }
             }
             for (Reactor reactor : reactors) {
-                var poller = new CompletionPoller(transport, reactor, context, limits, faults);
+                var poller = new CompletionPoller(dataPath, reactor, context, limits, faults);
                 cleanup.add(poller::destroy);
                 poller.addCompletionQueue();
                 pollers.add(poller);
@@ -56,15 +56,15 @@ final class AttachedDevice implements DataPath.Device {
     }
 
     long allocateDomain(Cleanup owner) throws NativeException {
-        long domain = transport.verbs().allocateProtectionDomain(context);
-        owner.add(() -> transport.verbs().freeProtectionDomain(domain));
+        long domain = dataPath.verbs().allocateProtectionDomain(context);
+        owner.add(() -> dataPath.verbs().freeProtectionDomain(domain));
         return domain;
     }
 
     /** Returns the local key. */
     int register(Cleanup owner, long domain, long address, long bytes, Verbs.Writers writers) throws NativeException {
-        Verbs.MemoryRegion region = transport.verbs().register(domain, address, bytes, writers);
-        owner.add(() -> transport.verbs().deregister(region));
+        Verbs.MemoryRegion region = dataPath.verbs().register(domain, address, bytes, writers);
+        owner.add(() -> dataPath.verbs().deregister(region));
         return region.localKey();
     }
 
@@ -77,7 +77,7 @@ final class AttachedDevice implements DataPath.Device {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // No step can fail.
     public void stop(Runnable onStopped) {
-        Reactors reactors = transport.reactors();
+        Reactors reactors = dataPath.reactors();
         // Only once all have stopped: a poll of Chelsio's provider goes through every queue pair of the device.
         reactors.onEach(reactor -> poller(reactor).stop())
                 .thenCompose(
@@ -91,7 +91,7 @@ final class AttachedDevice implements DataPath.Device {
     }
 
     RdmaDataPath transport() {
-        return transport;
+        return dataPath;
     }
 
     String name() {

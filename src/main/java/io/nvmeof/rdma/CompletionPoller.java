@@ -64,7 +64,7 @@ final class CompletionPoller implements Poller {
     }
 
     private final Verbs verbs;
-    private final QueueTable table;
+    private final QueueSlots table;
     private final Reactor reactor;
     private final long context;
     private final DataPath.Faults faults;
@@ -85,10 +85,10 @@ final class CompletionPoller implements Poller {
     private long incomingBytes;
 
     CompletionPoller(
-            RdmaDataPath transport, Reactor reactor, long context, Verbs.DeviceLimits limits, DataPath.Faults faults)
+            RdmaDataPath dataPath, Reactor reactor, long context, Verbs.DeviceLimits limits, DataPath.Faults faults)
             throws NativeException {
-        verbs = transport.verbs();
-        table = transport.queues();
+        verbs = dataPath.verbs();
+        table = dataPath.slots();
         this.reactor = reactor;
         this.context = context;
         this.faults = faults;

@@ -8,6 +8,7 @@ import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
+import io.nvmeof.transport.QueueTable;
 
 /**
  * A queue as the connection manager's thread holds it: makes its native parts and frees them. They go in two steps. What
@@ -36,29 +37,35 @@ final class QueueHandle implements DataPath.QueuePair {
             throws QueueRefusedException, NativeException {
         this.device = device;
         this.shape = shape;
-        RdmaDataPath transport = device.transport();
-        QueueTable.Place place = transport
-                .queues()
-                .admit(
-                        request.remote().getAddress(),
-                        shape.queueId() != 0,
-                        device.limits().iwarp());
+        RdmaDataPath dataPath = device.transport();
+        QueueTable.Place place;
+        try {
+            place = dataPath.queues()
+                    .admit(
+                            request.remote().getAddress(),
+                            shape.queueId() != 0,
+                            device.limits().iwarp());
+        } catch (QueueTable.LimitReachedException full) {
+            throw new QueueRefusedException(RdmaRejectStatus.NO_RESOURCES, String.valueOf(full.getMessage()));
+        }
+        long tag = dataPath.slots().take();
         adapterCleanup.add(place::vacate);
+        adapterCleanup.add(() -> dataPath.slots().free(tag));
         memoryCleanup.add(place::release);
-        reactor = transport.reactors().all().get(place.reactor());
+        reactor = dataPath.reactors().all().get(place.reactor());
         try {
             room = device.poller(reactor).reserve(shape.completions());
             memoryCleanup.add(room::release);
             resources = create(place, request.cmId(), room.completionQueue());
             var route = new Route(request.listener(), device.name(), request.local(), request.remote());
-            queue = new RdmaQueue(transport, reactor, place, route, shape, resources, closeRequests);
+            queue = new RdmaQueue(dataPath, reactor, place, tag, route, shape, resources, closeRequests);
             queue.postAllReceives();
         } catch (NativeException | RuntimeException failure) {
             adapterCleanup.run();
             memoryCleanup.run();
             throw failure;
         }
-        place.publish(queue);
+        dataPath.slots().publish(queue);
         reactor.execute(queue::start);
     }
 

@@ -6,7 +6,7 @@ import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Verbs;
-import io.nvmeof.transport.QueueLimits;
+import io.nvmeof.transport.QueueTable;
 
 /** The data path, as the connection manager's thread sees it. */
 public final class RdmaDataPath implements DataPath {
@@ -14,13 +14,15 @@ public final class RdmaDataPath implements DataPath {
     private final Reactors reactors;
     private final Target target;
     private final QueueTable queues;
+    private final QueueSlots slots;
     private final BufferPool.Account[] adminAccounts;
 
-    public RdmaDataPath(Verbs verbs, Reactors reactors, Target target, QueueLimits limits) {
+    public RdmaDataPath(Verbs verbs, Reactors reactors, Target target, QueueTable queues) {
         this.verbs = verbs;
         this.reactors = reactors;
         this.target = target;
-        queues = new QueueTable(limits, reactors.all().size());
+        this.queues = queues;
+        slots = new QueueSlots(queues.limits().maxQueues());
         adminAccounts = reactors.all().stream()
                 .map(reactor -> reactor.pool().openAccount())
                 .toArray(BufferPool.Account[]::new);
@@ -31,9 +33,8 @@ public final class RdmaDataPath implements DataPath {
         return new AttachedDevice(this, context, deviceName, faults);
     }
 
-    /** Any thread. How many queue pairs exist. */
-    public int queueCount() {
-        return queues.queuePairs();
+    QueueSlots slots() {
+        return slots;
     }
 
     Verbs verbs() {

@@ -9,7 +9,8 @@ import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.WorkRequests;
-import java.time.Duration;
+import io.nvmeof.transport.QueueTable;
+import io.nvmeof.transport.StallWatch;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -18,16 +19,15 @@ import org.jspecify.annotations.Nullable;
  * A queue pair on its reactor: hands capsules to requests, and completions to whom they concern. It is made on the
  * connection manager's thread, and from {@link #start} on only the reactor uses it.
  */
-final class RdmaQueue implements NvmeQueue.Connection {
-    /** A host that takes none of our work for this long has stopped reading, and must not keep its buffers. */
-    private static final Duration STALL_DEADLINE = Duration.ofSeconds(30);
-
+public final class RdmaQueue implements NvmeQueue.Connection {
     private final Reactor reactor;
     private final QueueTable.Place place;
+    private final long tag;
     private final DataPath.CloseRequests closeRequests;
     private final NvmeQueue nvme;
     private final PostedWork posted = new PostedWork();
     private final QueueResources resources;
+    private final StallWatch sends = new StallWatch();
     private final WorkBatch batch;
     private final Capsule[] capsules;
     private final RdmaRequest[] requests;
@@ -42,27 +42,27 @@ final class RdmaQueue implements NvmeQueue.Connection {
     private boolean open = true;
     private boolean postScheduled;
     private long incomingBytes;
-    private boolean sendsProgressed;
-    private long lastProgressNanos;
 
     RdmaQueue(
-            RdmaDataPath transport,
+            RdmaDataPath dataPath,
             Reactor reactor,
             QueueTable.Place place,
+            long tag,
             Route route,
             QueueShape shape,
             QueueResources resources,
             DataPath.CloseRequests closeRequests) {
         this.reactor = reactor;
         this.place = place;
+        this.tag = tag;
         this.resources = resources;
         this.closeRequests = closeRequests;
-        nvme = new NvmeQueue(transport.target(), reactor, route, shape.queueId(), shape.entries(), this);
-        batch = new WorkBatch(transport.verbs(), resources, posted);
+        nvme = new NvmeQueue(dataPath.target(), reactor, route, shape.queueId(), shape.entries(), this);
+        batch = new WorkBatch(dataPath.verbs(), resources, posted);
         capsules = new Capsule[shape.entries()];
-        Arrays.setAll(capsules, index -> new Capsule(resources, place.tag(), index));
+        Arrays.setAll(capsules, index -> new Capsule(resources, tag, index));
         requests = new RdmaRequest[shape.requests()];
-        Arrays.setAll(requests, index -> new RdmaRequest(this, nvme, resources, place.tag(), index));
+        Arrays.setAll(requests, index -> new RdmaRequest(this, nvme, resources, tag, index));
         free = new ArrayDeque<>(Arrays.asList(requests));
         waitingCapsules = new ArrayDeque<>(capsules.length);
         responding = new ArrayDeque<>(requests.length);
@@ -80,7 +80,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
     }
 
     long tag() {
-        return place.tag();
+        return tag;
     }
 
     PostedWork posted() {
@@ -114,7 +114,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
         switch (WorkId.kind(id)) {
             case WorkId.RECEIVE -> onCapsule(capsules[index], WorkRequests.receivedBytes(completion));
             case WorkId.READ -> {
-                sendsProgressed = true;
+                sends.onProgress();
                 addIncoming(-requests[index].dataBytes());
                 requests[index].onDataFetched();
             }
@@ -141,7 +141,7 @@ final class RdmaQueue implements NvmeQueue.Connection {
     }
 
     private void onResponsesSent(RdmaRequest last) {
-        sendsProgressed = true;
+        sends.onProgress();
         RdmaRequest sent;
         do {
             sent = responding.remove();
@@ -190,11 +190,8 @@ final class RdmaQueue implements NvmeQueue.Connection {
 
     private void tick() {
         nvme.tick();
-        if (sendsProgressed || lastProgressNanos == 0 || (responding.isEmpty() && incomingBytes == 0)) {
-            sendsProgressed = false;
-            lastProgressNanos = reactor.nowNanos();
-        } else if (reactor.nowNanos() - lastProgressNanos > STALL_DEADLINE.toNanos()) {
-            nvme.close("the host took no data for " + STALL_DEADLINE.toSeconds() + " s");
+        if (sends.isStalled(!responding.isEmpty() || incomingBytes != 0, reactor.nowNanos())) {
+            nvme.close("the host took no data for " + StallWatch.DEADLINE.toSeconds() + " s");
         }
     }
 

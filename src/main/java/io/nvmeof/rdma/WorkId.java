@@ -4,7 +4,7 @@ package io.nvmeof.rdma;
  * The id of a work request. A failed completion has no valid opcode, so the id carries the kind of work. A completion can
  * outlive its queue, so it also carries a serial number, which a later queue in the same slot does not share.
  */
-final class WorkId {
+public final class WorkId {
     static final int SLOT_BITS = 16;
 
     static final int RECEIVE = 0;

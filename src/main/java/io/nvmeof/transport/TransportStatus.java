@@ -3,7 +3,7 @@ package io.nvmeof.transport;
 import java.util.List;
 import java.util.Optional;
 
-/** An immutable snapshot of the fabric. Listeners and devices are sorted by name. */
+/** An immutable snapshot of a transport. Listeners and devices are sorted by name. */
 public record TransportStatus(
         List<ListenerStatus> listeners, List<DeviceStatus> devices, List<LostDevice> lostDevices) {
     public static final TransportStatus EMPTY = new TransportStatus(List.of(), List.of(), List.of());

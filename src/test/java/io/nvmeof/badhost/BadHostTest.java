@@ -47,7 +47,7 @@ class BadHostTest extends BadHostCases {
     void theGoodHostIsUnharmedAndNothingLeaks() {
         try (rig) {
             disconnectAll();
-            assertThat(rig.transport.queueCount()).isEqualTo(2);
+            assertThat(rig.queues.connected()).isEqualTo(2);
             assertThat(rig.usedBufferBytes()).isZero();
             assertThat(good.ok(Cmd.read(2, 0, GOOD_DATA.length)).bytes()).isEqualTo(GOOD_DATA);
         }

@@ -83,7 +83,7 @@ class SlowSetUpTest extends RigTest {
             queues.get(i).ok(connect(controllers.get(i / QUEUES).id(), i % QUEUES + 1));
         }
 
-        assertThat(rig.transport.queueCount()).isEqualTo(controllers.size() * (QUEUES + 1));
+        assertThat(rig.queues.connected()).isEqualTo(controllers.size() * (QUEUES + 1));
     }
 
     @Test
@@ -112,11 +112,11 @@ class SlowSetUpTest extends RigTest {
     void aHostThatStallsHalfwayLosesItsQueuesAndItsController() {
         askFor(rig, QUEUES);
         open(rig, 64, STEP);
-        assertThat(rig.transport.queueCount()).isEqualTo(65);
+        assertThat(rig.queues.connected()).isEqualTo(65);
 
         rig.pass(TargetLimits.CONNECT_DEADLINE.plusSeconds(1));
 
-        assertThat(rig.transport.queueCount()).isZero();
+        assertThat(rig.queues.connected()).isZero();
         assertThat(rig.reasons(EventType.CONTROLLER_DISCONNECTED)).containsExactly("no keep-alive came for 10000 ms");
     }
 
@@ -125,7 +125,7 @@ class SlowSetUpTest extends RigTest {
         HostController controller = askFor(rig, QUEUES);
         Duration each = Duration.ofSeconds(15);
         List<HostQueue> queues = open(rig, (int) TargetLimits.SET_UP_DEADLINE.dividedBy(each) - 1, each);
-        assertThat(rig.transport.queueCount()).isEqualTo(queues.size() + 1);
+        assertThat(rig.queues.connected()).isEqualTo(queues.size() + 1);
 
         open(rig, 2, each);
 

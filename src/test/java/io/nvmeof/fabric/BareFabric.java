@@ -28,7 +28,7 @@ final class BareFabric {
                         new WantedListener("v6", "::", 4421, null, null)))
                 .join();
         String printed = "";
-        while (loop.failure().isEmpty()) {
+        while (loop.pulse().failure().isEmpty()) {
             String line = describe(loop.status());
             if (!line.equals(printed)) {
                 System.out.println(line);

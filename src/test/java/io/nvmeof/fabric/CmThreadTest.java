@@ -43,7 +43,7 @@ class CmThreadTest {
                 .extracting(ListenerStatus::reason)
                 .isEqualTo("there is no RDMA device that this process can open");
         assertThat(loop.stop()).succeedsWithin(DEADLINE);
-        assertThat(loop.failure()).isEmpty();
+        assertThat(loop.pulse().failure()).isEmpty();
         assertThat(loop.apply(WILDCARD)).isCompletedExceptionally();
     }
 
@@ -61,7 +61,7 @@ class CmThreadTest {
         loop.start();
 
         assertThat(change).failsWithin(DEADLINE).withThrowableThat().withMessageContaining("a simulated bug");
-        assertThat(loop.failure()).get().asString().contains("a simulated bug");
+        assertThat(loop.pulse().failure()).get().asString().contains("a simulated bug");
         assertThat(events).extracting(Event::type).containsExactly(EventType.INTERNAL_ERROR);
         assertThat(loop.stop()).succeedsWithin(DEADLINE);
     }

@@ -63,7 +63,7 @@ class HealingScenariosTest {
 
         assertThat(connect().accepted).isTrue();
         assertThat(fabric.loop.status().lostDevices()).isEmpty();
-        assertThat(fabric.loop.counters().rebinds()).isOne();
+        assertThat(fabric.loop.totals().rebinds()).isOne();
         assertThat(eventTypes())
                 .containsExactly(
                         EventType.DEVICE_REMOVED,
@@ -151,7 +151,7 @@ class HealingScenariosTest {
         fabric.settle();
 
         assertThat(connection.notified).isTrue();
-        assertThat(fabric.loop.counters().cmEvents()).containsEntry("established", 1L);
+        assertThat(fabric.loop.totals().events()).containsEntry("established", 1L);
     }
 
     @Test
@@ -162,7 +162,7 @@ class HealingScenariosTest {
         assertThat(connect().rejected).isTrue();
 
         assertThat(eventTypes()).containsExactly(EventType.INTERNAL_ERROR);
-        assertThat(fabric.loop.counters().setupFailures()).isOne();
+        assertThat(fabric.loop.totals().setupFailures()).isOne();
         assertThat(kernel.connections()).containsExactly(other);
         assertThat(connect().accepted).isTrue();
     }
@@ -174,8 +174,8 @@ class HealingScenariosTest {
         fabric.settle();
 
         assertThat(eventTypes()).containsExactly(EventType.CONNECT_FAILED);
-        assertThat(fabric.loop.counters().rejects()).containsEntry("no_resources", 1L);
-        assertThat(fabric.loop.counters().abandoned().values()).containsOnly(0L);
+        assertThat(fabric.loop.totals().rejects()).containsEntry("no_resources", 1L);
+        assertThat(fabric.loop.totals().abandoned().values()).containsOnly(0L);
         assertThat(kernel.ids).doesNotContain(request);
     }
 

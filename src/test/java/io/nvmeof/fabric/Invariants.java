@@ -111,7 +111,7 @@ final class Invariants {
     }
 
     static void checkAtTheEnd(SimulatedFabric fabric) {
-        Map<String, Long> counted = new HashMap<>(fabric.loop.counters().abandoned());
+        Map<String, Long> counted = new HashMap<>(fabric.loop.totals().abandoned());
         counted.values().removeIf(count -> count == 0);
         check(counted.equals(fabric.cm.departures), "hosts that gave up are counted wrongly");
         Map<String, Long> told = fabric.events.stream()

@@ -8,6 +8,7 @@ import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.fabric.DeviceTracker;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.sys.Clock;
+import io.nvmeof.transport.Pulse;
 import io.nvmeof.transport.QueueLimits;
 import io.nvmeof.transport.WantedListener;
 import java.time.Duration;
@@ -18,8 +19,7 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.junit.jupiter.api.Test;
 
 class LiveCheckTest {
-    private static final LiveCheck.Pulse WELL =
-            new LiveCheck.Pulse("reactor 0", LiveCheck.STUCK_AFTER, Optional.empty());
+    private static final Pulse WELL = new Pulse("reactor 0", LiveCheck.STUCK_AFTER, Optional.empty());
 
     @Test
     void aSlowThreadIsStillLive() {
@@ -52,8 +52,8 @@ class LiveCheckTest {
     @Test
     void aStuckOrDeadThreadIsNamed() {
         HealthCheckResponse response = LiveCheck.judge(List.of(
-                new LiveCheck.Pulse("connection manager", Duration.ofSeconds(61), Optional.empty()),
-                new LiveCheck.Pulse("reactor 1", Duration.ZERO, Optional.of("out of memory")),
+                new Pulse("connection manager", Duration.ofSeconds(61), Optional.empty()),
+                new Pulse("reactor 1", Duration.ZERO, Optional.of("out of memory")),
                 WELL));
         assertThat(response.getStatus()).isEqualTo(HealthCheckResponse.Status.DOWN);
         assertThat(response.getData())

@@ -81,7 +81,7 @@ class AdapterProfilesTest {
             disk.release();
             leaving.close();
 
-            assertThat(rig.transport.queueCount()).isEqualTo(3);
+            assertThat(rig.queues.connected()).isEqualTo(3);
             assertThat(rig.usedBufferBytes()).isZero();
             onEachReactor.forEach(queue -> verify(queue, 8192));
         }

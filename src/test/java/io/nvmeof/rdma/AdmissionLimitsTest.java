@@ -70,7 +70,7 @@ class AdmissionLimitsTest {
 
         rig.pass(TargetLimits.CONNECT_DEADLINE.plusSeconds(1));
         assertThat(silent.getLast().closeReason()).contains("no Connect command");
-        assertThat(rig.transport.queueCount()).isEqualTo(4);
+        assertThat(rig.queues.connected()).isEqualTo(4);
     }
 
     @Test

@@ -100,6 +100,6 @@ class TeardownTest extends RigTest {
 
         assertThat(queues).allMatch(queue -> queue.status(Cmd.read(1, 0, 512)) == 0);
         controller.admin().close();
-        assertThat(rig.transport.queueCount()).isZero();
+        assertThat(rig.queues.connected()).isZero();
     }
 }

@@ -31,6 +31,7 @@ import io.nvmeof.storage.BlockStore;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.transport.QueueLimits;
+import io.nvmeof.transport.QueueTable;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -68,6 +69,7 @@ public final class Rig implements AutoCloseable {
     public final MemoryVerbs verbs;
     public final Reactors reactors;
     public final Target target;
+    public final QueueTable queues;
     public final RdmaDataPath transport;
 
     boolean hostsAskForInvalidation;
@@ -111,7 +113,8 @@ public final class Rig implements AutoCloseable {
                     reactorCount, reactorCount * BufferPool.MIN_SHARED_BYTES, Duration.ZERO, List.of());
             reactors = new Reactors(settings, clock == null ? () -> nanos : clock, events::add);
             target = new Target(reactors, Commands.ALL, events::add, "1.2.3", Runnable::run);
-            transport = new RdmaDataPath(verbs, reactors, target, limits);
+            queues = new QueueTable(limits, reactorCount);
+            transport = new RdmaDataPath(verbs, reactors, target, queues);
             device = transport.attach(1, "sim0", what -> onCmThread(() -> onFault(what)));
         } catch (NativeException failure) {
             throw new AssertionError(failure);
@@ -238,7 +241,7 @@ public final class Rig implements AutoCloseable {
         for (; !cmThread.isEmpty(); work++) {
             cmThread.remove().run();
         }
-        if (deviceStopped && transport.queueCount() == 0) {
+        if (deviceStopped && queues.connected() == 0) {
             deviceStopped = false;
             device.destroy();
         }
@@ -304,7 +307,7 @@ public final class Rig implements AutoCloseable {
         settle();
         assertThat(verbs.liveObjects()).as("verbs objects left").isZero();
         assertThat(usedBufferBytes()).as("buffers left").isZero();
-        assertThat(transport.queueCount()).as("queues left").isZero();
+        assertThat(queues.connected()).as("queues left").isZero();
         assertThat(Backlogs.bytesByReactor(device)).as("data still expected").containsOnly(0L);
         assertThat(target.controllers()).isEmpty();
         assertThat(events).noneMatch(event -> event.type() == EventType.INTERNAL_ERROR);

@@ -1,23 +1,18 @@
-package io.nvmeof.rdma;
+package io.nvmeof.transport;
 
 import io.nvmeof.reactor.BufferHolder;
-import io.nvmeof.transport.QueueLimits;
 import java.net.InetAddress;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Every queue, by the slot in its work ids, and the limits on their number. Any thread; it locks, but only to connect and
- * disconnect.
+ * The queues of all transports, and the limits on their number. Any thread; it locks, but only to connect and disconnect.
  */
-final class QueueTable {
+public final class QueueTable {
     /** What one address has. */
     private final class Host {
         final BufferHolder[] buffers = new BufferHolder[ioPerReactor.length];
@@ -34,8 +29,8 @@ final class QueueTable {
      * A queue's place, from its admission until its memory is freed. A hung disk can keep that for long after the queue
      * pair, and a host that reconnects again and again must not pile such memory up.
      */
-    final class Place {
-        private final long tag;
+    public final class Place {
+
         private final int reactor;
         private final InetAddress address;
         private final Host host;
@@ -43,8 +38,8 @@ final class QueueTable {
         private final boolean iwarp;
         private boolean halfOpen = true;
 
-        private Place(long tag, int reactor, InetAddress address, Host host, boolean io, boolean iwarp) {
-            this.tag = tag;
+        private Place(int reactor, InetAddress address, Host host, boolean io, boolean iwarp) {
+
             this.reactor = reactor;
             this.address = address;
             this.host = host;
@@ -52,25 +47,16 @@ final class QueueTable {
             this.iwarp = iwarp;
         }
 
-        long tag() {
-            return tag;
-        }
-
-        int reactor() {
+        public int reactor() {
             return reactor;
         }
 
         /** The host's use of the reactor's pool. */
-        BufferHolder bufferHolder() {
+        public BufferHolder bufferHolder() {
             return host.buffers[reactor];
         }
 
-        /** Before the accept, so that the reactor finds the queue when its first capsule comes. */
-        void publish(RdmaQueue queue) {
-            queues.set(WorkId.slot(tag), queue);
-        }
-
-        void leaveHalfOpen() {
+        public void leaveHalfOpen() {
             synchronized (QueueTable.this) {
                 if (halfOpen) {
                     halfOpen = false;
@@ -80,18 +66,17 @@ final class QueueTable {
             }
         }
 
-        /** The queue pair is destroyed. */
-        void vacate() {
+        /** The connection is gone. */
+        public void vacate() {
             synchronized (QueueTable.this) {
                 leaveHalfOpen();
-                queues.set(WorkId.slot(tag), null);
-                slots.clear(WorkId.slot(tag));
+
                 perReactor(io)[reactor]--;
             }
         }
 
         /** The memory is freed too. */
-        void release() {
+        public void release() {
             synchronized (QueueTable.this) {
                 count--;
                 iwarpCount -= iwarp ? 1 : 0;
@@ -104,19 +89,17 @@ final class QueueTable {
     }
 
     private final QueueLimits limits;
-    private final AtomicReferenceArray<@Nullable RdmaQueue> queues;
-    private final BitSet slots = new BitSet();
+
     private final Map<InetAddress, Host> hosts = new HashMap<>();
     private final int[] ioPerReactor;
     private final int[] adminPerReactor;
     private int count;
     private int iwarpCount;
     private int halfOpenCount;
-    private int serial;
 
-    QueueTable(QueueLimits limits, int reactors) {
+    public QueueTable(QueueLimits limits, int reactors) {
         this.limits = limits;
-        queues = new AtomicReferenceArray<>(limits.maxQueues());
+
         ioPerReactor = new int[reactors];
         adminPerReactor = new int[reactors];
     }
@@ -127,7 +110,7 @@ final class QueueTable {
     }
 
     /** Finds a place on the reactor that has the fewest queues. */
-    synchronized Place admit(InetAddress address, boolean io, boolean iwarp) throws QueueRefusedException {
+    public synchronized Place admit(InetAddress address, boolean io, boolean iwarp) throws LimitReachedException {
         Host host = Objects.requireNonNullElseGet(hosts.get(address), Host::new);
         refuseIf(count, limits.maxQueues(), "queues");
         refuseIf(iwarp ? iwarpCount : 0, limits.maxOnIwarp(), "queues on iWARP devices");
@@ -140,8 +123,7 @@ final class QueueTable {
                 .boxed()
                 .min(Comparator.comparingInt(i -> load[i]))
                 .orElseThrow();
-        int slot = slots.nextClearBit(0);
-        slots.set(slot);
+
         hosts.put(address, host);
         host.queues++;
         host.halfOpen++;
@@ -150,24 +132,31 @@ final class QueueTable {
         iwarpCount += iwarp ? 1 : 0;
         host.onIwarp += iwarp ? 1 : 0;
         halfOpenCount++;
-        return new Place(WorkId.queueTag(slot, serial++), reactor, address, host, io, iwarp);
+        return new Place(reactor, address, host, io, iwarp);
     }
 
-    private static void refuseIf(int present, int limit, String what) throws QueueRefusedException {
+    private static void refuseIf(int present, int limit, String what) throws LimitReachedException {
         if (present >= limit) {
-            throw new QueueRefusedException(
-                    RdmaRejectStatus.NO_RESOURCES, "the limit of " + limit + " " + what + " is reached");
+            throw new LimitReachedException("the limit of " + limit + " " + what + " is reached");
         }
     }
 
-    /** Takes no lock. Returns null if the work's queue is gone. */
-    @Nullable
-    RdmaQueue find(long workId) {
-        RdmaQueue queue = queues.get(WorkId.slot(workId));
-        return queue != null && queue.tag() == WorkId.queueTagOf(workId) ? queue : null;
+    public
+    /** How many have their connection still. */
+    synchronized int connected() {
+        return IntStream.of(ioPerReactor).sum() + IntStream.of(adminPerReactor).sum();
     }
 
-    synchronized int queuePairs() {
-        return slots.cardinality();
+    public QueueLimits limits() {
+        return limits;
+    }
+
+    /** The message names the limit. */
+    public static final class LimitReachedException extends Exception {
+        private static final long serialVersionUID = 1;
+
+        private LimitReachedException(String message) {
+            super(message);
+        }
     }
 }
