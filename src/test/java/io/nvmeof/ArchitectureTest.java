@@ -16,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -27,6 +26,7 @@ class ArchitectureTest {
             Map.entry("events", ""),
             Map.entry("nvme", ""),
             Map.entry("sys", "bindings"),
+            Map.entry("sys.rdma", "sys bindings"),
             Map.entry("reactor", "sys"),
             Map.entry("storage", "reactor sys"),
             Map.entry("auth", "nvme"),
@@ -39,8 +39,8 @@ class ArchitectureTest {
                     "core.nvm", "core core.catalog core.namespace core.counters reservation nvme storage reactor sys"),
             Map.entry("core.admin", "core.* reservation nvme storage reactor sys"),
             Map.entry("transport", "nvme reactor sys"),
-            Map.entry("rdma", "transport core core.catalog nvme reactor sys"),
-            Map.entry("fabric", "rdma transport reactor nvme sys"),
+            Map.entry("rdma", "transport core core.catalog nvme reactor sys.*"),
+            Map.entry("fabric", "rdma transport reactor nvme sys.*"),
             Map.entry("config.spec", ""),
             Map.entry("config", "config.spec nvme"),
             Map.entry("config.format", "config config.spec"),
@@ -57,10 +57,9 @@ class ArchitectureTest {
             Map.entry("monitoring", "http control.* config transport core.* storage reactor nvme sys"),
             Map.entry(
                     "app",
-                    "api.gate control.* volume.* config.* fabric rdma transport core.* storage reactor nvme sys"));
+                    "api.gate control.* volume.* config.* fabric rdma transport core.* storage reactor nvme sys.*"));
 
     private static final int MOST_FILES_IN_A_FOLDER = 24;
-    private static final Set<String> LARGER_FOLDERS = Set.of("sys");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .importUrl(Target.class.getProtectionDomain().getCodeSource().getLocation())
@@ -93,7 +92,7 @@ class ArchitectureTest {
     @Test
     void aFolderShowsItsJobAtAGlance() {
         assertThat(MAY_USE.keySet())
-                .filteredOn(name -> !LARGER_FOLDERS.contains(name) && !name.equals("bindings"))
+                .filteredOn(name -> !name.equals("bindings"))
                 .allSatisfy(name -> assertThat(new File("src/main/java/io/nvmeof", name.replace('.', '/'))
                                 .list((_, file) -> file.endsWith(".java") && !file.equals("package-info.java")))
                         .as(name)
@@ -139,7 +138,7 @@ class ArchitectureTest {
     void onlySysMakesDowncalls() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("io.nvmeof.sys", "io.nvmeof.bindings")
+                .resideOutsideOfPackages("io.nvmeof.sys..", "io.nvmeof.bindings")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Linker.class, SymbolLookup.class)

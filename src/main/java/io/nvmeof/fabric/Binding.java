@@ -1,11 +1,11 @@
 package io.nvmeof.fabric;
 
 import io.nvmeof.sys.Clock;
-import io.nvmeof.sys.CmEvent;
-import io.nvmeof.sys.CmEventType;
-import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.rdma.CmEvent;
+import io.nvmeof.sys.rdma.CmEventType;
+import io.nvmeof.sys.rdma.ConnectionManager;
 import io.nvmeof.transport.Backoff;
 import io.nvmeof.transport.ListenAddress;
 import java.time.Duration;

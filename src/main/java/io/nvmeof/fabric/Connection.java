@@ -1,8 +1,8 @@
 package io.nvmeof.fabric;
 
 import io.nvmeof.rdma.DataPath;
-import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.rdma.ConnectionManager;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 

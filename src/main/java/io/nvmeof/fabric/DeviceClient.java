@@ -1,6 +1,6 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.AsyncEvent;
+import io.nvmeof.sys.rdma.AsyncEvent;
 
 /** A user of RDMA devices, in the manner of the kernel's {@code ib_client}. Every call is on the CM thread. */
 interface DeviceClient {

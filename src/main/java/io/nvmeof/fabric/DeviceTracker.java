@@ -3,16 +3,17 @@ package io.nvmeof.fabric;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import io.nvmeof.sys.AsyncEvent;
+import io.nvmeof.sys.ChangeFeed;
 import io.nvmeof.sys.Clock;
-import io.nvmeof.sys.DeviceDescription;
-import io.nvmeof.sys.DeviceSource;
-import io.nvmeof.sys.LinuxDevices;
 import io.nvmeof.sys.LinuxWaiter;
 import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.UnopenedDevice;
 import io.nvmeof.sys.Waiter;
+import io.nvmeof.sys.rdma.AsyncEvent;
+import io.nvmeof.sys.rdma.DeviceDescription;
+import io.nvmeof.sys.rdma.DeviceSource;
+import io.nvmeof.sys.rdma.LinuxDevices;
+import io.nvmeof.sys.rdma.UnopenedDevice;
 import io.nvmeof.transport.LostDevice;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -49,7 +50,7 @@ public final class DeviceTracker {
     private final List<DeviceClient> clients = new ArrayList<>();
     private final Map<Long, RdmaDevice> devices = new LinkedHashMap<>();
 
-    private List<DeviceSource.ChangeFeed> feeds = List.of();
+    private List<ChangeFeed> feeds = List.of();
     private DeviceSource.Scan lastScan = new DeviceSource.Scan(List.of(), List.of(), List.of());
     private @Nullable String scanFailure;
     private long scannedAtNanos;
@@ -83,7 +84,7 @@ public final class DeviceTracker {
     void start() {
         // Before the first scan, so that no change falls between the two.
         feeds = source.openFeeds();
-        for (DeviceSource.ChangeFeed feed : feeds) {
+        for (ChangeFeed feed : feeds) {
             waiter.watch(feed.fd(), () -> scanWanted |= feed.drain());
         }
         scan();
@@ -92,7 +93,7 @@ public final class DeviceTracker {
     /** Has every client let go of every device. That is complete once {@link #devices} is empty. */
     void stop() {
         stopping = true;
-        for (DeviceSource.ChangeFeed feed : feeds) {
+        for (ChangeFeed feed : feeds) {
             waiter.unwatch(feed.fd());
             feed.close();
         }

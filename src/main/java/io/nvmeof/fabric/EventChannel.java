@@ -1,9 +1,9 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.CmEvent;
-import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Waiter;
+import io.nvmeof.sys.rdma.CmEvent;
+import io.nvmeof.sys.rdma.ConnectionManager;
 import java.util.function.Consumer;
 
 /** The connection manager's event channel. It opens on first use, because it cannot while there is no device. */

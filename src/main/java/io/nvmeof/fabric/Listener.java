@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import io.nvmeof.sys.ConnectionManager.Service;
+import io.nvmeof.sys.rdma.ConnectionManager.Service;
 import io.nvmeof.transport.ListenAddress;
 import io.nvmeof.transport.ListenerStatus;
 import io.nvmeof.transport.ListenerStatus.State;

@@ -1,6 +1,6 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.CmEvent;
+import io.nvmeof.sys.rdma.CmEvent;
 import io.nvmeof.transport.WantedListener;
 import java.util.Collection;
 import java.util.List;

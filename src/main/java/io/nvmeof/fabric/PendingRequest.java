@@ -2,8 +2,8 @@ package io.nvmeof.fabric;
 
 import io.nvmeof.rdma.AcceptParameters;
 import io.nvmeof.rdma.RdmaRejectStatus;
-import io.nvmeof.sys.ConnectionManager;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.rdma.ConnectionManager;
 import org.jspecify.annotations.Nullable;
 
 /**

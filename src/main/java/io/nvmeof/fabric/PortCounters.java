@@ -1,6 +1,6 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.RdmaSysfs;
+import io.nvmeof.sys.rdma.RdmaSysfs;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.transport.PortCounter;
 import java.util.ArrayList;

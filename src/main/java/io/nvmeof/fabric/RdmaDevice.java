@@ -1,6 +1,6 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.sys.DeviceDescription;
+import io.nvmeof.sys.rdma.DeviceDescription;
 
 /** One life of an RDMA device. A device that returns is a new object, so clients key their state by identity. */
 final class RdmaDevice {

@@ -1,8 +1,8 @@
 package io.nvmeof.fabric;
 
 import io.netty.util.NetUtil;
-import io.nvmeof.sys.DeviceDescription;
-import io.nvmeof.sys.UnopenedDevice;
+import io.nvmeof.sys.rdma.DeviceDescription;
+import io.nvmeof.sys.rdma.UnopenedDevice;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.transport.TransportStatus;
 import java.util.Comparator;

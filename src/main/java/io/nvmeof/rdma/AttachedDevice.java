@@ -5,7 +5,7 @@ import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.rdma.Verbs;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.TargetLimits;
-import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.sys.rdma.WorkRequests;
 
 /** One receive. It stays with its command until the response goes, as storage may be writing from its data. */
 final class Capsule {

@@ -1,6 +1,6 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.sys.rdma.WorkRequests;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -6,7 +6,7 @@ import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.sys.rdma.WorkRequests;
 
 /**
  * One queue's own mapping: the capsules, the responses and the work requests. A capsule's data has a page to itself, so

@@ -2,7 +2,7 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
-import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.rdma.Verbs;
 import org.jspecify.annotations.Nullable;
 
 /**

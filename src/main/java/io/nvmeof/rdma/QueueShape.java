@@ -2,7 +2,7 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.nvme.Struct;
 import io.nvmeof.nvme.TargetLimits;
-import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.rdma.Verbs;
 
 /**
  * The sizes that a host and the device agree on for one queue.

@@ -5,7 +5,7 @@ import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.rdma.Verbs;
 import io.nvmeof.transport.QueueTable;
 
 /** The data path, as the connection manager's thread sees it. */

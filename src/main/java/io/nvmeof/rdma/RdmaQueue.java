@@ -8,7 +8,7 @@ import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.sys.rdma.WorkRequests;
 import io.nvmeof.transport.QueueTable;
 import io.nvmeof.transport.StallWatch;
 import java.util.ArrayDeque;

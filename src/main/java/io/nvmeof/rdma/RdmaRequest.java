@@ -7,7 +7,7 @@ import io.nvmeof.core.Request;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.sys.Memory;
-import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.sys.rdma.WorkRequests;
 import org.jspecify.annotations.Nullable;
 
 /** The work requests of one command: the READ or WRITE of its data, and its response. */

@@ -1,6 +1,6 @@
 package io.nvmeof.rdma;
 
-import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.rdma.Verbs;
 import java.util.stream.Stream;
 
 /** What the source of a vendor's providers shows, and no query tells. Of any other vendor the least is assumed. */

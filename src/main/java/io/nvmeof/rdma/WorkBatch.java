@@ -1,8 +1,8 @@
 package io.nvmeof.rdma;
 
 import io.nvmeof.sys.Memory;
-import io.nvmeof.sys.Verbs;
-import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.sys.rdma.Verbs;
+import io.nvmeof.sys.rdma.WorkRequests;
 
 /** The work requests that one queue pair has gathered in this turn. They go out in one post of each kind. */
 final class WorkBatch {

@@ -13,7 +13,7 @@ import java.lang.invoke.MethodHandle;
  * The only way from the I/O path into C. On x86-64 a function ignores the arguments that it does not have, so these few
  * shapes serve all calls, and {@link HotCallsInImage} replaces just them. Pass 0 for an argument that is not there.
  */
-final class HotCalls {
+public final class HotCalls {
     // None is linked as critical: a system call may sleep, and a provider may spin on a lock.
     private static final MethodHandle FUNCTION =
             NativeFunction.handle(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
@@ -27,7 +27,7 @@ final class HotCalls {
     private HotCalls() {}
 
     /** Calls a generated {@code NAME$address()} or a function pointer, whose arguments are integers and pointers. */
-    static int call(MemorySegment function, long a, long b, long c, long d) {
+    public static int call(MemorySegment function, long a, long b, long c, long d) {
         try {
             return (int) FUNCTION.invokeExact(function, a, b, c, d);
         } catch (Throwable thrown) {

@@ -46,7 +46,7 @@ public final class Libc {
     private Libc() {}
 
     /** Makes a system call, and returns its result or the negated error number. */
-    static long syscall(int number, long... arguments) {
+    public static long syscall(int number, long... arguments) {
         long[] all = new long[7];
         all[0] = number;
         System.arraycopy(arguments, 0, all, 1, arguments.length);
@@ -54,7 +54,7 @@ public final class Libc {
         return result == -1 ? -NativeFunction.errno() : result;
     }
 
-    static long syscallChecked(String name, int number, long... arguments) throws NativeException {
+    public static long syscallChecked(String name, int number, long... arguments) throws NativeException {
         long result = syscall(number, arguments);
         if (result < 0) {
             throw Errno.failure(name, (int) -result);
@@ -109,7 +109,7 @@ public final class Libc {
     }
 
     /** The process's {@code memlock} limit in bytes, or a negative number if it has none. */
-    static long lockedMemoryLimit() {
+    public static long lockedMemoryLimit() {
         try (Arena arena = Arena.ofConfined()) {
             long limit = arena.allocate(sizeof__rlimit(), Long.BYTES).address();
             return syscall(SYS_getrlimit(), RLIMIT_MEMLOCK(), limit) < 0

@@ -18,7 +18,7 @@ import java.util.Collections;
  * {@code errno} captured, which jextract's own wrappers do not do. A call allocates; the I/O path uses
  * {@link HotCalls} instead.
  */
-final class NativeFunction {
+public final class NativeFunction {
     private static final MemoryLayout CALL_STATE = Linker.Option.captureStateLayout();
     private static final long ERRNO_OFFSET = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
     private static final ThreadLocal<MemorySegment> THREAD_CALL_STATE =
@@ -36,7 +36,7 @@ final class NativeFunction {
     }
 
     /** Takes the generated {@code NAME$address()} and {@code NAME$descriptor()}. */
-    static NativeFunction of(String name, MemorySegment address, FunctionDescriptor descriptor) {
+    public static NativeFunction of(String name, MemorySegment address, FunctionDescriptor descriptor) {
         return new NativeFunction(
                 name,
                 handle(descriptor, Linker.Option.captureCallState("errno")).bindTo(address));
@@ -65,7 +65,7 @@ final class NativeFunction {
     }
 
     /** What this thread's last call left in {@code errno}. */
-    static int errno() {
+    public static int errno() {
         return errno(callState());
     }
 
@@ -74,7 +74,7 @@ final class NativeFunction {
         return THREAD_CALL_STATE.get();
     }
 
-    static int errno(MemorySegment callState) {
+    public static int errno(MemorySegment callState) {
         return Memory.getInt(callState.address() + ERRNO_OFFSET);
     }
 
@@ -87,7 +87,7 @@ final class NativeFunction {
     }
 
     /** Returns the result as it is, or 0 for a function that has none. */
-    long call(long... arguments) {
+    public long call(long... arguments) {
         try {
             return (long) spreader.invokeExact(callState(), arguments);
         } catch (Throwable thrown) {
@@ -96,7 +96,7 @@ final class NativeFunction {
     }
 
     /** For a function that fails with -1 and {@code errno}. */
-    long callChecked(long... arguments) throws NativeException {
+    public long callChecked(long... arguments) throws NativeException {
         long result = call(arguments);
         if (result == -1) {
             throw Errno.failure(name, errno());
@@ -105,7 +105,7 @@ final class NativeFunction {
     }
 
     /** For a function that fails with a null pointer and {@code errno}. */
-    long callForPointer(long... arguments) throws NativeException {
+    public long callForPointer(long... arguments) throws NativeException {
         long result = call(arguments);
         if (result == 0) {
             throw Errno.failure(name, errno());
@@ -117,7 +117,7 @@ final class NativeFunction {
      * For a function that returns 0 or the error number, as most verbs do. Some providers negate the number,
      * which librdmacm then puts in {@code errno} as it is, and some return -1 with {@code errno}.
      */
-    void callForStatus(long... arguments) throws NativeException {
+    public void callForStatus(long... arguments) throws NativeException {
         int result = (int) call(arguments);
         if (result != 0) {
             throw Errno.failure(name, Math.abs(result == -1 ? errno() : result));

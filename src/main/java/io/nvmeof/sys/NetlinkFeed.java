@@ -6,7 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.function.Predicate;
 
 /** A netlink socket that listens to the kernel's broadcasts. A message is only a hint to look, so none is parsed. */
-final class NetlinkFeed implements DeviceSource.ChangeFeed {
+public final class NetlinkFeed implements ChangeFeed {
     private static final int KERNEL_UEVENTS = 1;
     /** A uevent has at most 2 KiB. A longer route message is cut short, at no loss. */
     private static final int BUFFER_BYTES = 4096;
@@ -33,12 +33,12 @@ final class NetlinkFeed implements DeviceSource.ChangeFeed {
     }
 
     /** Both {@code infiniband_verbs} and {@code infiniband}: a removal's first sign is from the former. */
-    static NetlinkFeed ofDevices() throws NativeException {
+    public static NetlinkFeed ofDevices() throws NativeException {
         return new NetlinkFeed(
                 DevicesH.NETLINK_KOBJECT_UEVENT(), KERNEL_UEVENTS, message -> message.contains("SUBSYSTEM=infiniband"));
     }
 
-    static NetlinkFeed ofAddresses() throws NativeException {
+    public static NetlinkFeed ofAddresses() throws NativeException {
         int groups = DevicesH.RTMGRP_LINK() | DevicesH.RTMGRP_IPV4_IFADDR() | DevicesH.RTMGRP_IPV6_IFADDR();
         return new NetlinkFeed(DevicesH.NETLINK_ROUTE(), groups, _ -> true);
     }

@@ -9,13 +9,13 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 
 /** Converts to and from {@code sockaddr_in} and {@code sockaddr_in6}. */
-final class SocketAddresses {
+public final class SocketAddresses {
     private static final int IPV4_BYTES = 4;
     private static final int IPV6_BYTES = 16;
 
     private SocketAddresses() {}
 
-    static long allocate(Arena arena, InetSocketAddress address) {
+    public static long allocate(Arena arena, InetSocketAddress address) {
         long struct =
                 arena.allocate(RdmaCmH.sizeof__sockaddr_storage(), Long.BYTES).address();
         short port = Short.reverseBytes((short) address.getPort());
@@ -33,7 +33,7 @@ final class SocketAddresses {
         return struct;
     }
 
-    static InetSocketAddress read(long struct) {
+    public static InetSocketAddress read(long struct) {
         if (Memory.getShort(struct) != RdmaCmH.AF_INET6()) {
             byte[] ip = Memory.getBytes(struct + RdmaCmH.sockaddr_in__sin_addr(), IPV4_BYTES);
             return new InetSocketAddress(ip(ip, 0), port(struct + RdmaCmH.sockaddr_in__sin_port()));
@@ -44,7 +44,7 @@ final class SocketAddresses {
     }
 
     /** An IPv4-mapped address becomes IPv4. Only a link-local IPv6 address keeps the scope. */
-    static InetAddress ip(byte[] bytes, int scope) {
+    public static InetAddress ip(byte[] bytes, int scope) {
         try {
             InetAddress ip = InetAddress.getByAddress(bytes);
             boolean scoped = scope != 0 && ip instanceof Inet6Address && ip.isLinkLocalAddress();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.lab.Guest;
 import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Wait;
-import io.nvmeof.sys.CmPeer;
+import io.nvmeof.sys.rdma.CmPeer;
 import java.time.Duration;
 import java.util.List;
 

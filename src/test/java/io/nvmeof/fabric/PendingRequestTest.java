@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.rdma.AcceptParameters;
 import io.nvmeof.rdma.RdmaRejectStatus;
-import io.nvmeof.sys.ConnectionManager.Service;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.rdma.ConnectionManager.Service;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;

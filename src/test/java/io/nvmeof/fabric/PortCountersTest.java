@@ -2,7 +2,7 @@ package io.nvmeof.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.sys.RdmaSysfs;
+import io.nvmeof.sys.rdma.RdmaSysfs;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.transport.PortCounter;
 import java.io.IOException;

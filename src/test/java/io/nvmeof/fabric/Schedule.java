@@ -4,10 +4,10 @@ import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
-import io.nvmeof.sys.AsyncEvent;
-import io.nvmeof.sys.CmEventType;
-import io.nvmeof.sys.ConnectionManager.Service;
 import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.rdma.AsyncEvent;
+import io.nvmeof.sys.rdma.CmEventType;
+import io.nvmeof.sys.rdma.ConnectionManager.Service;
 import io.nvmeof.transport.ListenAddress;
 import io.nvmeof.transport.WantedListener;
 import java.net.InetAddress;

@@ -3,13 +3,14 @@ package io.nvmeof.fabric;
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.Device;
-import io.nvmeof.sys.AsyncEvent;
-import io.nvmeof.sys.DeviceDescription;
-import io.nvmeof.sys.DeviceSource;
+import io.nvmeof.sys.ChangeFeed;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Waiter;
+import io.nvmeof.sys.rdma.AsyncEvent;
+import io.nvmeof.sys.rdma.DeviceDescription;
+import io.nvmeof.sys.rdma.DeviceSource;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Collections;

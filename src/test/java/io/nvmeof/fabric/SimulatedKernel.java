@@ -1,13 +1,13 @@
 package io.nvmeof.fabric;
 
 import io.nvmeof.rdma.DataPath;
-import io.nvmeof.sys.AsyncEvent;
-import io.nvmeof.sys.CmEventType;
-import io.nvmeof.sys.ConnectionManager.Service;
-import io.nvmeof.sys.DeviceDescription.Protocol;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.UnopenedDevice;
+import io.nvmeof.sys.rdma.AsyncEvent;
+import io.nvmeof.sys.rdma.CmEventType;
+import io.nvmeof.sys.rdma.ConnectionManager.Service;
+import io.nvmeof.sys.rdma.DeviceDescription.Protocol;
+import io.nvmeof.sys.rdma.UnopenedDevice;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;

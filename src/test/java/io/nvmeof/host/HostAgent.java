@@ -1,7 +1,7 @@
 package io.nvmeof.host;
 
-import io.nvmeof.sys.ActiveId;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.rdma.ActiveId;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

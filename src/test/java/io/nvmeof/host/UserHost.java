@@ -8,7 +8,7 @@ import io.nvmeof.lab.Lab;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.rdma.RdmaRejectStatus;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.rdma.Verbs;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;

@@ -1,13 +1,13 @@
 package io.nvmeof.host;
 
 import io.nvmeof.nvme.Completion;
-import io.nvmeof.sys.ActiveId;
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.NativeVerbs;
-import io.nvmeof.sys.Verbs;
-import io.nvmeof.sys.WorkRequests;
+import io.nvmeof.sys.rdma.ActiveId;
+import io.nvmeof.sys.rdma.NativeVerbs;
+import io.nvmeof.sys.rdma.Verbs;
+import io.nvmeof.sys.rdma.WorkRequests;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

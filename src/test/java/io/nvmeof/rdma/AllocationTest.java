@@ -16,7 +16,7 @@ import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.BlockStore;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Memory;
-import io.nvmeof.sys.NativeVerbs;
+import io.nvmeof.sys.rdma.NativeVerbs;
 import io.nvmeof.transport.QueueLimits;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;

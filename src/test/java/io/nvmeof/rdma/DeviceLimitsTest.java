@@ -10,7 +10,7 @@ import io.nvmeof.rig.AdapterProfile;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.rdma.Verbs;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

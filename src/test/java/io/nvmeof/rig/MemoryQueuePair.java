@@ -32,7 +32,7 @@ import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.rdma.Verbs;
 
 /** A queue pair of {@link MemoryVerbs}, with the host's memory and its received responses at the far end. */
 public final class MemoryQueuePair {

@@ -4,7 +4,7 @@ import io.nvmeof.rig.AdapterProfile.Quirk;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.EventFd;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.Verbs;
+import io.nvmeof.sys.rdma.Verbs;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 /**
  * An RDMA device whose node this process can see, but which is not open.

@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import java.net.InetAddress;
 import java.util.List;

@@ -1,7 +1,13 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import io.nvmeof.bindings.DevicesH;
 import io.nvmeof.bindings.LibcH;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.Libc;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFunction;
+import jakarta.ws.rs.GET;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;

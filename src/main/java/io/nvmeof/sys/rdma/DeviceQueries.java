@@ -1,8 +1,12 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import io.nvmeof.bindings.DevicesH;
-import io.nvmeof.sys.DeviceDescription.Port;
-import io.nvmeof.sys.DeviceDescription.Protocol;
+import io.nvmeof.sys.LocalAddress;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeFunction;
+import io.nvmeof.sys.SocketAddresses;
+import io.nvmeof.sys.rdma.DeviceDescription.Port;
+import io.nvmeof.sys.rdma.DeviceDescription.Protocol;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import io.nvmeof.bindings.LibcH;
 import java.lang.foreign.Arena;

@@ -1,7 +1,10 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import io.nvmeof.bindings.RdmaQpH;
 import io.nvmeof.bindings.VerbsH;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
 import java.util.function.LongConsumer;

@@ -1,7 +1,11 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import io.nvmeof.bindings.RdmaCmH;
 import io.nvmeof.bindings.VerbsH;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFunction;
+import io.nvmeof.sys.SocketAddresses;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.lang.foreign.Arena;

@@ -1,4 +1,6 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
+
+import io.nvmeof.sys.NativeException;
 
 /**
  * The verbs that the data path uses. Objects are their C pointers, and work requests and completions lie in native

@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 /**
  * A copy of an {@code ibv_async_event}, which has been acknowledged.

@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import static io.nvmeof.bindings.VerbsH.IBV_SEND_INLINE;
 import static io.nvmeof.bindings.VerbsH.IBV_SEND_SIGNALED;
@@ -33,6 +33,7 @@ import static io.nvmeof.bindings.VerbsH.sizeof__ibv_sge;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_wc;
 
 import io.nvmeof.bindings.VerbsH;
+import io.nvmeof.sys.Memory;
 
 /** Writes the verbs' work requests and reads their completions, in place. */
 public final class WorkRequests {

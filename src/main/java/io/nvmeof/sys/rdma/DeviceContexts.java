@@ -1,10 +1,15 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.bindings.DevicesH;
 import io.nvmeof.bindings.LibcH;
 import io.nvmeof.bindings.RdmaCmH;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.Libc;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFunction;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
+import io.nvmeof.sys.NativeException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

@@ -1,5 +1,8 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
+import io.nvmeof.sys.ChangeFeed;
+import io.nvmeof.sys.LocalAddress;
+import io.nvmeof.sys.NativeException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -7,16 +10,6 @@ import org.jspecify.annotations.Nullable;
 public interface DeviceSource {
     /** The addresses, and the devices of which this process has a node; any other is not ours. */
     record Scan(List<DeviceDescription> devices, List<UnopenedDevice> unopened, List<LocalAddress> addresses) {}
-
-    /** A kernel socket that hints at when to scan. */
-    interface ChangeFeed {
-        int fd();
-
-        /** Reads all that waits, and says whether any of it may concern a device or an address. */
-        boolean drain();
-
-        void close();
-    }
 
     /** Opens the feeds that this process may have, which can be none. */
     List<ChangeFeed> openFeeds();

@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

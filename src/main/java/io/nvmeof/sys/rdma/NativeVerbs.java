@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 import static io.nvmeof.bindings.RdmaQpH.rdma_cm_id__qp;
 import static io.nvmeof.bindings.RdmaQpH.rdma_create_qp$address;
@@ -58,6 +58,12 @@ import static io.nvmeof.bindings.VerbsH.ibv_reg_mr$descriptor;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_device_attr;
 import static io.nvmeof.bindings.VerbsH.sizeof__ibv_qp_init_attr;
 
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.HotCalls;
+import io.nvmeof.sys.Libc;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 

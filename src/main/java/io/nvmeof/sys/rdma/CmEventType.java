@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.rdma;
 
 /** The values of {@code enum rdma_cm_event_type} that a passive side can get. */
 public enum CmEventType {
