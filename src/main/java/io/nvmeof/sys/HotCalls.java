@@ -6,22 +6,27 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.nvmeof.bindings.LibcH;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.util.Collections;
 
 /**
  * The only way from the I/O path into C. On x86-64 a function ignores the arguments that it does not have, so these few
  * shapes serve all calls, and {@link HotCallsInImage} replaces just them. Pass 0 for an argument that is not there.
  */
 public final class HotCalls {
+    private static final FunctionDescriptor SYSCALL_DESCRIPTOR =
+            FunctionDescriptor.of(JAVA_LONG, Collections.nCopies(7, JAVA_LONG).toArray(MemoryLayout[]::new));
+
     // None is linked as critical: a system call may sleep, and a provider may spin on a lock.
     private static final MethodHandle FUNCTION =
             NativeFunction.handle(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
     private static final MethodHandle SYSCALL = NativeFunction.handle(
-                    Libc.SYSCALL_DESCRIPTOR, Linker.Option.firstVariadicArg(1))
+                    SYSCALL_DESCRIPTOR, Linker.Option.firstVariadicArg(1))
             .bindTo(LibcH.syscall.address());
     private static final MethodHandle SYSCALL_WITH_ERRNO = NativeFunction.handle(
-                    Libc.SYSCALL_DESCRIPTOR, Linker.Option.captureCallState("errno"), Linker.Option.firstVariadicArg(1))
+                    SYSCALL_DESCRIPTOR, Linker.Option.captureCallState("errno"), Linker.Option.firstVariadicArg(1))
             .bindTo(LibcH.syscall.address());
 
     private HotCalls() {}

@@ -24,21 +24,13 @@ import static io.nvmeof.bindings.LibcH.munmap$descriptor;
 import static io.nvmeof.bindings.LibcH.rlimit__rlim_cur;
 import static io.nvmeof.bindings.LibcH.sizeof__rlimit;
 
-import io.nvmeof.bindings.LibcH;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.Collections;
+import java.util.Arrays;
 
 /** The few calls of the C library that several wrappers share. */
 public final class Libc {
-    static final FunctionDescriptor SYSCALL_DESCRIPTOR = FunctionDescriptor.of(
-            ValueLayout.JAVA_LONG, Collections.nCopies(7, ValueLayout.JAVA_LONG).toArray(MemoryLayout[]::new));
-
-    private static final NativeFunction SYSCALL =
-            NativeFunction.variadic("syscall", LibcH.syscall.address(), SYSCALL_DESCRIPTOR, 1);
     private static final NativeFunction CLOSE = NativeFunction.of("close", close$address(), close$descriptor());
     private static final NativeFunction MMAP = NativeFunction.of("mmap", mmap$address(), mmap$descriptor());
     private static final NativeFunction MUNMAP = NativeFunction.of("munmap", munmap$address(), munmap$descriptor());
@@ -47,11 +39,8 @@ public final class Libc {
 
     /** Makes a system call, and returns its result or the negated error number. */
     public static long syscall(int number, long... arguments) {
-        long[] all = new long[7];
-        all[0] = number;
-        System.arraycopy(arguments, 0, all, 1, arguments.length);
-        long result = SYSCALL.call(all);
-        return result == -1 ? -NativeFunction.errno() : result;
+        long[] all = Arrays.copyOf(arguments, 6);
+        return HotCalls.syscall(number, all[0], all[1], all[2], all[3], all[4], all[5]);
     }
 
     public static long syscallChecked(String name, int number, long... arguments) throws NativeException {

@@ -214,8 +214,9 @@ public final class NativeFile implements AutoCloseable {
     /** For a block device. */
     public int discard(long offset, long bytes) {
         try (Arena arena = Arena.ofConfined()) {
-            long range =
-                    arena.allocateFrom(ValueLayout.JAVA_LONG, offset, bytes).address();
+            long range = arena.allocate(ValueLayout.JAVA_LONG, 2).address();
+            Memory.putLong(range, offset);
+            Memory.putLong(range + Long.BYTES, bytes);
             return (int) Libc.syscall(SYS_ioctl(), fd, BLKDISCARD(), range);
         }
     }

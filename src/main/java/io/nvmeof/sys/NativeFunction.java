@@ -42,12 +42,6 @@ public final class NativeFunction {
                 handle(descriptor, Linker.Option.captureCallState("errno")).bindTo(address));
     }
 
-    static NativeFunction variadic(String name, MemorySegment address, FunctionDescriptor descriptor, int fixed) {
-        MethodHandle downcall =
-                handle(descriptor, Linker.Option.captureCallState("errno"), Linker.Option.firstVariadicArg(fixed));
-        return new NativeFunction(name, downcall.bindTo(address));
-    }
-
     /** A downcall that takes the function's address first, and passes pointers as {@code long}. */
     static MethodHandle handle(FunctionDescriptor descriptor, Linker.Option... options) {
         MemoryLayout[] arguments = descriptor.argumentLayouts().stream()

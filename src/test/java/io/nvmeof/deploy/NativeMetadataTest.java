@@ -30,6 +30,18 @@ class NativeMetadataTest {
     private static final String RUN_TIME = "--initialize-at-run-time=";
     private static final String REMEDY = "run scripts/generate-native-metadata";
 
+    private static final List<String> OPTIONS = List.of(
+            // The builder's own choice needs AVX2.
+            "-march=x86-64-v2",
+            // The executable keeps the encoding of file names that its builder ran with.
+            "-ELC_ALL=C.UTF-8",
+            "-H:+UnlockExperimentalVMOptions",
+            "-H:+SharedArenaSupport",
+            // What jvm.options gives the JVM.
+            "-R:MaximumHeapSizePercent=25",
+            "-R:+ExitOnOutOfMemoryError",
+            "-H:-UnlockExperimentalVMOptions");
+
     private static JavaClasses product;
     private static List<JsonNode> downcalls;
     private static List<String> runTime;
@@ -81,15 +93,24 @@ class NativeMetadataTest {
 
     @Test
     void everyClassThatHoldsSomethingOfTheProcessIsInitialisedAtRunTime() throws IOException {
-        Properties properties = new Properties();
-        properties.load(new StringReader(TextFiles.read(PROPERTIES)));
-        List<String> listed = Stream.of(properties.getProperty("Args").split(" "))
+        List<String> listed = arguments().stream()
                 .filter(argument -> argument.startsWith(RUN_TIME))
                 .flatMap(argument ->
                         Stream.of(argument.substring(RUN_TIME.length()).split(",")))
                 .toList();
 
         assertThat(listed).as(REMEDY).containsAll(runTime);
+    }
+
+    @Test
+    void theBuilderGetsItsOptionsFromTheJarWhoeverRunsIt() throws IOException {
+        assertThat(arguments()).as(REMEDY).containsSequence(OPTIONS);
+    }
+
+    private static List<String> arguments() throws IOException {
+        Properties properties = new Properties();
+        properties.load(new StringReader(TextFiles.read(PROPERTIES)));
+        return List.of(properties.getProperty("Args").split(" "));
     }
 
     private static boolean onlyInitialisersReach(JavaCodeUnit code) {
@@ -111,9 +132,10 @@ class NativeMetadataTest {
         TextFiles.write(PROPERTIES, """
                 # Written by scripts/generate-native-metadata.
                 Args = \\
-                  -H:+UnlockExperimentalVMOptions -H:+SharedArenaSupport -H:-UnlockExperimentalVMOptions \\
+                  %s \\
                   %s\\
                     %s
-                """.formatted(RUN_TIME, String.join(",\\\n    ", runTime)));
+                """.formatted(
+                        String.join(" \\\n  ", OPTIONS), RUN_TIME, String.join(",\\\n    ", runTime)));
     }
 }
