@@ -1,5 +1,6 @@
 package io.nvmeof.monitoring;
 
+import com.sun.management.ThreadMXBean;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.StateFailures;
@@ -9,6 +10,8 @@ import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.Storage;
 import jakarta.inject.Singleton;
+import java.lang.management.ManagementFactory;
+import java.util.List;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** The meters of the process as a whole: its version, configuration, events, reactors and buffers. */
@@ -55,6 +58,16 @@ final class ServiceMeters {
             eventCounts.add(events.count(type), type.label());
         }
         addReactors(scrape);
+        addAllocation(scrape);
+    }
+
+    private void addAllocation(Scrape scrape) {
+        var allocated = scrape.counter("reactor_allocated_bytes", "Heap that the reactor has allocated.", "reactor");
+        var runtime = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        List<Thread> threads = reactors.threads();
+        for (int index = 0; index < threads.size(); index++) {
+            allocated.add(runtime.getThreadAllocatedBytes(threads.get(index).threadId()), Integer.toString(index));
+        }
     }
 
     private void addReactors(Scrape scrape) {

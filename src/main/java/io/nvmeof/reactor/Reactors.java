@@ -62,6 +62,11 @@ public final class Reactors implements AutoCloseable {
         return reactors;
     }
 
+    /** In the order of {@link #all()}, once they have been started. */
+    public List<Thread> threads() {
+        return List.copyOf(threads);
+    }
+
     /** Runs a task on every reactor. Once it has, none is still acting on what it read before this call. */
     public CompletableFuture<Void> onEach(Consumer<Reactor> task) {
         return CompletableFuture.allOf(reactors.stream()

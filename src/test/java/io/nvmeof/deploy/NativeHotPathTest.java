@@ -27,6 +27,7 @@ class NativeHotPathTest {
     /** A downcall is a method handle, and a segment's accessors are variable handles. */
     private static final Pattern INTERPRETED = Pattern.compile(String.join(
             "|",
+            "io/nvmeof/sys/NativeFunction\\.call(Checked|For\\w+)?",
             "java/lang/invoke/MethodHandle\\.invoke.*",
             "java/lang/invoke/VarHandle\\.(get|set|compareAnd|weakCompareAnd).*",
             "java/lang/foreign/MemorySegment\\.[gs]et(AtIndex)?",
@@ -40,7 +41,21 @@ class NativeHotPathTest {
     private static final Set<String> ROOTS = Set.of("Reactor.run", "FileCall.performBlocking");
 
     /** What runs once for a queue, a device or the process, or to put a failure into words. */
-    private static final Set<String> COLD = Set.of("Errno.describe","WorkRequests.describeStatus","DeviceContexts.freeIfUnused","DeviceContexts.list","Reactors.pin","Storage.start");
+    private static final Set<String> COLD = Set.of(
+            "AttachedDevice.allocateDomain",
+            "AttachedDevice.register",
+            "BufferPool.unmap",
+            "CompletionPoller.destroy",
+            "CompletionPoller.start",
+            "DeviceContexts.freeIfUnused",
+            "DeviceContexts.list",
+            "Errno.describe",
+            "QueueHandle.create",
+            "Reactors.pin",
+            "ScratchPools.openAccount",
+            "Storage.start",
+            "UringEngine.close",
+            "WorkRequests.describeStatus");
 
     private static final ImageCalls PRODUCT = new ImageCalls(
             Path.of("target/classes"), name -> !CONTROL_PLANE.matcher(name).matches());
@@ -83,11 +98,13 @@ class NativeHotPathTest {
         List<String> found = new ArrayList<>();
         pathsFrom(code, roots, cold)
                 .forEach((caller, path) -> code.calledBy(caller).stream()
-                        .filter(called -> INTERPRETED
-                                .matcher(called.owner() + "." + called.name())
-                                .matches())
+                        .filter(NativeHotPathTest::isInterpreted)
                         .forEach(called -> found.add(path + " > " + called)));
         return found.stream().sorted().toList();
+    }
+
+    private static boolean isInterpreted(Method method) {
+        return INTERPRETED.matcher(method.owner() + "." + method.name()).matches();
     }
 
     /** The shortest way to each method that the roots reach. */
@@ -103,7 +120,8 @@ class NativeHotPathTest {
                 });
         for (Method caller; (caller = pending.poll()) != null; ) {
             for (Method called : code.calledBy(caller)) {
-                if (!cold.contains(called.toString())
+                if (!isInterpreted(called)
+                        && !cold.contains(called.toString())
                         && paths.putIfAbsent(called, paths.get(caller) + " > " + called) == null) {
                     pending.add(called);
                 }

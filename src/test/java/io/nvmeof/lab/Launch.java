@@ -57,10 +57,12 @@ public record Launch(
 
     /** Without the environment. */
     public List<String> javaCommand() {
-        List<String> command = new ArrayList<>(jvm.command());
+        List<String> command = new ArrayList<>(Executable.command().orElseGet(jvm::command));
         command.addAll(jvmOptions);
-        command.add("-XX:ErrorFile=/out/hs_err_%p.log");
-        command.addAll(jvm == Jvm.QUICK_START ? AotCache.arguments() : List.of("-jar", JAR.toString()));
+        if (Executable.command().isEmpty()) {
+            command.add("-XX:ErrorFile=/out/hs_err_%p.log");
+            command.addAll(jvm == Jvm.QUICK_START ? AotCache.arguments() : List.of("-jar", JAR.toString()));
+        }
         return command;
     }
 

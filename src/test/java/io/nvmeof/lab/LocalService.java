@@ -84,8 +84,7 @@ public final class LocalService implements AutoCloseable {
             api = new Http(URI.create("http://127.0.0.1:" + ports.get(0)));
             management = new Http(URI.create("http://127.0.0.1:" + ports.get(1)));
             List<String> command = new ArrayList<>(wrapper);
-            command.addAll(jvm.command());
-            command.addAll(List.of("-jar", Launch.JAR.toString()));
+            command.addAll(Executable.command().orElseGet(this::javaCommand));
             ProcessBuilder builder = new ProcessBuilder(command)
                     .redirectErrorStream(true)
                     .redirectOutput(
@@ -98,6 +97,12 @@ public final class LocalService implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private List<String> javaCommand() {
+        List<String> command = new ArrayList<>(jvm.command());
+        command.addAll(List.of("-jar", Launch.JAR.toString()));
+        return command;
     }
 
     public Api api() {

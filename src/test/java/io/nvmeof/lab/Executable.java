@@ -1,0 +1,15 @@
+package io.nvmeof.lab;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** The native executable, which the tests run in place of the jar if {@code -Dnvmeof.executable} gives its path. */
+public final class Executable {
+    private Executable() {}
+
+    public static Optional<List<String>> command() {
+        return Optional.ofNullable(System.getProperty("nvmeof.executable"))
+                .map(path -> List.of(Path.of(path).toAbsolutePath().toString()));
+    }
+}
