@@ -66,11 +66,11 @@ export_from_nvmet() {
   at_exit rm "${names[@]/#/$root/ports/$1/subsystems/$nqn-}"
 }
 
-# start_target PORT [JVM-OPTION...]: ours, with its API on PORT + 10000. Sets $target to its process id.
+# start_target PORT COMMAND...: ours, with its API on PORT + 10000. Sets $target to its process id.
 start_target() {
   NVMEOF_STATE_DIR=$work/state-$1 NVMEOF_STORAGE_ROOTS=/dev NVMEOF_API_TOKEN=$token NVMEOF_MAX_QUEUES_PER_HOST=4096 \
     QUARKUS_HTTP_PORT=$(($1 + 10000)) QUARKUS_MANAGEMENT_PORT=$(($1 + 20000)) QUARKUS_MANAGEMENT_HOST=127.0.0.1 \
-    "$JAVA_HOME/bin/java" "${@:2}" -jar target/quarkus-app/quarkus-run.jar >"$work/log-$1" 2>&1 &
+    "${@:2}" >"$work/log-$1" 2>&1 &
   target=$!
   at_exit kill "$target"
   until curl -sf -o /dev/null "http://127.0.0.1:$(($1 + 20000))/q/health/started"; do
@@ -78,6 +78,12 @@ start_target() {
     sleep 1
   done
   put "$1" /listeners/bench "{\"address\": \"$address\", \"port\": $1}"
+}
+
+# metric PORT NAME: the sum of the meters whose names begin so.
+metric() {
+  curl -sf "http://127.0.0.1:$(($1 + 20000))/q/metrics" |
+    awk -v name="$2" 'index($1, name) == 1 { sum += $2 } END { printf "%.0f", sum }'
 }
 
 # put PORT PATH BODY

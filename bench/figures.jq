@@ -7,12 +7,14 @@ def part($name): map(select(.part == $name));
 
 def title: split(":") | "\(.[1] | rtrimstr("k")) KiB \(.[0] | sub("rand"; "random ")), depth \(.[2])";
 
-# For each workload in the order run: each side's medians, and its ratios to nvmet's run of the same round.
-def comparisons:
-  part("nvmet") | map(. + (.job | split("/") | {workload: .[0], side: .[1]})) | . as $runs
+# For each workload in the order run: each side's medians, and its ratios to the first side's run of the same round.
+def comparisons($part; $sides):
+  part($part) | map(. + (.job | split("/") | {workload: .[0], side: .[1]})) | . as $runs
   | reduce .[].workload as $name ([]; if index([$name]) then . else . + [$name] end)
   | map(. as $workload | ($runs | map(select(.workload == $workload))) as $own
-    | ($own | map(select(.side == "nvmet") | {(.round | tostring): .iops}) | add) as $nvmet
-    | {title: title, sides: [("nvmet", "device", "null") as $side | $own | map(select(.side == $side))
+    | ($own | map(select(.side == $sides[0]) | {(.round | tostring): .iops}) | add) as $first
+    | {title: title, sides: [$sides[] as $side | $own | map(select(.side == $side))
         | {$side, iops: (map(.iops) | median), p50: (map(.p50) | median), p99: (map(.p99) | median),
-           ratios: map(.iops / $nvmet[.round | tostring])}]});
+           ratios: map(.iops / $first[.round | tostring])}]});
+
+def comparisons: comparisons("nvmet"; ["nvmet", "device", "null"]);

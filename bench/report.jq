@@ -3,14 +3,25 @@ include "figures";
 
 def microseconds: . / 1000 | round;
 def mebibytes: . / 1024 | round;
+def spread:
+  "**\(median | hundredths)** | \(quantile(0.25) | hundredths)–\(quantile(0.75) | hundredths) | \(min | hundredths)–\(max | hundredths) |";
 
 (comparisons | select(length > 0)
   | "| Workload | Target | IOPS | p50 µs | p99 µs | Ratio to nvmet | Middle half | Range |",
     "|---|---|--:|--:|--:|--:|--:|--:|",
     (.[] | .title as $title | .sides[]
       | "| \(if .side == "nvmet" then "\($title) | nvmet" else " | `\(.side)`" end) | \(.iops | round) | \(.p50 | microseconds) | \(.p99 | microseconds) | "
-        + if .side == "nvmet" then "| | |" else .ratios
-          | "**\(median | hundredths)** | \(quantile(0.25) | hundredths)–\(quantile(0.75) | hundredths) | \(min | hundredths)–\(max | hundredths) |" end),
+        + if .side == "nvmet" then "| | |" else .ratios | spread end),
+    ""),
+
+(select(part("native") | length > 0)
+  | "| Workload | Backend | JVM IOPS | Native IOPS | Ratio | Middle half | Range |",
+    "|---|---|--:|--:|--:|--:|--:|",
+    (("device", "null") as $backend | comparisons("native"; [$backend, "native-" + $backend])[]
+      | "| \(.title) | `\($backend)` | \(.sides[0].iops | round) | \(.sides[1].iops | round) | \(.sides[1].ratios | spread)"),
+    "",
+    (part("allocation") | group_by(.side)[]
+      | "\(first.side): the reactors allocated \(last.bytes - first.bytes) bytes in \(last.commands - first.commands) commands."),
     ""),
 
 (part("footprint")[]

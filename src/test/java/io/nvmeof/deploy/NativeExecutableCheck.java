@@ -1,0 +1,84 @@
+package io.nvmeof.deploy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Connect;
+import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.Disks;
+import io.nvmeof.lab.Executable;
+import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Jvm;
+import io.nvmeof.lab.Launch;
+import io.nvmeof.lab.Link;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What only the native executable can get wrong. An emulated guest has no AVX, so every test shows that it needs none. */
+class NativeExecutableCheck extends GuestTest {
+    private static final String NQN = "nqn.2026-01.io.nvmeof:native";
+
+    @BeforeAll
+    static void needsTheExecutable() {
+        assertThat(Executable.command()).as("run scripts/check-deploy native").isPresent();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"null", "memory", "file"})
+    void noCommandAllocates(String backend) {
+        Link link = fabrics.softRoce();
+        api.listen("bound", link.address(), Connect.PORT);
+        api.export(
+                NQN,
+                switch (backend) {
+                    case "null" -> Backend.nothing("16MiB");
+                    case "memory" -> Backend.memory("16MiB");
+                    default -> Backend.newFile("native", "16MiB");
+                });
+        try (Controller controller =
+                host.connect(Connect.to(link.address(), NQN).patient())) {
+            String disk = controller.disk(1);
+            // The first load initialises classes.
+            load(disk);
+            double before = allocatedBytes();
+
+            load(disk);
+
+            assertThat(allocatedBytes() - before).isZero();
+        }
+    }
+
+    /** At depth 1 the reactor also sleeps and wakes. */
+    private void load(String disk) {
+        for (String depth : List.of("--iodepth=1", "--iodepth=32")) {
+            fio.run(disk, depth, "--rw=randrw", "--bssplit=4k/90:128k/10", "--io_size=4m", "--fsync=16");
+        }
+    }
+
+    private double allocatedBytes() {
+        double bytes = service.metrics().sum("nvmeof_reactor_allocated_bytes_total");
+        assertThat(bytes).isPositive();
+        return bytes;
+    }
+
+    @Test
+    void fileNamesAreUtf8WhateverTheLocale() {
+        service.restart(Launch.STANDARD.with("LC_ALL", "C"));
+
+        api.export(NQN, Backend.newFile("größe-磁盘", "1MiB"));
+
+        assertThat(guest.run("ls %s", Disks.VOLUMES)).contains("größe-磁盘");
+    }
+
+    @Test
+    void itEndsWhenTheHeapIsFull() {
+        service.stop();
+
+        var result = service.launch(Launch.STANDARD.on(Jvm.DEFAULTS, "-Xmx1m")).await();
+
+        assertThat(result.out()).contains("Terminating due to java.lang.OutOfMemoryError");
+    }
+}
