@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 
 /** Finds the classes that a native image must initialise at run time. Quarkus initialises all others as it builds. */
 final class Initialisers {
-    /** These go whole, so that a new binding needs no new entry. */
+    /** These go whole, with the packages below them, so that a new binding needs no new entry. */
     static final List<String> RUN_TIME_PACKAGES = List.of("io.nvmeof.bindings", "io.nvmeof.sys");
 
     /** What belongs to one process: native memory and functions, threads, secrets, the time, the environment. */
@@ -30,10 +30,14 @@ final class Initialisers {
 
     private Initialisers() {}
 
+    static boolean isInRunTimePackage(JavaClass type) {
+        return RUN_TIME_PACKAGES.stream().anyMatch(name -> type.getName().startsWith(name + "."));
+    }
+
     /** Those outside {@link #RUN_TIME_PACKAGES}, by name. */
     static List<String> neededAtRunTime(JavaClasses product) {
         return product.stream()
-                .filter(type -> !RUN_TIME_PACKAGES.contains(type.getPackageName()))
+                .filter(type -> !isInRunTimePackage(type))
                 .filter(type -> reachesTheProcess(product, type))
                 .map(JavaClass::getName)
                 .sorted()

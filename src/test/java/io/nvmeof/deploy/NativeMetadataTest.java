@@ -51,7 +51,7 @@ class NativeMetadataTest {
         product = new ClassFileImporter().importPath("target/classes");
         // ArchitectureTest allows a downcall nowhere else.
         List<String> linking = product.stream()
-                .filter(type -> Initialisers.RUN_TIME_PACKAGES.contains(type.getPackageName()))
+                .filter(Initialisers::isInRunTimePackage)
                 .map(JavaClass::getName)
                 .toList();
         downcalls = Downcalls.linkedBy(linking).stream()
