@@ -33,8 +33,16 @@ final class FileCall implements Runnable {
     @Nullable
     FileCall nextInSync;
 
-    FileCall(StorageRequest request) {
+    private FileCall(StorageRequest request) {
         this.request = request;
+    }
+
+    /** Made at the request's first visit to a file or device. */
+    static FileCall of(StorageRequest request) {
+        if (!(request.attachment instanceof FileCall)) {
+            request.attachment = new FileCall(request);
+        }
+        return (FileCall) request.attachment;
     }
 
     void begin(FileStore on, Kind call) {

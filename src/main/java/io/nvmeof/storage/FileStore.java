@@ -104,7 +104,7 @@ final class FileStore implements BlockStore {
             changed = true;
         }
         start(
-                request.call,
+                FileCall.of(request),
                 switch (request.operation) {
                     case READ -> Kind.READ;
                     // Through the page cache, a durable write could swallow the error of another's lost page.

@@ -2,6 +2,7 @@ package io.nvmeof.storage;
 
 import io.nvmeof.reactor.Reactor;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One operation on a store. It is made once, belongs to one reactor, and is used again and again. */
 public final class StorageRequest {
@@ -26,8 +27,9 @@ public final class StorageRequest {
     long address;
     boolean durable;
 
-    /** What a file or device is doing for this request. */
-    final FileCall call = new FileCall(this);
+    /** For the stores that this request visits, which keep their own part of it here from one operation to the next. */
+    @Nullable
+    Object attachment;
 
     /** @param onComplete takes 0 or an error number */
     public StorageRequest(Reactor reactor, IntConsumer onComplete) {
