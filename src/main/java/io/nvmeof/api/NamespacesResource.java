@@ -11,7 +11,7 @@ import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.spec.NamespaceSpec;
-import io.nvmeof.control.ChangeOption;
+import io.nvmeof.volume.ChangeOption;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;

@@ -31,13 +31,13 @@ import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.control.ConnectionView;
 import io.nvmeof.control.Outcome;
 import io.nvmeof.control.Statuses;
-import io.nvmeof.control.StorageSurvey;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.counters.Traffic;
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.DhchapGroup;
 import io.nvmeof.nvme.DhchapHash;
 import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.volume.StorageSurvey;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /** The records that Jackson reads or writes, for a native image. Nested types are included. */

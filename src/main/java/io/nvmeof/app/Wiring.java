@@ -10,13 +10,11 @@ import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.config.store.StateFolder;
-import io.nvmeof.control.BackendLimit;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.KnownDiskRecords;
 import io.nvmeof.control.ReservationRecords;
 import io.nvmeof.control.StateFailures;
-import io.nvmeof.control.Volumes;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.admin.Commands;
 import io.nvmeof.events.EventSink;
@@ -33,8 +31,10 @@ import io.nvmeof.sys.rdma.NativeVerbs;
 import io.nvmeof.transport.QueueLimits;
 import io.nvmeof.transport.QueueTable;
 import io.nvmeof.transport.Transport;
-import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.BackendLimits;
 import io.nvmeof.volume.DiskWork;
+import io.nvmeof.volume.PathDriver;
+import io.nvmeof.volume.Volumes;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import io.quarkus.runtime.configuration.ConfigurationException;
@@ -164,7 +164,7 @@ final class Wiring {
 
     @Produces
     @Singleton
-    Backends backends(Settings settings, StateFolder state, ConfigFiles files, Storage storage) {
+    PathDriver backends(Settings settings, StateFolder state, ConfigFiles files, Storage storage) {
         Path defaultRoot = Settings.defaultRoot(settings.stateDir());
         if (settings.storageRoots().contains(defaultRoot) && !Files.isDirectory(defaultRoot)) {
             orStop(state::createVolumesFolder);
@@ -172,7 +172,7 @@ final class Wiring {
         List<Path> reserved = new ArrayList<>(state.ownFiles());
         reserved.addAll(files.paths());
         settings.apiTokenFile().ifPresent(reserved::add);
-        return new Backends(
+        return new PathDriver(
                 storage,
                 new StorageRoots(settings.storageRoots(), reserved),
                 new DiskWork(settings.storageRoots(), DiskWork.PATIENCE),
@@ -181,7 +181,7 @@ final class Wiring {
 
     @Produces
     @Singleton
-    Volumes volumes(Target target, Backends backends, StateFolder state, EventSink events) {
+    Volumes volumes(Target target, PathDriver backends, StateFolder state, EventSink events) {
         return orStop(() ->
                 new Volumes(target, backends, new ReservationRecords(new ReservationFiles(state), events), events));
     }
@@ -210,6 +210,6 @@ final class Wiring {
                 fabric::apply,
                 events,
                 settings.memoryBackendBytes(),
-                new BackendLimit(Descriptors.ofThisProcess(), settings.reactors()));
+                new BackendLimits(Descriptors.ofThisProcess(), settings.reactors()));
     }
 }

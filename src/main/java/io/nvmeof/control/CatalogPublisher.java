@@ -9,6 +9,7 @@ import io.nvmeof.core.Target;
 import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.core.namespace.Namespace;
+import io.nvmeof.volume.Volume;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -18,7 +19,7 @@ import java.util.SortedSet;
 import java.util.concurrent.CompletableFuture;
 
 /** Hands each configuration to the target, and makes anew only the subsystems that have changed. */
-final class CatalogPublisher {
+public final class CatalogPublisher {
     private final Target target;
     private final Map<NamespaceKey, Volume> volumes;
 
@@ -28,13 +29,13 @@ final class CatalogPublisher {
     private IdentityHashMap<SubsystemConfig, Subsystem> served = new IdentityHashMap<>();
     private Map<String, SortedSet<Integer>> scopes = Map.of();
 
-    CatalogPublisher(Target target, Map<NamespaceKey, Volume> volumes) {
+    public CatalogPublisher(Target target, Map<NamespaceKey, Volume> volumes) {
         this.target = target;
         this.volumes = volumes;
     }
 
     /** Every namespace must have its volume by now. Completes once no command starts under the old rules. */
-    CompletableFuture<Void> publish(Configuration config) {
+    public CompletableFuture<Void> publish(Configuration config) {
         IdentityHashMap<SubsystemConfig, Subsystem> next =
                 new IdentityHashMap<>(config.subsystems().size());
         List<Subsystem> subsystems = new ArrayList<>();
@@ -70,7 +71,7 @@ final class CatalogPublisher {
     }
 
     /** The interface of a link-local listener may come late, or return with another index. */
-    void followInterfaces(Configuration config) {
+    public void followInterfaces(Configuration config) {
         if (!scopes.isEmpty() && !scopes.equals(TargetObjects.scopes(config))) {
             var _ = publish(config);
         }

@@ -6,6 +6,7 @@ import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.events.LogText;
+import io.nvmeof.volume.ChangeOption;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;

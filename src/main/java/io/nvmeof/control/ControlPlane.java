@@ -16,8 +16,12 @@ import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.transport.WantedListener;
+import io.nvmeof.volume.BackendLimits;
+import io.nvmeof.volume.ChangeOption;
 import io.nvmeof.volume.DiskWork;
 import io.nvmeof.volume.Futures;
+import io.nvmeof.volume.Provisioning;
+import io.nvmeof.volume.Volumes;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,7 +54,7 @@ public final class ControlPlane {
     private final EventSink events;
     private final ChangeLog changeLog;
     private final long memoryBackendBytes;
-    private final BackendLimit backendLimit;
+    private final BackendLimits backendLimit;
     private final ReentrantLock lock = new ReentrantLock(true);
 
     private volatile Configuration configuration = Configuration.EMPTY;
@@ -67,7 +71,7 @@ public final class ControlPlane {
             Function<List<WantedListener>, CompletableFuture<Void>> binder,
             EventSink events,
             long memoryBackendBytes,
-            BackendLimit backendLimit) {
+            BackendLimits backendLimit) {
         this.store = store;
         this.volumes = volumes;
         this.target = target;

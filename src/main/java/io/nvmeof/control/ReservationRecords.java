@@ -45,13 +45,13 @@ public final class ReservationRecords {
         unclaimed = new HashSet<>(files.list());
     }
 
-    Entry open(NamespaceKey key, Identifiers identifiers) {
+    public Entry open(NamespaceKey key, Identifiers identifiers) {
         Entry kept = parked.isEmpty() ? null : parked.remove(files.fileOf(key, identifiers));
         return kept == null ? new Entry(key, identifiers) : kept;
     }
 
     /** Keeps the reservations of a disk that has left the configuration, for its return. */
-    CompletableFuture<Void> park(Entry entry) {
+    public CompletableFuture<Void> park(Entry entry) {
         if (entry.reservations.state().keys().isEmpty() && entry.damage == null) {
             return entry.delete();
         }
@@ -62,7 +62,7 @@ public final class ReservationRecords {
     }
 
     /** Deletes the files that belong to no disk which may return. */
-    CompletableFuture<Void> deleteUnclaimed(List<DiskRecord> disks) {
+    public CompletableFuture<Void> deleteUnclaimed(List<DiskRecord> disks) {
         Set<Path> orphans = new HashSet<>(unclaimed);
         if (!orphans.isEmpty()) {
             disks.forEach(disk -> orphans.remove(files.fileOf(disk.key(), disk.identifiers())));
@@ -94,7 +94,7 @@ public final class ReservationRecords {
     }
 
     /** The reservations of one disk. They outlive its {@link Volume}s, and end when it is deleted or its identity changes. */
-    final class Entry {
+    public final class Entry {
         private final NamespaceKey key;
         private final Identifiers identifiers;
         private final Reservations reservations;
@@ -121,18 +121,18 @@ public final class ReservationRecords {
             return files.fileOf(key, identifiers);
         }
 
-        Reservations reservations() {
+        public Reservations reservations() {
             return reservations;
         }
 
         /** Why the stored reservations cannot be read. Serving the namespace then would let a fenced host write. */
         @Nullable
-        String damage() {
+        public String damage() {
             return damage;
         }
 
         /** Looks whether an operator has deleted a damaged file. */
-        void recheck() {
+        public void recheck() {
             if (damage != null && Files.notExists(file(), LinkOption.NOFOLLOW_LINKS)) {
                 damage = null;
             }
@@ -156,7 +156,7 @@ public final class ReservationRecords {
             });
         }
 
-        CompletableFuture<Void> delete() {
+        public CompletableFuture<Void> delete() {
             deleted = true;
             return mayHaveFile ? write(file(), () -> files.delete(file())) : CompletableFuture.completedFuture(null);
         }

@@ -16,6 +16,8 @@ import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.TransportStatus;
+import io.nvmeof.volume.Volume;
+import io.nvmeof.volume.Volumes;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.ArrayList;

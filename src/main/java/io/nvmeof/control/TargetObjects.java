@@ -35,10 +35,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns stored objects into those that the target serves. */
-final class TargetObjects {
+public final class TargetObjects {
     private TargetObjects() {}
 
-    static NamespaceDefinition namespace(NamespaceKey key, NamespaceConfig config) {
+    public static NamespaceDefinition namespace(NamespaceKey key, NamespaceConfig config) {
         Identifiers ids = config.identifiers();
         return new NamespaceDefinition(
                 key.nqn(),

@@ -12,11 +12,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** The work on disks that stored changes have begun and not ended, such as the last writes to a deleted namespace. */
-final class Unsettled {
+public final class Unsettled {
     private final Map<NamespaceKey, CompletableFuture<Void>> work = new ConcurrentHashMap<>();
 
     /** Returns the end of this and all earlier work for that namespace. */
-    CompletableFuture<Void> add(NamespaceKey key, CompletableFuture<Void> begun) {
+    public CompletableFuture<Void> add(NamespaceKey key, CompletableFuture<Void> begun) {
         CompletableFuture<Void> all = work.merge(key, begun, CompletableFuture::allOf);
         var _ = all.whenComplete((_, _) -> work.remove(key, all));
         return all;

@@ -34,7 +34,7 @@ public final class NvmetProbe implements NvmetBackend.Probe {
     private final StorageRoots roots;
     private final DiskWork disks;
 
-    NvmetProbe(Backends backends) {
+    NvmetProbe(PathDriver backends) {
         roots = backends.roots();
         disks = backends.disks();
     }

@@ -16,8 +16,10 @@ import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storage;
-import io.nvmeof.volume.Backends;
 import io.nvmeof.volume.DiskWork;
+import io.nvmeof.volume.PathDriver;
+import io.nvmeof.volume.Provisioning;
+import io.nvmeof.volume.Volumes;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import java.io.IOException;
@@ -44,7 +46,7 @@ class BecomingSharedTest {
     @BeforeEach
     void serve(@TempDir Path folder) {
         state = StateFolder.open(folder);
-        var backends = new Backends(
+        var backends = new PathDriver(
                 Storage.onThreads(rig.reactors),
                 new StorageRoots(List.of(), List.of()),
                 new DiskWork(List.of(), DiskWork.PATIENCE),

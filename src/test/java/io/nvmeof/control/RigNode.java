@@ -21,8 +21,12 @@ import io.nvmeof.lab.Wait;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Descriptors;
-import io.nvmeof.volume.Backends;
+import io.nvmeof.volume.BackendLimits;
+import io.nvmeof.volume.ChangeOption;
 import io.nvmeof.volume.DiskWork;
+import io.nvmeof.volume.PathDriver;
+import io.nvmeof.volume.Volume;
+import io.nvmeof.volume.Volumes;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import java.io.IOException;
@@ -54,7 +58,7 @@ final class RigNode {
         EventSink events = _ -> {};
         List<Path> roots = List.of(root);
         state = StateFolder.open(stateFolder);
-        var backends = new Backends(
+        var backends = new PathDriver(
                 storage,
                 new StorageRoots(roots, List.of()),
                 new DiskWork(roots, DiskWork.PATIENCE),
@@ -70,7 +74,7 @@ final class RigNode {
                 _ -> CompletableFuture.completedFuture(null),
                 events,
                 0,
-                new BackendLimit(Descriptors.ofThisProcess(), 2));
+                new BackendLimits(Descriptors.ofThisProcess(), 2));
         var files = new ConfigFiles(List.of(configFile.toString()), new Variables(Map.of()));
         watcher = new ConfigFileWatcher(files, control, events);
         run(control::restore);

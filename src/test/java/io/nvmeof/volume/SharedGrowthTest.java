@@ -1,8 +1,7 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.volume.BackingFiles;
 import io.nvmeof.volume.identity.FileOrDevice;
 import java.io.IOException;
 import java.nio.file.Files;

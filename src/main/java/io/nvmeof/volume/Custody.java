@@ -1,4 +1,4 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import static io.nvmeof.config.ConfigException.conflict;
 
@@ -7,7 +7,6 @@ import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.store.DiskRecord.Faults;
 import io.nvmeof.storage.BlockStore;
-import io.nvmeof.volume.Backends;
 import io.nvmeof.volume.identity.FileOrDevice;
 import io.nvmeof.volume.identity.Identities;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +68,7 @@ final class Custody implements BlockStore.FaultListener {
     /** No host writes to the store any more. May hang with the disk. */
     void seal(FileOrDevice site, BlockStore store) {
         try {
-            Backends.followSize(store, 0);
+            PathDriver.followSize(store, 0);
         } catch (ConfigException failing) {
             return;
         }

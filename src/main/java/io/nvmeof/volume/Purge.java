@@ -1,4 +1,4 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.quote;
@@ -7,13 +7,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.store.DiskRecord;
+import io.nvmeof.control.Outcome;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
-import io.nvmeof.volume.Backends;
-import io.nvmeof.volume.BackingFiles;
-import io.nvmeof.volume.Lease;
-import io.nvmeof.volume.Undo;
 import io.nvmeof.volume.identity.FileOrDevice;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.Sighting;
@@ -39,7 +36,7 @@ final class Purge {
      */
     private record Doomed(FileOrDevice site, boolean spared, Undo holds) {}
 
-    private final Backends backends;
+    private final PathDriver backends;
     private final Identities identities;
     private final Map<Object, Doomed> doomed = new ConcurrentHashMap<>();
     private final Map<Volume, FileOrDevice> sites = new ConcurrentHashMap<>();
@@ -50,7 +47,7 @@ final class Purge {
 
     private volatile boolean stored;
 
-    Purge(Backends backends) {
+    Purge(PathDriver backends) {
         this.backends = backends;
         identities = backends.identities();
     }

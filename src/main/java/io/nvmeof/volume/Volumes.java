@@ -1,4 +1,4 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,12 +8,12 @@ import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Mentions;
+import io.nvmeof.control.CatalogPublisher;
+import io.nvmeof.control.ReservationRecords;
+import io.nvmeof.control.Unsettled;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.storage.BlockStore;
-import io.nvmeof.volume.Backends;
-import io.nvmeof.volume.Futures;
-import io.nvmeof.volume.Lease;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import java.nio.file.Path;
@@ -45,10 +45,10 @@ public final class Volumes {
      * @param inForce no command starts under the old rules
      * @param settled old backends are closed and handed-over ones are open, which a hung disk prevents
      */
-    record Commit(CompletableFuture<Void> inForce, Map<NamespaceKey, CompletableFuture<Void>> settled) {}
+    public record Commit(CompletableFuture<Void> inForce, Map<NamespaceKey, CompletableFuture<Void>> settled) {}
 
     private final Target target;
-    private final Backends backends;
+    private final PathDriver backends;
     private final ReservationRecords records;
     private final EventSink events;
     private final Map<NamespaceKey, Volume> volumes = new ConcurrentHashMap<>();
@@ -56,7 +56,7 @@ public final class Volumes {
     private final Identities identities;
     private final Unsettled unsettled = new Unsettled();
 
-    public Volumes(Target target, Backends backends, ReservationRecords records, EventSink events) {
+    public Volumes(Target target, PathDriver backends, ReservationRecords records, EventSink events) {
         this.records = records;
         this.target = target;
         this.backends = backends;
@@ -65,17 +65,17 @@ public final class Volumes {
         catalog = new CatalogPublisher(target, volumes);
     }
 
-    Collection<Volume> all() {
+    public Collection<Volume> all() {
         return volumes.values();
     }
 
     @Nullable
-    Volume get(NamespaceKey key) {
+    public Volume get(NamespaceKey key) {
         return volumes.get(key);
     }
 
     /** Opens what a stored configuration names. A backend that fails or hangs is left to {@link #tend}. */
-    CompletableFuture<Void> restore(Configuration config) {
+    public CompletableFuture<Void> restore(Configuration config) {
         StorageRoots.View roots = backends.roots().view();
         CompletableFuture<Void> now = CompletableFuture.completedFuture(null);
         List<CompletableFuture<Void>> openings = new ArrayList<>();
@@ -103,15 +103,15 @@ public final class Volumes {
         return catalog.publish(config);
     }
 
-    void forgetOtherReservations() {
+    public void forgetOtherReservations() {
         Futures.await(records.deleteUnclaimed(identities.ledger().all()), START_PATIENCE);
     }
 
-    Provisioning provision(Set<ChangeOption> options, Mentions mentions) {
+    public Provisioning provision(Set<ChangeOption> options, Mentions mentions) {
         return new Provisioning(backends, volumes, options, mentions);
     }
 
-    void adoptRoot(String named) {
+    public void adoptRoot(String named) {
         Path root = backends.roots().roots().stream()
                 .filter(path -> path.toString().equals(named.replaceFirst("(?<=.)/+$", "")))
                 .findFirst()
@@ -119,27 +119,27 @@ public final class Volumes {
         backends.disks().forEach(List.of(root), Function.identity(), identities.places()::adopt);
     }
 
-    Identities identities() {
+    public Identities identities() {
         return identities;
     }
 
-    Unsettled unsettled() {
+    public Unsettled unsettled() {
         return unsettled;
     }
 
     /** Serves a configuration that is stored. Nothing here can fail or wait for a disk. */
-    Commit commit(Provisioning provisioning, Configuration config) {
-        for (Step step : provisioning.steps()) {
+    public Commit commit(Provisioning provisioning, Configuration config) {
+        for (VolumeChange step : provisioning.steps()) {
             if (step.old != null && step.renewal != null) {
                 step.old.custody().yieldTo(step.renewal);
             }
         }
         identities.ledger().commit(config);
-        Map<Step, Volume> fresh = new HashMap<>();
+        Map<VolumeChange, Volume> fresh = new HashMap<>();
         Map<NamespaceKey, CompletableFuture<Void>> settled = new HashMap<>();
         BiConsumer<NamespaceKey, CompletableFuture<Void>> await =
                 (key, work) -> settled.put(key, unsettled.add(key, work));
-        for (Step step : provisioning.steps()) {
+        for (VolumeChange step : provisioning.steps()) {
             Volume volume = step.keepsVolume() ? requireNonNull(step.old) : create(step, await);
             volume.update(step.config);
             if (step.evidence != null) {
@@ -193,7 +193,7 @@ public final class Volumes {
                 : volume.record().delete();
     }
 
-    private Volume create(Step step, BiConsumer<NamespaceKey, CompletableFuture<Void>> await) {
+    private Volume create(VolumeChange step, BiConsumer<NamespaceKey, CompletableFuture<Void>> await) {
         ReservationRecords.Entry record = step.keepsIdentity()
                 ? requireNonNull(step.old).record()
                 : records.open(step.key, step.config.identifiers());
@@ -211,24 +211,24 @@ public final class Volumes {
     }
 
     /** Notes how each disk is left, once no host can write. One that takes too long is known as it is after a crash. */
-    void sealAtStop() {
+    public void sealAtStop() {
         Futures.await(
                 CompletableFuture.allOf(all().stream().map(Volume::sealAtStop).toArray(CompletableFuture[]::new)),
                 SEAL_PATIENCE);
     }
 
-    void followInterfaces(Configuration config) {
+    public void followInterfaces(Configuration config) {
         catalog.followInterfaces(config);
     }
 
     /** Starts whatever retries and checks are due, and waits for none. */
-    void tend() {
+    public void tend() {
         StorageRoots.View roots = backends.roots().view();
         all().forEach(volume -> volume.tend(roots));
     }
 
     /** The namespaces whose stores have since said something that should be stored: a size, a disk's identity, or who made a file. */
-    Map<NamespaceKey, NamespaceConfig> news() {
+    public Map<NamespaceKey, NamespaceConfig> news() {
         Map<NamespaceKey, NamespaceConfig> news = new HashMap<>();
         for (Volume volume : all()) {
             BlockStore store = volume.store();
@@ -238,7 +238,7 @@ public final class Volumes {
                     && (store.sizeBytes() > backend.knownBytes()
                             || (backend.diskId() == null
                                     && store.traits().identity().isPresent()))) {
-                news.put(volume.key(), Backends.learn(volume.config(), store.traits(), store.sizeBytes()));
+                news.put(volume.key(), PathDriver.learn(volume.config(), store.traits(), store.sizeBytes()));
             } else if (backend.created() && !identities.wasMade(volume.key(), volume.config())) {
                 news.put(
                         volume.key(),

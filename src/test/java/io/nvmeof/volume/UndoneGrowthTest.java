@@ -1,4 +1,4 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +10,7 @@ import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.control.ReservationRecords;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.admin.Commands;
 import io.nvmeof.events.EventSink;
@@ -18,8 +19,6 @@ import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Clock;
-import io.nvmeof.volume.Backends;
-import io.nvmeof.volume.DiskWork;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import java.nio.file.Files;
@@ -58,7 +57,7 @@ class UndoneGrowthTest {
         try (var reactors = new Reactors(settings, Clock.SYSTEM, events);
                 StateFolder state = StateFolder.open(temporary.resolve("state"))) {
             reactors.start();
-            var backends = new Backends(
+            var backends = new PathDriver(
                     Storage.onThreads(reactors),
                     new StorageRoots(List.of(root), List.of()),
                     new DiskWork(List.of(root), DiskWork.PATIENCE),

@@ -1,19 +1,18 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.control.ReservationRecords;
+import io.nvmeof.control.TargetObjects;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.storage.BlockStore;
-import io.nvmeof.volume.Backends;
-import io.nvmeof.volume.BackingFiles;
-import io.nvmeof.volume.Lease;
 import io.nvmeof.volume.identity.FileOrDevice;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
@@ -28,13 +27,13 @@ import org.jspecify.annotations.Nullable;
  * A configured namespace at run time: what hosts see of it, and its open store or the reason why it has none. It ends
  * when the namespace is deleted, disabled, enabled, reopened or changed between read-only and writable, or shared and not.
  */
-final class Volume {
+public final class Volume {
     private static final Duration FIRST_RETRY = Duration.ofMillis(250);
     private static final Duration LAST_RETRY = Duration.ofSeconds(4);
 
     private final NamespaceKey key;
     private final ReservationRecords.Entry record;
-    private final Backends backends;
+    private final PathDriver backends;
     private final EventSink events;
     private final Custody custody;
 
@@ -67,7 +66,7 @@ final class Volume {
             NamespaceConfig config,
             ReservationRecords.Entry record,
             Target target,
-            Backends backends,
+            PathDriver backends,
             EventSink events) {
         this.key = key;
         this.config = config;
@@ -80,11 +79,11 @@ final class Volume {
                 : null;
     }
 
-    ReservationRecords.Entry record() {
+    public ReservationRecords.Entry record() {
         return record;
     }
 
-    NamespaceKey key() {
+    public NamespaceKey key() {
         return key;
     }
 
@@ -97,12 +96,12 @@ final class Volume {
     }
 
     @Nullable
-    Namespace served() {
+    public Namespace served() {
         return served;
     }
 
     @Nullable
-    Lease lease() {
+    public Lease lease() {
         return lease;
     }
 
@@ -117,7 +116,7 @@ final class Volume {
     }
 
     /** The {@link FileOrDevice#identity()} of the file or device that is open. */
-    Optional<Object> identity() {
+    public Optional<Object> identity() {
         return Optional.ofNullable(site).map(FileOrDevice::identity);
     }
 
@@ -140,7 +139,7 @@ final class Volume {
     }
 
     /** Whether commands can succeed. A store that was lost stays open, and is not opened again unasked. */
-    boolean isServing() {
+    public boolean isServing() {
         BlockStore store = store();
         return served != null
                 && store != null
@@ -151,7 +150,7 @@ final class Volume {
 
     /** What is wrong with an enabled volume, or null. */
     @Nullable
-    String trouble() {
+    public String trouble() {
         BlockStore store = store();
         if (store == null || withheld) {
             return reason;
@@ -173,14 +172,14 @@ final class Volume {
     }
 
     /** What an operator may not expect of a volume that is being served. */
-    Optional<String> warning() {
+    public Optional<String> warning() {
         BlockStore store = store();
         if (store == null) {
             return Optional.empty();
         }
         return store.isWriteProtected() && !config.readOnly()
                 ? Optional.of("the device is read-only, so hosts see a write-protected disk")
-                : Backends.surplus(config.backend(), store.sizeBytes());
+                : PathDriver.surplus(config.backend(), store.sizeBytes());
     }
 
     boolean isInUseElsewhere() {
@@ -207,7 +206,7 @@ final class Volume {
         }
     }
 
-    void update(NamespaceConfig changed) {
+    public void update(NamespaceConfig changed) {
         config = changed;
     }
 
@@ -236,7 +235,7 @@ final class Volume {
     }
 
     /** Behind any earlier call, so that whoever waits for this one has waited for both. */
-    synchronized CompletableFuture<Void> afterDiskCall(Runnable call) {
+    public synchronized CompletableFuture<Void> afterDiskCall(Runnable call) {
         diskCall = diskCall.handleAsync(
                 (_, _) -> {
                     call.run();
@@ -258,14 +257,15 @@ final class Volume {
         try {
             FileOrDevice found = config.backend().type().hasPath() ? FileOrDevice.at(path(), roots) : null;
             if (found == null) {
-                opened = Backends.openVolatile(config.backend());
+                opened = PathDriver.openVolatile(config.backend());
             } else {
                 found.require(config.backend());
                 backends.identities().recognise(key, config, found);
                 custody.checkNoLossIsRemembered();
                 recognised = true;
                 opened = backends.open(config, found);
-                Backends.verify(config, opened.store().traits(), opened.store().sizeBytes());
+                PathDriver.verify(
+                        config, opened.store().traits(), opened.store().sizeBytes());
                 backends.identities().opened(key, config, found);
             }
             synchronized (this) {
@@ -319,7 +319,7 @@ final class Volume {
     }
 
     /** Has the store take on its stated size, which a file has by now, and tells hosts. */
-    synchronized CompletableFuture<Void> followSize() {
+    public synchronized CompletableFuture<Void> followSize() {
         Lease held = lease;
         if (held == null || !held.share()) {
             return CompletableFuture.completedFuture(null);
@@ -333,7 +333,7 @@ final class Volume {
     private void grow(Lease held, long bytes) {
         try {
             synchronized (sizeLock) {
-                Backends.followSize(held.store(), bytes);
+                PathDriver.followSize(held.store(), bytes);
             }
             FileOrDevice open = site;
             // A link to a device that has a WWID may move to another path to the same disk.

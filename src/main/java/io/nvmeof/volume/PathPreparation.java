@@ -1,4 +1,4 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.invalid;
@@ -12,8 +12,6 @@ import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.Evidence;
 import io.nvmeof.storage.BlockStore;
-import io.nvmeof.volume.Backends;
-import io.nvmeof.volume.BackingFiles;
 import io.nvmeof.volume.identity.FileOrDevice;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.Lineage;
@@ -25,12 +23,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The stages of a {@link Step} that find, make, open and grow a file or a device. Each may hang with the disk. */
-final class DiskStep {
-    final Step step;
+/** The stages of a {@link VolumeChange} that find, make, open and grow a file or a device. Each may hang with the disk. */
+final class PathPreparation {
+    final VolumeChange step;
 
     private final @Nullable Volume old;
-    private final Backends backends;
+    private final PathDriver backends;
     private final Identities identities;
     private final Lineage lineage;
     private @Nullable DiskRecord known;
@@ -38,7 +36,7 @@ final class DiskStep {
     /** Whether the file's tag shows that this identity has had data, though the state folder does not. */
     private boolean tagged;
 
-    DiskStep(Step step, Backends backends, Lineage lineage) {
+    PathPreparation(VolumeChange step, PathDriver backends, Lineage lineage) {
         this.step = step;
         this.backends = backends;
         this.lineage = lineage;
@@ -214,7 +212,7 @@ final class DiskStep {
             }
             long formerBytes = isUsed() ? formerBytes() : 0;
             if (seen.bytes() < formerBytes && !acceptsShrinking(seen, grows)) {
-                throw Backends.shrunk(backend(), seen.bytes(), formerBytes);
+                throw PathDriver.shrunk(backend(), seen.bytes(), formerBytes);
             }
             remember(site, seen, adopts);
         } catch (ConfigException e) {
@@ -287,8 +285,8 @@ final class DiskStep {
         }
         if (store != null) {
             long size = grows ? requireNonNull(backend().size()) : backend().seenBytes();
-            step.config = Backends.learn(step.config, store.traits(), size);
-            Backends.verify(step.config, store.traits(), size);
+            step.config = PathDriver.learn(step.config, store.traits(), size);
+            PathDriver.verify(step.config, store.traits(), size);
         }
     }
 
@@ -307,7 +305,7 @@ final class DiskStep {
                     step.evidence.withModified(Identities.look(site, null).modifiedMillis());
         }
         if (step.lease != null) {
-            Backends.followSize(step.lease.store(), 0);
+            PathDriver.followSize(step.lease.store(), 0);
         }
     }
 

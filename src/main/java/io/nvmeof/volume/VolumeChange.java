@@ -1,4 +1,4 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.quote;
@@ -11,9 +11,6 @@ import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.DiskRecord.Faults;
 import io.nvmeof.config.store.Evidence;
 import io.nvmeof.storage.BlockStore;
-import io.nvmeof.volume.Backends;
-import io.nvmeof.volume.Lease;
-import io.nvmeof.volume.Undo;
 import io.nvmeof.volume.identity.FileOrDevice;
 import io.nvmeof.volume.identity.Identities;
 import java.nio.file.Path;
@@ -24,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * One namespace's part in a change, up to the point where the change is stored. Whatever it does to a disk it can undo.
  * {@link Provisioning} calls the stages in order, each for all steps before the next.
  */
-public final class Step {
+final class VolumeChange {
     final NamespaceKey key;
     final @Nullable Volume old;
 
@@ -62,7 +59,7 @@ public final class Step {
     boolean createdFile;
     boolean resizedFile;
 
-    Step(
+    VolumeChange(
             NamespaceKey key,
             @Nullable Volume old,
             NamespaceConfig config,
@@ -163,7 +160,7 @@ public final class Step {
         if (shrinks && config.backend().type() == BackendType.MEMORY) {
             throw conflict("the size of " + key + " can only grow while it holds data; delete it to start afresh");
         }
-        hold(kept != null && !shrinks && kept.share() ? kept : Backends.openVolatile(config.backend()));
+        hold(kept != null && !shrinks && kept.share() ? kept : PathDriver.openVolatile(config.backend()));
     }
 
     Lease hold(Lease opened) {

@@ -1,17 +1,17 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.sys.Descriptors;
 
 /** Refuses more open files and devices than the next start could open while it also serves its ports. */
-public record BackendLimit(Descriptors descriptors, int reactors) {
+public record BackendLimits(Descriptors descriptors, int reactors) {
     private long most() {
         return descriptors.backends(reactors);
     }
 
     /** Over the limit, as after it was lowered, every change but one that adds to the count goes through. */
-    void check(Configuration before, Configuration after) {
+    public void check(Configuration before, Configuration after) {
         long wanted = count(after);
         if (wanted > most() && wanted > count(before)) {
             throw new ConfigException(

@@ -1,4 +1,4 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.quote;
@@ -10,9 +10,7 @@ import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Mentions;
-import io.nvmeof.volume.Backends;
-import io.nvmeof.volume.BackingFiles;
-import io.nvmeof.volume.Futures;
+import io.nvmeof.control.Outcome;
 import io.nvmeof.volume.identity.DiskLedger;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.Lineage;
@@ -33,17 +31,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The storage side of one change: gets every backend ready while nothing is stored or served yet, or backs out. */
-final class Provisioning {
-    private final Backends backends;
+public final class Provisioning {
+    private final PathDriver backends;
     private final Identities identities;
     private final Map<NamespaceKey, Volume> volumes;
     private final Set<ChangeOption> options;
     private final Mentions mentions;
-    private final List<Step> steps = new ArrayList<>();
+    private final List<VolumeChange> steps = new ArrayList<>();
     private final Map<NamespaceKey, Volume> leaving = new HashMap<>();
     private final Purge purge;
 
-    Provisioning(Backends backends, Map<NamespaceKey, Volume> volumes, Set<ChangeOption> options, Mentions mentions) {
+    Provisioning(PathDriver backends, Map<NamespaceKey, Volume> volumes, Set<ChangeOption> options, Mentions mentions) {
         this.backends = backends;
         this.volumes = volumes;
         this.options = options;
@@ -57,23 +55,24 @@ final class Provisioning {
         return mentions.names(key);
     }
 
-    List<Step> steps() {
+    List<VolumeChange> steps() {
         return steps;
     }
 
     /** The volumes that end with this change. */
-    Map<NamespaceKey, Volume> leaving() {
+    public Map<NamespaceKey, Volume> leaving() {
         return leaving;
     }
 
     /** Returns {@code after} with what was learned from the disks. After a failure, call {@link #abort}. */
-    Configuration prepare(Configuration before, Configuration after) {
+    public Configuration prepare(Configuration before, Configuration after) {
         for (Changes.NamespaceChange change : Changes.ofNamespaces(before, after)) {
             plan(change.key(), change.after(), null);
         }
         ChangeOption.renewalIn(options)
                 .ifPresent(renewal -> mentions.named().forEach(key -> planRenewal(key, after, renewal)));
-        List<Step> onDisk = steps.stream().filter(Step::needsDisk).toList();
+        List<VolumeChange> onDisk =
+                steps.stream().filter(VolumeChange::needsDisk).toList();
         if (!onDisk.isEmpty()) {
             provideDisks(onDisk, new Lineage(identities, mentions, after));
         }
@@ -92,7 +91,7 @@ final class Provisioning {
 
     private void plan(NamespaceKey key, @Nullable NamespaceConfig next, @Nullable ChangeOption renewal) {
         Volume old = volumes.get(key);
-        Step step = next == null ? null : new Step(key, old, next, renewal, identities);
+        VolumeChange step = next == null ? null : new VolumeChange(key, old, next, renewal, identities);
         if (step != null) {
             step.checkNotReserved();
             steps.add(step);
@@ -116,10 +115,10 @@ final class Provisioning {
         plan(key, namespace, renewal);
     }
 
-    private void provideDisks(List<Step> onDisk, Lineage lineage) {
+    private void provideDisks(List<VolumeChange> onDisk, Lineage lineage) {
         StorageRoots.View roots = backends.roots().view();
-        List<DiskStep> disks = onDisk.stream()
-                .map(step -> new DiskStep(step, backends, lineage))
+        List<PathPreparation> disks = onDisk.stream()
+                .map(step -> new PathPreparation(step, backends, lineage))
                 .toList();
         onDisks(disks, disk -> disk.inspect(roots, options.contains(ChangeOption.KEEP_MISSING_DISABLED)));
         checkSharing(onDisk);
@@ -128,8 +127,8 @@ final class Provisioning {
         sync(onDisk);
     }
 
-    private void onDisks(List<DiskStep> disks, Consumer<DiskStep> stage) {
-        backends.disks().forEach(disks, DiskStep::path, disk -> {
+    private void onDisks(List<PathPreparation> disks, Consumer<PathPreparation> stage) {
+        backends.disks().forEach(disks, PathPreparation::path, disk -> {
             try {
                 stage.accept(disk);
             } catch (ConfigException e) {
@@ -139,10 +138,10 @@ final class Provisioning {
     }
 
     /** What operators should know of a change that is accepted. */
-    List<String> warnings() {
+    public List<String> warnings() {
         return steps.stream()
-                .filter(Step::statesNewSize)
-                .flatMap(step -> Backends.surplus(
+                .filter(VolumeChange::statesNewSize)
+                .flatMap(step -> PathDriver.surplus(
                         step.config.backend(), step.config.backend().seenBytes())
                         .map(warning -> step.key + ": " + warning)
                         .stream())
@@ -150,7 +149,7 @@ final class Provisioning {
     }
 
     /** Has the records of the disks written with the next save. They come into force with the configuration. */
-    void stageRecords() {
+    public void stageRecords() {
         Stream<DiskLedger.Edit> own = steps.stream()
                 .filter(step -> Identities.needsRecord(step.config))
                 .map(step -> Identities.describing(step.key, step.config, step.evidence, step.forgiven));
@@ -161,13 +160,13 @@ final class Provisioning {
     }
 
     /** Enabled namespaces may have one backend only if none of them writes. */
-    private void checkSharing(List<Step> onDisk) {
-        Map<Object, Step> claims = new HashMap<>();
-        for (Step step : onDisk) {
+    private void checkSharing(List<VolumeChange> onDisk) {
+        Map<Object, VolumeChange> claims = new HashMap<>();
+        for (VolumeChange step : onDisk) {
             if (step.config.enabled() || step.statesNewSize()) {
                 for (Object name : List.of(
                         requireNonNull(step.site).identity(), step.path().toString())) {
-                    Step other = claims.putIfAbsent(name, step);
+                    VolumeChange other = claims.putIfAbsent(name, step);
                     if (other != null && other.config.enabled()) {
                         refuseSharing(step, other.key, other.config);
                     } else {
@@ -179,7 +178,7 @@ final class Provisioning {
         volumes.forEach((key, volume) -> {
             NamespaceConfig config = volume.config();
             if (config.enabled() && config.backend().type().hasPath() && !leaving.containsKey(key)) {
-                Step step = volume.identity()
+                VolumeChange step = volume.identity()
                         .map(claims::get)
                         .orElse(claims.get(config.backend().path()));
                 if (step != null && !step.key.equals(key)) {
@@ -189,7 +188,7 @@ final class Provisioning {
         });
     }
 
-    private static void refuseSharing(Step step, NamespaceKey otherKey, NamespaceConfig other) {
+    private static void refuseSharing(VolumeChange step, NamespaceKey otherKey, NamespaceConfig other) {
         if (step.config.enabled() && !(step.config.readOnly() && other.readOnly())) {
             throw conflict(step.key + " cannot use " + quote(step.path().toString()) + ", the backend of " + otherKey
                     + ": namespaces may share one only if all are read-only");
@@ -197,7 +196,7 @@ final class Provisioning {
     }
 
     /** A backend that passes from one namespace to another is open already. */
-    private void findPredecessors(List<Step> onDisk) {
+    private void findPredecessors(List<VolumeChange> onDisk) {
         Map<Object, Volume> holders = new HashMap<>();
         leaving.values().forEach(volume -> volume.identity().ifPresent(identity -> holders.put(identity, volume)));
         onDisk.forEach(
@@ -205,9 +204,9 @@ final class Provisioning {
     }
 
     /** After all files are written, so that one commit of the file system's journal serves them all. */
-    private void sync(List<Step> onDisk) {
+    private void sync(List<VolumeChange> onDisk) {
         Set<Path> paths = new LinkedHashSet<>();
-        for (Step step : onDisk) {
+        for (VolumeChange step : onDisk) {
             Path real = requireNonNull(step.site).real();
             if (step.createdFile) {
                 paths.add(requireNonNull(real.getParent()));
@@ -223,15 +222,15 @@ final class Provisioning {
      * Deletes the files of a purge, once the change is stored, and returns those that stay. They may still be open; waiting
      * for that to end would let another change take one of them over first.
      */
-    List<Outcome.KeptFile> purge() {
+    public List<Outcome.KeptFile> purge() {
         return purge.run();
     }
 
-    void abort() {
-        steps.forEach(Step::resumeReservations);
+    public void abort() {
+        steps.forEach(VolumeChange::resumeReservations);
         identities.ledger().abort();
         List<CompletableFuture<Void>> undone = new ArrayList<>(purge.undo());
-        for (Step step : steps) {
+        for (VolumeChange step : steps) {
             if (step.config.backend().type().hasPath()) {
                 undone.add(backends.disks().undo(step.undo, step.path()));
             } else {

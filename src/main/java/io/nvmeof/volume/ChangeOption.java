@@ -1,4 +1,4 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import java.util.Optional;
 import java.util.Set;
@@ -17,7 +17,7 @@ public enum ChangeOption {
     /** The same, and take what lies at their paths as their disks. */
     ADOPT;
 
-    static Optional<ChangeOption> renewalIn(Set<ChangeOption> options) {
+    public static Optional<ChangeOption> renewalIn(Set<ChangeOption> options) {
         return Stream.of(ADOPT, REOPEN).filter(options::contains).findFirst();
     }
 }

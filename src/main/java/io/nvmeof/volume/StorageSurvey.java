@@ -1,10 +1,9 @@
-package io.nvmeof.control;
+package io.nvmeof.volume;
 
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.store.Inode;
-import io.nvmeof.volume.Backends;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import jakarta.inject.Singleton;
@@ -45,10 +44,10 @@ public final class StorageSurvey {
 
     public record UnusedFile(String path, long sizeBytes) {}
 
-    private final Backends backends;
+    private final PathDriver backends;
     private final Volumes volumes;
 
-    StorageSurvey(Backends backends, Volumes volumes) {
+    StorageSurvey(PathDriver backends, Volumes volumes) {
         this.backends = backends;
         this.volumes = volumes;
     }

@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Opens backends, and makes sure that each can hold its namespace. */
-public final class Backends {
+public final class PathDriver {
     private final Storage storage;
     private final StorageRoots roots;
     private final DiskWork disks;
@@ -38,7 +38,7 @@ public final class Backends {
     /** By {@link FileOrDevice#identity()}: the end of each store that no namespace has any more, and that may still be writing. */
     private final Map<Object, CompletableFuture<Void>> closings = new ConcurrentHashMap<>();
 
-    public Backends(Storage storage, StorageRoots roots, DiskWork disks, Identities identities) {
+    public PathDriver(Storage storage, StorageRoots roots, DiskWork disks, Identities identities) {
         this.storage = storage;
         this.roots = roots;
         this.disks = disks;
