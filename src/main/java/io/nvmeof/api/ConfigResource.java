@@ -15,6 +15,7 @@ import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Outcome;
 import io.nvmeof.volume.ChangeOption;
 import io.nvmeof.volume.NvmetProbe;
+import io.nvmeof.volume.Volumes;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -34,11 +35,11 @@ public final class ConfigResource {
     record Result(boolean dryRun, List<Changes.Change> changes, List<String> warnings) {}
 
     private final ControlPlane control;
-    private final NvmetProbe probe;
+    private final Volumes volumes;
 
-    ConfigResource(ControlPlane control, NvmetProbe probe) {
+    ConfigResource(ControlPlane control, Volumes volumes) {
         this.control = control;
-        this.probe = probe;
+        this.volumes = volumes;
     }
 
     @GET
@@ -63,6 +64,7 @@ public final class ConfigResource {
         Consumer<Draft> edit;
         if (format.isPresent()) {
             options.add(ChangeOption.KEEP_MISSING_DISABLED);
+            NvmetProbe probe = new NvmetProbe(volumes);
             edit = draft -> NvmetImport.apply(draft, body, merge, probe);
         } else {
             ConfigSpec spec = merge ? Documents.bind(body, ConfigSpec.class) : Documents.bindWhole(body);

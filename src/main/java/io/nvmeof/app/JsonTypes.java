@@ -29,7 +29,6 @@ import io.nvmeof.config.store.Inode;
 import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.control.ConnectionView;
-import io.nvmeof.control.Outcome;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.counters.Traffic;
@@ -37,6 +36,7 @@ import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.DhchapGroup;
 import io.nvmeof.nvme.DhchapHash;
 import io.nvmeof.transport.DeviceStatus;
+import io.nvmeof.volume.Handover.KeptFile;
 import io.nvmeof.volume.StorageSurvey;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
@@ -73,7 +73,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             NamespaceConfig.class,
             NamespaceSpec.class,
             ObjectKey.class,
-            Outcome.KeptFile.class,
+            KeptFile.class,
             ReferralConfig.class,
             ReferralSpec.class,
             ReservationFiles.class,

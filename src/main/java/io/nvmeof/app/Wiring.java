@@ -6,14 +6,12 @@ import io.nvmeof.api.gate.Tokens;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.format.ConfigFiles;
 import io.nvmeof.config.format.Variables;
-import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.config.store.KnownDisksFile;
-import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
+import io.nvmeof.control.Exports;
 import io.nvmeof.control.KnownDiskRecords;
-import io.nvmeof.control.ReservationRecords;
 import io.nvmeof.control.StateFailures;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.admin.Commands;
@@ -32,10 +30,7 @@ import io.nvmeof.transport.QueueLimits;
 import io.nvmeof.transport.QueueTable;
 import io.nvmeof.transport.Transport;
 import io.nvmeof.volume.BackendLimits;
-import io.nvmeof.volume.DiskWork;
-import io.nvmeof.volume.PathDriver;
 import io.nvmeof.volume.Volumes;
-import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.Expressions;
@@ -164,7 +159,7 @@ final class Wiring {
 
     @Produces
     @Singleton
-    PathDriver backends(Settings settings, StateFolder state, ConfigFiles files, Storage storage) {
+    Volumes volumes(Settings settings, StateFolder state, ConfigFiles files, Storage storage, EventSink events) {
         Path defaultRoot = Settings.defaultRoot(settings.stateDir());
         if (settings.storageRoots().contains(defaultRoot) && !Files.isDirectory(defaultRoot)) {
             orStop(state::createVolumesFolder);
@@ -172,18 +167,13 @@ final class Wiring {
         List<Path> reserved = new ArrayList<>(state.ownFiles());
         reserved.addAll(files.paths());
         settings.apiTokenFile().ifPresent(reserved::add);
-        return new PathDriver(
-                storage,
-                new StorageRoots(settings.storageRoots(), reserved),
-                new DiskWork(settings.storageRoots(), DiskWork.PATIENCE),
-                orStop(() -> new Identities(state, settings.storageRoots())));
+        return orStop(() -> new Volumes(storage, new StorageRoots(settings.storageRoots(), reserved), state, events));
     }
 
     @Produces
     @Singleton
-    Volumes volumes(Target target, PathDriver backends, StateFolder state, EventSink events) {
-        return orStop(() ->
-                new Volumes(target, backends, new ReservationRecords(new ReservationFiles(state), events), events));
+    Exports exports(Volumes volumes, StateFolder state, Target target, EventSink events) {
+        return orStop(() -> new Exports(volumes, state, target, events));
     }
 
     @Produces
@@ -198,18 +188,12 @@ final class Wiring {
             Settings settings,
             StateFolder state,
             Volumes volumes,
+            Exports exports,
             Target target,
             KnownDiskRecords knownDisks,
             Transport fabric,
             EventSink events) {
-        return new ControlPlane(
-                new ConfigStore(state),
-                volumes,
-                target,
-                knownDisks,
-                fabric::apply,
-                events,
-                settings.memoryBackendBytes(),
-                new BackendLimits(Descriptors.ofThisProcess(), settings.reactors()));
+        var limits = new BackendLimits(settings.memoryBackendBytes(), Descriptors.ofThisProcess(), settings.reactors());
+        return new ControlPlane(state, volumes, exports, target, knownDisks, fabric::apply, events, limits);
     }
 }

@@ -2,8 +2,10 @@ package io.nvmeof.config;
 
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.nvmeof.config.spec.BackendSpec;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -11,27 +13,55 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A namespace's storage.
- *
- * @param path absolute and normalised, with links not resolved; only for a file or a device
- * @param size for a file the least that it holds, if stated; for memory and null the capacity
- * @param created whether the target made this file, and so may delete it when asked to
- * @param existing whether the namespace's identity has been given to data, here or on another target
- * @param diskId the WWID or device-mapper UUID that the device had when it was first used
- * @param seenBytes the size that a file or device had when it was last open, or 0
+ * What keeps a namespace's blocks. Each kind has the fields that apply to it, and answers for the others that it has none.
+ * A path is absolute and normalised, with links not resolved.
  */
-public record BackendConfig(
-        BackendType type,
-        @Nullable String path,
-        @Nullable Long size,
-        boolean preallocate,
-        boolean created,
-        boolean existing,
-        @Nullable String diskId,
-        long seenBytes) {
+public sealed interface BackendConfig {
+    /** @param size the least that it holds, if stated */
+    record File(String path, @Nullable Long size, boolean preallocate, Seen seen) implements BackendConfig {}
 
-    public BackendConfig {
-        existing = existing || created || seenBytes > 0;
+    record Device(String path, Seen seen) implements BackendConfig {}
+
+    record Memory(Long size) implements BackendConfig {}
+
+    record Null(Long size) implements BackendConfig {}
+
+    /**
+     * What the target has learned of a backend that outlives it.
+     *
+     * @param created whether the target made this file, and so may delete it when asked to
+     * @param existing whether the namespace's identity has been given to data, here or on another target
+     * @param diskId the WWID or device-mapper UUID that the device had when it was first used
+     * @param bytes the size that it had when it was last open, or 0
+     */
+    record Seen(boolean created, boolean existing, @Nullable String diskId, long bytes) {
+        static final Seen NOTHING = new Seen(false, false, null, 0);
+
+        public Seen {
+            existing = existing || created || bytes > 0;
+        }
+    }
+
+    /** The form in which every kind is stored. */
+    record Stored(
+            BackendType type,
+            @Nullable String path,
+            @Nullable Long size,
+            boolean preallocate,
+            boolean created,
+            boolean existing,
+            @Nullable String diskId,
+            long seenBytes) {}
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    static BackendConfig of(Stored all) {
+        Seen seen = new Seen(all.created, all.existing, all.diskId, all.seenBytes);
+        return switch (all.type) {
+            case FILE -> new File(Fields.required("backend.path", all.path), all.size, all.preallocate, seen);
+            case DEVICE -> new Device(Fields.required("backend.path", all.path), seen);
+            case MEMORY -> new Memory(Fields.required("backend.size", all.size));
+            case NULL -> new Null(Fields.required("backend.size", all.size));
+        };
     }
 
     /** @param named whether the namespace states an identifier; one that does not is a new disk, whatever it was copied from */
@@ -39,26 +69,19 @@ public record BackendConfig(
         if (spec.type() == null) {
             throw invalid("backend.type", "is required: file, device, memory or \"null\" (in quotes)");
         }
-        BackendType type = BackendType.of(spec.type());
-        String path = type.hasPath() ? normalise(Fields.required("backend.path", spec.path())) : null;
+        BackendType type = Fields.choice("backend.type", spec.type(), BackendType.class);
+        String path = spec.path() == null ? null : normalise(spec.path());
+        Long size = spec.size() == null ? null : spec.size().bytes();
         boolean preallocate = Boolean.TRUE.equals(spec.preallocate());
-        refuseIf(!type.hasPath() && spec.path() != null, "backend.path", type);
-        refuseIf(type == BackendType.DEVICE && spec.size() != null, "backend.size", type);
-        refuseIf(type != BackendType.FILE && preallocate, "backend.preallocate", type);
         boolean existing = Boolean.TRUE.equals(spec.existing()) && named && type == BackendType.FILE && old == null;
-
-        BackendConfig same = old != null && old.type == type && Objects.equals(old.path, path) ? old : null;
-        Long size = same == null ? null : same.size;
-        if (spec.size() != null) {
-            size = spec.size().bytes();
-        }
-        if (!type.hasPath() && size == null) {
-            throw invalid("backend.size", "is required for a " + type.label() + " backend");
-        }
-        return same == null
-                ? new BackendConfig(type, path, size, preallocate, false, existing, null, 0)
-                : new BackendConfig(
-                        type, path, size, preallocate, same.created, same.existing, same.diskId, same.seenBytes);
+        BackendConfig made = old != null && old.type() == type && Objects.equals(old.path(), path)
+                ? of(new Stored(type, path, size == null ? old.size() : size, preallocate, false, false, null, 0))
+                        .with(old.seen())
+                : of(new Stored(type, path, size, preallocate, false, existing, null, 0));
+        refuseIf(path != null && made.path() == null, "backend.path", type);
+        refuseIf(size != null && made.size() == null, "backend.size", type);
+        refuseIf(preallocate && !made.preallocate(), "backend.preallocate", type);
+        return made;
     }
 
     private static void refuseIf(boolean given, String field, BackendType type) {
@@ -67,7 +90,7 @@ public record BackendConfig(
         }
     }
 
-    public static String normalise(String text) {
+    static String normalise(String text) {
         Path path;
         try {
             path = Path.of(Fields.text("backend.path", text, Limits.PATH_BYTES));
@@ -85,34 +108,68 @@ public record BackendConfig(
         return path.normalize().toString();
     }
 
-    /** The path of a file or a device. */
-    public Path location() {
-        return Path.of(requireNonNull(path));
+    default BackendType type() {
+        return switch (this) {
+            case File _ -> BackendType.FILE;
+            case Device _ -> BackendType.DEVICE;
+            case Memory _ -> BackendType.MEMORY;
+            case Null _ -> BackendType.NULL;
+        };
     }
 
-    public boolean sameStorageAs(BackendConfig other) {
-        return type == other.type && Objects.equals(path, other.path);
+    default @Nullable String path() {
+        return null;
+    }
+
+    default @Nullable Long size() {
+        return null;
+    }
+
+    default boolean preallocate() {
+        return false;
+    }
+
+    default Seen seen() {
+        return Seen.NOTHING;
+    }
+
+    default boolean sameStorageAs(BackendConfig other) {
+        return type() == other.type() && Objects.equals(path(), other.path());
     }
 
     /** The size to show hosts while the backend cannot be asked. */
-    public long knownBytes() {
-        return Math.max(seenBytes, size == null ? 0 : size);
+    default long knownBytes() {
+        return Math.max(seen().bytes(), requireNonNullElse(size(), 0L));
     }
 
-    public BackendConfig withCreated(boolean newCreated) {
-        return new BackendConfig(type, path, size, preallocate, newCreated, existing, diskId, seenBytes);
+    default BackendConfig withCreated(boolean created) {
+        return with(new Seen(created, seen().existing(), seen().diskId(), seen().bytes()));
     }
 
-    public BackendConfig asSeen(@Nullable String newDiskId, long bytes) {
-        return new BackendConfig(type, path, size, preallocate, created, existing, newDiskId, bytes);
+    default BackendConfig asSeen(@Nullable String diskId, long bytes) {
+        return with(new Seen(seen().created(), seen().existing(), diskId, bytes));
     }
 
-    BackendSpec spec() {
+    private BackendConfig with(Seen seen) {
+        return of(storedWith(seen));
+    }
+
+    @JsonValue
+    default Stored stored() {
+        return storedWith(seen());
+    }
+
+    private Stored storedWith(Seen seen) {
+        return new Stored(type(), path(), size(), preallocate(), seen.created, seen.existing, seen.diskId, seen.bytes);
+    }
+
+    default BackendSpec spec() {
+        Long size = size();
         return new BackendSpec(
-                type.label(),
-                path,
+                type().label(),
+                path(),
                 size == null ? null : new BackendSpec.Size(size),
-                preallocate ? true : null,
-                (existing && type == BackendType.FILE) ? true : null);
+                preallocate() ? true : null,
+                (this instanceof File && seen().existing()) ? true : null);
     }
 }

@@ -12,6 +12,8 @@ public final class ConfigException extends RuntimeException {
         INVALID,
         NOT_FOUND,
         CONFLICT,
+        /** Someone else holds a backend. */
+        IN_USE,
         PRECONDITION_FAILED,
         TOO_LARGE,
         /** A disk did not answer, or the service is stopping. The same request may work later. */
@@ -42,6 +44,14 @@ public final class ConfigException extends RuntimeException {
 
     public static ConfigException conflict(String problem) {
         return new ConfigException(Kind.CONFLICT, problem);
+    }
+
+    public static ConfigException unavailable(String problem) {
+        return new ConfigException(Kind.UNAVAILABLE, problem);
+    }
+
+    public static ConfigException notStored(String problem) {
+        return new ConfigException(Kind.NOT_STORED, problem);
     }
 
     public static ConfigException notFound(String what) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,17 +56,8 @@ public record Configuration(
         }
     }
 
-    /** How much the memory backends hold together, when full. */
-    public long memoryBytes() {
-        long bytes = 0;
-        for (SubsystemConfig subsystem : subsystems.values()) {
-            for (NamespaceConfig namespace : subsystem.namespaces().values()) {
-                if (namespace.backend().type() == BackendType.MEMORY) {
-                    bytes = Math.min(bytes + namespace.backend().knownBytes(), Long.MAX_VALUE / 2);
-                }
-            }
-        }
-        return bytes;
+    public Stream<NamespaceConfig> namespaces() {
+        return subsystems.values().stream().flatMap(subsystem -> subsystem.namespaces().values().stream());
     }
 
     /** The same configuration with some of its namespaces replaced. */

@@ -38,7 +38,7 @@ public record NamespaceConfig(
         BackendConfig backend =
                 BackendConfig.from(Fields.required("backend", spec.backend()), old == null ? null : old.backend, named);
         Integer blockSize = spec.blockSize() == null && old != null ? old.blockSize : spec.blockSize();
-        if (blockSize == null && backend.type() != BackendType.DEVICE) {
+        if (blockSize == null && !(backend instanceof BackendConfig.Device)) {
             blockSize = MIN_BLOCK_SIZE;
         }
         if (blockSize != null) {
@@ -80,14 +80,10 @@ public record NamespaceConfig(
     }
 
     /** The same namespace, with what was learned from its storage. */
-    public NamespaceConfig withStorage(BackendConfig newBackend, @Nullable Integer newBlockSize) {
+    public NamespaceConfig withStorage(
+            BackendConfig newBackend, @Nullable Integer newBlockSize, Identifiers newIdentifiers) {
         return new NamespaceConfig(
-                nsid, newBackend, newBlockSize, identifiers, readOnly, enabled, anaGroup, shared, hosts, file);
-    }
-
-    public NamespaceConfig withIdentifiers(Identifiers newIdentifiers) {
-        return new NamespaceConfig(
-                nsid, backend, blockSize, newIdentifiers, readOnly, enabled, anaGroup, shared, hosts, file);
+                nsid, newBackend, newBlockSize, newIdentifiers, readOnly, enabled, anaGroup, shared, hosts, file);
     }
 
     public NamespaceSpec spec() {

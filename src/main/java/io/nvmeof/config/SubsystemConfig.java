@@ -73,6 +73,12 @@ public record SubsystemConfig(
         return with(allowAnyHost, newNamespaces, newHosts, file);
     }
 
+    public SubsystemConfig withoutHosts(List<String> hostNqns) {
+        SortedMap<String, HostConfig> rest = new TreeMap<>(hosts);
+        hostNqns.forEach(rest::remove);
+        return withMembers(namespaces, rest);
+    }
+
     public boolean hasMembers() {
         return !namespaces.isEmpty() || !hosts.isEmpty();
     }

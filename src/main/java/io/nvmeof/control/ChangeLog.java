@@ -1,14 +1,14 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.Fields;
 import io.nvmeof.config.edit.Changes;
+import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.events.LogText;
 import io.nvmeof.volume.ChangeOption;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Gatherers;
 import org.jboss.logging.Logger;
@@ -28,7 +28,14 @@ final class ChangeLog {
         this.events = events;
     }
 
-    void announce(List<Changes.Change> changes) {
+    void announceEmptyStart() {
+        String text =
+                "the target starts with no stored state; if it had some, stop it and mount or restore NVMEOF_STATE_DIR";
+        events.emit(new Event(EventType.CONFIG_WARNING, "state", text));
+    }
+
+    void announce(Proposal made, Set<ChangeOption> options) {
+        List<Changes.Change> changes = Changes.between(made.before(), made.after());
         List<Changes.Change> deletions =
                 changes.stream().filter(ChangeLog::isDeletion).toList();
         deletions.stream().limit(DELETIONS_AS_EVENTS).forEach(deletion -> emit(deletion, 0));
@@ -42,12 +49,13 @@ final class ChangeLog {
         if (!others.isEmpty()) {
             emit(others.getFirst(), others.size() - 1);
         }
-    }
-
-    void announce(ChangeOption renewal, Set<NamespaceKey> namespaces) {
-        String action = renewal.name().toLowerCase(Locale.ROOT);
-        namespaces.forEach(
-                key -> emit(new Changes.Change(action, "namespace", key.nqn(), Integer.toString(key.nsid()), null), 0));
+        ChangeOption.renewalIn(options)
+                .map(Fields::label)
+                .ifPresent(action -> made.mentions()
+                        .named()
+                        .forEach(key -> emit(
+                                new Changes.Change(action, "namespace", key.nqn(), Integer.toString(key.nsid()), null),
+                                0)));
     }
 
     private static boolean isDeletion(Changes.Change change) {

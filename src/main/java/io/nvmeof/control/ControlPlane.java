@@ -1,60 +1,65 @@
 package io.nvmeof.control;
 
-import static java.util.Objects.requireNonNull;
+import static io.nvmeof.config.ConfigException.unavailable;
 
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.IoErrors;
-import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.edit.Changes;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.config.store.ConfigStore;
+import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.core.Target;
-import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
-import io.nvmeof.events.EventType;
 import io.nvmeof.transport.WantedListener;
 import io.nvmeof.volume.BackendLimits;
 import io.nvmeof.volume.ChangeOption;
+import io.nvmeof.volume.Claims;
 import io.nvmeof.volume.DiskWork;
 import io.nvmeof.volume.Futures;
+import io.nvmeof.volume.Handover;
+import io.nvmeof.volume.Handover.KeptFile;
 import io.nvmeof.volume.Provisioning;
 import io.nvmeof.volume.Volumes;
+import io.nvmeof.volume.identity.Disk;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * The one way in which the configuration changes. A change is drafted and checked, its backends are made ready, it is
- * stored, and only then is it served; a failure before that leaves everything as it was. Changes run one at a time, and
- * reading takes no lock.
+ * stored, and only then is it served; a failure before that leaves everything as it was. Changes run side by side up to
+ * the storing, which alone takes the lock. Reading takes none.
  */
 public final class ControlPlane {
-    private static final Duration QUEUE_PATIENCE = Duration.ofSeconds(60);
     private static final Duration IN_FORCE_PATIENCE = Duration.ofSeconds(60);
+
+    /** A change that is stored, and what its answer waits for. */
+    private record Stored(
+            Proposal change, CompletableFuture<Void> inForce, CompletableFuture<Void> revoked, Unsettled.Due due) {}
 
     private final ConfigStore store;
     private final Volumes volumes;
-    private final Target target;
+    private final Exports exports;
     private final KnownDiskRecords knownDisks;
     private final Function<List<WantedListener>, CompletableFuture<Void>> binder;
-    private final EventSink events;
+    private final BackendLimits limits;
     private final ChangeLog changeLog;
-    private final long memoryBackendBytes;
-    private final BackendLimits backendLimit;
+    private final CatalogPublisher catalog;
+    private final ChangeRunner runner;
+    private final Unsettled unsettled = new Unsettled();
+
+    /** Whoever holds it waits for the state folder, and for no other disk. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
     private volatile Configuration configuration = Configuration.EMPTY;
@@ -64,23 +69,23 @@ public final class ControlPlane {
     private CompletableFuture<Void> bound = CompletableFuture.completedFuture(null);
 
     public ControlPlane(
-            ConfigStore store,
+            StateFolder state,
             Volumes volumes,
+            Exports exports,
             Target target,
             KnownDiskRecords knownDisks,
             Function<List<WantedListener>, CompletableFuture<Void>> binder,
             EventSink events,
-            long memoryBackendBytes,
-            BackendLimits backendLimit) {
-        this.store = store;
+            BackendLimits limits) {
         this.volumes = volumes;
-        this.target = target;
+        this.exports = exports;
         this.knownDisks = knownDisks;
         this.binder = binder;
-        this.events = events;
+        this.limits = limits;
+        store = new ConfigStore(state);
         changeLog = new ChangeLog(events);
-        this.memoryBackendBytes = memoryBackendBytes;
-        this.backendLimit = backendLimit;
+        catalog = new CatalogPublisher(target, exports);
+        runner = new ChangeRunner(state::silence, catalog);
     }
 
     public Configuration configuration() {
@@ -96,17 +101,15 @@ public final class ControlPlane {
     public boolean restore() {
         Optional<Configuration> stored = store.load();
         configuration = stored.orElse(Configuration.EMPTY);
-        served = volumes.restore(configuration);
+        volumes.restore(configuration);
+        exports.restore(configuration);
+        served = catalog.publish(configuration).inForce();
         knownDisks.onRestored();
         if (stored.isPresent()) {
             // Otherwise the operator may have moved the store away, and be about to bring its namespaces back.
-            volumes.forgetOtherReservations();
+            exports.forgetOtherReservations();
         } else {
-            events.emit(
-                    new Event(
-                            EventType.CONFIG_WARNING,
-                            "state",
-                            "the target starts with no stored state; if it had some, stop it and mount or restore NVMEOF_STATE_DIR"));
+            changeLog.announceEmptyStart();
         }
         saveDisksIfPossible();
         return stored.isPresent();
@@ -120,172 +123,138 @@ public final class ControlPlane {
         listening = true;
     }
 
-    /** Returns once the edit is stored and in force, or throws {@link ConfigException}. */
+    /**
+     * Returns once the edit is stored and in force, or throws {@link ConfigException}.
+     *
+     * @param edit runs again, under the lock, if another change comes first; only its first run may wait for a disk
+     */
     public Outcome change(Set<ChangeOption> options, Consumer<Draft> edit) {
-        Outcome outcome;
-        CompletableFuture<Void> inForce;
-        CompletableFuture<Void> revoked;
-        Map<NamespaceKey, CompletableFuture<Void>> settled = new HashMap<>();
-        acquire();
-        try {
-            Draft draft = new Draft(configuration, Instant.now());
-            edit.accept(draft);
-            Configuration after = draft.finish();
-            boolean changes = !after.equals(draft.before())
-                    || ChangeOption.renewalIn(options).isPresent();
-            if (!options.contains(ChangeOption.DRY_RUN)) {
-                settled.putAll(volumes.unsettled().of(draft.mentions()::include));
-            }
-            outcome = changes
-                    ? apply(draft, after, options, settled)
-                    : new Outcome(draft.before(), after, draft.warnings(), List.of());
-            // Also for a repeated request, whose first copy may still be on its way.
-            inForce = CompletableFuture.allOf(served, bound);
-            revoked = changes ? target.lastRevocation() : target.allRevocations();
-        } finally {
-            lock.unlock();
+        Proposal first = draft(edit);
+        Set<ObjectKey> revokedHosts = options.contains(ChangeOption.DRY_RUN) ? Set.of() : first.revokedHosts();
+        return runner.run(
+                revokedHosts,
+                () -> volumes.claims()
+                        .run(claim -> attempt(options, edit, first, claim))
+                        .get());
+    }
+
+    private Proposal draft(Consumer<Draft> edit) {
+        if (closed) {
+            throw unavailable("the target is stopping");
         }
-        awaitInForce(inForce);
-        if (!options.contains(ChangeOption.DRY_RUN) && !Futures.await(revoked, DiskWork.PATIENCE)) {
+        Draft draft = new Draft(configuration, Instant.now());
+        edit.accept(draft);
+        Proposal proposal = draft.propose();
+        limits.check(proposal);
+        return proposal;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private Proposal upToDate(Proposal proposal, Consumer<Draft> edit) {
+        return proposal.before() == configuration && !closed ? proposal : draft(edit);
+    }
+
+    /** Returns the wait for the outcome, which needs no claim. */
+    private Supplier<Outcome> attempt(
+            Set<ChangeOption> options, Consumer<Draft> edit, Proposal first, Claims.Claim claim) {
+        Proposal proposal = upToDate(first, edit);
+        try (Handover handover = Provisioning.prepare(volumes, claim, options, proposal)) {
+            if (options.contains(ChangeOption.DRY_RUN)) {
+                exports.pauseReservations(proposal).forEach(Runnable::run);
+                Outcome outcome = Outcome.of(handover.complete(proposal), List.of());
+                return () -> outcome;
+            }
+            Stored stored;
+            lock.lock();
+            try {
+                stored = commit(handover.complete(upToDate(proposal, edit)), handover, options);
+            } finally {
+                lock.unlock();
+            }
+            List<KeptFile> kept = handover.purge();
+            return () -> await(stored, kept);
+        }
+    }
+
+    private Stored commit(Proposal change, Handover handover, Set<ChangeOption> options) {
+        // Also for a repeated request, whose first copy may still be on its way.
+        Unsettled.Due due = unsettled.of(change.mentions()::include);
+        Configuration after = change.after();
+        if (after.equals(change.before()) && ChangeOption.renewalIn(options).isEmpty()) {
+            return new Stored(change, CompletableFuture.allOf(served, bound), catalog.allRevocations(), due);
+        }
+        store(change, handover);
+        CompletableFuture<Void> inForce = new CompletableFuture<>();
+        for (NamespaceKey key : handover.commit(after, inForce, due::add)) {
+            due.add(key, exports.replace(key, change.mentions().names(key)));
+        }
+        CatalogPublisher.Publication publication = catalog.publish(after);
+        served = publication.inForce().thenRun(() -> inForce.complete(null));
+        configuration = after;
+        if (listening && !change.before().listeners().equals(after.listeners())) {
+            bound = bind(after);
+        }
+        changeLog.announce(change, options);
+        return new Stored(change, CompletableFuture.allOf(served, bound), publication.revoked(), due);
+    }
+
+    private void store(Proposal change, Handover handover) {
+        List<Runnable> resumptions = exports.pauseReservations(change);
+        try {
+            if (handover.endsAVolume()) {
+                knownDisks.saveOrRefuse();
+            }
+            volumes.ledger().stage(handover.records());
+            saveDisks();
+            save(change.after());
+        } catch (RuntimeException | Error e) {
+            volumes.ledger().abort();
+            resumptions.forEach(Runnable::run);
+            throw e;
+        }
+    }
+
+    private Outcome await(Stored stored, List<KeptFile> kept) {
+        awaitInForce(stored.inForce);
+        if (!Futures.await(stored.revoked, DiskWork.PATIENCE)) {
             throw unavailable("the configuration is stored, but a write that it forbids is still in a disk that does"
                     + " not answer, and may yet land; repeat the request until it succeeds");
         }
-        Unsettled.await(settled);
+        stored.due.await();
         saveDisksIfPossible();
-        return outcome;
+        return Outcome.of(stored.change, kept);
     }
 
     /** Takes a storage root, and what is mounted in it, as the one in which files may be made. */
     public void adoptRoot(String root) {
-        acquire();
-        try {
-            volumes.adoptRoot(root);
+        volumes.adoptRoot(root);
+        runner.run(Set.of(), () -> {
             saveDisks();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private Outcome apply(
-            Draft draft,
-            Configuration drafted,
-            Set<ChangeOption> options,
-            Map<NamespaceKey, CompletableFuture<Void>> settled) {
-        Configuration before = draft.before();
-        checkMemory(before, drafted);
-        backendLimit.check(before, drafted);
-        Provisioning provisioning = volumes.provision(options, draft.mentions());
-        List<String> warnings = new ArrayList<>(draft.warnings());
-        Configuration after;
-        boolean stored = false;
-        try {
-            after = provisioning.prepare(before, drafted);
-            warnings.addAll(provisioning.warnings());
-            if (options.contains(ChangeOption.DRY_RUN)) {
-                return new Outcome(before, after, warnings, List.of());
-            }
-            if (!provisioning.leaving().isEmpty()) {
-                knownDisks.saveOrRefuse();
-            }
-            provisioning.stageRecords();
-            saveDisks();
-            save(before, after);
-            stored = true;
-        } finally {
-            if (!stored) {
-                provisioning.abort();
-            }
-        }
-        Volumes.Commit commit = volumes.commit(provisioning, after);
-        configuration = after;
-        served = commit.inForce();
-        settled.putAll(commit.settled());
-        if (listening && !before.listeners().equals(after.listeners())) {
-            bound = bind(after);
-        }
-        changeLog.announce(Changes.between(before, after));
-        ChangeOption.renewalIn(options)
-                .ifPresent(
-                        renewal -> changeLog.announce(renewal, draft.mentions().named()));
-        return new Outcome(before, after, warnings, provisioning.purge());
-    }
-
-    private void saveDisks() {
-        try {
-            volumes.identities().ledger().save();
-        } catch (IOException e) {
-            throw notStored(e);
-        }
-    }
-
-    private void saveDisksIfPossible() {
-        try {
-            saveDisks();
-        } catch (ConfigException retriedByUpkeep) {
-            // The record is then a little behind, as it is after a crash.
-        }
-    }
-
-    private ConfigException notStored(IOException cause) {
-        return new ConfigException(
-                ConfigException.Kind.NOT_STORED,
-                "cannot store the configuration, so nothing was changed: " + IoErrors.reason(cause));
-    }
-
-    private void save(Configuration before, Configuration after) {
-        try {
-            store.save(after);
-        } catch (IOException e) {
-            try {
-                // If it was the folder's sync that failed, the new file is in place.
-                store.save(before);
-            } catch (IOException again) {
-                e.addSuppressed(again);
-            }
-            throw notStored(e);
-        }
-    }
-
-    private void checkMemory(Configuration before, Configuration after) {
-        if (Changes.ofNamespaces(before, after).stream()
-                .noneMatch(change ->
-                        change.after() != null && change.after().backend().type() == BackendType.MEMORY)) {
-            return;
-        }
-        long wanted = after.memoryBytes();
-        if (wanted > memoryBackendBytes && wanted > before.memoryBytes()) {
-            throw ConfigException.conflict("memory backends would hold " + wanted
-                    + " bytes in all; NVMEOF_MEMORY_BACKEND_LIMIT is " + memoryBackendBytes);
-        }
-    }
-
-    private CompletableFuture<Void> bind(Configuration config) {
-        return binder.apply(config.listeners().values().stream()
-                .map(listener -> new WantedListener(
-                        listener.name(), listener.address(), listener.port(), listener.probePort(), listener.tos()))
-                .toList());
+            return root;
+        });
     }
 
     /** Retries what is unavailable, and stores what was learned since the last change. Never waits for a change. */
     public void tend() {
-        if (!isRunning() || !lock.tryLock()) {
+        if (!isRunning()) {
             return;
         }
-        try {
-            volumes.tend();
-            volumes.followInterfaces(configuration);
-            Map<NamespaceKey, NamespaceConfig> news = volumes.news();
-            if (!news.isEmpty()) {
-                Configuration after = configuration.withNamespaces(news);
-                save(configuration, after);
-                news.forEach(
-                        (key, namespace) -> requireNonNull(volumes.get(key)).update(namespace));
-                news.forEach(volumes.identities()::follow);
-                configuration = after;
+        volumes.tend();
+        exports.tend();
+        catalog.followInterfaces();
+        if (lock.tryLock()) {
+            try {
+                List<Disk> news = volumes.news();
+                if (!news.isEmpty()) {
+                    Configuration after = Disk.noteIn(configuration, news);
+                    save(after);
+                    news.forEach(volumes::follow);
+                    configuration = after;
+                }
+                saveDisks();
+            } finally {
+                lock.unlock();
             }
-            saveDisks();
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -300,24 +269,51 @@ public final class ControlPlane {
         saveDisksIfPossible();
     }
 
-    private void acquire() {
+    private void save(Configuration after) {
         try {
-            if (closed || !lock.tryLock(QUEUE_PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw unavailable(closed ? "the target is stopping" : "earlier changes are still under way");
+            store.save(after);
+        } catch (IOException e) {
+            try {
+                // If it was the folder's sync that failed, the new file is in place.
+                store.save(configuration);
+            } catch (IOException again) {
+                e.addSuppressed(again);
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw unavailable("the target is stopping");
+            throw notStored(e);
         }
+    }
+
+    private void saveDisks() {
+        try {
+            volumes.ledger().save();
+        } catch (IOException e) {
+            throw notStored(e);
+        }
+    }
+
+    private void saveDisksIfPossible() {
+        try {
+            saveDisks();
+        } catch (ConfigException retriedByUpkeep) {
+            // The record is then a little behind, as it is after a crash.
+        }
+    }
+
+    private static ConfigException notStored(IOException cause) {
+        return ConfigException.notStored(
+                "cannot store the configuration, so nothing was changed: " + IoErrors.reason(cause));
+    }
+
+    private CompletableFuture<Void> bind(Configuration config) {
+        return binder.apply(config.listeners().values().stream()
+                .map(listener -> new WantedListener(
+                        listener.name(), listener.address(), listener.port(), listener.probePort(), listener.tos()))
+                .toList());
     }
 
     private static void awaitInForce(CompletableFuture<Void> future) {
         if (!Futures.await(future, IN_FORCE_PATIENCE) || future.isCompletedExceptionally()) {
             throw unavailable("the configuration is stored, but not in force yet; see /q/health/live");
         }
-    }
-
-    private static ConfigException unavailable(String problem) {
-        return new ConfigException(ConfigException.Kind.UNAVAILABLE, problem);
     }
 }

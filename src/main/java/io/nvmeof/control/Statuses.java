@@ -16,8 +16,6 @@ import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.TransportStatus;
-import io.nvmeof.volume.Volume;
-import io.nvmeof.volume.Volumes;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -105,12 +103,12 @@ public final class Statuses {
             boolean available,
             @Nullable String reason) {}
 
-    private final Volumes volumes;
+    private final Exports exports;
     private final Transport fabric;
     private final Target target;
 
-    Statuses(Volumes volumes, Transport fabric, Target target) {
-        this.volumes = volumes;
+    Statuses(Exports exports, Transport fabric, Target target) {
+        this.exports = exports;
         this.fabric = fabric;
         this.target = target;
     }
@@ -144,10 +142,14 @@ public final class Statuses {
     /** In no order. */
     public List<Served> servedNamespaces() {
         List<Served> served = new ArrayList<>();
-        for (Volume volume : volumes.all()) {
-            Namespace namespace = volume.served();
-            if (namespace != null) {
-                served.add(new Served(volume.key(), namespace, volume.isServing(), volume.trouble()));
+        for (Export export : exports.all()) {
+            if (export.namespace != null) {
+                Export.Status status = export.status();
+                served.add(new Served(
+                        export.volume.disk().key(),
+                        export.namespace,
+                        status.state() == Export.State.AVAILABLE,
+                        status.reason()));
             }
         }
         return served;
@@ -205,32 +207,20 @@ public final class Statuses {
         }
 
         public OfNamespace of(String nqn, NamespaceConfig config) {
-            Volume volume = volumes.get(new NamespaceKey(nqn, config.nsid()));
-            Namespace served = volume == null ? null : volume.served();
+            Export export = exports.get(new NamespaceKey(nqn, config.nsid()));
+            Namespace served = export == null ? null : export.namespace;
+            Export.Status status = export == null ? new Export.Status(Export.State.DISABLED, null) : export.status();
             BackendConfig backend = config.backend();
-            OfReservations reservations = volume == null
-                    ? null
-                    : OfReservations.of(volume.record().reservations().state());
-            if (volume == null || served == null) {
-                return new OfNamespace(
-                        "disabled",
-                        null,
-                        null,
-                        backend.knownBytes(),
-                        backend.created(),
-                        backend.diskId(),
-                        reservations,
-                        config.file());
-            }
-            String state = volume.isServing() ? "available" : "unavailable";
             return new OfNamespace(
-                    state,
-                    volume.trouble(),
-                    volume.warning().orElse(null),
-                    served.sizeBytes(),
-                    backend.created(),
-                    backend.diskId(),
-                    reservations,
+                    Fields.label(status.state()),
+                    status.reason(),
+                    export == null ? null : export.volume.warning().orElse(null),
+                    served == null ? backend.knownBytes() : served.sizeBytes(),
+                    backend.seen().created(),
+                    backend.seen().diskId(),
+                    export == null
+                            ? null
+                            : OfReservations.of(export.record.reservations().state()),
                     config.file());
         }
 

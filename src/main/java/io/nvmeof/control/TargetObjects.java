@@ -9,7 +9,6 @@ import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.core.catalog.Namespaces;
@@ -21,6 +20,7 @@ import io.nvmeof.core.namespace.NamespaceDefinition;
 import io.nvmeof.nvme.DhchapKey;
 import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.transport.ListenAddress;
+import io.nvmeof.volume.identity.Disk;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,20 +38,20 @@ import org.jspecify.annotations.Nullable;
 public final class TargetObjects {
     private TargetObjects() {}
 
-    public static NamespaceDefinition namespace(NamespaceKey key, NamespaceConfig config) {
-        Identifiers ids = config.identifiers();
+    public static NamespaceDefinition namespace(Disk disk) {
+        Identifiers ids = disk.identifiers();
         return new NamespaceDefinition(
-                key.nqn(),
-                key.nsid(),
+                disk.key().nqn(),
+                disk.key().nsid(),
                 UUID.fromString(ids.uuid()),
                 new UUID(
                         HexFormat.fromHexDigitsToLong(ids.nguid(), 0, 16),
                         HexFormat.fromHexDigitsToLong(ids.nguid(), 16, 32)),
                 HexFormat.fromHexDigitsToLong(ids.eui64()),
-                requireNonNull(config.blockSize()),
-                config.readOnly(),
-                config.shared(),
-                config.backend().knownBytes());
+                requireNonNull(disk.blockSize()),
+                disk.readOnly(),
+                disk.shared(),
+                disk.backend().knownBytes());
     }
 
     static Namespaces.Member member(Namespace namespace, NamespaceConfig config) {

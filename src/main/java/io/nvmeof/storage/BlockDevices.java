@@ -10,11 +10,23 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads what sysfs says of a block device. */
-final class BlockDevices {
+public final class BlockDevices {
     private static final Path BY_NUMBER = Path.of("/sys/dev/block");
     private static final List<String> IDENTITY_FILES = List.of("dm/uuid", "md/uuid", "wwid", "device/wwid");
 
     private BlockDevices() {}
+
+    /** Takes apart a device number of {@code stat}, for a device that cannot be opened to ask it. */
+    public static String format(String majorAndMinor, long number) {
+        return majorAndMinor.formatted((number >>> 8) & 0xfff, (number & 0xff) | ((number >>> 12) & 0xfff00));
+    }
+
+    /** The folder of a block device in sysfs. That of a partition lies in its disk's. */
+    public static Path sysfsFolder(Path device) throws IOException {
+        return BY_NUMBER
+                .resolve(format("%d:%d", (long) Files.getAttribute(device, "unix:rdev")))
+                .toRealPath();
+    }
 
     /** @param deviceNumber {@code major:minor} */
     static StoreTraits traits(String deviceNumber) throws NativeException {

@@ -1,31 +1,45 @@
 package io.nvmeof.volume;
 
+import static io.nvmeof.config.ConfigException.conflict;
+
+import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.sys.Descriptors;
 
-/** Refuses more open files and devices than the next start could open while it also serves its ports. */
-public record BackendLimits(Descriptors descriptors, int reactors) {
-    private long most() {
-        return descriptors.backends(reactors);
-    }
-
-    /** Over the limit, as after it was lowered, every change but one that adds to the count goes through. */
-    public void check(Configuration before, Configuration after) {
-        long wanted = count(after);
-        if (wanted > most() && wanted > count(before)) {
-            throw new ConfigException(
-                    ConfigException.Kind.NOT_STORED,
+/**
+ * Refuses more memory backends than there is room for, and more open files and devices than the next start could open
+ * while it also serves its ports. Over a limit, as after it was lowered, every change but one that adds goes through.
+ */
+public record BackendLimits(long memoryBytes, Descriptors descriptors, int reactors) {
+    public void check(Proposal proposal) {
+        long bytes = memoryIn(proposal.after());
+        if (bytes > memoryBytes && bytes > memoryIn(proposal.before())) {
+            throw conflict("memory backends would hold " + bytes + " bytes in all; NVMEOF_MEMORY_BACKEND_LIMIT is "
+                    + memoryBytes);
+        }
+        long open = openIn(proposal.after());
+        long most = descriptors.backends(reactors);
+        if (open > most && open > openIn(proposal.before())) {
+            throw ConfigException.notStored(
                     "%d files and devices would be open, and a limit of %d file descriptors has room for %d; %s"
-                            .formatted(wanted, descriptors.limit(), most(), Descriptors.REMEDY));
+                            .formatted(open, descriptors.limit(), most, Descriptors.REMEDY));
         }
     }
 
-    private static long count(Configuration config) {
-        return config.subsystems().values().stream()
-                .flatMap(subsystem -> subsystem.namespaces().values().stream())
-                .filter(namespace ->
-                        namespace.enabled() && namespace.backend().type().hasPath())
+    private static long memoryIn(Configuration config) {
+        return config.namespaces()
+                .mapToLong(namespace -> namespace.backend() instanceof BackendConfig.Memory(Long size) ? size : 0)
+                .reduce(0, (sum, size) -> Math.min(sum + size, Long.MAX_VALUE / 2));
+    }
+
+    private static long openIn(Configuration config) {
+        return config.namespaces()
+                .filter(NamespaceConfig::enabled)
+                .map(NamespaceConfig::backend)
+                .filter(backend -> backend instanceof BackendConfig.File || backend instanceof BackendConfig.Device)
                 .count();
     }
 }

@@ -1,6 +1,8 @@
 package io.nvmeof.volume;
 
-import static java.util.Objects.requireNonNull;
+import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.ConfigException.unavailable;
+import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.events.LogText;
@@ -10,17 +12,20 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the calls that can hang with a disk, away from the threads that must not. Each storage root has threads of its
@@ -31,8 +36,8 @@ public final class DiskWork {
     public static final Duration PATIENCE = Duration.ofSeconds(15);
 
     private static final Logger LOG = Logger.getLogger(DiskWork.class);
-    private static final int THREADS_PER_ROOT = 16;
-    private static final Path ELSEWHERE = Path.of("");
+    static final int THREADS_PER_ROOT = 16;
+    private static final Duration UNDO_PATIENCE = Duration.ofSeconds(2);
 
     private final List<Path> roots;
     private final Duration patience;
@@ -48,83 +53,88 @@ public final class DiskWork {
         this.patience = patience;
     }
 
-    public Executor workersFor(Path path) {
-        Path root = roots.stream().filter(path::startsWith).findFirst().orElse(ELSEWHERE);
+    /** Paths outside the roots share threads, and so does work that has no path. */
+    Executor workersFor(Path path) {
+        Path root =
+                roots.stream().filter(path::startsWith).findFirst().orElse(requireNonNullElse(path.getRoot(), path));
         return workers.computeIfAbsent(root, _ -> Workers.upTo(THREADS_PER_ROOT, "nvmeof-disk"));
     }
 
     public <T> T call(Path path, Supplier<T> work) {
-        AtomicReference<T> result = new AtomicReference<>();
-        forEach(List.of(path), Function.identity(), _ -> result.set(work.get()));
-        return requireNonNull(result.get());
+        return map(List.of(path), Function.identity(), _ -> work.get()).getFirst();
+    }
+
+    <T> void forEach(Collection<T> items, Function<T, Path> pathOf, Consumer<T> work) {
+        map(items, pathOf, item -> {
+            work.accept(item);
+            return item;
+        });
     }
 
     /**
      * Works on all items side by side, and throws the failure of the first that had one. Items that have not begun by
      * then are skipped. After a refusal for lack of an answer, work may still be running.
      */
-    public <T> void forEach(Collection<T> items, Function<T, Path> pathOf, Consumer<T> work) {
+    <T, R> List<R> map(Collection<T> items, Function<T, Path> pathOf, Function<T, R> work) {
         for (T item : items) {
             if (overdue.containsKey(pathOf.apply(item))) {
                 throw noAnswer(pathOf.apply(item));
             }
         }
         AtomicBoolean abandoned = new AtomicBoolean();
-        List<T> ordered = List.copyOf(items);
-        List<CompletableFuture<Void>> calls = new ArrayList<>();
-        for (T item : ordered) {
-            Runnable call = () -> {
+        Map<CompletableFuture<Optional<R>>, Path> calls = new LinkedHashMap<>();
+        for (T item : items) {
+            Supplier<Optional<R>> call = () -> {
                 try {
-                    if (!abandoned.get()) {
-                        work.accept(item);
-                    }
+                    return abandoned.get() ? Optional.empty() : Optional.of(work.apply(item));
                 } catch (RuntimeException e) {
                     abandoned.set(true);
                     throw e;
                 }
             };
-            calls.add(CompletableFuture.runAsync(call, workersFor(pathOf.apply(item))));
+            calls.put(CompletableFuture.supplyAsync(call, workersFor(pathOf.apply(item))), pathOf.apply(item));
         }
-        if (!Futures.awaitWhileProgressing(calls, patience)) {
+        List<Path> late = await(calls, patience);
+        if (!late.isEmpty()) {
             abandoned.set(true);
-            refuseOverdue(ordered.stream().map(pathOf).toList(), calls);
+            throw noAnswer(late.getFirst());
         }
-        calls.forEach(Futures::rethrow);
+        calls.keySet().forEach(Futures::rethrow);
+        return calls.keySet().stream().map(call -> call.join().orElseThrow()).toList();
     }
 
-    private void refuseOverdue(List<Path> paths, List<CompletableFuture<Void>> calls) {
-        Path first = null;
-        for (int i = 0; i < calls.size(); i++) {
-            Path path = paths.get(i);
-            if (!calls.get(i).isDone()) {
-                first = first == null ? path : first;
-                var _ = refuseUntil(calls.get(i), path);
+    /** Takes back work, each part on its path, and waits a little for that. */
+    void undo(Map<Undo, Path> undos) {
+        Map<CompletableFuture<Void>, Path> calls = new HashMap<>();
+        undos.forEach((undo, path) -> {
+            if (undo.giveUp()) {
+                calls.put(
+                        CompletableFuture.runAsync(undo::run, workersFor(path)).exceptionally(DiskWork::warn), path);
             }
-        }
-        if (first != null) {
-            throw noAnswer(first);
-        }
+        });
+        await(calls, UNDO_PATIENCE);
     }
 
-    /** Refuses new work on a path until {@code late} has ended, so that nothing overtakes it. The result ends after that. */
-    CompletableFuture<Void> refuseUntil(CompletableFuture<Void> late, Path path) {
-        overdue.merge(path, 1, Integer::sum);
-        return late.whenComplete((_, _) -> overdue.computeIfPresent(path, (_, calls) -> calls == 1 ? null : calls - 1));
+    private static @Nullable Void warn(Throwable failure) {
+        LOG.warn(LogText.escape("Could not undo part of a refused change: " + failure.getMessage()));
+        return null;
     }
 
-    /** Starts to take back work on a path, which is refused to others until that has ended. */
-    public CompletableFuture<Void> undo(Undo undo, Path path) {
-        CompletableFuture<Void> undoing = CompletableFuture.runAsync(undo::run, workersFor(path))
-                .exceptionally(failure -> {
-                    LOG.warn(LogText.escape("Could not undo part of a refused change: " + failure.getMessage()));
-                    return null;
-                });
-        return refuseUntil(undoing, path);
+    /** Returns the paths of the calls that have not ended. Each is refused to new work until then, so that nothing overtakes. */
+    private List<Path> await(Map<? extends CompletableFuture<?>, Path> calls, Duration longest) {
+        Futures.awaitWhileProgressing(List.copyOf(calls.keySet()), longest);
+        List<Path> late = new ArrayList<>();
+        calls.forEach((call, path) -> {
+            if (!call.isDone()) {
+                late.add(path);
+                overdue.merge(path, 1, Integer::sum);
+                var _ = call.whenComplete((_, _) -> overdue.computeIfPresent(path, (_, n) -> n == 1 ? null : n - 1));
+            }
+        });
+        return late;
     }
 
     private static ConfigException noAnswer(Path path) {
-        return new ConfigException(
-                ConfigException.Kind.UNAVAILABLE,
-                "the disk under " + ConfigException.quote(path.toString()) + " does not answer");
+        return unavailable("the disk under " + quote(path.toString()) + " does not answer");
     }
 }

@@ -23,19 +23,18 @@ public final class Futures {
         return future.isDone();
     }
 
-    /** Returns true once all have ended, or false once none has for as long as {@code patience}. */
-    public static boolean awaitWhileProgressing(List<? extends Future<?>> futures, Duration patience) {
+    /** Returns once all have ended, or none has for as long as {@code patience}. */
+    public static void awaitWhileProgressing(List<? extends Future<?>> futures, Duration patience) {
         long done = futures.stream().filter(Future::isDone).count();
         for (Future<?> future : futures) {
             while (!await(future, patience)) {
                 long before = done;
                 done = futures.stream().filter(Future::isDone).count();
                 if (done == before) {
-                    return false;
+                    return;
                 }
             }
         }
-        return true;
     }
 
     /** Throws what a future failed with, if it has failed. */

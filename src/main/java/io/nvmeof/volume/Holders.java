@@ -3,6 +3,8 @@ package io.nvmeof.volume;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.nvmeof.storage.BlockDevices;
+import io.nvmeof.storage.Mount;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -38,8 +40,8 @@ final class Holders {
     private static Optional<String> lockOn(Path file) throws IOException {
         long device = (long) Files.getAttribute(file, "unix:dev");
         long inode = (long) Files.getAttribute(file, "unix:ino");
-        Pattern lock = Pattern.compile("\\d+: FLOCK +\\w+ +\\w+ +([1-9]\\d*) %02x:%02x:%s "
-                .formatted(DeviceNumbers.major(device), DeviceNumbers.minor(device), Long.toUnsignedString(inode)));
+        Pattern lock = Pattern.compile("\\d+: FLOCK +\\w+ +\\w+ +([1-9]\\d*) %s:%s "
+                .formatted(BlockDevices.format("%02x:%02x", device), Long.toUnsignedString(inode)));
         return text(PROC.resolve("locks"))
                 .lines()
                 .map(lock::matcher)
@@ -50,7 +52,7 @@ final class Holders {
 
     /** A claim on a partition keeps its disk busy, and one on a disk all of its partitions. */
     private static Optional<String> claimOn(Path device) throws IOException {
-        Path own = DeviceNumbers.sysfsFolder(device);
+        Path own = BlockDevices.sysfsFolder(device);
         Stream<Path> relatives = isPartition(own)
                 ? Stream.ofNullable(own.getParent())
                 : children(own).stream().filter(Holders::isPartition);

@@ -7,20 +7,22 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.nvmet.NvmetBackend;
+import io.nvmeof.storage.BlockDevices;
+import io.nvmeof.storage.Mount;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
 import io.nvmeof.volume.identity.FileOrDevice;
 import io.nvmeof.volume.identity.StorageRoots;
-import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Tells the importer what a saved file leaves out: what nvmet finds at a path, and which hosts it asks for a key. */
-@Singleton
 public final class NvmetProbe implements NvmetBackend.Probe {
     /**
      * nvmet takes a file's block size from its inode's {@code i_blkbits}, which no system call returns. On these file
@@ -34,13 +36,20 @@ public final class NvmetProbe implements NvmetBackend.Probe {
     private final StorageRoots roots;
     private final DiskWork disks;
 
-    NvmetProbe(PathDriver backends) {
-        roots = backends.roots();
-        disks = backends.disks();
+    /** A change may be drafted again under the lock, where no disk may be asked. So each import has a probe of its own. */
+    private final Map<Path, NvmetBackend> seen = new HashMap<>();
+
+    public NvmetProbe(Volumes volumes) {
+        roots = volumes.roots;
+        disks = volumes.work;
     }
 
     @Override
     public NvmetBackend at(Path path) {
+        return seen.computeIfAbsent(path, this::look);
+    }
+
+    private NvmetBackend look(Path path) {
         return disks.call(path, () -> {
             FileOrDevice site = FileOrDevice.at(path, roots.view());
             try {
@@ -60,7 +69,7 @@ public final class NvmetProbe implements NvmetBackend.Probe {
     }
 
     private static boolean isZoned(Path device) throws IOException {
-        Path model = DeviceNumbers.sysfsFolder(device).resolve("queue/zoned");
+        Path model = BlockDevices.sysfsFolder(device).resolve("queue/zoned");
         return Files.exists(model) && !Files.readString(model).strip().equals("none");
     }
 

@@ -2,101 +2,100 @@ package io.nvmeof.volume;
 
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.Evidence;
 import io.nvmeof.storage.BlockStore;
+import io.nvmeof.storage.StoreTraits;
+import io.nvmeof.volume.identity.Disk;
+import io.nvmeof.volume.identity.DiskLedger;
 import io.nvmeof.volume.identity.FileOrDevice;
 import io.nvmeof.volume.identity.Identities;
-import io.nvmeof.volume.identity.Lineage;
 import io.nvmeof.volume.identity.Sighting;
-import io.nvmeof.volume.identity.StorageRoots;
+import io.nvmeof.volume.identity.Verdict;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The stages of a {@link VolumeChange} that find, make, open and grow a file or a device. Each may hang with the disk. */
+/** Finds, makes, opens and grows the file or device of one {@link VolumeChange}. Every step may hang with the disk. */
 final class PathPreparation {
-    final VolumeChange step;
-
+    private final VolumeChange change;
     private final @Nullable Volume old;
-    private final PathDriver backends;
-    private final Identities identities;
-    private final Lineage lineage;
-    private @Nullable DiskRecord known;
+    private final FileOrDevice found;
+    private final Driver.Context context;
+    private final BiFunction<Disk, FileOrDevice, Lease> opener;
+    private final @Nullable DiskRecord known;
+    private final List<DiskLedger.Edit> records = new ArrayList<>();
+    private final List<Path> unsynced = new ArrayList<>();
+
+    /** As it will be stored. Each step adds what it learns. */
+    private Disk disk;
+
+    /** What the backend is known by from now on; null to keep what is known. */
+    private @Nullable Evidence evidence;
+
+    private @Nullable Lease lease;
 
     /** Whether the file's tag shows that this identity has had data, though the state folder does not. */
     private boolean tagged;
 
-    PathPreparation(VolumeChange step, PathDriver backends, Lineage lineage) {
-        this.step = step;
-        this.backends = backends;
-        this.lineage = lineage;
-        old = step.old;
-        identities = backends.identities();
+    PathPreparation(
+            VolumeChange change,
+            FileOrDevice found,
+            Driver.Context context,
+            BiFunction<Disk, FileOrDevice, Lease> opener) {
+        this.change = change;
+        this.found = found;
+        this.context = context;
+        this.opener = opener;
+        old = change.old();
+        disk = old == null ? context.lineage().resume(change.wanted(), found) : change.wanted();
+        known = context.identities().find(disk);
     }
 
-    Path path() {
-        return step.path();
-    }
-
-    private BackendConfig backend() {
-        return step.config.backend();
-    }
-
-    private void learn(BackendConfig backend) {
-        step.config = step.config.withStorage(backend, step.config.blockSize());
-    }
-
-    private String quotedPath() {
-        return quote(path().toString());
-    }
-
-    /** First stage: looks at the path, and touches nothing. */
-    void inspect(StorageRoots.View roots, boolean keepMissingDisabled) {
-        FileOrDevice site = FileOrDevice.at(path(), roots);
-        step.site = site;
-        if (site.exists()) {
-            site.require(backend());
+    /** Touches nothing. */
+    Driver.Inspected inspect() {
+        // What is known of the data goes with the identity, and not with the namespace or the path.
+        if (known != null && !(change.keepsStorage() && change.keepsIdentity())) {
+            learn(
+                    known.type() == disk.backend().type() ? known.deviceId() : null,
+                    known.bytes(),
+                    known.evidence().made());
+        } else if (known == null && !change.keepsIdentity()) {
+            disk = disk.with(disk.backend().asSeen(null, 0));
         }
-        if (old == null) {
-            step.config = lineage.resume(step.key, step.config, site);
+        if (!found.exists()) {
+            checkMayBeMissing();
+        } else if (old != null && change.newSize() > 0 && change.keepsStorage()) {
+            checkNewSize(old);
         }
-        known = identities.find(step.key, step.config);
-        inherit();
-        if (!site.exists()) {
-            checkMayBeMissing(site, keepMissingDisabled);
-        } else if (old != null && step.statesNewSize() && step.keepsStorage()) {
-            checkNewSize(old, site);
-        }
+        return new Driver.Inspected(disk, storageNames(), this::provide);
     }
 
-    /** What is known of the data goes with the identity, and not with the namespace or the path. */
-    private void inherit() {
-        if (known != null && !(step.keepsStorage() && step.keepsIdentity())) {
-            learn(backend()
-                    .asSeen(known.type() == backend().type() ? known.deviceId() : null, known.bytes())
-                    .withCreated(known.evidence().made()));
-        } else if (known == null && !step.keepsIdentity()) {
-            learn(backend().asSeen(null, 0));
-        }
+    private Set<Object> storageNames() {
+        return Set.copyOf(List.of(found.key(), found.real(), disk.path()));
+    }
+
+    private void learn(@Nullable String deviceId, long bytes, boolean made) {
+        disk = disk.with(disk.backend().asSeen(deviceId, bytes).withCreated(made));
     }
 
     /** Whether hosts may know data by this identity. */
     private boolean isUsed() {
-        return known != null || (old == null && (backend().existing() || tagged));
+        return known != null || (old == null && (disk.backend().seen().existing() || tagged));
     }
 
     private boolean createsFile() {
-        return old == null && step.statesNewSize() && !isUsed();
+        return old == null && change.newSize() > 0 && !isUsed();
     }
 
     /**
@@ -104,117 +103,115 @@ final class PathPreparation {
      * all, and one missing disk must not hold up the rest of it.
      */
     private boolean mayWait() {
-        boolean grows = known != null
-                && step.statesNewSize()
-                && requireNonNull(backend().size()) > known.bytes();
-        return step.renewal == null
-                && !grows
-                && (!step.config.enabled() || (step.config.file() != null && step.config.blockSize() != null));
+        boolean grows = known != null && change.newSize() > known.bytes();
+        return change.renewal() == null && !grows && (!disk.enabled() || (disk.byFile() && disk.blockSize() != null));
     }
 
-    private void checkMayBeMissing(FileOrDevice site, boolean keepMissingDisabled) {
-        if (step.renewal != null) {
-            throw conflict(quotedPath() + " does not exist");
+    private void checkMayBeMissing() {
+        String missing = disk.quotedPath() + " does not exist";
+        if (change.renewal() != null) {
+            throw conflict(missing);
         } else if (createsFile()) {
-            identities.places().checkUnchanged(path());
-            identities.places().checkUnchanged(site.real());
-            BackingFiles.checkCreatable(site.real());
+            context.identities().mounts().checkUnchanged(disk.path());
+            context.identities().mounts().checkUnchanged(found.real());
+            BackingFiles.checkCreatable(found.real());
         } else if (old == null && isUsed()) {
             if (!mayWait()) {
-                throw conflict(quotedPath() + " does not exist, and no blank disk is made under an identity that has"
-                        + " had data; bring the disk back, or leave out uuid, nguid and eui64 to make a new one");
+                throw conflict(missing + ", and no blank disk is made under an identity that has had data; bring the"
+                        + " disk back, or leave out uuid, nguid and eui64 to make a new one");
             }
-        } else if (old == null && (step.config.enabled() || !keepMissingDisabled)) {
-            boolean file = backend().type() == BackendType.FILE;
-            throw invalid(
-                    "backend.path", quotedPath() + " does not exist" + (file ? "; give a size to create it" : ""));
-        } else if (old != null && (!step.keepsStorage() || step.statesNewSize() || step.config.blockSize() == null)) {
-            throw invalid(
-                    "backend.path", quotedPath() + " does not exist, and a file is made only for a new namespace");
+        } else if (old == null && (disk.enabled() || !context.options().contains(ChangeOption.KEEP_MISSING_DISABLED))) {
+            boolean file = disk.backend() instanceof BackendConfig.File;
+            throw invalid("backend.path", missing + (file ? "; give a size to create it" : ""));
+        } else if (old != null && (!change.keepsStorage() || change.newSize() > 0 || disk.blockSize() == null)) {
+            throw invalid("backend.path", missing + ", and a file is made only for a new namespace");
         }
     }
 
-    private void checkNewSize(Volume volume, FileOrDevice site) {
+    private void checkNewSize(Volume volume) {
         BlockStore store = volume.store();
-        if (step.keepsVolume()
+        if (change.keepsVolume()
                 && (store == null
                         || store.loss().isPresent()
-                        || site.sizeBytes() < store.sizeBytes()
-                        || !volume.identity().equals(Optional.of(site.identity())))) {
+                        || found.sizeBytes() < store.sizeBytes()
+                        || !volume.openKey().equals(Optional.of(found.key())))) {
+            throw conflict("the file of " + disk.key()
+                    + " cannot grow while it is unavailable, or is not the one being served");
+        }
+        if (change.newSize() < found.sizeBytes()) {
             throw conflict(
-                    "the file of " + step.key + " cannot grow while it is unavailable, or is not the one being served");
-        }
-        if (requireNonNull(backend().size()) < site.sizeBytes()) {
-            throw conflict(
-                    "the size of " + step.key + " can only grow, and its file has " + site.sizeBytes() + " bytes");
+                    "the size of " + disk.key() + " can only grow, and its file has " + found.sizeBytes() + " bytes");
         }
     }
 
-    /** Second stage: makes, opens and grows the backend. A dry run only opens it. */
-    void provide(boolean dryRun) {
-        FileOrDevice site = requireNonNull(step.site);
-        if (site.exists()) {
-            provideExisting(site, dryRun);
-        } else if (createsFile() && !dryRun) {
-            create(site.real());
+    /** A dry run only opens the backend. */
+    private Prepared provide(@Nullable Volume predecessor) {
+        boolean dryRun = context.options().contains(ChangeOption.DRY_RUN);
+        boolean grows = change.newSize() > found.sizeBytes();
+        if (!dryRun) {
+            context.identities().mounts().acceptFirstMounts(disk.path());
+            context.identities().mounts().acceptFirstMounts(found.real());
         }
-    }
-
-    private void create(Path real) {
-        long size = requireNonNull(backend().size());
-        FileOrDevice site = BackingFiles.createEmpty(real);
-        step.site = site;
-        step.createdFile = true;
-        step.resizedFile = true;
-        step.undo.add(() -> BackingFiles.delete(site));
-        BackingFiles.grow(site, size, backend().preallocate(), true);
-        learn(backend().asSeen(null, size).withCreated(true));
-        Sighting seen = Identities.look(site, null);
-        step.evidence = Evidence.none(true).withInode(seen.inode());
-        if (step.config.enabled()) {
-            step.hold(backends.open(step.config, site));
-        } else {
-            step.evidence = step.evidence.withSeal(new Evidence.Seal(null, seen.modifiedMillis(), new TreeMap<>()));
+        if (!found.exists()) {
+            return result(createsFile() && !dryRun ? create() : found);
         }
-    }
-
-    private void provideExisting(FileOrDevice site, boolean dryRun) {
-        long wanted = step.statesNewSize() ? requireNonNull(backend().size()) : 0;
-        boolean grows = wanted > site.sizeBytes();
-        if (step.keepsVolume() || accept(site, grows)) {
-            if (grows && step.config.readOnly() && !step.keepsStorage()) {
+        if (change.keepsVolume() || accept(grows)) {
+            if (grows && disk.readOnly() && !change.keepsStorage()) {
                 throw invalid(
                         "backend.size",
                         "is more than the file has, and a read-only namespace leaves its file as it is");
             }
-            open(site, grows);
+            open(predecessor, grows);
             if (grows && !dryRun) {
-                grow(site, wanted);
+                grow(change.keepsVolume() ? old : predecessor);
             }
         }
+        return result(found);
+    }
+
+    private FileOrDevice create() {
+        FileOrDevice file = BackingFiles.createEmpty(found.real());
+        change.undo().add(() -> BackingFiles.delete(file));
+        BackingFiles.grow(file, change.newSize(), disk.backend().preallocate(), true);
+        unsynced.addAll(List.of(requireNonNull(file.real().getParent()), file.real()));
+        learn(null, change.newSize(), true);
+        Sighting seen = Sighting.of(file, null);
+        evidence = Evidence.none(true).withInode(seen.inode());
+        if (disk.enabled()) {
+            lease = change.hold(opener.apply(disk, file));
+        } else {
+            evidence = evidence.withSeal(new Evidence.Seal(null, seen.modifiedMillis(), new TreeMap<>()));
+        }
+        return file;
     }
 
     /** Returns whether the backend is the namespace's disk, and may be used. */
-    private boolean accept(FileOrDevice site, boolean grows) {
-        boolean adopts = step.renewal == ChangeOption.ADOPT;
-        boolean untouched = !step.config.enabled() && !grows && !adopts;
-        if (untouched && known != null && !step.statesNewSize()) {
+    private boolean accept(boolean grows) {
+        boolean adopts = change.renewal() == ChangeOption.ADOPT;
+        boolean untouched = !disk.enabled() && !grows && !adopts;
+        if (untouched && known != null && change.newSize() == 0) {
             return false;
         }
-        checkNoTroubleIsHidden();
+        // A change of readOnly or shared opens the backend afresh, but does not say that the data was checked.
+        String trouble =
+                old == null || old.store() == null ? null : old.status().trouble();
+        if (trouble != null && change.renewal() == null && disk.enabled()) {
+            throw conflict(trouble);
+        }
         try {
-            Sighting seen = Identities.look(site, known);
-            tagged = seen.tag() != null && seen.foreignTag(Identities.namesOf(step.key, step.config)) == null;
+            Sighting seen = Sighting.of(found, known);
+            tagged = seen.tag() != null && seen.foreignTag(disk.names()) == null;
+            Verdict verdict = known == null
+                    ? context.lineage().judgeNewcomer(disk, seen, isUsed())
+                    : seen.judge(known, disk.shared());
             if (!adopts) {
-                objection(seen).ifPresent(objection -> {
-                    throw Identities.notTheDisk(step.config, objection);
-                });
+                verdict.refuseUnlessItIs(disk);
             }
-            long formerBytes = isUsed() ? formerBytes() : 0;
-            if (seen.bytes() < formerBytes && !acceptsShrinking(seen, grows)) {
-                throw PathDriver.shrunk(backend(), seen.bytes(), formerBytes);
+            long formerBytes = known == null ? disk.backend().knownBytes() : known.bytes();
+            if (isUsed() && seen.bytes() < formerBytes && !acceptsShrinking(seen, grows)) {
+                throw shrunk(disk, seen.bytes(), formerBytes);
             }
-            remember(site, seen, adopts);
+            remember(seen, verdict, adopts);
         } catch (ConfigException e) {
             if (untouched || (isUsed() && mayWait())) {
                 return false;
@@ -222,94 +219,102 @@ final class PathPreparation {
             throw e;
         }
         // A loss that is still remembered leaves the namespace unavailable.
-        return step.forgiven != null || known == null || known.faults().loss() == null;
-    }
-
-    private Optional<String> objection(Sighting seen) {
-        if (known != null) {
-            return identities.objection(step.config, known, seen);
-        }
-        String other = seen.foreignTag(Identities.namesOf(step.key, step.config));
-        if (other != null && lineage.isExpectedElsewhere(other, backend())) {
-            return Optional.of("it holds the disk " + other);
-        }
-        return isUsed() ? identities.objectionAtFirstSight(step.key, step.config, seen) : Optional.empty();
-    }
-
-    private long formerBytes() {
-        return known == null ? backend().knownBytes() : known.bytes();
+        return change.forgiven() != null || known == null || known.faults().loss() == null;
     }
 
     /** Only where no host has the disk, and the operator has been told of the loss or has stated the new size. */
     private boolean acceptsShrinking(Sighting seen, boolean grows) {
-        if (old == null || old.config().enabled() || grows) {
+        if (old == null || old.disk().enabled() || grows) {
             return false;
         }
-        boolean told = known != null && known.faults().loss() != null && step.config.enabled();
-        boolean stated = step.statesNewSize() && requireNonNull(backend().size()) == seen.bytes();
-        return step.renewal == ChangeOption.ADOPT || (step.keepsStorage() && (told || stated));
+        boolean told = known != null && known.faults().loss() != null && disk.enabled();
+        boolean stated = change.newSize() > 0 && change.newSize() == seen.bytes();
+        return change.renewal() == ChangeOption.ADOPT || (change.keepsStorage() && (told || stated));
     }
 
-    private void remember(FileOrDevice site, Sighting seen, boolean adopts) {
-        Evidence evidence = Identities.accepting(step.key, step.config, known, seen);
+    private void remember(Sighting seen, Verdict verdict, boolean adopts) {
+        Evidence now = seen.asEvidenceOf(disk, known, verdict);
         if (adopts) {
-            boolean made = evidence.made() && known != null && seen.isAsLeftBy(known);
-            evidence = new Evidence(seen.inode(), made, false, evidence.foreignTag(), evidence.lastToken(), null, null);
+            boolean made = now.made() && verdict.match() == Verdict.Match.AS_LEFT;
+            now = new Evidence(seen.inode(), made, false, now.foreignTag(), now.lastToken(), null, null);
         }
-        if (BackingFiles.isUnfinished(site) || lineage.wasMade(backend(), seen)) {
-            evidence = evidence.asMade();
-        }
-        step.evidence = evidence;
-        if (step.config.enabled() && !step.config.readOnly()) {
-            step.superseded = lineage.othersOn(Identities.namesOf(step.key, step.config), backend(), seen);
-        }
-        step.vouchesForPlaces = adopts || (known != null && known.evidence().inode() != null);
-        learn(backend().asSeen(seen.deviceId(), seen.bytes()).withCreated(evidence.made()));
-    }
-
-    /** A change of readOnly or shared opens the backend afresh, but does not say that the data was checked. */
-    private void checkNoTroubleIsHidden() {
-        String trouble = old == null || old.store() == null ? null : old.trouble();
-        if (trouble != null && step.renewal == null && step.config.enabled()) {
-            throw conflict(trouble);
+        evidence = BackingFiles.isUnfinished(found) || context.lineage().wasMade(disk, seen) ? now.asMade() : now;
+        learn(seen.deviceId(), seen.bytes(), evidence.made());
+        if (disk.enabled() && !disk.readOnly()) {
+            context.lineage().othersOn(disk, seen).forEach(former -> records.add(Identities.superseding(former, disk)));
         }
     }
 
-    private void open(FileOrDevice site, boolean grows) {
-        BlockStore store = step.predecessor == null ? null : step.predecessor.store();
-        if (store == null && !step.keepsVolume() && (step.config.enabled() || grows)) {
+    private void open(@Nullable Volume predecessor, boolean grows) {
+        BlockStore store = predecessor == null ? null : predecessor.store();
+        if (store == null && !change.keepsVolume() && (disk.enabled() || grows)) {
             // A disabled namespace takes the lock too, for as long as it takes to grow the file.
-            store = step.hold(backends.open(step.config, site)).store();
-        } else if (store != null && !step.config.readOnly() && !Files.isWritable(site.real())) {
-            throw invalid("backend.path", "the target may not write to " + quotedPath());
+            lease = change.hold(opener.apply(disk, found));
+            store = lease.store();
+        } else if (store != null && !disk.readOnly() && !Files.isWritable(found.real())) {
+            throw invalid("backend.path", "the target may not write to " + disk.quotedPath());
         }
         if (store != null) {
-            long size = grows ? requireNonNull(backend().size()) : backend().seenBytes();
-            step.config = PathDriver.learn(step.config, store.traits(), size);
-            PathDriver.verify(step.config, store.traits(), size);
+            long size = grows ? change.newSize() : disk.backend().seen().bytes();
+            disk = disk.asOpened(store.traits(), size);
+            checkFits(disk, store.traits(), size);
         }
     }
 
-    private void grow(FileOrDevice site, long bytes) {
-        Volume serving = step.keepsVolume() ? old : step.predecessor;
-        boolean alone = isExclusive(serving == null ? step.config : serving.config());
+    private void grow(@Nullable Volume serving) {
+        boolean alone = (serving == null ? disk : serving.disk()).isExclusive();
         // Anyone else who has the file open may be using its new end already.
         if (alone) {
-            Runnable cut = () -> BackingFiles.cutBack(site);
-            step.undo.add(serving == null ? cut : () -> serving.unlessGrownPast(site.sizeBytes(), cut));
+            Runnable cut = () -> BackingFiles.cutBack(found);
+            change.undo().add(serving == null ? cut : () -> serving.unlessGrownPast(found.sizeBytes(), cut));
         }
-        BackingFiles.grow(site, bytes, backend().preallocate(), alone);
-        step.resizedFile = true;
-        if (step.evidence != null) {
-            step.evidence =
-                    step.evidence.withModified(Identities.look(site, null).modifiedMillis());
+        BackingFiles.grow(found, change.newSize(), disk.backend().preallocate(), alone);
+        unsynced.add(found.real());
+        if (evidence != null) {
+            evidence = evidence.withModified(Sighting.of(found, null).modifiedMillis());
         }
-        if (step.lease != null) {
-            PathDriver.followSize(step.lease.store(), 0);
+        if (lease != null) {
+            lease.followSize(0);
         }
     }
 
-    private static boolean isExclusive(NamespaceConfig config) {
-        return !config.shared() && !config.readOnly();
+    private Prepared result(FileOrDevice backend) {
+        Identities.describing(disk, evidence, change.forgiven()).forEach(records::addFirst);
+        Runnable settling = evidence == null ? null : () -> settle(backend);
+        return new Prepared(change, disk, storageNames(), disk.enabled() ? lease : null, records, unsynced, settling);
+    }
+
+    private void settle(FileOrDevice backend) {
+        if (lease != null && !disk.enabled()) {
+            lease.release();
+        }
+        BackingFiles.finish(backend);
+        boolean vouched = change.renewal() == ChangeOption.ADOPT
+                || (known != null && known.evidence().inode() != null);
+        context.identities().mounts().meetAround(disk.path(), backend, vouched);
+        if (lease != null && disk.enabled()) {
+            context.identities().opened(disk, backend);
+        }
+    }
+
+    /** Refuses a file or device that cannot hold the disk's blocks. */
+    static void checkFits(Disk disk, StoreTraits traits, long sizeBytes) {
+        String path = disk.quotedPath();
+        int blockSize = requireNonNull(disk.blockSize());
+        int least = traits.logicalBlockBytes();
+        if (blockSize < least) {
+            throw invalid("blockSize", blockSize + " is less than the " + least + " that " + path + " needs");
+        }
+        if (sizeBytes < disk.backend().knownBytes()) {
+            throw shrunk(disk, sizeBytes, disk.backend().knownBytes());
+        }
+        if (sizeBytes < blockSize) {
+            throw invalid("backend.size", path + " has " + sizeBytes + " bytes, which is less than one block");
+        }
+    }
+
+    private static ConfigException shrunk(Disk disk, long bytes, long knownBytes) {
+        return conflict(
+                disk.quotedPath() + " has shrunk or been replaced: it has " + bytes + " bytes, not " + knownBytes);
     }
 }

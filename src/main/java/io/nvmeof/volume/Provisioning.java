@@ -1,242 +1,200 @@
 package io.nvmeof.volume;
 
 import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.quote;
-import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.edit.Changes;
-import io.nvmeof.config.edit.Mentions;
-import io.nvmeof.control.Outcome;
-import io.nvmeof.volume.identity.DiskLedger;
-import io.nvmeof.volume.identity.Identities;
+import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.store.DiskRecord;
+import io.nvmeof.volume.identity.Disk;
 import io.nvmeof.volume.identity.Lineage;
-import io.nvmeof.volume.identity.StorageRoots;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The storage side of one change: gets every backend ready while nothing is stored or served yet, or backs out. */
+/**
+ * The first half of a change's work on volumes: claims them, and gets every backend ready while nothing is stored or
+ * served yet. It holds no lock, and may wait for a disk.
+ */
 public final class Provisioning {
-    private final PathDriver backends;
-    private final Identities identities;
-    private final Map<NamespaceKey, Volume> volumes;
+    private final Volumes volumes;
+    private final Claims.Claim claim;
     private final Set<ChangeOption> options;
-    private final Mentions mentions;
-    private final List<VolumeChange> steps = new ArrayList<>();
-    private final Map<NamespaceKey, Volume> leaving = new HashMap<>();
-    private final Purge purge;
-
-    Provisioning(PathDriver backends, Map<NamespaceKey, Volume> volumes, Set<ChangeOption> options, Mentions mentions) {
-        this.backends = backends;
-        this.volumes = volumes;
-        this.options = options;
-        this.mentions = mentions;
-        identities = backends.identities();
-        purge = new Purge(backends);
-    }
-
-    /** Whether the operator asked for a namespace to go, and a document did not merely leave it out. */
-    boolean deletesByName(NamespaceKey key) {
-        return mentions.names(key);
-    }
-
-    List<VolumeChange> steps() {
-        return steps;
-    }
+    private final List<VolumeChange> changes = new ArrayList<>();
 
     /** The volumes that end with this change. */
-    public Map<NamespaceKey, Volume> leaving() {
-        return leaving;
+    private final Map<NamespaceKey, Volume> leaving = new HashMap<>();
+
+    private final Purge purge;
+
+    private Provisioning(Volumes volumes, Claims.Claim claim, Set<ChangeOption> options) {
+        this.volumes = volumes;
+        this.claim = claim;
+        this.options = options;
+        purge = new Purge(volumes, claim);
     }
 
-    /** Returns {@code after} with what was learned from the disks. After a failure, call {@link #abort}. */
-    public Configuration prepare(Configuration before, Configuration after) {
-        for (Changes.NamespaceChange change : Changes.ofNamespaces(before, after)) {
-            plan(change.key(), change.after(), null);
-        }
-        ChangeOption.renewalIn(options)
-                .ifPresent(renewal -> mentions.named().forEach(key -> planRenewal(key, after, renewal)));
-        List<VolumeChange> onDisk =
-                steps.stream().filter(VolumeChange::needsDisk).toList();
-        if (!onDisk.isEmpty()) {
-            provideDisks(onDisk, new Lineage(identities, mentions, after));
-        }
-        steps.stream()
-                .filter(step -> !step.config.backend().type().hasPath())
-                .forEach(step -> step.provideVolatile(identities));
-        if (options.contains(ChangeOption.PURGE)) {
-            Map<Boolean, List<Volume>> byDeletion = volumes.values().stream()
-                    .collect(Collectors.partitioningBy(volume -> after.namespace(volume.key()) == null));
-            purge.prepare(requireNonNull(byDeletion.get(true)), requireNonNull(byDeletion.get(false)));
-        }
-        Map<NamespaceKey, NamespaceConfig> learned = new HashMap<>();
-        steps.forEach(step -> learned.put(step.key, step.config));
-        return after.withNamespaces(learned);
-    }
-
-    private void plan(NamespaceKey key, @Nullable NamespaceConfig next, @Nullable ChangeOption renewal) {
-        Volume old = volumes.get(key);
-        VolumeChange step = next == null ? null : new VolumeChange(key, old, next, renewal, identities);
-        if (step != null) {
-            step.checkNotReserved();
-            steps.add(step);
-        }
-        if (old != null && (step == null || !step.keepsVolume())) {
-            leaving.put(key, old);
+    /** Returns the second half, or takes back what it has done and throws. */
+    public static Handover prepare(Volumes volumes, Claims.Claim claim, Set<ChangeOption> options, Proposal proposal) {
+        Provisioning provisioning = new Provisioning(volumes, claim, options);
+        try {
+            provisioning.plan(proposal);
+            return provisioning.provide(proposal);
+        } catch (RuntimeException | Error e) {
+            Handover.undo(volumes, provisioning.changes, provisioning.purge);
+            throw e;
         }
     }
 
-    private void planRenewal(NamespaceKey key, Configuration config, ChangeOption renewal) {
-        NamespaceConfig namespace = config.namespace(key);
+    private void plan(Proposal proposal) {
+        Map<NamespaceKey, Optional<Disk>> wanted = Disk.changedBy(proposal);
+        ChangeOption renewal = ChangeOption.renewalIn(options).orElse(null);
+        if (renewal != null) {
+            for (NamespaceKey key : proposal.mentions().named()) {
+                wanted.put(key, Optional.of(toRenew(key, proposal.after().namespace(key), renewal)));
+            }
+        }
+        claim.take(wanted.keySet());
+        // A repeated purge finds nothing to change, and must wait for the first all the same.
+        claim.take(proposal.mentions().named());
+        List<Object> names = new ArrayList<>();
+        wanted.forEach((key, next) -> {
+            Volume old = volumes.get(key);
+            VolumeChange change = next.map(disk -> changeOf(old, disk, renewal)).orElse(null);
+            if (change != null) {
+                changes.add(change);
+                names.addAll(change.wanted().names());
+            }
+            if (old != null) {
+                names.addAll(old.disk().names());
+                names.addAll(storageNamesOf(old));
+            }
+            if (old != null && (change == null || !change.keepsVolume())) {
+                leaving.put(key, old);
+            }
+        });
+        claim.take(names);
+    }
+
+    private Disk toRenew(NamespaceKey key, @Nullable NamespaceConfig namespace, ChangeOption renewal) {
         if (namespace == null) {
             throw ConfigException.notFound(key.toString());
         }
-        if (!namespace.backend().type().hasPath()) {
+        Disk disk = Disk.of(key, namespace);
+        if (!volumes.driverOf(disk).keepsData()) {
             throw conflict(key + " has no file or device");
         }
-        if (renewal == ChangeOption.REOPEN && !namespace.enabled()) {
+        if (renewal == ChangeOption.REOPEN && !disk.enabled()) {
             throw conflict(key + " is disabled; enable it instead");
         }
-        plan(key, namespace, renewal);
+        return disk;
     }
 
-    private void provideDisks(List<VolumeChange> onDisk, Lineage lineage) {
-        StorageRoots.View roots = backends.roots().view();
-        List<PathPreparation> disks = onDisk.stream()
-                .map(step -> new PathPreparation(step, backends, lineage))
+    private VolumeChange changeOf(@Nullable Volume old, Disk disk, @Nullable ChangeOption renewal) {
+        boolean enables = old != null && !old.disk().enabled() && disk.enabled();
+        DiskRecord.Faults forgiven = enables || renewal != null ? volumes.identities.faultsOf(disk) : null;
+        return new VolumeChange(old, disk, volumes.driverOf(disk), renewal, forgiven, new Undo());
+    }
+
+    private static List<Object> storageNamesOf(Volume volume) {
+        return volume.keepsData()
+                ? Stream.concat(
+                                volume.openKey().stream(),
+                                Stream.of(volume.disk().path()))
+                        .toList()
+                : List.of();
+    }
+
+    /** Each stage ends for all backends before the next begins. */
+    private Handover provide(Proposal proposal) {
+        Lineage lineage = new Lineage(volumes.identities, proposal.mentions(), proposal.after());
+        var context = new Driver.Context(volumes.identities, volumes.roots.view(), lineage, options);
+        List<VolumeChange> busy = changes.stream()
+                .filter(change -> change.driver().hasWork(change))
                 .toList();
-        onDisks(disks, disk -> disk.inspect(roots, options.contains(ChangeOption.KEEP_MISSING_DISABLED)));
-        checkSharing(onDisk);
-        findPredecessors(onDisk);
-        onDisks(disks, disk -> disk.provide(options.contains(ChangeOption.DRY_RUN)));
-        sync(onDisk);
+
+        List<Driver.Inspected> inspected =
+                onDisks(busy, VolumeChange::wanted, change -> change.driver().inspect(change, context));
+        claim.take(inspected.stream()
+                .flatMap(backend -> Stream.concat(backend.storageNames().stream(), backend.disk().names().stream()))
+                .toList());
+        checkSharing(inspected);
+
+        Map<Object, Volume> holders = new HashMap<>();
+        leaving.values().forEach(volume -> volume.openKey().ifPresent(key -> holders.put(key, volume)));
+        List<Prepared> prepared = new ArrayList<>(onDisks(
+                inspected,
+                Driver.Inspected::disk,
+                backend -> backend.provide()
+                        .apply(backend.storageNames().stream()
+                                .map(holders::get)
+                                .filter(Objects::nonNull)
+                                .findAny()
+                                .orElse(null))));
+        // After all files are written, so that one commit of the file system's journal serves them all.
+        List<Path> unsynced = prepared.stream()
+                .flatMap(ready -> ready.unsynced().stream())
+                .distinct()
+                .toList();
+        volumes.work.forEach(unsynced, Function.identity(), BackingFiles::sync);
+
+        changes.stream()
+                .filter(change -> !change.driver().hasWork(change))
+                .forEach(change -> prepared.add(Prepared.asWanted(change, null)));
+        claim.take(prepared.stream()
+                .flatMap(ready -> ready.records().stream())
+                .flatMap(edit -> edit.names().stream())
+                .toList());
+        if (options.contains(ChangeOption.PURGE)) {
+            purge.prepare(leaving.values().stream()
+                    .filter(volume -> proposal.after().namespace(volume.disk().key()) == null)
+                    .toList());
+        }
+        return new Handover(volumes, proposal, prepared, leaving, purge);
     }
 
-    private void onDisks(List<PathPreparation> disks, Consumer<PathPreparation> stage) {
-        backends.disks().forEach(disks, PathPreparation::path, disk -> {
+    private <T, R> List<R> onDisks(List<T> items, Function<T, Disk> diskOf, Function<T, R> stage) {
+        return volumes.work.map(items, diskOf.andThen(Disk::path), item -> {
             try {
-                stage.accept(disk);
+                return stage.apply(item);
             } catch (ConfigException e) {
-                throw e.about(disk.step.key);
+                throw e.about(diskOf.apply(item).key());
             }
         });
-    }
-
-    /** What operators should know of a change that is accepted. */
-    public List<String> warnings() {
-        return steps.stream()
-                .filter(VolumeChange::statesNewSize)
-                .flatMap(step -> PathDriver.surplus(
-                        step.config.backend(), step.config.backend().seenBytes())
-                        .map(warning -> step.key + ": " + warning)
-                        .stream())
-                .toList();
-    }
-
-    /** Has the records of the disks written with the next save. They come into force with the configuration. */
-    public void stageRecords() {
-        Stream<DiskLedger.Edit> own = steps.stream()
-                .filter(step -> Identities.needsRecord(step.config))
-                .map(step -> Identities.describing(step.key, step.config, step.evidence, step.forgiven));
-        Stream<DiskLedger.Edit> others = steps.stream()
-                .flatMap(step ->
-                        step.superseded.stream().map(former -> Identities.superseding(former, step.key, step.config)));
-        identities.ledger().stage(Stream.concat(own, others).toList());
     }
 
     /** Enabled namespaces may have one backend only if none of them writes. */
-    private void checkSharing(List<VolumeChange> onDisk) {
-        Map<Object, VolumeChange> claims = new HashMap<>();
-        for (VolumeChange step : onDisk) {
-            if (step.config.enabled() || step.statesNewSize()) {
-                for (Object name : List.of(
-                        requireNonNull(step.site).identity(), step.path().toString())) {
-                    VolumeChange other = claims.putIfAbsent(name, step);
-                    if (other != null && other.config.enabled()) {
-                        refuseSharing(step, other.key, other.config);
-                    } else {
-                        claims.put(name, step);
-                    }
-                }
+    private void checkSharing(List<Driver.Inspected> inspected) {
+        Map<Object, Disk> users = new HashMap<>();
+        for (Driver.Inspected backend : inspected) {
+            if (backend.disk().enabled()) {
+                backend.storageNames()
+                        .forEach(name -> refuseSharing(backend.disk(), users.putIfAbsent(name, backend.disk())));
             }
         }
-        volumes.forEach((key, volume) -> {
-            NamespaceConfig config = volume.config();
-            if (config.enabled() && config.backend().type().hasPath() && !leaving.containsKey(key)) {
-                VolumeChange step = volume.identity()
-                        .map(claims::get)
-                        .orElse(claims.get(config.backend().path()));
-                if (step != null && !step.key.equals(key)) {
-                    refuseSharing(step, key, config);
-                }
+        for (Volume volume : users.isEmpty() ? List.<Volume>of() : volumes.all()) {
+            if (volume.disk().enabled() && !leaving.containsKey(volume.disk().key())) {
+                storageNamesOf(volume).forEach(name -> refuseSharing(users.get(name), volume.disk()));
             }
-        });
+        }
     }
 
-    private static void refuseSharing(VolumeChange step, NamespaceKey otherKey, NamespaceConfig other) {
-        if (step.config.enabled() && !(step.config.readOnly() && other.readOnly())) {
-            throw conflict(step.key + " cannot use " + quote(step.path().toString()) + ", the backend of " + otherKey
+    private static void refuseSharing(@Nullable Disk disk, @Nullable Disk other) {
+        if (disk != null
+                && other != null
+                && !disk.key().equals(other.key())
+                && !(disk.readOnly() && other.readOnly())) {
+            throw conflict(disk.key() + " cannot use " + disk.quotedPath() + ", the backend of " + other.key()
                     + ": namespaces may share one only if all are read-only");
         }
-    }
-
-    /** A backend that passes from one namespace to another is open already. */
-    private void findPredecessors(List<VolumeChange> onDisk) {
-        Map<Object, Volume> holders = new HashMap<>();
-        leaving.values().forEach(volume -> volume.identity().ifPresent(identity -> holders.put(identity, volume)));
-        onDisk.forEach(
-                step -> step.predecessor = holders.get(requireNonNull(step.site).identity()));
-    }
-
-    /** After all files are written, so that one commit of the file system's journal serves them all. */
-    private void sync(List<VolumeChange> onDisk) {
-        Set<Path> paths = new LinkedHashSet<>();
-        for (VolumeChange step : onDisk) {
-            Path real = requireNonNull(step.site).real();
-            if (step.createdFile) {
-                paths.add(requireNonNull(real.getParent()));
-            }
-            if (step.resizedFile) {
-                paths.add(real);
-            }
-        }
-        backends.disks().forEach(paths, Function.identity(), BackingFiles::sync);
-    }
-
-    /**
-     * Deletes the files of a purge, once the change is stored, and returns those that stay. They may still be open; waiting
-     * for that to end would let another change take one of them over first.
-     */
-    public List<Outcome.KeptFile> purge() {
-        return purge.run();
-    }
-
-    public void abort() {
-        steps.forEach(VolumeChange::resumeReservations);
-        identities.ledger().abort();
-        List<CompletableFuture<Void>> undone = new ArrayList<>(purge.undo());
-        for (VolumeChange step : steps) {
-            if (step.config.backend().type().hasPath()) {
-                undone.add(backends.disks().undo(step.undo, step.path()));
-            } else {
-                step.undo.run();
-            }
-        }
-        Futures.awaitWhileProgressing(undone, Duration.ofSeconds(2));
     }
 }

@@ -4,26 +4,27 @@ import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
-import io.nvmeof.config.BackendType;
+import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.store.DiskRecord;
-import io.nvmeof.control.Outcome;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
+import io.nvmeof.volume.Handover.KeptFile;
 import io.nvmeof.volume.identity.FileOrDevice;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.Sighting;
 import io.nvmeof.volume.identity.StorageRoots;
+import io.nvmeof.volume.identity.Verdict;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
@@ -34,9 +35,14 @@ final class Purge {
      *
      * @param spared whether another disk's data is in it by now
      */
-    private record Doomed(FileOrDevice site, boolean spared, Undo holds) {}
+    private record Doomed(FileOrDevice site, boolean spared, Undo holds) {
+        Path real() {
+            return site.real();
+        }
+    }
 
-    private final PathDriver backends;
+    private final Volumes volumes;
+    private final Claims.Claim claim;
     private final Identities identities;
     private final Map<Object, Doomed> doomed = new ConcurrentHashMap<>();
     private final Map<Volume, FileOrDevice> sites = new ConcurrentHashMap<>();
@@ -47,54 +53,60 @@ final class Purge {
 
     private volatile boolean stored;
 
-    Purge(PathDriver backends) {
-        this.backends = backends;
-        identities = backends.identities();
+    Purge(Volumes volumes, Claims.Claim claim) {
+        this.volumes = volumes;
+        this.claim = claim;
+        identities = volumes.identities;
     }
 
-    /** Decides on each file, and locks those that go. After a failure, call {@link #undo}. */
-    void prepare(Collection<Volume> deleted, Collection<Volume> staying) {
-        StorageRoots.View roots = backends.roots().view();
+    /** Decides on each file, and locks those that go. After a failure, let go of the {@link #holds}. */
+    void prepare(List<Volume> deleted) {
+        StorageRoots.View roots = volumes.roots.view();
         List<Volume> files = deleted.stream().filter(Purge::isFile).toList();
-        backends.disks().forEach(files, Volume::path, volume -> judge(volume, FileOrDevice.at(volume.path(), roots)));
+        volumes.work.forEach(files, Purge::pathOf, volume -> judge(volume, FileOrDevice.at(pathOf(volume), roots)));
         if (doomed.isEmpty()) {
             return;
         }
-        List<Volume> neighbours = staying.stream()
-                .filter(volume -> isFile(volume)
-                        && volume.identity().map(doomed::containsKey).orElse(true))
+        claim.take(doomed.keySet());
+        List<Volume> neighbours = volumes.all().stream()
+                .filter(volume -> isFile(volume) && !sites.containsKey(volume))
+                .filter(volume -> volume.openKey().map(doomed::containsKey).orElse(true))
                 .toList();
-        backends.disks().forEach(neighbours, Volume::path, volume -> {
-            if (volume.locate(roots).filter(doomed::containsKey).isPresent()) {
-                throw conflict("cannot purge " + quote(volume.path().toString()) + ": it is also the backend of "
-                        + volume.key());
+        volumes.work.forEach(neighbours, Purge::pathOf, volume -> {
+            if (volume.openKey()
+                    .or(() -> volume.keyAtPath(roots))
+                    .filter(doomed::containsKey)
+                    .isPresent()) {
+                throw conflict("cannot purge " + volume.disk().quotedPath() + ": it is also the backend of "
+                        + volume.disk().key());
             }
         });
-        Map<Optional<Object>, List<Volume>> holders = files.stream().collect(Collectors.groupingBy(Volume::identity));
-        backends.disks()
-                .forEach(
-                        doomed.values(),
-                        file -> file.site().real(),
-                        file -> lock(
-                                file,
-                                holders.getOrDefault(Optional.of(file.site().identity()), List.of())));
+        Map<Optional<Object>, List<Volume>> holders = files.stream().collect(Collectors.groupingBy(Volume::openKey));
+        volumes.work.forEach(
+                doomed.values(),
+                Doomed::real,
+                file -> lock(file, holders.getOrDefault(Optional.of(file.site().key()), List.of())));
     }
 
     private static boolean isFile(Volume volume) {
-        return volume.config().backend().type() == BackendType.FILE;
+        return volume.disk().backend() instanceof BackendConfig.File;
+    }
+
+    private static Path pathOf(Volume volume) {
+        return volume.disk().path();
     }
 
     private void judge(Volume volume, FileOrDevice site) {
         sites.put(volume, site);
-        DiskRecord known = identities.find(volume.key(), volume.config());
+        DiskRecord known = identities.find(volume.disk());
         if (!site.exists()) {
             reasons.put(volume, "nothing is at this path, so the disk's file stays wherever it is now");
-            if (identities.places().changeAbove(volume.path()).isEmpty()) {
+            if (identities.mounts().changeAbove(pathOf(volume)).isEmpty()) {
                 vanished.add(volume);
             }
         } else if (known == null || !known.evidence().made()) {
             reasons.put(volume, "the target did not make it");
-        } else if (site.kind() != FileOrDevice.Kind.FILE || Files.isSymbolicLink(volume.path())) {
+        } else if (!site.isFile() || Files.isSymbolicLink(pathOf(volume))) {
             reasons.put(volume, "it is a link or a folder, and not the file that the target made");
         } else {
             judgeFile(volume, site, known);
@@ -102,33 +114,29 @@ final class Purge {
     }
 
     private void judgeFile(Volume volume, FileOrDevice site, DiskRecord known) {
-        Sighting seen = Identities.look(site, known);
-        if (!seen.isFileOf(known)
-                || !volume.identity().map(site.identity()::equals).orElse(true)) {
+        Verdict verdict = Sighting.of(site, known).judge(known, volume.disk().shared());
+        if (!verdict.isSameFile() || !volume.openKey().map(site.key()::equals).orElse(true)) {
             reasons.put(volume, "it is not the file that the target made");
             return;
         }
-        Optional<String> objection = identities
-                .objection(volume.config(), known, seen)
-                .or(() -> seen.isAsLeftBy(known)
-                        ? Optional.empty()
-                        : Optional.of("something other than the target has changed it"));
-        objection.ifPresent(reason -> reasons.put(volume, reason));
+        boolean spared = verdict.objection() != null || verdict.match() != Verdict.Match.AS_LEFT;
+        if (spared) {
+            reasons.put(
+                    volume, requireNonNullElse(verdict.objection(), "something other than the target has changed it"));
+        }
         doomed.merge(
-                site.identity(),
-                new Doomed(site, objection.isPresent(), new Undo()),
-                (first, second) -> first.spared() ? second : first);
+                site.key(), new Doomed(site, spared, new Undo()), (first, second) -> first.spared() ? second : first);
     }
 
     /** Whoever serves a file has a lock on it. So if ours are put aside and an exclusive one is granted, nobody does. */
     private void lock(Doomed file, List<Volume> holders) {
-        String path = quote(file.site().real().toString());
+        String path = quote(file.real().toString());
         try {
             for (Volume holder : holders) {
                 Lease lease = holder.lease();
                 if (lease != null && lease.share()) {
                     file.holds().add(lease::release);
-                    if (!holder.config().shared() && !holder.config().readOnly()) {
+                    if (holder.disk().isExclusive()) {
                         return;
                     }
                     lease.store().holdSharedLock(false);
@@ -136,7 +144,7 @@ final class Purge {
                 }
             }
             // NFS grants an exclusive lock to a writer only.
-            NativeFile probe = file.site().open(Files.isWritable(file.site().real()));
+            NativeFile probe = file.site().open(Files.isWritable(file.real()));
             file.holds().add(probe::close);
             probe.tryLock(true);
         } catch (NativeException e) {
@@ -156,40 +164,38 @@ final class Purge {
     }
 
     /** Once the change is stored. Returns the files that stay. */
-    List<Outcome.KeptFile> run() {
+    List<KeptFile> run() {
         stored = true;
         try {
-            backends.disks().forEach(doomed.values(), file -> file.site().real(), file -> {
+            volumes.work.forEach(doomed.values(), Doomed::real, file -> {
                 if (!file.spared()) {
                     BackingFiles.delete(file.site());
                 }
                 file.holds().run();
             });
         } catch (ConfigException e) {
-            undo();
+            volumes.work.undo(holds());
             throw e.about("the namespace is deleted, but its file is not");
         }
-        List<Outcome.KeptFile> kept = new ArrayList<>();
+        List<KeptFile> kept = new ArrayList<>();
         sites.forEach((volume, site) -> {
-            Doomed file = doomed.get(site.identity());
+            Doomed file = doomed.get(site.key());
             String reason = reasons.get(volume);
-            boolean gone = file != null && !file.spared() && file.site().real().equals(site.real());
+            boolean gone = file != null && !file.spared() && file.real().equals(site.real());
             if (!gone) {
-                kept.add(new Outcome.KeptFile(
-                        volume.path().toString(), requireNonNullElse(reason, "it is a second name of the file")));
+                kept.add(new KeptFile(
+                        pathOf(volume).toString(), requireNonNullElse(reason, "it is a second name of the file")));
             }
             if (gone || vanished.contains(volume)) {
-                identities.ledger().forget(Identities.namesOf(volume.key(), volume.config()));
+                identities.ledger().forget(volume.disk().names());
             }
         });
-        kept.sort(Comparator.comparing(Outcome.KeptFile::path));
+        kept.sort(Comparator.comparing(KeptFile::path));
         return kept;
     }
 
-    /** Starts to let go of what is still held. */
-    List<CompletableFuture<Void>> undo() {
-        return doomed.values().stream()
-                .map(file -> backends.disks().undo(file.holds(), file.site().real()))
-                .toList();
+    /** What is still held, and where. */
+    Map<Undo, Path> holds() {
+        return new HashMap<>(doomed.values().stream().collect(Collectors.toMap(Doomed::holds, Doomed::real)));
     }
 }

@@ -1,9 +1,11 @@
 package io.nvmeof.volume;
 
-import io.nvmeof.config.BackendType;
+import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.store.Evidence;
 import io.nvmeof.config.store.Inode;
+import io.nvmeof.volume.identity.Disk;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import jakarta.inject.Singleton;
@@ -44,22 +46,20 @@ public final class StorageSurvey {
 
     public record UnusedFile(String path, long sizeBytes) {}
 
-    private final PathDriver backends;
     private final Volumes volumes;
 
-    StorageSurvey(PathDriver backends, Volumes volumes) {
-        this.backends = backends;
+    StorageSurvey(Volumes volumes) {
         this.volumes = volumes;
     }
 
     public List<Root> survey() {
-        StorageRoots.View view = backends.roots().view();
-        return backends.roots().roots().stream().map(root -> survey(root, view)).toList();
+        StorageRoots.View view = volumes.roots.view();
+        return volumes.roots.roots().stream().map(root -> survey(root, view)).toList();
     }
 
     private Root survey(Path root, StorageRoots.View view) {
         try {
-            return backends.disks().call(root, () -> walk(root, view));
+            return volumes.work.call(root, () -> walk(root, view));
         } catch (ConfigException e) {
             return new Root(root.toString(), null, null, List.of(), false, null, e.getMessage());
         }
@@ -69,14 +69,16 @@ public final class StorageSurvey {
         Set<Object> used = new HashSet<>();
         Set<Inode> missed = new HashSet<>();
         for (Volume volume : volumes.all()) {
-            if (volume.config().backend().type() == BackendType.FILE
-                    && (volume.store() != null || volume.path().startsWith(root))) {
-                volume.identity().ifPresent(used::add);
-                if (volume.path().startsWith(root)) {
-                    volume.identityAtPath(view).ifPresent(used::add);
-                }
-                if (volume.store() == null) {
-                    backends.identities().inodeOf(volume.key(), volume.config()).ifPresent(missed::add);
+            Disk disk = volume.disk();
+            if (disk.backend() instanceof BackendConfig.File) {
+                volume.openKey().ifPresent(used::add);
+                if (disk.path().startsWith(root)) {
+                    volume.keyAtPath(view).ifPresent(used::add);
+                    volumes.identities
+                            .evidenceOf(disk)
+                            .map(Evidence::inode)
+                            .filter(inode -> volume.store() == null && !inode.equals(Inode.UNKNOWN))
+                            .ifPresent(missed::add);
                 }
             }
         }
@@ -95,7 +97,7 @@ public final class StorageSurvey {
                     store.getUsableSpace(),
                     walker.unused,
                     walker.truncated,
-                    backends.identities().places().change(root).orElse(null),
+                    volumes.identities.mounts().change(root).orElse(null),
                     null);
         } catch (IOException e) {
             return new Root(root.toString(), null, null, List.of(), false, null, IoErrors.reason(e));

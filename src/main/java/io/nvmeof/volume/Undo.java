@@ -1,6 +1,7 @@
 package io.nvmeof.volume;
 
-import io.nvmeof.config.ConfigException;
+import static io.nvmeof.config.ConfigException.unavailable;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -19,7 +20,13 @@ public final class Undo {
             }
         }
         action.run();
-        throw new ConfigException(ConfigException.Kind.UNAVAILABLE, "the change was given up");
+        throw unavailable("the change was given up");
+    }
+
+    /** Returns whether there is anything to {@link #run}. */
+    synchronized boolean giveUp() {
+        aborted = true;
+        return !actions.isEmpty();
     }
 
     /** Runs every action, the newest first. May hang with the disk. */

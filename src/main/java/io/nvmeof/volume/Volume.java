@@ -3,245 +3,200 @@ package io.nvmeof.volume;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.control.ReservationRecords;
-import io.nvmeof.control.TargetObjects;
-import io.nvmeof.core.Target;
-import io.nvmeof.core.namespace.Namespace;
-import io.nvmeof.events.Event;
+import io.nvmeof.config.store.DiskRecord.Faults;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.storage.BlockStore;
+import io.nvmeof.volume.identity.Disk;
 import io.nvmeof.volume.identity.FileOrDevice;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
-import java.nio.file.Path;
+import io.nvmeof.volume.identity.Verdict;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A configured namespace at run time: what hosts see of it, and its open store or the reason why it has none. It ends
- * when the namespace is deleted, disabled, enabled, reopened or changed between read-only and writable, or shared and not.
+ * A disk's backend at run time: its open store, or the reason why it has none. It ends when the disk is deleted,
+ * disabled, enabled, reopened or changed between read-only and writable, or shared and not. No public method waits for
+ * the disk.
  */
 public final class Volume {
+    static final String REMEDY = "; check the data, then reopen the namespace";
     private static final Duration FIRST_RETRY = Duration.ofMillis(250);
     private static final Duration LAST_RETRY = Duration.ofSeconds(4);
 
-    private final NamespaceKey key;
-    private final ReservationRecords.Entry record;
-    private final PathDriver backends;
-    private final EventSink events;
-    private final Custody custody;
+    public enum State {
+        /** Not tried yet, as for as long as its disk is disabled. */
+        CLOSED,
+        /** The backend could not be opened, and is tried again. */
+        FAILED,
+        /** The same, because someone else holds it. */
+        IN_USE,
+        OPEN,
+        /** The path leads to another file now, so what hosts wrote would be missing at the next opening. */
+        DISPLACED,
+        /** The store has lost data. It stays open, and is not opened again unasked. */
+        LOST,
+        RETIRED
+    }
 
-    /** Null while disabled. */
-    private final @Nullable Namespace served;
+    /** @param trouble null if all is well */
+    public record Status(State state, @Nullable String trouble) {}
+
+    /** Whoever gives the store to hosts. Neither method may wait for a disk. */
+    public interface User {
+        /** The status, or the store's size, may have changed. */
+        void follow();
+
+        /** Completes once no command is in the store. */
+        CompletableFuture<Void> letGo();
+    }
+
+    private final Driver driver;
+    private final Identities identities;
+    private final Executor workers;
+    private final EventSink events;
 
     /** Held, perhaps for as long as a disk hangs, while the store's size is read or its file is cut. */
     private final Object sizeLock = new Object();
 
-    private volatile NamespaceConfig config;
+    private volatile Disk disk;
+    private volatile Status status = new Status(State.CLOSED, "its backend is being opened");
     private volatile @Nullable Lease lease;
-    private volatile @Nullable FileOrDevice site;
-    private volatile String reason = "its backend is being opened";
-    private volatile boolean inUseElsewhere;
 
+    /** The operator has the disk opened anew, so what is wrong with it is for that opening to find. */
+    private volatile @Nullable ChangeOption renewal;
+
+    private @Nullable User user;
     private CompletableFuture<Void> diskCall = CompletableFuture.completedFuture(null);
     private long retryNanos = FIRST_RETRY.toNanos();
     private long nextTryNanos = System.nanoTime();
-    private boolean failedBefore;
-    private boolean retired;
 
-    /** Whether the store is open but kept from hosts, because the reservations cannot be read. */
-    private volatile boolean withheld;
-
-    /** The same, because the path leads to another file now. What hosts wrote would be missing at the next opening. */
-    private volatile boolean displaced;
-
-    Volume(
-            NamespaceKey key,
-            NamespaceConfig config,
-            ReservationRecords.Entry record,
-            Target target,
-            PathDriver backends,
-            EventSink events) {
-        this.key = key;
-        this.config = config;
-        this.record = record;
-        this.backends = backends;
+    Volume(Disk disk, Driver driver, Identities identities, Executor workers, EventSink events) {
+        this.disk = disk;
+        this.driver = driver;
+        this.identities = identities;
+        this.workers = workers;
         this.events = events;
-        custody = new Custody(backends.identities(), key, config);
-        served = config.enabled()
-                ? target.newNamespace(TargetObjects.namespace(key, config), record.reservations())
-                : null;
     }
 
-    public ReservationRecords.Entry record() {
-        return record;
+    public Disk disk() {
+        return disk;
     }
 
-    public NamespaceKey key() {
-        return key;
+    public boolean keepsData() {
+        return driver.keepsData();
     }
 
-    NamespaceConfig config() {
-        return config;
-    }
-
-    Path path() {
-        return config.backend().location();
-    }
-
-    @Nullable
-    public Namespace served() {
-        return served;
-    }
-
-    @Nullable
-    public Lease lease() {
+    public @Nullable Lease lease() {
         return lease;
     }
 
-    @Nullable
-    BlockStore store() {
+    public @Nullable BlockStore store() {
         Lease held = lease;
         return held == null ? null : held.store();
     }
 
-    Custody custody() {
-        return custody;
+    /** The {@link FileOrDevice#key()} of what is open. */
+    public Optional<Object> openKey() {
+        return Optional.ofNullable(lease).map(Lease::source).map(FileOrDevice::key);
     }
 
-    /** The {@link FileOrDevice#identity()} of the file or device that is open. */
-    public Optional<Object> identity() {
-        return Optional.ofNullable(site).map(FileOrDevice::identity);
-    }
-
-    /** The identity of the open backend, or else of what lies at the path now. May hang with the disk. */
-    Optional<Object> locate(StorageRoots.View roots) {
-        return identity().or(() -> identityAtPath(roots));
-    }
-
-    /** May hang with the disk. */
-    Optional<Object> identityAtPath(StorageRoots.View roots) {
+    /** That of what lies at the path now. May hang with the disk. */
+    Optional<Object> keyAtPath(StorageRoots.View roots) {
         try {
-            return Optional.of(FileOrDevice.at(path(), roots).identity());
+            return Optional.of(FileOrDevice.at(disk.path(), roots).key());
         } catch (ConfigException e) {
             return Optional.empty();
         }
     }
 
-    boolean isUnavailable() {
-        return served != null && lease == null;
-    }
-
-    /** Whether commands can succeed. A store that was lost stays open, and is not opened again unasked. */
-    public boolean isServing() {
-        BlockStore store = store();
-        return served != null
-                && store != null
-                && !withheld
-                && !displaced
-                && store.loss().isEmpty();
-    }
-
-    /** What is wrong with an enabled volume, or null. */
-    @Nullable
-    public String trouble() {
-        BlockStore store = store();
-        if (store == null || withheld) {
-            return reason;
+    /** A store knows its own faults, so they are asked for here and kept nowhere else while it is open. */
+    public Status status() {
+        Status now = status;
+        if (now.state != State.OPEN) {
+            return now;
         }
-        if (displaced) {
-            return displacement();
-        }
-        if (store.loss().isPresent()) {
-            return store.loss().orElseThrow() + Custody.REMEDY;
-        }
-        return store.syncFailed()
-                ? "a sync failed, so writes may be lost and every flush fails" + Custody.REMEDY
-                : null;
-    }
-
-    private String displacement() {
-        return Identities.notTheDisk(config, "what was being served has been replaced")
-                .problem();
+        BlockStore store = requireNonNull(store());
+        String failedSync = "a sync failed, so writes may be lost and every flush fails" + REMEDY;
+        return store.loss()
+                .map(how -> new Status(State.LOST, how + REMEDY))
+                .orElse(store.syncFailed() ? new Status(State.OPEN, failedSync) : now);
     }
 
     /** What an operator may not expect of a volume that is being served. */
     public Optional<String> warning() {
-        BlockStore store = store();
-        if (store == null) {
-            return Optional.empty();
-        }
-        return store.isWriteProtected() && !config.readOnly()
-                ? Optional.of("the device is read-only, so hosts see a write-protected disk")
-                : PathDriver.surplus(config.backend(), store.sizeBytes());
+        return Optional.ofNullable(store())
+                .flatMap(store -> store.isWriteProtected() && !disk.readOnly()
+                        ? Optional.of("the device is read-only, so hosts see a write-protected disk")
+                        : surplus(disk, store.sizeBytes()));
     }
 
-    boolean isInUseElsewhere() {
-        return isUnavailable() && inUseElsewhere;
+    static Optional<String> surplus(Disk disk, long bytes) {
+        return Optional.ofNullable(disk.backend().size())
+                .filter(size -> bytes > size)
+                .map(size ->
+                        "backend.size is " + size + ", but the file has " + bytes + " bytes, and all of it is served");
+    }
+
+    public synchronized void usedBy(User only) {
+        user = only;
+        only.follow();
+    }
+
+    private synchronized void become(State state, @Nullable String trouble) {
+        if (status.state == State.RETIRED) {
+            return;
+        }
+        status = new Status(state, trouble);
+        if (user != null) {
+            user.follow();
+        }
+    }
+
+    void update(Disk changed) {
+        disk = changed;
+    }
+
+    void yieldTo(@Nullable ChangeOption asked) {
+        renewal = asked;
     }
 
     /** Takes over an open store. A disabled volume has one only to keep a memory backend's data. */
-    synchronized void attach(Lease opened, @Nullable FileOrDevice openedSite) {
-        if (openedSite != null) {
-            custody.watch(opened.store());
+    synchronized void attach(Lease opened) {
+        if (!disk.readOnly()) {
+            if (identities.faultsOf(disk).syncFailed()) {
+                opened.store().failSyncs();
+            }
+            opened.store().onFault(new FaultRecorder());
         }
-        String damage = record.damage();
-        withheld = served != null && damage != null;
-        site = openedSite;
         lease = opened;
-        if (served != null && damage != null) {
-            failed(damage);
-        } else if (served != null) {
-            served.attach(opened.store());
-            nextTryNanos = System.nanoTime() + LAST_RETRY.toNanos();
-            if (failedBefore) {
-                emit(EventType.NAMESPACE_AVAILABLE, "its backend is open");
+        nextTryNanos = System.nanoTime() + LAST_RETRY.toNanos();
+        become(State.OPEN, null);
+    }
+
+    private final class FaultRecorder implements BlockStore.FaultListener {
+        @Override
+        public void syncFailed() {
+            if (renewal != ChangeOption.ADOPT) {
+                identities.noteFault(disk, faults -> new Faults(true, faults.loss()));
             }
         }
-    }
 
-    public void update(NamespaceConfig changed) {
-        config = changed;
-    }
-
-    /** Completes, once the change is stored, what a step has begun with a backend. */
-    synchronized CompletableFuture<Void> settle(FileOrDevice accepted, boolean vouchesForPlaces) {
-        return afterDiskCall(() -> {
-            BackingFiles.finish(accepted);
-            backends.identities().meetPlaces(config, accepted, vouchesForPlaces);
-            if (site != null) {
-                backends.identities().opened(key, config, accepted);
+        @Override
+        public void lost(String how) {
+            if (renewal == null) {
+                identities.noteFault(disk, faults -> new Faults(faults.syncFailed(), how));
             }
-        });
-    }
-
-    /** Has a disabled namespace meet its backend, so that no other can take its place unnoticed. */
-    synchronized CompletableFuture<Void> sight(StorageRoots.View roots) {
-        return afterDiskCall(() -> {
-            try {
-                FileOrDevice found = FileOrDevice.at(path(), roots);
-                found.require(config.backend());
-                backends.identities().recognise(key, config, found);
-            } catch (ConfigException toldWhenItIsEnabled) {
-                // Until then, nothing depends on it.
-            }
-        });
+        }
     }
 
     /** Behind any earlier call, so that whoever waits for this one has waited for both. */
     public synchronized CompletableFuture<Void> afterDiskCall(Runnable call) {
-        diskCall = diskCall.handleAsync(
-                (_, _) -> {
-                    call.run();
-                    return null;
-                },
-                backends.workersFor(config.backend()));
+        diskCall = diskCall.exceptionally(_ -> null).thenRunAsync(call, workers);
         return diskCall;
     }
 
@@ -252,115 +207,66 @@ public final class Volume {
     }
 
     private void open(StorageRoots.View roots) {
-        Lease opened = null;
-        boolean recognised = false;
         try {
-            FileOrDevice found = config.backend().type().hasPath() ? FileOrDevice.at(path(), roots) : null;
-            if (found == null) {
-                opened = PathDriver.openVolatile(config.backend());
-            } else {
-                found.require(config.backend());
-                backends.identities().recognise(key, config, found);
-                custody.checkNoLossIsRemembered();
-                recognised = true;
-                opened = backends.open(config, found);
-                PathDriver.verify(
-                        config, opened.store().traits(), opened.store().sizeBytes());
-                backends.identities().opened(key, config, found);
-            }
+            Lease opened = driver.open(disk, roots);
             synchronized (this) {
-                if (!retired) {
-                    attach(opened, found);
+                if (status.state != State.RETIRED) {
+                    attach(opened);
                     return;
                 }
             }
-        } catch (ConfigException e) {
-            inUseElsewhere = recognised && opened == null && e.kind() == ConfigException.Kind.CONFLICT;
-            failed(e.problem());
-        } catch (RuntimeException e) {
-            failed("the target failed unexpectedly: " + e);
-        }
-        if (opened != null) {
             opened.release();
+        } catch (ConfigException e) {
+            failed(e.kind() == ConfigException.Kind.IN_USE ? State.IN_USE : State.FAILED, e.problem());
+        } catch (RuntimeException e) {
+            failed(State.FAILED, "the target failed unexpectedly: " + e);
         }
     }
 
-    private synchronized void failed(String why) {
-        if (!why.equals(reason) && !retired) {
-            emit(EventType.NAMESPACE_UNAVAILABLE, why);
-        }
-        reason = why;
-        failedBefore = true;
+    private synchronized void failed(State state, String why) {
         nextTryNanos = System.nanoTime() + retryNanos;
         retryNanos = Math.min(2 * retryNanos, LAST_RETRY.toNanos());
+        become(state, why);
     }
 
-    /** Tries again to open a backend that is unavailable, and looks whether an open one has grown, gone or been replaced, each when it is due. */
+    /** Tries again to open the backend, or looks whether it has grown, gone or been replaced, if that is due. */
     synchronized void tend(StorageRoots.View roots) {
-        if (withheld && !retired) {
-            record.recheck();
-            attach(requireNonNull(lease), site);
-            return;
-        }
-
-        if (retired
-                || served == null
-                || !(isUnavailable() || config.backend().type().hasPath())
+        if (status.state == State.RETIRED
+                || !disk.enabled()
                 || !diskCall.isDone()
                 || System.nanoTime() < nextTryNanos) {
             return;
         }
-        if (isUnavailable()) {
+        if (lease == null) {
             var _ = openAfter(diskCall, roots);
-        } else {
+        } else if (keepsData()) {
             nextTryNanos = System.nanoTime() + LAST_RETRY.toNanos();
-            var _ = followSize();
+            var _ = check();
         }
     }
 
-    /** Has the store take on its stated size, which a file has by now, and tells hosts. */
-    public synchronized CompletableFuture<Void> followSize() {
+    /** Has the store take on its stated size, which a file has by now, and looks at its path. */
+    synchronized CompletableFuture<Void> check() {
         Lease held = lease;
-        if (held == null || !held.share()) {
-            return CompletableFuture.completedFuture(null);
-        }
-        long bytes = config.backend().type().hasPath()
-                ? 0
-                : requireNonNull(config.backend().size());
-        return afterDiskCall(() -> grow(held, bytes));
+        return held != null && held.share()
+                ? afterDiskCall(() -> check(held))
+                : CompletableFuture.completedFuture(null);
     }
 
-    private void grow(Lease held, long bytes) {
+    private void check(Lease held) {
         try {
             synchronized (sizeLock) {
-                PathDriver.followSize(held.store(), bytes);
+                held.followSize(disk.backend().knownBytes());
             }
-            FileOrDevice open = site;
-            // A link to a device that has a WWID may move to another path to the same disk.
-            boolean replaced = open != null && config.backend().diskId() == null && open.isDisplacedAt(path());
-            synchronized (this) {
-                if (served != null && served.refreshSize()) {
-                    emit(EventType.NAMESPACE_UNAVAILABLE, held.store().loss().orElseThrow());
-                }
-                if (served != null && !retired && !withheld && replaced != displaced) {
-                    displaced = replaced;
-                    followPath(served, held.store());
-                }
+            if (driver.isDisplaced(disk, held)) {
+                become(State.DISPLACED, Verdict.notTheDisk(disk, "what was being served has been replaced"));
+            } else {
+                become(State.OPEN, null);
             }
         } catch (ConfigException e) {
-            emit(EventType.STORAGE_ERROR, e.getMessage());
+            events.emit(disk.event(EventType.STORAGE_ERROR, e.getMessage()));
         } finally {
             held.release();
-        }
-    }
-
-    private void followPath(Namespace namespace, BlockStore store) {
-        if (displaced) {
-            namespace.withhold();
-            emit(EventType.NAMESPACE_UNAVAILABLE, displacement());
-        } else if (store.loss().isEmpty()) {
-            namespace.attach(store);
-            emit(EventType.NAMESPACE_AVAILABLE, "no other file is at its path any more");
         }
     }
 
@@ -375,28 +281,19 @@ public final class Volume {
     }
 
     /** Ends once the commands in flight have drained and the store is closed, which a hung disk prevents. */
-    synchronized CompletableFuture<Void> retire() {
-        retired = true;
-        Lease held = lease;
-
-        CompletableFuture<Void> drained =
-                served == null ? diskCall : CompletableFuture.allOf(diskCall, served.retire());
-        return held == null ? drained : drained.thenRunAsync(() -> close(held), backends.workersFor(config.backend()));
-    }
-
-    /** For a process that has stopped all writes, and is about to end. */
-    synchronized CompletableFuture<Void> sealAtStop() {
-        Lease held = lease;
-        return held == null || site == null || retired
-                ? CompletableFuture.completedFuture(null)
-                : afterDiskCall(() -> seal(held));
-    }
-
-    private void seal(Lease held) {
-        FileOrDevice open = site;
-        if (open != null) {
-            custody.seal(open, held.store());
+    synchronized CompletableFuture<Void> retireAfter(CompletableFuture<Void> unreachable) {
+        CompletableFuture<Void> closed = unreachable.thenComposeAsync(_ -> retire());
+        if (lease != null) {
+            driver.retiring(disk, lease, closed);
         }
+        return closed;
+    }
+
+    private synchronized CompletableFuture<Void> retire() {
+        status = new Status(State.RETIRED, "it is being closed");
+        Lease held = lease;
+        CompletableFuture<Void> drained = user == null ? diskCall : CompletableFuture.allOf(diskCall, user.letGo());
+        return held == null ? drained : drained.thenRunAsync(() -> close(held), workers);
     }
 
     private void close(Lease held) {
@@ -404,15 +301,27 @@ public final class Volume {
         boolean known = held.store().syncFailed();
         held.release();
         if (!known && held.store().syncFailed()) {
-            emit(EventType.STORAGE_ERROR, "the last sync failed as its backend was closed, so writes may be lost");
+            String why = "the last sync failed as its backend was closed, so writes may be lost";
+            events.emit(disk.event(EventType.STORAGE_ERROR, why));
         }
     }
 
-    private void emit(EventType type, String why) {
-        events.emit(new Event(
-                type,
-                key.nqn() + "/" + key.nsid(),
-                why,
-                Map.of("subsystemNqn", key.nqn(), "nsid", Integer.toString(key.nsid()))));
+    /** For a process that has stopped all writes, and is about to end. */
+    synchronized CompletableFuture<Void> sealAtStop() {
+        Lease held = lease;
+        return held == null || !keepsData() || status.state == State.RETIRED
+                ? CompletableFuture.completedFuture(null)
+                : afterDiskCall(() -> seal(held));
+    }
+
+    private void seal(Lease held) {
+        try {
+            held.followSize(0);
+        } catch (ConfigException failing) {
+            return;
+        }
+        if (renewal != ChangeOption.ADOPT && held.store().loss().isEmpty()) {
+            driver.seal(disk, held);
+        }
     }
 }

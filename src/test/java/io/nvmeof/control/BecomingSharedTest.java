@@ -5,10 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.edit.Draft;
-import io.nvmeof.config.edit.Mentions;
+import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
-import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.host.ReservationCmds;
@@ -16,15 +15,14 @@ import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storage;
-import io.nvmeof.volume.DiskWork;
-import io.nvmeof.volume.PathDriver;
+import io.nvmeof.volume.Handover;
 import io.nvmeof.volume.Provisioning;
 import io.nvmeof.volume.Volumes;
-import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,20 +37,19 @@ class BecomingSharedTest {
     private final Rig rig = new Rig();
     private StateFolder state;
     private Volumes volumes;
+    private Exports exports;
+    private CatalogPublisher catalog;
     private Configuration served = Configuration.EMPTY;
-    private Configuration prepared = Configuration.EMPTY;
     private HostQueue io;
+
+    private record Change(Configuration after, Handover handover, List<Runnable> resumptions) {}
 
     @BeforeEach
     void serve(@TempDir Path folder) {
         state = StateFolder.open(folder);
-        var backends = new PathDriver(
-                Storage.onThreads(rig.reactors),
-                new StorageRoots(List.of(), List.of()),
-                new DiskWork(List.of(), DiskWork.PATIENCE),
-                new Identities(state, List.of()));
-        volumes = new Volumes(
-                rig.target, backends, new ReservationRecords(new ReservationFiles(state), _ -> {}), _ -> {});
+        volumes = new Volumes(Storage.onThreads(rig.reactors), new StorageRoots(List.of(), List.of()), state, _ -> {});
+        exports = new Exports(volumes, state, rig.target, _ -> {});
+        catalog = new CatalogPublisher(rig.target, exports);
         commit(prepare(false));
         io = rig.connect().io();
     }
@@ -63,23 +60,29 @@ class BecomingSharedTest {
         state.close();
     }
 
-    private Provisioning prepare(boolean shared) {
+    private Change prepare(boolean shared) {
         var namespace = Map.of("nsid", 1, "shared", shared, "backend", Map.of("type", "null", "size", "1MiB"));
         var subsystem = Map.of("nqn", Rig.NQN, "allowAnyHost", true, "namespaces", List.of(namespace));
         var draft = new Draft(served, Instant.EPOCH);
         draft.putConfig(
                 Documents.bind(Documents.tree(Map.of("subsystems", List.of(subsystem))), ConfigSpec.class), false);
-        Provisioning provisioning = volumes.provision(Set.of(), new Mentions());
-        prepared = provisioning.prepare(served, draft.finish());
-        return provisioning;
+        Proposal proposal = draft.propose();
+        List<Runnable> resumptions = exports.pauseReservations(proposal);
+        Handover handover = volumes.claims().run(claim -> Provisioning.prepare(volumes, claim, Set.of(), proposal));
+        return new Change(handover.complete(proposal).after(), handover, resumptions);
     }
 
-    private void commit(Provisioning provisioning) {
-        Volumes.Commit commit = volumes.commit(provisioning, prepared);
-        served = prepared;
+    private void commit(Change change) {
+        List<CompletableFuture<Void>> work = new ArrayList<>();
+        var inForce = new CompletableFuture<Void>();
+        served = change.after();
+        change.handover()
+                .commit(served, inForce, (_, part) -> work.add(part))
+                .forEach(key -> work.add(exports.replace(key, false)));
+        work.add(catalog.publish(served).inForce().thenRun(() -> inForce.complete(null)));
         Wait.until("the change has settled", () -> {
             rig.settle();
-            return commit.settled().values().stream().allMatch(CompletableFuture::isDone);
+            return work.stream().allMatch(CompletableFuture::isDone);
         });
     }
 
@@ -91,7 +94,7 @@ class BecomingSharedTest {
 
     @Test
     void aRegistrationAfterTheCheckIsRefusedAndWorksOnceSharingEnds() {
-        Provisioning sharing = prepare(true);
+        Change sharing = prepare(true);
         int registration = startRegistering();
         commit(sharing);
         assertThat(io.await(registration).status()).isEqualTo(Status.INVALID_OPCODE);
@@ -102,9 +105,9 @@ class BecomingSharedTest {
 
     @Test
     void aRegistrationSucceedsIfTheChangeIsGivenUpAndThenPreventsIt() {
-        Provisioning sharing = prepare(true);
+        Change sharing = prepare(true);
         int registration = startRegistering();
-        sharing.abort();
+        sharing.resumptions().forEach(Runnable::run);
 
         assertThat(io.await(registration).status()).isZero();
         assertThatThrownBy(() -> prepare(true)).hasMessageContaining("cannot become shared");

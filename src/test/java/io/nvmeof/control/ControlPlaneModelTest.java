@@ -125,7 +125,7 @@ class ControlPlaneModelTest {
         if (refusal.isEmpty()
                 && purge
                 && old != null
-                && !Files.exists(old.backend().location())) {
+                && !Files.exists(Path.of(old.backend().path()))) {
             model.release(UUID.fromString(old.identifiers().uuid()));
         }
         files.audit(purge);
@@ -192,7 +192,7 @@ class ControlPlaneModelTest {
     }
 
     private void start() throws IOException {
-        node = new RigNode(path("state"), path("root"), path("config.yaml"));
+        node = new RigNode(path("state"), List.of(path("root")), path("config.yaml"));
         record("start, and read the file", node.fileProblem(), written);
     }
 

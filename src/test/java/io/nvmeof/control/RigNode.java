@@ -7,9 +7,7 @@ import io.nvmeof.config.Configuration;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.format.ConfigFiles;
 import io.nvmeof.config.format.Variables;
-import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.config.store.KnownDisksFile;
-import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.control.watch.QuietTime;
@@ -23,11 +21,8 @@ import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Descriptors;
 import io.nvmeof.volume.BackendLimits;
 import io.nvmeof.volume.ChangeOption;
-import io.nvmeof.volume.DiskWork;
-import io.nvmeof.volume.PathDriver;
-import io.nvmeof.volume.Volume;
+import io.nvmeof.volume.VolumeControls;
 import io.nvmeof.volume.Volumes;
-import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +41,8 @@ import java.util.stream.IntStream;
 final class RigNode {
     final Rig rig = new Rig();
 
-    private final StateFolder state;
+    final StateFolder state;
+    final VolumeControls disks;
     private final Storage storage = Storage.onThreads(rig.reactors);
     private final Volumes volumes;
     private final KnownDiskRecords knownDisks;
@@ -54,27 +50,21 @@ final class RigNode {
     private final ConfigFileWatcher watcher;
 
     /** Starts in the order that {@link Lifecycle} has. */
-    RigNode(Path stateFolder, Path root, Path configFile) {
+    RigNode(Path stateFolder, List<Path> roots, Path configFile) {
         EventSink events = _ -> {};
-        List<Path> roots = List.of(root);
         state = StateFolder.open(stateFolder);
-        var backends = new PathDriver(
-                storage,
-                new StorageRoots(roots, List.of()),
-                new DiskWork(roots, DiskWork.PATIENCE),
-                new Identities(state, roots));
-        volumes =
-                new Volumes(rig.target, backends, new ReservationRecords(new ReservationFiles(state), events), events);
+        volumes = new Volumes(storage, new StorageRoots(roots, List.of()), state, events);
+        disks = new VolumeControls(volumes);
         knownDisks = new KnownDiskRecords(rig.target.knownDisks(), new KnownDisksFile(state), events);
         control = new ControlPlane(
-                new ConfigStore(state),
+                state,
                 volumes,
+                new Exports(volumes, state, rig.target, events),
                 rig.target,
                 knownDisks,
                 _ -> CompletableFuture.completedFuture(null),
                 events,
-                0,
-                new BackendLimits(Descriptors.ofThisProcess(), 2));
+                new BackendLimits(0, Descriptors.ofThisProcess(), 2));
         var files = new ConfigFiles(List.of(configFile.toString()), new Variables(Map.of()));
         watcher = new ConfigFileWatcher(files, control, events);
         run(control::restore);
@@ -92,8 +82,17 @@ final class RigNode {
 
     /** What a route does. Returns why the change was refused. */
     Optional<String> change(Set<ChangeOption> options, Consumer<Draft> edit) {
+        return finish(begin(options, edit));
+    }
+
+    CompletableFuture<Outcome> begin(Set<ChangeOption> options, Consumer<Draft> edit) {
+        return CompletableFuture.supplyAsync(
+                () -> control.change(options, edit), Thread.ofPlatform().daemon()::start);
+    }
+
+    Optional<String> finish(CompletableFuture<Outcome> change) {
         try {
-            run(() -> control.change(options, edit));
+            await(change);
             return Optional.empty();
         } catch (CompletionException e) {
             if (e.getCause() instanceof ConfigException refusal && refusal.kind() != ConfigException.Kind.UNAVAILABLE) {
@@ -114,13 +113,13 @@ final class RigNode {
 
     /** Does now what upkeep does every few seconds. */
     void letTimePass() {
-        volumes.all().forEach(volume -> await(volume.followSize()));
+        await(disks.check());
         run(control::tend);
     }
 
     /** Waits for the calls to disks that no change waits for. */
     void awaitDisks() {
-        volumes.all().forEach(volume -> await(volume.afterDiskCall(() -> {})));
+        await(disks.idle());
     }
 
     Reply call(HostQueue queue, Cmd command) {
@@ -141,11 +140,7 @@ final class RigNode {
         control.close();
         awaitDisks();
         rig.removeDevice();
-        for (Volume volume : volumes.all()) {
-            if (volume.lease() != null) {
-                run(volume.lease()::release);
-            }
-        }
+        await(disks.drop());
         knownDisks.close();
         storage.close();
         rig.close();
@@ -161,7 +156,7 @@ final class RigNode {
         future.join();
     }
 
-    private void turnUntil(BooleanSupplier done) {
+    void turnUntil(BooleanSupplier done) {
         long deadline = System.nanoTime() + Wait.DEADLINE.toNanos();
         while (!done.getAsBoolean()) {
             if (rig.turn() == 0) {

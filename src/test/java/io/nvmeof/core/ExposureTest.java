@@ -98,7 +98,7 @@ class ExposureTest extends RigTest {
         HostController host = rig.connect();
 
         store.lose();
-        shared.refreshSize();
+        shared.withhold();
         rig.settle();
         assertThat(host.io().status(Cmd.read(1, 0, 512))).isEqualTo(Status.ANA_INACCESSIBLE);
         assertThat(groups(host.admin())).containsExactly(List.of(1, 3, 1));

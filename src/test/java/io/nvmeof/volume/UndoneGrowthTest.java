@@ -2,24 +2,21 @@ package io.nvmeof.volume;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Draft;
-import io.nvmeof.config.edit.Mentions;
+import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
-import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.config.store.StateFolder;
-import io.nvmeof.control.ReservationRecords;
-import io.nvmeof.core.Target;
-import io.nvmeof.core.admin.Commands;
 import io.nvmeof.events.EventSink;
+import io.nvmeof.lab.Wait;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Clock;
-import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,13 +35,17 @@ class UndoneGrowthTest {
     private static final NamespaceKey KEY = new NamespaceKey("disks", 1);
     private static final long MIB = 1 << 20;
 
-    private static Configuration withSize(Configuration before, Path file, long bytes) {
+    private static Proposal withSize(Configuration before, Path file, long bytes) {
         var backend = Map.of("type", "file", "path", file.toString(), "size", bytes);
         var subsystem = Map.of("nqn", KEY.nqn(), "namespaces", List.of(Map.of("nsid", KEY.nsid(), "backend", backend)));
         var draft = new Draft(before, Instant.EPOCH);
         draft.putConfig(
                 Documents.bind(Documents.tree(Map.of("subsystems", List.of(subsystem))), ConfigSpec.class), false);
-        return draft.finish();
+        return draft.propose();
+    }
+
+    private static Handover prepare(Volumes volumes, Proposal proposal) {
+        return volumes.claims().run(claim -> Provisioning.prepare(volumes, claim, Set.of(), proposal));
     }
 
     @ParameterizedTest
@@ -57,31 +59,28 @@ class UndoneGrowthTest {
         try (var reactors = new Reactors(settings, Clock.SYSTEM, events);
                 StateFolder state = StateFolder.open(temporary.resolve("state"))) {
             reactors.start();
-            var backends = new PathDriver(
-                    Storage.onThreads(reactors),
-                    new StorageRoots(List.of(root), List.of()),
-                    new DiskWork(List.of(root), DiskWork.PATIENCE),
-                    new Identities(state, List.of(root)));
-            var volumes = new Volumes(
-                    new Target(reactors, Commands.ALL, events, "1"),
-                    backends,
-                    new ReservationRecords(new ReservationFiles(state), events),
-                    events);
-            Provisioning creation = volumes.provision(Set.of(), new Mentions());
-            Configuration served = creation.prepare(Configuration.EMPTY, withSize(Configuration.EMPTY, file, MIB));
-            creation.stageRecords();
-            volumes.commit(creation, served).inForce().join();
+            var volumes =
+                    new Volumes(Storage.onThreads(reactors), new StorageRoots(List.of(root), List.of()), state, events);
+            CompletableFuture<Void> inForce = CompletableFuture.completedFuture(null);
+            Proposal first = withSize(Configuration.EMPTY, file, MIB);
+            Handover creation = prepare(volumes, first);
+            Configuration served = creation.complete(first).after();
+            volumes.ledger().stage(creation.records());
+            creation.commit(served, inForce, (_, work) -> work.join());
 
-            Provisioning growth = volumes.provision(Set.of(), new Mentions());
-            growth.prepare(served, withSize(served, file, 2 * MIB));
+            Handover growth = prepare(volumes, withSize(served, file, 2 * MIB));
             assertThat(file).hasSize(2 * MIB);
             if (seen) {
-                volumes.get(KEY).followSize().join();
+                volumes.get(KEY).check().join();
             }
-            growth.steps().forEach(step -> step.undo.run());
+            growth.close();
 
+            // If it is slow, the path is refused to other work until the undoing has ended.
+            Wait.until("it is undone")
+                    .ignoreExceptionsInstanceOf(ConfigException.class)
+                    .until(() -> volumes.work.call(file, () -> true));
             assertThat(file).hasSize(mibLeft * MIB);
-            volumes.get(KEY).retire().join();
+            volumes.get(KEY).retireAfter(inForce).join();
         }
     }
 }

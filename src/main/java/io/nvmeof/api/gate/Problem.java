@@ -57,7 +57,7 @@ public record Problem(
         int status = switch (refusal.kind()) {
             case INVALID -> 400;
             case NOT_FOUND -> 404;
-            case CONFLICT -> 409;
+            case CONFLICT, IN_USE -> 409;
             case PRECONDITION_FAILED -> 412;
             case TOO_LARGE -> 413;
             case UNAVAILABLE -> 503;

@@ -7,14 +7,15 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.regex.Pattern;
 
 /**
- * Decides how many requests run at once. Changes, long replies and short ones each have a turnstile, so that a crowd of one
- * kind holds up no other. Together they take well under half of the worker threads, and health has the rest.
+ * Decides how many requests run at once. Changes, long replies and short ones each have a turnstile, so that a crowd of
+ * one kind holds up no other. So have changes to hosts, since all other changes may be waiting for a hung mount.
+ * Together they take well under half of the worker threads, and health has the rest.
  */
 final class Turnstiles {
     static final int MAX_WAITING = 1536;
 
     private static final int AT_ONCE = 32;
-    private static final int SHORT_READS_AT_ONCE = 8;
+    private static final int SHORT_AT_ONCE = 8;
 
     /** Of the turnstile's {@link #AT_ONCE}. Other long replies are made as they are sent, but this one is built first. */
     private static final int WHOLE_CONFIGURATION = 8;
@@ -25,12 +26,14 @@ final class Turnstiles {
     private static final int BODY_BYTES_PER_WEIGHT = 64 << 10;
 
     private static final Pattern CONFIG = Pattern.compile("/api/v1/config/?");
+    private static final Pattern HOST = Pattern.compile("/api/v1/(subsystems/[^/]+/hosts|connections)/[^/]+/?");
     private static final Pattern LONG =
             Pattern.compile("/api/v1/(events|connections|storage|subsystems(/[^/]+(/namespaces|/hosts)?)?)/?");
 
     private final Turnstile changes = new Turnstile("changes", AT_ONCE, MAX_WAITING);
+    private final Turnstile hostChanges = new Turnstile("changes to hosts", SHORT_AT_ONCE, MAX_WAITING);
     private final Turnstile longReads = new Turnstile("requests for lists", AT_ONCE, MAX_WAITING);
-    private final Turnstile shortReads = new Turnstile("requests to read", SHORT_READS_AT_ONCE, MAX_WAITING);
+    private final Turnstile shortReads = new Turnstile("requests to read", SHORT_AT_ONCE, MAX_WAITING);
 
     Future<Turnstile.Turn> enter(RoutingContext context, int bodyBytes) {
         HttpMethod method = context.request().method();
@@ -41,7 +44,7 @@ final class Turnstiles {
             int weight = wholeConfiguration || Call.isYaml(context)
                     ? HEAVIEST_CHANGE
                     : Math.min(1 + bodyBytes / BODY_BYTES_PER_WEIGHT, HEAVIEST_CHANGE);
-            return changes.enter(context, weight);
+            return (weight == 1 && HOST.matcher(path).matches() ? hostChanges : changes).enter(context, weight);
         }
         if (wholeConfiguration) {
             return longReads.enter(context, WHOLE_CONFIGURATION);

@@ -102,6 +102,10 @@ public final class Draft {
         return new Configuration(listeners, referrals, subsystems, memos.finish(after));
     }
 
+    public Proposal propose() {
+        return new Proposal(before, finish(), mentions, warnings());
+    }
+
     public void putListener(String name, ListenerSpec spec) {
         putListener(name, spec, null);
     }

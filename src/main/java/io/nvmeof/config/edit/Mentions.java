@@ -1,14 +1,12 @@
 package io.nvmeof.config.edit;
 
 import io.nvmeof.config.Identifiers;
-import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.config.store.DiskRecord;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Which namespaces an edit spoke of, and in what words, whether or not that changed them. */
@@ -47,15 +45,11 @@ public final class Mentions {
         return everything || subsystems.contains(key.nqn()) || named.contains(key) || stated.containsKey(key);
     }
 
-    /** The namespace as the edit would have made it if {@code former} had not been deleted, if that is the same disk. */
-    public Optional<NamespaceConfig> continuing(NamespaceKey key, DiskRecord former, NamespaceConfig drafted) {
+    /** Whether all that the edit states of a namespace fits a disk that was there before. */
+    public boolean fits(NamespaceKey key, DiskRecord former) {
         NamespaceSpec spec = stated.get(key);
-        if (spec == null
-                || !Identifiers.from(spec, former.identifiers()).equals(former.identifiers())
-                || (spec.blockSize() != null && !spec.blockSize().equals(former.blockSize()))) {
-            return Optional.empty();
-        }
-        return Optional.of(drafted.withIdentifiers(former.identifiers())
-                .withStorage(drafted.backend(), former.blockSize() == null ? drafted.blockSize() : former.blockSize()));
+        return spec != null
+                && Identifiers.from(spec, former.identifiers()).equals(former.identifiers())
+                && (spec.blockSize() == null || spec.blockSize().equals(former.blockSize()));
     }
 }

@@ -1,11 +1,7 @@
 package io.nvmeof.config.store;
 
-import static java.util.Objects.requireNonNull;
-
-import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.Identifiers;
-import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,21 +31,6 @@ public record DiskRecord(
      */
     public record Faults(boolean syncFailed, @Nullable String loss) {
         public static final Faults NONE = new Faults(false, null);
-    }
-
-    public static DiskRecord of(NamespaceKey key, NamespaceConfig config, Evidence evidence, Faults faults) {
-        BackendConfig backend = config.backend();
-        return new DiskRecord(
-                config.identifiers(),
-                key.nqn(),
-                key.nsid(),
-                backend.type(),
-                requireNonNull(backend.path()),
-                config.blockSize(),
-                backend.knownBytes(),
-                backend.diskId(),
-                evidence,
-                faults);
     }
 
     /** What hosts tell a disk by: each of its identifiers, or its place if it has none. Never empty. */

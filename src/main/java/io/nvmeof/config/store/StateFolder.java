@@ -19,8 +19,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
@@ -35,6 +38,9 @@ public final class StateFolder implements Closeable {
 
     private final Path path;
     private final FileChannel lock;
+    /** When each thread that is replacing a file began to. */
+    private final Map<Thread, Long> writers = new ConcurrentHashMap<>();
+
     private volatile BiConsumer<Path, IOException> failures = (_, _) -> {};
 
     private StateFolder(Path path, FileChannel lock) {
@@ -121,6 +127,7 @@ public final class StateFolder implements Closeable {
     /** @param content is given the new file, which is still empty */
     void replace(Path file, Function<Path, List<byte[]>> content) throws IOException {
         Path staging = staging(file);
+        writers.put(Thread.currentThread(), System.nanoTime());
         try {
             Files.deleteIfExists(staging);
             try (FileChannel channel = FileChannel.open(staging, Set.of(CREATE_NEW, WRITE), OWNER_ONLY)) {
@@ -135,10 +142,19 @@ public final class StateFolder implements Closeable {
             sync(requireNonNull(file.getParent()));
         } catch (IOException e) {
             failures.accept(file, e);
+            // What was written of it may be what has filled the disk.
+            var _ = staging.toFile().delete();
             throw e;
         } finally {
-            Files.deleteIfExists(staging);
+            writers.remove(Thread.currentThread());
         }
+    }
+
+    /** How long the oldest write has gone unanswered. */
+    public Duration silence() {
+        long now = System.nanoTime();
+        return Duration.ofNanos(
+                now - writers.values().stream().min(Long::compare).orElse(now));
     }
 
     /** Names who is told of each file that cannot be replaced. */

@@ -34,7 +34,7 @@ public final class Namespace {
 
     private volatile @Nullable BlockStore store;
     private volatile long blocks;
-    private volatile boolean lost;
+
     private volatile boolean writeProtected;
 
     public Namespace(Context context, NamespaceDefinition spec, Reservations reservations) {
@@ -63,7 +63,7 @@ public final class Namespace {
     /** Starts to serve from a store, which the caller still owns. There must be none attached. */
     public void attach(BlockStore opened) {
         blocks = opened.sizeBytes() >> blockShift;
-        lost = false;
+
         writeProtected = spec.readOnly() || opened.isWriteProtected();
         store = opened;
         // Also if the size is the same: a host that met the namespace while it was unavailable has read nothing of it.
@@ -76,22 +76,19 @@ public final class Namespace {
         context.onChange().accept(this);
     }
 
-    /** Tells hosts if the store has grown, has been lost, or takes writes or not. Returns whether the loss is news. */
-    public boolean refreshSize() {
+    /** Tells hosts if the store has grown, or takes writes or not. */
+    public void refreshSize() {
         BlockStore attached = store;
         if (attached == null) {
-            return false;
+            return;
         }
-        boolean newlyLost = !lost && attached.loss().isPresent();
         long present = attached.sizeBytes() >> blockShift;
         boolean refusesWrites = spec.readOnly() || attached.isWriteProtected();
-        if (newlyLost || present != blocks || refusesWrites != writeProtected) {
+        if (present != blocks || refusesWrites != writeProtected) {
             writeProtected = refusesWrites;
-            lost = lost || newlyLost;
             blocks = present;
             context.onChange().accept(this);
         }
-        return newlyLost;
     }
 
     /** Takes its store away for good. The store may be closed when the future completes, which a hung disk prevents. */
@@ -174,7 +171,7 @@ public final class Namespace {
     }
 
     public boolean isUsable() {
-        return store != null && !lost;
+        return store != null;
     }
 
     public Reservations reservations() {

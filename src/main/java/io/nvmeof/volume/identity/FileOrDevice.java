@@ -4,8 +4,6 @@ import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.storage.Marks;
 import io.nvmeof.sys.Errno;
@@ -22,9 +20,9 @@ import java.util.Map;
  * What lies at a backend's path.
  *
  * @param real the path with its links resolved, inside a storage root
- * @param identity equal for all the names of one file or device
+ * @param key equal for all the names of one file or device
  */
-public record FileOrDevice(Path real, Kind kind, Object identity, long sizeBytes) {
+public record FileOrDevice(Path real, Kind kind, Object key, long sizeBytes) {
     private static final int TYPE_MASK = 0xf000;
     private static final int TYPE_REGULAR = 0x8000;
     private static final int TYPE_BLOCK_DEVICE = 0x6000;
@@ -65,7 +63,7 @@ public record FileOrDevice(Path real, Kind kind, Object identity, long sizeBytes
     public boolean isDisplacedAt(Path path) {
         try {
             return !Files.getAttribute(path, kind == Kind.DEVICE ? "unix:rdev" : "unix:fileKey")
-                    .equals(identity);
+                    .equals(key);
         } catch (IOException nothingThere) {
             return false;
         }
@@ -89,24 +87,7 @@ public record FileOrDevice(Path real, Kind kind, Object identity, long sizeBytes
         return kind != Kind.MISSING;
     }
 
-    /** Refuses anything but the kind of thing that the backend says it is. */
-    public void require(BackendConfig backend) {
-        String path = quote(backend.location().toString());
-        if (!exists()) {
-            throw invalid("backend.path", path + " does not exist");
-        }
-        if (backend.type() == BackendType.FILE && kind != Kind.FILE) {
-            throw invalid(
-                    "backend.path",
-                    path
-                            + (kind == Kind.DEVICE
-                                    ? " is a block device; use the type device"
-                                    : " is not a regular file"));
-        }
-        if (backend.type() == BackendType.DEVICE && kind != Kind.DEVICE) {
-            throw invalid(
-                    "backend.path",
-                    path + (kind == Kind.FILE ? " is a file; use the type file" : " is not a block device"));
-        }
+    public boolean isFile() {
+        return kind == Kind.FILE;
     }
 }

@@ -41,8 +41,11 @@ public final class KnownMounts {
      *
      * @param vouched whether it is a file that was known before, which shows that they are the right ones
      */
-    void meetAround(Path file, boolean vouched) {
-        foldersAbove(file)
+    public void meetAround(Path path, FileOrDevice found, boolean vouched) {
+        Stream.of(path, found.real())
+                .filter(_ -> found.isFile())
+                .flatMap(KnownMounts::foldersAbove)
+                .distinct()
                 .filter(folder -> roots.stream().anyMatch(folder::startsWith))
                 .forEach(folder -> look(folder).ifPresent(now -> {
                     boolean known = ledger.place(folder) != null;
@@ -58,6 +61,16 @@ public final class KnownMounts {
                 look(root).orElseThrow(() -> conflict("the storage root " + quote(root.toString()) + " is missing"));
         ledger.forgetPlaces(root);
         ledger.put(now);
+    }
+
+    /** Takes a disk that has been mounted on an unused root as the root's own, before a file in it makes it used. */
+    public void acceptFirstMounts(Path file) {
+        foldersAbove(file).forEach(folder -> {
+            Place was = ledger.place(folder);
+            if (was != null) {
+                look(folder).filter(now -> isFirstMount(was, now)).ifPresent(ledger::put);
+            }
+        });
     }
 
     /** Refuses to have a file made where the real one may be hidden. */
@@ -103,13 +116,9 @@ public final class KnownMounts {
 
     /** An operator has mounted a disk on a root that was never used. */
     private boolean isFirstMount(Place was, Place now) {
-        boolean first = !was.mountPoint()
+        return !was.mountPoint()
                 && now.mountPoint()
                 && ledger.all().stream().noneMatch(disk -> Path.of(disk.path()).startsWith(was.path()));
-        if (first) {
-            ledger.put(now);
-        }
-        return first;
     }
 
     private static Stream<Path> foldersAbove(Path file) {

@@ -1,8 +1,6 @@
 package io.nvmeof.volume.identity;
 
-import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Mentions;
 import io.nvmeof.config.store.DiskRecord;
@@ -13,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, during one change, the earlier disk that a namespace continues. Any thread. */
@@ -36,61 +35,73 @@ public final class Lineage {
      * A new namespace gets back what its document leaves out: from the disk whose identity it states, or else from the
      * one that was in its place, if the data is still that disk's. May hang with the disk.
      */
-    public NamespaceConfig resume(NamespaceKey key, NamespaceConfig drafted, FileOrDevice site) {
-        DiskRecord stated = identities.find(key, drafted);
-        if (stated != null) {
-            return continuing(key, stated, drafted).orElse(drafted);
-        }
-        return at(drafted.backend()).reversed().stream()
-                .filter(former -> former.key().equals(key))
-                .limit(MOST_FORMERS_TRIED)
-                .flatMap(former ->
-                        continuing(key, former, drafted)
-                                .filter(_ -> site.exists() && proves(drafted, former, site))
-                                .stream())
+    public Disk resume(Disk drafted, FileOrDevice found) {
+        DiskRecord stated = identities.find(drafted);
+        Stream<DiskRecord> candidates = stated != null
+                ? Stream.of(stated)
+                : at(drafted).reversed().stream()
+                        .filter(former -> former.key().equals(drafted.key()))
+                        .limit(MOST_FORMERS_TRIED);
+        return candidates
+                .filter(former -> mentions.fits(drafted.key(), former) && isFreeFor(drafted.key(), former))
+                .filter(former -> stated != null
+                        || (found.exists()
+                                && Sighting.of(found, former)
+                                        .judge(former, drafted.shared())
+                                        .proven()))
                 .findFirst()
+                .map(former -> drafted.with(
+                        former.identifiers(), former.blockSize() == null ? drafted.blockSize() : former.blockSize()))
                 .orElse(drafted);
     }
 
-    private boolean proves(NamespaceConfig drafted, DiskRecord former, FileOrDevice site) {
-        Sighting seen = Identities.look(site, former);
-        return seen.proves(former)
-                && identities.objection(drafted, former, seen).isEmpty();
+    private boolean isFreeFor(NamespaceKey key, DiskRecord former) {
+        return former.names().stream()
+                .allMatch(name -> holders().getOrDefault(name, key).equals(key));
     }
 
-    private Optional<NamespaceConfig> continuing(NamespaceKey key, DiskRecord former, NamespaceConfig drafted) {
-        return mentions.continuing(key, former, drafted)
-                .filter(_ -> former.names().stream()
-                        .allMatch(name -> holders().getOrDefault(name, key).equals(key)));
-    }
-
-    /** Whether this change brings that disk too, at another path. With the state lost, only this shows a swap. */
-    public boolean isExpectedElsewhere(String disk, BackendConfig backend) {
-        return identities.ledger().find(List.of(disk)) == null
-                && Optional.ofNullable(holders().get(disk))
+    /**
+     * Judges the backend of a disk that has no record. Only its tag can speak against it.
+     *
+     * @param used whether hosts may know data by the disk's identity, as when a saved document brings it to this target
+     */
+    public Verdict judgeNewcomer(Disk disk, Sighting seen, boolean used) {
+        String tagged = seen.foreignTag(disk.names());
+        if (tagged == null) {
+            return Verdict.NEWCOMER;
+        }
+        DiskRecord other = identities.ledger().find(List.of(tagged));
+        // With the state lost, only this shows a swap.
+        boolean expectedElsewhere = other == null
+                && Optional.ofNullable(holders().get(tagged))
                         .map(after::namespace)
-                        .filter(holder -> !holder.backend().sameStorageAs(backend))
+                        .filter(holder -> !holder.backend().sameStorageAs(disk.backend()))
                         .isPresent();
+        // A target that has lost its state gives a file a new identity, before the operator brings back the old one.
+        boolean sameFile = other != null
+                && !other.evidence().made()
+                && (other.path().equals(disk.backend().path())
+                        || (seen.judge(other, false).isSameFile()
+                                && !seen.inode().equals(Inode.UNKNOWN)));
+        // A reader, or a target that shares, leaves the tag of whoever wrote before it.
+        return expectedElsewhere || (used && !sameFile && disk.isExclusive())
+                ? Verdict.holdsAnother(Verdict.Match.NONE, tagged)
+                : Verdict.NEWCOMER;
     }
 
     /** Whether the target made this very file, for an earlier namespace. */
-    public boolean wasMade(BackendConfig backend, Sighting seen) {
-        return at(backend).stream()
-                .filter(former -> former.names().stream().noneMatch(holders()::containsKey))
-                .anyMatch(former -> former.evidence().made() && seen.isAsLeftBy(former));
+    public boolean wasMade(Disk disk, Sighting seen) {
+        return at(disk).stream()
+                .filter(former ->
+                        former.evidence().made() && former.names().stream().noneMatch(holders()::containsKey))
+                .anyMatch(former -> seen.judge(former, false).match() == Verdict.Match.AS_LEFT);
     }
 
-    /** The disks that were last seen on this backend, under any of its paths, and have none of these names. */
-    public List<DiskRecord> othersOn(List<String> names, BackendConfig backend, Sighting seen) {
-        return index()
-                .getOrDefault(
-                        placeOf(
-                                seen.deviceId(),
-                                seen.inode(),
-                                backend.location().toString()),
-                        List.of())
-                .stream()
-                .filter(former -> Collections.disjoint(former.names(), names))
+    /** The other disks that were last seen on this backend, under any of its paths. */
+    public List<DiskRecord> othersOn(Disk disk, Sighting seen) {
+        Object place = placeOf(seen.deviceId(), seen.inode(), disk.path().toString());
+        return index().getOrDefault(place, List.of()).stream()
+                .filter(former -> Collections.disjoint(former.names(), disk.names()))
                 .toList();
     }
 
@@ -102,8 +113,8 @@ public final class Lineage {
         return inode.birthNanos() == 0 || inode.number() == 0 ? List.of(path, inode) : inode;
     }
 
-    private List<DiskRecord> at(BackendConfig backend) {
-        return index().getOrDefault(backend.location().toString(), List.of());
+    private List<DiskRecord> at(Disk disk) {
+        return index().getOrDefault(disk.path().toString(), List.of());
     }
 
     /** Each record under its path, and under its {@link #placeOf}. */
@@ -127,7 +138,7 @@ public final class Lineage {
         if (holders == null) {
             Map<String, NamespaceKey> all = new HashMap<>();
             after.forEachNamespace(
-                    (key, namespace) -> Identities.namesOf(key, namespace).forEach(name -> all.put(name, key)));
+                    (key, namespace) -> Disk.of(key, namespace).names().forEach(name -> all.put(name, key)));
             holders = all;
         }
         return holders;

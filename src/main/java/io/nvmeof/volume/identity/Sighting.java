@@ -1,7 +1,9 @@
 package io.nvmeof.volume.identity;
 
+import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.ConfigException.quote;
+
 import io.nvmeof.config.BackendType;
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.Evidence;
 import io.nvmeof.config.store.Inode;
@@ -10,7 +12,6 @@ import io.nvmeof.sys.Inodes;
 import io.nvmeof.sys.NativeException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -28,13 +29,14 @@ public record Sighting(
         @Nullable Tag tag,
         int samplesKept) {
 
-    static Sighting of(FileOrDevice site, @Nullable DiskRecord known) throws NativeException {
-        try (Marks marks = site.marks()) {
+    /** May hang with the disk. */
+    public static Sighting of(FileOrDevice found, @Nullable DiskRecord known) {
+        try (Marks marks = found.marks()) {
             int kept = 0;
             for (Map.Entry<Long, Integer> sample : samplesOf(known).entrySet()) {
                 kept += marks.checksumAt(sample.getKey()).equals(OptionalInt.of(sample.getValue())) ? 1 : 0;
             }
-            boolean file = site.kind() == FileOrDevice.Kind.FILE;
+            boolean file = found.kind() == FileOrDevice.Kind.FILE;
             return new Sighting(
                     file ? BackendType.FILE : BackendType.DEVICE,
                     file ? inodeOf(marks.inode()) : Inode.UNKNOWN,
@@ -43,6 +45,8 @@ public record Sighting(
                     marks.deviceId().orElse(null),
                     file ? Tag.on(marks) : null,
                     kept);
+        } catch (NativeException e) {
+            throw invalid("backend.path", "cannot open " + quote(found.real().toString()) + ": " + e.getMessage());
         }
     }
 
@@ -61,8 +65,43 @@ public record Sighting(
         return tag == null || names.contains(tag.disk()) ? null : tag.disk();
     }
 
+    /** @param shared whether another target may have written to it, which leaves no tag */
+    public Verdict judge(DiskRecord known, boolean shared) {
+        Evidence evidence = known.evidence();
+        Evidence.Seal seal = evidence.seal();
+        boolean sameFile = isFileOf(known);
+        boolean allSamples = samplesKept == samplesOf(known).size();
+        boolean untouched = sameFile && seal != null && seal.modifiedMillis() == modifiedMillis && allSamples;
+        Verdict.Match match;
+        if (sameFile) {
+            boolean asLeft = bytes >= known.bytes() && known.faults().loss() == null && (seal == null || untouched);
+            match = asLeft ? Verdict.Match.AS_LEFT : Verdict.Match.CHANGED;
+        } else {
+            match = (hasToken(evidence.lastToken()) || (seal != null && allSamples))
+                    ? Verdict.Match.COPY
+                    : Verdict.Match.NONE;
+        }
+        String tagged = foreignTag(known.names());
+        String other = tagged == null || tagged.equals(evidence.foreignTag()) ? evidence.successor() : tagged;
+        if (other != null && !untouched) {
+            return Verdict.holdsAnother(match, other);
+        }
+        // Such as mv makes between file systems: it was made after the last write, since it has that token.
+        boolean copyAtRest = seal != null && hasToken(seal.token()) && allSamples;
+        String objection = objection(known, shared, sameFile || copyAtRest);
+        boolean named = known.deviceId() != null || (sameFile && !inode.equals(Inode.UNKNOWN));
+        return new Verdict(
+                match,
+                objection,
+                objection == null && bytes >= known.bytes() && allSamples && (named || samplesKept > 0));
+    }
+
+    private boolean hasToken(@Nullable String token) {
+        return tag != null && tag.token().equals(token);
+    }
+
     /** Whether it is the very file that was last seen as that disk, and no copy. */
-    public boolean isFileOf(DiskRecord known) {
+    private boolean isFileOf(DiskRecord known) {
         Inode was = known.evidence().inode();
         // With no time of birth, only the tag tells a file from a later one that was given its number.
         boolean reborn =
@@ -70,77 +109,41 @@ public record Sighting(
         return was != null && type == known.type() && !was.contradicts(inode) && !reborn;
     }
 
-    /**
-     * Why it cannot be that disk. The tag's name and the size are for the caller to judge.
-     *
-     * @param shared whether another target may have written to it, which leaves no tag
-     */
-    Optional<String> objection(DiskRecord known, boolean shared) {
+    private @Nullable String objection(DiskRecord known, boolean shared, boolean fileOrItsCopy) {
         Evidence evidence = known.evidence();
         if (type != known.type()) {
-            return Optional.of("that was a " + known.type().label());
+            return "that was a " + known.type().label();
         }
         if (known.deviceId() != null) {
-            return known.deviceId().equals(deviceId)
-                    ? Optional.empty()
-                    : Optional.of("it was " + ConfigException.quote(known.deviceId()) + ", and is "
-                            + (deviceId == null ? "one with no identifier" : ConfigException.quote(deviceId)));
+            String now = deviceId == null ? "one with no identifier" : quote(deviceId);
+            return known.deviceId().equals(deviceId) ? null : "it was " + quote(known.deviceId()) + ", and is " + now;
         }
-        if (evidence.inode() != null && !isFileOf(known) && !evidence.copied() && !isCopyAtRest(known)) {
-            return Optional.of("the file has been replaced");
+        if (evidence.inode() != null && !evidence.copied() && !fileOrItsCopy) {
+            return "the file has been replaced";
         }
-        if (tag != null && evidence.lastToken() != null && !tag.token().equals(evidence.lastToken())) {
+        if (tag != null && evidence.lastToken() != null && !hasToken(evidence.lastToken())) {
             // Another target has served it since, and its hosts may have written anything.
-            return tag.isLaterThan(evidence.lastToken()) ? Optional.empty() : Optional.of("it is an older copy");
+            return tag.isLaterThan(evidence.lastToken()) ? null : "it is an older copy";
         }
         // A check of its file system, or an edit of one, changes a few blocks of the same disk.
         boolean mostlyOther = 2 * samplesKept < samplesOf(known).size();
-        return mostlyOther && !shared ? Optional.of("its content has been replaced") : Optional.empty();
+        return mostlyOther && !shared ? "its content has been replaced" : null;
     }
 
-    /** Whether there is proof of that disk, unchanged, and not only no objection. */
-    boolean proves(DiskRecord known) {
-        boolean named = known.deviceId() != null || (isFileOf(known) && !inode.equals(Inode.UNKNOWN));
-        return objection(known, false).isEmpty()
-                && bytes >= known.bytes()
-                && samplesKept == samplesOf(known).size()
-                && (named || samplesKept > 0);
-    }
-
-    /** Whether nothing shows a write since that disk was closed. */
-    boolean isUntouchedSince(DiskRecord known) {
-        Evidence.Seal seal = known.evidence().seal();
-        return seal != null
-                && isFileOf(known)
-                && seal.modifiedMillis() == modifiedMillis
-                && samplesKept == seal.samples().size();
-    }
-
-    /** Whether the file is that disk's, and nothing shows that someone has put their own data into it. */
-    public boolean isAsLeftBy(DiskRecord known) {
-        return isFileOf(known)
-                && bytes >= known.bytes()
-                && known.faults().loss() == null
-                && (known.evidence().seal() == null || isUntouchedSince(known));
-    }
-
-    /** Whether it is another file that, by its tag or its samples, holds that disk. */
-    boolean isProvenCopyOf(DiskRecord known) {
-        boolean tagged = tag != null && tag.token().equals(known.evidence().lastToken());
-        boolean sampled = known.evidence().seal() != null
-                && samplesKept == samplesOf(known).size();
-        return !isFileOf(known) && (tagged || sampled);
-    }
-
-    /** Such as {@code mv} makes between file systems: it was made after the last write, since it has that token. */
-    private boolean isCopyAtRest(DiskRecord known) {
-        return tag != null
-                && tag.token().equals(tokenOf(known))
-                && samplesKept == samplesOf(known).size();
-    }
-
-    private static @Nullable String tokenOf(DiskRecord known) {
-        Evidence.Seal seal = known.evidence().seal();
-        return seal == null ? null : seal.token();
+    /** What is known once it has been accepted as the disk. */
+    public Evidence asEvidenceOf(Disk disk, @Nullable DiskRecord known, Verdict verdict) {
+        Evidence old = known == null ? Evidence.none(false) : known.evidence();
+        boolean copy = verdict.match() == Verdict.Match.COPY;
+        boolean same = old.inode() == null || verdict.isSameFile() || (old.copied() && copy);
+        boolean written = disk.enabled() && (disk.shared() || !disk.readOnly());
+        Evidence evidence = new Evidence(
+                inode,
+                old.made() && same,
+                false,
+                foreignTag(disk.names()),
+                tag == null ? null : tag.token(),
+                null,
+                written ? null : old.seal());
+        return copy ? evidence.withModified(modifiedMillis) : evidence;
     }
 }

@@ -54,9 +54,11 @@ class ConfigStoreTest {
         NamespaceConfig file = config.namespace(new NamespaceKey(DISKS, 1));
         NamespaceConfig device = config.namespace(new NamespaceKey(DISKS, 2));
         return config.withNamespaces(Map.of(
-                new NamespaceKey(DISKS, 1), file.withStorage(file.backend().withCreated(true), 4096),
+                new NamespaceKey(DISKS, 1),
+                        file.withStorage(file.backend().withCreated(true), 4096, file.identifiers()),
                 new NamespaceKey(DISKS, 2),
-                        device.withStorage(device.backend().asSeen("naa.5000c500a1b2c3d4", 1L << 40), 512)));
+                        device.withStorage(
+                                device.backend().asSeen("naa.5000c500a1b2c3d4", 1L << 40), 512, device.identifiers())));
     }
 
     @Test

@@ -21,13 +21,13 @@ class SightingTest {
     @Test
     void aFileThatHasLostItsTagIsAnotherFile() {
         DiskRecord known = record(untagged.withOwnTag(TAG.token()));
-        assertThat(sighting(TAG).objection(known, false)).isEmpty();
-        assertThat(sighting(null).objection(known, false)).contains("the file has been replaced");
+        assertThat(sighting(TAG).judge(known, false).objection()).isNull();
+        assertThat(sighting(null).judge(known, false).objection()).isEqualTo("the file has been replaced");
     }
 
     @Test
     void aFileThatNeverTookATagIsKnownByItsNumber() {
-        assertThat(sighting(null).objection(record(untagged), false)).isEmpty();
+        assertThat(sighting(null).judge(record(untagged), false).objection()).isNull();
     }
 
     private static Sighting sighting(Tag tag) {

@@ -1,4 +1,4 @@
-package io.nvmeof.volume;
+package io.nvmeof.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,11 +15,11 @@ import java.util.regex.Pattern;
  *
  * @param deviceNumber {@code major:minor}, which on btrfs is not the disk's
  */
-record Mount(String id, String deviceNumber, String folder, String type, String source) {
+public record Mount(String id, String deviceNumber, String folder, String type, String source) {
     private static final Pattern LINE = Pattern.compile("(\\d+) \\d+ (\\S+) [^ ]+ ([^ ]+) .*? - ([^ ]+) ([^ ]*) ");
     private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3})");
 
-    static List<Mount> all() throws IOException {
+    public static List<Mount> all() throws IOException {
         return new String(Files.readAllBytes(Path.of("/proc/self/mountinfo")), UTF_8)
                 .lines()
                 .map(LINE::matcher)
@@ -30,7 +30,7 @@ record Mount(String id, String deviceNumber, String folder, String type, String 
     }
 
     /** Java's {@code FileStore} goes by the folder's name, and so can give a mount that another one covers. */
-    static Optional<Mount> ofOpenFile(int fd) throws IOException {
+    public static Optional<Mount> ofOpenFile(int fd) throws IOException {
         List<String> facts = Files.readAllLines(Path.of("/proc/self/fdinfo/" + fd));
         return all().stream()
                 .filter(mount -> facts.contains("mnt_id:\t" + mount.id))

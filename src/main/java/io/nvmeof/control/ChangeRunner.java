@@ -1,0 +1,60 @@
+package io.nvmeof.control;
+
+import static io.nvmeof.config.ConfigException.unavailable;
+
+import io.nvmeof.config.ObjectKey;
+import io.nvmeof.reactor.Workers;
+import io.nvmeof.volume.DiskWork;
+import io.nvmeof.volume.Futures;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/**
+ * Runs changes on threads of its own, so that a state folder which does not answer holds up neither a caller for long,
+ * nor the removal of a host: that host is locked out until the change can be stored.
+ */
+final class ChangeRunner {
+    /** Far longer than a sound disk takes. A host that is refused deletes its disks, so none is locked out lightly. */
+    private static final Duration STALL = Duration.ofSeconds(2);
+
+    /** More than the API lets in at once. */
+    private static final int THREADS = 64;
+
+    private final Supplier<Duration> silence;
+    private final CatalogPublisher catalog;
+    private final Executor workers = Workers.upTo(THREADS, "nvmeof-change");
+
+    /** @param silence how long the state folder has not answered */
+    ChangeRunner(Supplier<Duration> silence, CatalogPublisher catalog) {
+        this.silence = silence;
+        this.catalog = catalog;
+    }
+
+    <T> T run(Set<ObjectKey> revokedHosts, Supplier<T> change) {
+        CompletableFuture<T> made = new CompletableFuture<>();
+        // Repeated requests must not pile up behind the disk.
+        if (isSilentFor(DiskWork.PATIENCE) && !catalog.lockOut(revokedHosts, made)) {
+            throw unavailable("the state folder does not answer");
+        }
+        var _ = made.completeAsync(change, workers);
+        while (!Futures.await(made, STALL.dividedBy(4))) {
+            if (isSilentFor(STALL)) {
+                catalog.lockOut(revokedHosts, made);
+            }
+            if (isSilentFor(DiskWork.PATIENCE) || Thread.currentThread().isInterrupted()) {
+                throw unavailable(
+                        "the state folder does not answer; the change is still waiting for it, and meanwhile the"
+                                + " hosts that it removes are locked out");
+            }
+        }
+        Futures.rethrow(made);
+        return made.join();
+    }
+
+    private boolean isSilentFor(Duration time) {
+        return silence.get().compareTo(time) >= 0;
+    }
+}

@@ -1,0 +1,118 @@
+package io.nvmeof.control;
+
+import static io.nvmeof.config.ConfigException.conflict;
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.store.ReservationFiles;
+import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.core.Target;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.volume.Futures;
+import io.nvmeof.volume.Volume;
+import io.nvmeof.volume.Volumes;
+import io.nvmeof.volume.identity.Disk;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Export} of every configured namespace. One thread at a time changes it, and any may read. */
+public final class Exports {
+    private static final Duration START_PATIENCE = Duration.ofSeconds(5);
+
+    private final Volumes volumes;
+    private final ReservationRecords records;
+    private final Target target;
+    private final EventSink events;
+    private final Map<NamespaceKey, Export> exports = new ConcurrentHashMap<>();
+
+    public Exports(Volumes volumes, StateFolder state, Target target, EventSink events) {
+        this.volumes = volumes;
+        this.target = target;
+        this.events = events;
+        records = new ReservationRecords(new ReservationFiles(state), events);
+    }
+
+    Collection<Export> all() {
+        return exports.values();
+    }
+
+    @Nullable
+    Export get(NamespaceKey key) {
+        return exports.get(key);
+    }
+
+    void restore(Configuration config) {
+        config.forEachNamespace((key, _) -> replace(key, false).join());
+    }
+
+    /** Deletes the stored reservations of disks that cannot return. */
+    void forgetOtherReservations() {
+        Futures.await(records.deleteUnclaimed(volumes.ledger().all()), START_PATIENCE);
+    }
+
+    /**
+     * Exports the volume that a namespace has now, if any. Completes once reservations that end with that are gone.
+     *
+     * @param named whether the operator asked for the namespace to go, and a document did not merely leave it out
+     */
+    CompletableFuture<Void> replace(NamespaceKey key, boolean named) {
+        Export old = exports.get(key);
+        Volume volume = volumes.get(key);
+        if (volume == null) {
+            Export gone = requireNonNull(exports.remove(key));
+            // A disk that a document leaves out may be back in a moment, and a host that was fenced must then still be.
+            return !named && gone.volume.keepsData() ? records.park(gone.record) : gone.record.delete();
+        }
+        Disk disk = volume.disk();
+        boolean sameDisk = old != null && old.volume.disk().identifiers().equals(disk.identifiers());
+        ReservationRecords.Entry record = sameDisk ? requireNonNull(old).record : records.open(key, disk.identifiers());
+        record.reservations().resume(!disk.shared());
+        Export export = new Export(volume, record, target, events);
+        volume.usedBy(export);
+        exports.put(key, export);
+        return old == null || sameDisk ? CompletableFuture.completedFuture(null) : old.record.delete();
+    }
+
+    /**
+     * Sharing gives up reservations, and would let in the hosts that one keeps out. On a namespace that becomes shared,
+     * hosts cannot register from now until it is replaced, or until what this returns is run.
+     */
+    List<Runnable> pauseReservations(Proposal proposal) {
+        List<Runnable> resumptions = new ArrayList<>();
+        Disk.changedBy(proposal).forEach((key, wanted) -> {
+            Export old = exports.get(key);
+            if (old != null
+                    && !old.volume.disk().shared()
+                    && wanted.filter(disk -> disk.shared()
+                                    && disk.identifiers()
+                                            .equals(old.volume.disk().identifiers()))
+                            .isPresent()) {
+                if (!old.record.reservations().pauseIfUnused()) {
+                    resumptions.forEach(Runnable::run);
+                    throw conflict(key
+                            + " cannot become shared while hosts have reservation keys registered; clear them first");
+                }
+                resumptions.add(() -> old.record.reservations().resume(true));
+            }
+        });
+        return resumptions;
+    }
+
+    /** Serves again the namespaces whose damaged reservations an operator has deleted. */
+    void tend() {
+        for (Export export : all()) {
+            if (export.record.damage() != null) {
+                export.record.recheck();
+                export.follow();
+            }
+        }
+    }
+}

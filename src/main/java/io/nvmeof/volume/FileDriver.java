@@ -1,0 +1,34 @@
+package io.nvmeof.volume;
+
+import static io.nvmeof.config.ConfigException.invalid;
+import static java.util.Objects.requireNonNull;
+
+import io.nvmeof.storage.Storage;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.volume.identity.Disk;
+import io.nvmeof.volume.identity.FileOrDevice;
+import io.nvmeof.volume.identity.Identities;
+
+/** Regular files. */
+final class FileDriver extends PathDriver {
+    private final Storage storage;
+
+    FileDriver(Storage storage, Identities identities) {
+        super(identities);
+        this.storage = storage;
+    }
+
+    @Override
+    void requireKind(Disk disk, FileOrDevice found) {
+        if (!found.isFile()) {
+            boolean device = found.kind() == FileOrDevice.Kind.DEVICE;
+            String problem = device ? " is a block device; use the type device" : " is not a regular file";
+            throw invalid("backend.path", disk.quotedPath() + problem);
+        }
+    }
+
+    @Override
+    Lease openStore(Disk disk, FileOrDevice found, Storage.Access access) throws NativeException {
+        return new Lease(storage.openFile(found.real(), access, requireNonNull(disk.blockSize())), found);
+    }
+}

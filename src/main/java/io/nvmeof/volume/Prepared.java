@@ -1,0 +1,35 @@
+package io.nvmeof.volume;
+
+import io.nvmeof.volume.identity.Disk;
+import io.nvmeof.volume.identity.DiskLedger;
+import io.nvmeof.volume.identity.Identities;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A backend that is ready for its change to be stored.
+ *
+ * @param disk as it will be stored
+ * @param lease null unless a new volume starts with its store open
+ * @param records what the change does to the records of disks
+ * @param unsynced the files and folders that must be synced before the change is stored
+ * @param settling what is left to do on the disk once it is stored
+ */
+record Prepared(
+        VolumeChange change,
+        Disk disk,
+        Set<Object> storageNames,
+        @Nullable Lease lease,
+        List<DiskLedger.Edit> records,
+        List<Path> unsynced,
+        @Nullable Runnable settling) {
+    static Prepared asWanted(VolumeChange change, @Nullable Lease lease) {
+        List<DiskLedger.Edit> records = change.driver().keepsData()
+                ? Identities.describing(change.wanted(), null, change.forgiven())
+                        .toList()
+                : List.of();
+        return new Prepared(change, change.wanted(), Set.of(), lease, records, List.of(), null);
+    }
+}

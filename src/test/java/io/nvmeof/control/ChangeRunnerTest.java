@@ -1,0 +1,35 @@
+package io.nvmeof.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nvmeof.config.ObjectKey;
+import io.nvmeof.lab.Wait;
+import io.nvmeof.rig.Rig;
+import io.nvmeof.volume.DiskWork;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Changes while the state folder has been silent for longer than a caller waits. */
+class ChangeRunnerTest {
+    @Test
+    void onlyAChangeThatLocksOutAnotherHostIsKeptWaiting() {
+        try (Rig rig = new Rig()) {
+            var runner = new ChangeRunner(() -> DiskWork.PATIENCE, new CatalogPublisher(rig.target, null));
+            Set<ObjectKey> host = Set.of(ObjectKey.ofHost(Rig.NQN, "a"));
+            var answer = new CompletableFuture<Void>();
+            var made = new CompletableFuture<Void>();
+
+            assertThatThrownBy(() -> runner.run(host, () -> made.complete(answer.join())))
+                    .hasMessageContaining("still waiting");
+            for (Set<ObjectKey> hosts : List.of(host, Set.<ObjectKey>of())) {
+                assertThatThrownBy(() -> runner.run(hosts, () -> true)).hasMessage("the state folder does not answer");
+            }
+
+            answer.complete(null);
+            assertThat(made).succeedsWithin(Wait.DEADLINE);
+        }
+    }
+}
