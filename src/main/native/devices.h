@@ -1,9 +1,5 @@
-/* What the device tracker uses: the queries and asynchronous events of libibverbs, and netlink. */
+/* What the device tracker uses: the queries and asynchronous events of libibverbs. */
 #include <infiniband/verbs.h>
-#include <linux/netlink.h>
-#include <linux/rtnetlink.h>
-#include <poll.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include "layout.h"
 
@@ -32,11 +28,3 @@ FIELD(ibv_gid_entry, ndev_ifindex);
 SIZE(ibv_async_event);
 FIELD(ibv_async_event, element);
 FIELD(ibv_async_event, event_type);
-
-SIZE(sockaddr_nl);
-FIELD(sockaddr_nl, nl_groups);
-
-SIZE(pollfd);
-FIELD(pollfd, fd);
-FIELD(pollfd, events);
-FIELD(pollfd, revents);

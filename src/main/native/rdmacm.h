@@ -1,5 +1,4 @@
 /* librdmacm, as the passive side uses it. */
-#include <netinet/in.h>
 #include <rdma/rdma_cma.h>
 #include "layout.h"
 
@@ -24,10 +23,3 @@ FIELD(rdma_conn_param, responder_resources);
 FIELD(rdma_conn_param, initiator_depth);
 FIELD(rdma_conn_param, rnr_retry_count);
 FIELD(rdma_conn_param, qp_num);
-
-SIZE(sockaddr_storage);
-FIELD(sockaddr_in, sin_port);
-FIELD(sockaddr_in, sin_addr);
-FIELD(sockaddr_in6, sin6_port);
-FIELD(sockaddr_in6, sin6_addr);
-FIELD(sockaddr_in6, sin6_scope_id);

@@ -749,9 +749,10 @@ components:
       required: [address]
       properties:
         name: {type: string, description: As in the URL. Required in a list.}
+        transport: {type: string, description: How hosts connect., enum: [rdma, tcp], default: rdma}
         address: {type: string, description: 'An IP address. 0.0.0.0 and :: mean all; a link-local one may end in %interface.'}
-        port: {type: integer, description: The RDMA port., minimum: 1, maximum: 65535, default: 4420}
-        probePort: {type: integer, description: A datagram port that answers udaddy., minimum: 1, maximum: 65535}
+        port: {type: integer, description: The port., minimum: 1, maximum: 65535, default: 4420}
+        probePort: {type: integer, description: A datagram port that answers udaddy. Only for RDMA., minimum: 1, maximum: 65535}
         tos: {type: integer, description: 'The traffic class of new connections, as the whole byte: four times the DSCP.',
           minimum: 0, maximum: 255}
         portId: {type: integer, description: 'Its id in the discovery log. Chosen if omitted, and then kept.', minimum: 0,
@@ -782,14 +783,14 @@ components:
         reason: {type: string, description: 'Why it waits, or what hampers it.'}
         children:
           type: array
-          description: One for each device on which it listens.
+          description: One for each RDMA device on which it listens.
           items:
             type: object
             description: A child listener.
             properties:
               device: {type: string, description: The device's name.}
         connections: {type: integer, description: How many controllers it has.}
-        queues: {type: integer, description: 'Its RDMA connections, one for each queue.'}
+        queues: {type: integer, description: 'Its connections, one for each queue.'}
         probe:
           type: object
           description: Its probe port.
@@ -806,8 +807,9 @@ components:
       required: [address]
       properties:
         name: {type: string, description: As in the URL. Required in a list.}
+        transport: {type: string, description: How hosts connect to it., enum: [rdma, tcp], default: rdma}
         address: {type: string, description: An IP address that hosts can reach.}
-        port: {type: integer, description: Its RDMA port., minimum: 1, maximum: 65535, default: 4420}
+        port: {type: integer, description: Its port., minimum: 1, maximum: 65535, default: 4420}
         portId: {type: integer, description: 'Its id in the discovery log. Chosen if omitted, and then kept.', minimum: 0,
           maximum: 65535}
         listeners:
@@ -1066,7 +1068,8 @@ components:
         hostId: {type: string, description: The host's identifier.}
         subsystemNqn: {type: string, description: The subsystem's NQN.}
         listener: {type: string, description: The listener that took it.}
-        device: {type: string, description: The RDMA device.}
+        transport: {type: string, description: How the host came., enum: [rdma, tcp]}
+        device: {type: string, description: The RDMA device. Left out on TCP.}
         localAddress: {type: string, description: The target's address.}
         localPort: {type: integer, description: The target's port.}
         remoteAddress: {type: string, description: The host's address.}

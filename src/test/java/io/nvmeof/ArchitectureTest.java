@@ -26,7 +26,8 @@ class ArchitectureTest {
             Map.entry("events", ""),
             Map.entry("nvme", ""),
             Map.entry("sys", "bindings"),
-            Map.entry("sys.rdma", "sys bindings"),
+            Map.entry("sys.net", "sys bindings"),
+            Map.entry("sys.rdma", "sys.net sys bindings"),
             Map.entry("reactor", "sys"),
             Map.entry("storage", "reactor sys"),
             Map.entry("auth", "nvme"),
@@ -38,8 +39,9 @@ class ArchitectureTest {
             Map.entry(
                     "core.nvm", "core core.catalog core.namespace core.counters reservation nvme storage reactor sys"),
             Map.entry("core.admin", "core.* reservation nvme storage reactor sys"),
-            Map.entry("transport", "nvme reactor sys"),
+            Map.entry("transport", "nvme reactor sys sys.net"),
             Map.entry("rdma", "transport core core.catalog nvme reactor sys.*"),
+            Map.entry("tcp", "transport core core.catalog nvme reactor sys sys.net"),
             Map.entry("fabric", "rdma transport reactor nvme sys.*"),
             Map.entry("config.spec", ""),
             Map.entry("config", "config.spec nvme"),
@@ -49,7 +51,8 @@ class ArchitectureTest {
             Map.entry("config.nvmet", "config.edit config config.spec nvme"),
             Map.entry("volume.identity", "config.* storage sys"),
             Map.entry("volume", "volume.identity config.* storage reactor sys"),
-            Map.entry("control", "volume.* config.* transport core.* auth reservation storage reactor nvme sys"),
+            Map.entry(
+                    "control", "volume.* config.* transport core.* auth reservation storage reactor nvme sys sys.net"),
             Map.entry("control.watch", "control config.* reactor sys"),
             Map.entry("http", "sys"),
             Map.entry("api.gate", "http config.*"),
@@ -57,7 +60,7 @@ class ArchitectureTest {
             Map.entry("monitoring", "http control.* config transport core.* storage reactor nvme sys"),
             Map.entry(
                     "app",
-                    "api.gate control.* volume.* config.* fabric rdma transport core.* storage reactor nvme sys.*"));
+                    "api.gate control.* volume.* config.* fabric rdma tcp transport core.* storage reactor nvme sys.*"));
 
     private static final int MOST_FILES_IN_A_FOLDER = 24;
 
@@ -127,6 +130,7 @@ class ArchitectureTest {
                         "..core..",
                         "..transport..",
                         "..rdma..",
+                        "..tcp..",
                         "..events..")
                 .should()
                 .dependOnClassesThat()

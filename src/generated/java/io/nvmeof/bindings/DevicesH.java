@@ -24,60 +24,6 @@ public class DevicesH extends DevicesH$shared {
             .or(SymbolLookup.loaderLookup())
             .or(Linker.nativeLinker().defaultLookup());
 
-    private static final int NETLINK_ROUTE = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * #define NETLINK_ROUTE 0
-     * }
-     */
-    public static int NETLINK_ROUTE() {
-        return NETLINK_ROUTE;
-    }
-    private static final int NETLINK_KOBJECT_UEVENT = (int)15L;
-    /**
-     * {@snippet lang=c :
-     * #define NETLINK_KOBJECT_UEVENT 15
-     * }
-     */
-    public static int NETLINK_KOBJECT_UEVENT() {
-        return NETLINK_KOBJECT_UEVENT;
-    }
-    private static final int RTMGRP_LINK = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * #define RTMGRP_LINK 1
-     * }
-     */
-    public static int RTMGRP_LINK() {
-        return RTMGRP_LINK;
-    }
-    private static final int RTMGRP_IPV4_IFADDR = (int)16L;
-    /**
-     * {@snippet lang=c :
-     * #define RTMGRP_IPV4_IFADDR 16
-     * }
-     */
-    public static int RTMGRP_IPV4_IFADDR() {
-        return RTMGRP_IPV4_IFADDR;
-    }
-    private static final int RTMGRP_IPV6_IFADDR = (int)256L;
-    /**
-     * {@snippet lang=c :
-     * #define RTMGRP_IPV6_IFADDR 256
-     * }
-     */
-    public static int RTMGRP_IPV6_IFADDR() {
-        return RTMGRP_IPV6_IFADDR;
-    }
-    private static final int POLLIN = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * #define POLLIN 1
-     * }
-     */
-    public static int POLLIN() {
-        return POLLIN;
-    }
     private static final int IBV_TRANSPORT_IWARP = (int)1L;
     /**
      * {@snippet lang=c :
@@ -741,33 +687,6 @@ public class DevicesH extends DevicesH$shared {
            throw new AssertionError("should not reach here", ex$);
         }
     }
-    private static final int SOCK_RAW = (int)3L;
-    /**
-     * {@snippet lang=c :
-     * enum __socket_type.SOCK_RAW = 3
-     * }
-     */
-    public static int SOCK_RAW() {
-        return SOCK_RAW;
-    }
-    private static final int SOCK_CLOEXEC = (int)524288L;
-    /**
-     * {@snippet lang=c :
-     * enum __socket_type.SOCK_CLOEXEC = 524288
-     * }
-     */
-    public static int SOCK_CLOEXEC() {
-        return SOCK_CLOEXEC;
-    }
-    private static final int SOCK_NONBLOCK = (int)2048L;
-    /**
-     * {@snippet lang=c :
-     * enum __socket_type.SOCK_NONBLOCK = 2048
-     * }
-     */
-    public static int SOCK_NONBLOCK() {
-        return SOCK_NONBLOCK;
-    }
     private static final int ibv_device__transport_type = (int)20L;
     /**
      * {@snippet lang=c :
@@ -948,78 +867,6 @@ public class DevicesH extends DevicesH$shared {
     public static int ibv_async_event__event_type() {
         return ibv_async_event__event_type;
     }
-    private static final int sizeof__sockaddr_nl = (int)12L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.sizeof__sockaddr_nl = 12
-     * }
-     */
-    public static int sizeof__sockaddr_nl() {
-        return sizeof__sockaddr_nl;
-    }
-    private static final int sockaddr_nl__nl_groups = (int)8L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.sockaddr_nl__nl_groups = 8
-     * }
-     */
-    public static int sockaddr_nl__nl_groups() {
-        return sockaddr_nl__nl_groups;
-    }
-    private static final int sizeof__pollfd = (int)8L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.sizeof__pollfd = 8
-     * }
-     */
-    public static int sizeof__pollfd() {
-        return sizeof__pollfd;
-    }
-    private static final int pollfd__fd = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.pollfd__fd = 0
-     * }
-     */
-    public static int pollfd__fd() {
-        return pollfd__fd;
-    }
-    private static final int pollfd__events = (int)4L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.pollfd__events = 4
-     * }
-     */
-    public static int pollfd__events() {
-        return pollfd__events;
-    }
-    private static final int pollfd__revents = (int)6L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.pollfd__revents = 6
-     * }
-     */
-    public static int pollfd__revents() {
-        return pollfd__revents;
-    }
-    private static final int AF_NETLINK = (int)16L;
-    /**
-     * {@snippet lang=c :
-     * #define AF_NETLINK 16
-     * }
-     */
-    public static int AF_NETLINK() {
-        return AF_NETLINK;
-    }
-    private static final int SYS_bind = (int)49L;
-    /**
-     * {@snippet lang=c :
-     * #define SYS_bind 49
-     * }
-     */
-    public static int SYS_bind() {
-        return SYS_bind;
-    }
     private static final int SYS_dup3 = (int)292L;
     /**
      * {@snippet lang=c :
@@ -1037,33 +884,6 @@ public class DevicesH extends DevicesH$shared {
      */
     public static int SYS_openat() {
         return SYS_openat;
-    }
-    private static final int SYS_ppoll = (int)271L;
-    /**
-     * {@snippet lang=c :
-     * #define SYS_ppoll 271
-     * }
-     */
-    public static int SYS_ppoll() {
-        return SYS_ppoll;
-    }
-    private static final int SYS_read = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * #define SYS_read 0
-     * }
-     */
-    public static int SYS_read() {
-        return SYS_read;
-    }
-    private static final int SYS_socket = (int)41L;
-    /**
-     * {@snippet lang=c :
-     * #define SYS_socket 41
-     * }
-     */
-    public static int SYS_socket() {
-        return SYS_socket;
     }
 }
 

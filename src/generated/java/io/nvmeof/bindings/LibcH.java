@@ -212,6 +212,15 @@ public class LibcH extends LibcH$shared {
     public static int EADDRNOTAVAIL() {
         return EADDRNOTAVAIL;
     }
+    private static final int ECONNABORTED = (int)103L;
+    /**
+     * {@snippet lang=c :
+     * #define ECONNABORTED 103
+     * }
+     */
+    public static int ECONNABORTED() {
+        return ECONNABORTED;
+    }
     private static final int ECONNRESET = (int)104L;
     /**
      * {@snippet lang=c :
@@ -427,6 +436,15 @@ public class LibcH extends LibcH$shared {
      */
     public static int EPOLL_CTL_DEL() {
         return EPOLL_CTL_DEL;
+    }
+    private static final int EPOLL_CTL_MOD = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * #define EPOLL_CTL_MOD 3
+     * }
+     */
+    public static int EPOLL_CTL_MOD() {
+        return EPOLL_CTL_MOD;
     }
     private static final int MAP_NORESERVE = (int)16384L;
     /**
@@ -648,6 +666,15 @@ public class LibcH extends LibcH$shared {
      */
     public static int EPOLLIN() {
         return EPOLLIN;
+    }
+    private static final int EPOLLOUT = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * enum EPOLL_EVENTS.EPOLLOUT = 4
+     * }
+     */
+    public static int EPOLLOUT() {
+        return EPOLLOUT;
     }
 
     private static class epoll_create1 {

@@ -35,6 +35,7 @@ import io.nvmeof.core.counters.Traffic;
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.DhchapGroup;
 import io.nvmeof.nvme.DhchapHash;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.volume.Handover.KeptFile;
 import io.nvmeof.volume.StorageSurvey;
@@ -80,7 +81,8 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             Statuses.class,
             StorageSurvey.class,
             SubsystemConfig.class,
-            SubsystemSpec.class
+            SubsystemSpec.class,
+            TransportType.class
         },
         ignoreNested = false)
 final class JsonTypes {

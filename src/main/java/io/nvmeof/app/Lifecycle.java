@@ -9,7 +9,7 @@ import io.nvmeof.control.KnownDiskRecords;
 import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.LogText;
-import io.nvmeof.transport.Transport;
+import io.nvmeof.transport.Transports;
 import io.nvmeof.volume.Futures;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
@@ -35,7 +35,7 @@ final class Lifecycle {
     private final Settings settings;
     private final ControlPlane control;
     private final ConfigFileWatcher files;
-    private final Transport fabric;
+    private final Transports fabric;
     private final Target target;
     private final KnownDiskRecords knownDisks;
     private final EventLogger eventLog;
@@ -43,12 +43,12 @@ final class Lifecycle {
             Thread.ofPlatform().name("nvmeof-upkeep").daemon().factory());
     private String upkeepFailure = "";
 
-    /** The settings come first, since making them checks that the native libraries are there. */
+    /** The settings come first, since making them checks the platform. */
     Lifecycle(
             Settings settings,
             ControlPlane control,
             ConfigFileWatcher files,
-            Transport fabric,
+            Transports fabric,
             Target target,
             KnownDiskRecords knownDisks,
             EventHistory events) {

@@ -17,6 +17,8 @@ import io.nvmeof.core.Target;
 import io.nvmeof.core.admin.Commands;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.LogText;
+import io.nvmeof.fabric.CmEventLoop;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rdma.RdmaDataPath;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
@@ -26,14 +28,18 @@ import io.nvmeof.sys.Descriptors;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rdma.NativeLibraries;
 import io.nvmeof.sys.rdma.NativeVerbs;
+import io.nvmeof.tcp.TcpTransport;
+import io.nvmeof.transport.AbsentTransport;
 import io.nvmeof.transport.QueueLimits;
 import io.nvmeof.transport.QueueTable;
 import io.nvmeof.transport.Transport;
+import io.nvmeof.transport.Transports;
 import io.nvmeof.volume.BackendLimits;
 import io.nvmeof.volume.Volumes;
 import io.nvmeof.volume.identity.StorageRoots;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.Expressions;
+import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.nio.file.Files;
@@ -77,7 +83,7 @@ final class Wiring {
         Function<String, Optional<String>> lookUp = name -> Expressions.withoutExpansion(
                 () -> config.getOptionalValue(name.toLowerCase(Locale.ROOT).replace('_', '.'), String.class));
         return orStop(() -> {
-            NativeLibraries.require();
+            NativeLibraries.requirePlatform();
             return Settings.read(lookUp, Resources.detect());
         });
     }
@@ -151,6 +157,18 @@ final class Wiring {
         return new RdmaDataPath(new NativeVerbs(), reactors, target, queues);
     }
 
+    /** The beans of RDMA are made only if its libraries are there. */
+    @Produces
+    @Singleton
+    Transports transports(
+            Instance<CmEventLoop> rdma, Reactors reactors, Target target, QueueTable queues, EventSink events) {
+        return orStop(() -> new Transports(List.of(
+                NativeLibraries.loadRdma()
+                        .<Transport>map(lack -> new AbsentTransport(TransportType.RDMA, lack, events))
+                        .orElseGet(rdma::get),
+                new TcpTransport(target, reactors, queues, Descriptors.ofThisProcess(), Clock.SYSTEM))));
+    }
+
     @Produces
     @Singleton
     ConfigFiles configFiles(Settings settings) {
@@ -191,7 +209,7 @@ final class Wiring {
             Exports exports,
             Target target,
             KnownDiskRecords knownDisks,
-            Transport fabric,
+            Transports fabric,
             EventSink events) {
         var limits = new BackendLimits(settings.memoryBackendBytes(), Descriptors.ofThisProcess(), settings.reactors());
         return new ControlPlane(state, volumes, exports, target, knownDisks, fabric::apply, events, limits);

@@ -5,6 +5,7 @@ import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.util.NetUtil;
+import io.nvmeof.nvme.TransportType;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.Optional;
@@ -22,6 +23,10 @@ final class Addresses {
 
     static int port(String field, @Nullable Integer port) {
         return Fields.inRange(field, requireNonNullElse(port, DEFAULT_PORT), 1, MAX_PORT);
+    }
+
+    static TransportType transport(@Nullable String written) {
+        return written == null ? TransportType.RDMA : Fields.choice("transport", written, TransportType.class);
     }
 
     /** Returns the shortest form. A link-local IPv6 address may end in {@code %interface}. */

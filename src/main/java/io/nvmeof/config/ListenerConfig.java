@@ -1,9 +1,11 @@
 package io.nvmeof.config;
 
 import static io.nvmeof.config.ConfigException.invalid;
+import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.nvme.AnaState;
+import io.nvmeof.nvme.TransportType;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ListenerConfig(
         String name,
+        TransportType transport,
         String address,
         int port,
         @Nullable Integer probePort,
@@ -33,14 +36,21 @@ public record ListenerConfig(
     private static final int MAX_TOS = 255;
 
     public ListenerConfig {
+        // Stored listeners name no transport unless TCP existed when they were written.
+        transport = requireNonNullElse(transport, TransportType.RDMA);
         anaStates = Collections.unmodifiableSortedMap(new TreeMap<>(anaStates));
     }
 
     public static ListenerConfig from(
             String name, ListenerSpec spec, @Nullable ListenerConfig old, @Nullable String file) {
         Fields.matches("name", spec.name(), name);
+        TransportType transport = Addresses.transport(spec.transport());
+        if (transport == TransportType.TCP && spec.probePort() != null) {
+            throw invalid("probePort", "answers RDMA's datagram requests, so a TCP listener cannot have one");
+        }
         return new ListenerConfig(
                 Fields.name("name", name),
+                transport,
                 Addresses.canonical(spec.address()),
                 Addresses.port("port", spec.port()),
                 spec.probePort() == null ? null : Addresses.port("probePort", spec.probePort()),
@@ -70,30 +80,32 @@ public record ListenerConfig(
     /** Whether the kernel would refuse to bind both to one port. */
     public boolean sharesAddressWith(ListenerConfig other) {
         boolean sameFamily = address.contains(":") == other.address.contains(":");
-        return address.equals(other.address)
-                || (sameFamily && (Addresses.isWildcard(address) || Addresses.isWildcard(other.address)));
+        boolean wildcard = Addresses.isWildcard(address) || Addresses.isWildcard(other.address);
+        return transport == other.transport && (address.equals(other.address) || (sameFamily && wildcard));
     }
 
     public boolean hasEndpointOf(ListenerConfig other) {
-        return address.equals(other.address) && port == other.port;
+        return transport == other.transport && address.equals(other.address) && port == other.port;
     }
 
     public ListenerConfig withDiscovery(int id, DiscoveryScope scope) {
-        return new ListenerConfig(name, address, port, probePort, tos, id, scope, anaStates, file);
+        return new ListenerConfig(name, transport, address, port, probePort, tos, id, scope, anaStates, file);
     }
 
     public ListenerConfig withAnaStates(SortedMap<Integer, AnaState> states) {
-        return new ListenerConfig(name, address, port, probePort, tos, portId, discovery, states, file);
+        return new ListenerConfig(name, transport, address, port, probePort, tos, portId, discovery, states, file);
     }
 
     public ListenerSpec spec() {
         Map<String, @Nullable String> states = new LinkedHashMap<>();
         anaStates.forEach((group, state) -> states.put(group.toString(), Fields.label(state)));
-        return new ListenerSpec(name, address, port, probePort, tos, portId, Fields.label(discovery), states);
+        return new ListenerSpec(
+                name, Fields.label(transport), address, port, probePort, tos, portId, Fields.label(discovery), states);
     }
 
     @Override
     public ListenerConfig withFile(@Nullable String newFile) {
-        return new ListenerConfig(name, address, port, probePort, tos, portId, discovery, anaStates, newFile);
+        return new ListenerConfig(
+                name, transport, address, port, probePort, tos, portId, discovery, anaStates, newFile);
     }
 }

@@ -4,6 +4,7 @@ import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.nvmeof.nvme.TransportType;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -36,9 +37,9 @@ public final class PortIds {
     }
 
     /** An address that is deleted and comes back gets the same id, and the nodes of one subsystem get different ones. */
-    public static int derivedFrom(String address, int port) {
+    public static int derivedFrom(TransportType transport, String address, int port) {
         CRC32C crc = new CRC32C();
-        crc.update((address + " " + port).getBytes(UTF_8));
+        crc.update((address + " " + port + (transport == TransportType.RDMA ? "" : " " + transport)).getBytes(UTF_8));
         return FIRST_DERIVED + (int) (crc.getValue() % (MAX - FIRST_DERIVED + 1));
     }
 
@@ -76,7 +77,7 @@ public final class PortIds {
                 .filter(listener::hasEndpointOf)
                 .map(ListenerConfig::portId)
                 .findAny()
-                .orElseGet(() -> derivedFrom(listener.address(), listener.port()));
+                .orElseGet(() -> derivedFrom(listener.transport(), listener.address(), listener.port()));
     }
 
     /** Version 1 stored no ids. Its hosts saw the listeners, and then the referrals, counted in the order of their names. */

@@ -2,8 +2,10 @@ package io.nvmeof.config;
 
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.spec.ReferralSpec;
+import io.nvmeof.nvme.TransportType;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
@@ -18,12 +20,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record ReferralConfig(
         String name,
+        TransportType transport,
         String address,
         int port,
         int portId,
         @Nullable List<String> listeners,
-        @Nullable String file) implements Owned<ReferralConfig> {
+        @Nullable String file)
+        implements Owned<ReferralConfig> {
     public ReferralConfig {
+        transport = requireNonNullElse(transport, TransportType.RDMA);
         listeners = listeners == null ? null : List.copyOf(listeners);
     }
 
@@ -39,11 +44,14 @@ public record ReferralConfig(
                     "address", quote(address) + " names an interface, which means nothing to a host; leave it out");
         }
         int port = Addresses.port("port", spec.port());
+        TransportType transport = Addresses.transport(spec.transport());
         return new ReferralConfig(
                 Fields.name("name", name),
+                transport,
                 address,
                 port,
-                PortIds.statedOr(spec.portId(), old == null ? PortIds.derivedFrom(address, port) : old.portId),
+                PortIds.statedOr(
+                        spec.portId(), old == null ? PortIds.derivedFrom(transport, address, port) : old.portId),
                 spec.listeners() == null ? null : listenerNames(spec.listeners()),
                 file);
     }
@@ -68,7 +76,7 @@ public record ReferralConfig(
     }
 
     ReferralConfig withPortId(int id) {
-        return new ReferralConfig(name, address, port, id, listeners, file);
+        return new ReferralConfig(name, transport, address, port, id, listeners, file);
     }
 
     public InetSocketAddress socketAddress() {
@@ -76,11 +84,11 @@ public record ReferralConfig(
     }
 
     public ReferralSpec spec() {
-        return new ReferralSpec(name, address, port, portId, listeners);
+        return new ReferralSpec(name, Fields.label(transport), address, port, portId, listeners);
     }
 
     @Override
     public ReferralConfig withFile(@Nullable String newFile) {
-        return new ReferralConfig(name, address, port, portId, listeners, newFile);
+        return new ReferralConfig(name, transport, address, port, portId, listeners, newFile);
     }
 }

@@ -1,6 +1,7 @@
 package io.nvmeof.control;
 
 import io.netty.util.NetUtil;
+import io.nvmeof.config.Fields;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.catalog.Route;
 import io.nvmeof.core.counters.Traffic;
@@ -8,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A controller as the API shows it.
@@ -22,7 +24,8 @@ public record ConnectionView(
         String hostId,
         String subsystemNqn,
         String listener,
-        String device,
+        String transport,
+        @Nullable String device,
         String localAddress,
         int localPort,
         String remoteAddress,
@@ -44,6 +47,7 @@ public record ConnectionView(
                 controller.hostId().toString(),
                 controller.subsystemNqn(),
                 route.listener(),
+                Fields.label(route.transport()),
                 route.device(),
                 NetUtil.toAddressString(route.local().getAddress()),
                 route.local().getPort(),

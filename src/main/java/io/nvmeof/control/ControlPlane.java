@@ -307,7 +307,12 @@ public final class ControlPlane {
     private CompletableFuture<Void> bind(Configuration config) {
         return binder.apply(config.listeners().values().stream()
                 .map(listener -> new WantedListener(
-                        listener.name(), listener.address(), listener.port(), listener.probePort(), listener.tos()))
+                        listener.name(),
+                        listener.transport(),
+                        listener.address(),
+                        listener.port(),
+                        listener.probePort(),
+                        listener.tos()))
                 .toList());
     }
 

@@ -1,5 +1,7 @@
 package io.nvmeof.control;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.Fields;
 import io.nvmeof.config.HostConfig;
@@ -14,8 +16,8 @@ import io.nvmeof.core.catalog.Route;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.transport.DeviceStatus;
-import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.TransportStatus;
+import io.nvmeof.transport.Transports;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -104,10 +106,10 @@ public final class Statuses {
             @Nullable String reason) {}
 
     private final Exports exports;
-    private final Transport fabric;
+    private final Transports fabric;
     private final Target target;
 
-    Statuses(Exports exports, Transport fabric, Target target) {
+    Statuses(Exports exports, Transports fabric, Target target) {
         this.exports = exports;
         this.fabric = fabric;
         this.target = target;
@@ -118,7 +120,7 @@ public final class Statuses {
     }
 
     public List<OfDevice> devices() {
-        Map<String, Long> connections = connectionsBy(Route::device);
+        Map<String, Long> connections = connectionsBy(route -> requireNonNullElse(route.device(), ""));
         return fabric.status().devices().stream()
                 .map(device -> new OfDevice(
                         device.name(),

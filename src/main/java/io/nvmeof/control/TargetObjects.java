@@ -18,7 +18,7 @@ import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.core.namespace.NamespaceDefinition;
 import io.nvmeof.nvme.DhchapKey;
-import io.nvmeof.sys.LocalAddress;
+import io.nvmeof.sys.net.LocalAddress;
 import io.nvmeof.transport.ListenAddress;
 import io.nvmeof.volume.identity.Disk;
 import java.time.Instant;
@@ -106,6 +106,7 @@ public final class TargetObjects {
         return new Portal(
                 listener.name(),
                 listener.portId(),
+                listener.transport(),
                 ListenAddress.parse(listener.address()).socketAddress(listener.port(), interfaces),
                 listener.discovery() == DiscoveryScope.ALL,
                 listener.anaStates());
@@ -114,6 +115,7 @@ public final class TargetObjects {
     static Referral referral(ReferralConfig config) {
         return new Referral(
                 config.portId(),
+                config.transport(),
                 config.socketAddress(),
                 config.listeners() == null ? null : Set.copyOf(config.listeners()));
     }

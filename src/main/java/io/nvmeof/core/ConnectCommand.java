@@ -68,8 +68,8 @@ final class ConnectCommand implements Handler {
         if (command.bits(10, 0, 16) != 0) {
             return new Refusal(Status.CONNECT_INCOMPATIBLE_FORMAT, 0, "the Connect command has an unknown format");
         }
-        if (command.bits(10, 16, 16) != queue.id()) {
-            return Refusal.invalid(QID, "the queue id is not the one in the connect request");
+        if (!queue.adoptId(command.bits(10, 16, 16))) {
+            return Refusal.invalid(QID, "the queue id is too high, or is not the one in the connect request");
         }
         if (entries(command) < 2 || entries(command) > queue.entries()) {
             return Refusal.invalid(
@@ -143,7 +143,8 @@ final class ConnectCommand implements Handler {
         if (controller == null
                 || !controller.hostNqn().equals(data.hostNqn())
                 || !controller.hostId().equals(data.hostId())
-                || !controller.route().listener().equals(queue.route().listener())) {
+                || !controller.route().listener().equals(queue.route().listener())
+                || controller.route().transport() != queue.route().transport()) {
             return Refusal.passing(
                     IN_DATA | ConnectData.CNTLID, "the host has no controller " + data.controllerId() + " here");
         }

@@ -3,6 +3,7 @@ package io.nvmeof.core;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.core.catalog.Route;
+import io.nvmeof.core.counters.Phase;
 import io.nvmeof.core.counters.QueueTraffic;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.core.namespace.NamespaceAccess;
@@ -14,12 +15,13 @@ import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.reactor.BufferClaim;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * may run in the state that it and its controller are in. Only its reactor uses it, apart from the readings.
  */
 public final class NvmeQueue implements Sender {
+    /** In place of an id, for a transport whose queues get theirs from the Connect command. */
+    public static final int UNNAMED = -1;
+
     /** What a queue needs of its transport. */
     public interface Connection {
         /** Sends nothing more, and disconnects. */
@@ -47,7 +52,7 @@ public final class NvmeQueue implements Sender {
     private final Target target;
     private final Reactor reactor;
     private final Route route;
-    private final int id;
+    private final boolean namedByConnect;
     private final Connection connection;
     private final List<Request> requests = new ArrayList<>();
     private final FusedPairing pairing = new FusedPairing();
@@ -57,6 +62,7 @@ public final class NvmeQueue implements Sender {
     private @Nullable Controller controller;
     private @Nullable Authentication authentication;
     private volatile boolean trusted;
+    private int id;
     private int entries;
     private int head;
     private int outstanding;
@@ -70,7 +76,8 @@ public final class NvmeQueue implements Sender {
         this.target = target;
         this.reactor = reactor;
         this.route = route;
-        this.id = id;
+        namedByConnect = id == UNNAMED;
+        this.id = namedByConnect ? 0 : id;
         this.entries = entries;
         this.connection = connection;
         openedNanos = reactor.lastProgressNanos();
@@ -78,6 +85,10 @@ public final class NvmeQueue implements Sender {
 
     public int id() {
         return id;
+    }
+
+    Phase transportPhase() {
+        return route.transport() == TransportType.TCP ? Phase.TCP : Phase.RDMA;
     }
 
     Connection connection() {
@@ -137,6 +148,14 @@ public final class NvmeQueue implements Sender {
         requests.add(request);
     }
 
+    /** Takes the id in a Connect command. Returns false if the transport has given the queue another. */
+    boolean adoptId(int stated) {
+        if (namedByConnect && stated <= TargetLimits.MAX_IO_QUEUES) {
+            id = stated;
+        }
+        return id == stated;
+    }
+
     void connect(Controller to, int agreedEntries, boolean mustAuthenticate) {
         controller = to;
         entries = agreedEntries;
@@ -158,8 +177,8 @@ public final class NvmeQueue implements Sender {
             // Before the queue stops waiting, as its controller may have nothing else to live on.
             controller().keepAlive().heardAt(reactor.nowNanos());
             target.waitingQueues().renew(route, reactor.nowNanos());
-            stopWaiting();
         }
+        stopWaiting();
     }
 
     private void stopWaiting() {
@@ -263,6 +282,7 @@ public final class NvmeQueue implements Sender {
         if (closed) {
             return;
         }
+        traffic.addNewsTo(target.trafficOf(route.transport()));
         long now = reactor.nowNanos();
         if (!trusted) {
             tickSetUp(now);
@@ -288,18 +308,13 @@ public final class NvmeQueue implements Sender {
         }
         if (controller != null) {
             authentication().checkDeadline(now);
-        } else if (now - openedNanos > TargetLimits.SET_UP_DEADLINE.toNanos()) {
-            giveUpAfter(TargetLimits.SET_UP_DEADLINE);
-        } else if (now - openedNanos > TargetLimits.CONNECT_DEADLINE.toNanos()
-                && !(waiting && target.waitingQueues().isAdvancing(route, now))) {
-            giveUpAfter(TargetLimits.CONNECT_DEADLINE);
+            return;
         }
-    }
-
-    private void giveUpAfter(Duration deadline) {
-        String reason = "no Connect command succeeded within " + deadline.toSeconds() + " s";
-        refuse(reason, "", "");
-        close(reason);
+        String overdue = target.waitingQueues().whyOverdue(route, waiting, openedNanos, now);
+        if (overdue != null) {
+            refuse(overdue, "", "");
+            close(overdue);
+        }
     }
 
     /** A transport uses its first requests most, so a shallow queue's scan ends early. */
@@ -331,6 +346,7 @@ public final class NvmeQueue implements Sender {
             return;
         }
         closed = true;
+        traffic.addNewsTo(target.trafficOf(route.transport()));
         stopWaiting();
         connection.disconnect(reason);
         requests.forEach(Request::abandon);
@@ -342,6 +358,16 @@ public final class NvmeQueue implements Sender {
         } else if (controller != null) {
             controller.ioQueues().release(this);
         }
+    }
+
+    /** Ends the queue for a fault in the transport's protocol, which the operator hears of whatever the queue's state. */
+    public void closeForFault(String reason) {
+        Map<String, String> details = controller == null
+                ? route.eventDetails("", "")
+                : route.eventDetails(
+                        controller.hostNqn(), controller.subsystem().nqn());
+        target.events().emit(new Event(EventType.PROTOCOL_ERROR, route.listener(), reason, details));
+        close(reason);
     }
 
     /** @param contained whether the end of this queue undoes all the harm; otherwise liveness fails too */

@@ -160,7 +160,7 @@ public abstract class Request {
     }
 
     public final void onDataFetched() {
-        spend(Phase.TRANSPORT);
+        spend(queue.transportPhase());
         execute(dataAddress);
     }
 
@@ -170,6 +170,8 @@ public abstract class Request {
         try {
             if (!queue.mayExecute(command)) {
                 complete(Status.ABORTED_QUEUE_DELETED);
+            } else if (!isDataIntact()) {
+                complete(Status.TRANSIENT_TRANSPORT_ERROR);
             } else if (fusedPair != null) {
                 fusedPair.arrive(this);
             } else if (!access.isBound()) {
@@ -263,7 +265,7 @@ public abstract class Request {
     }
 
     public final void onResponseSent() {
-        spend(Phase.TRANSPORT);
+        spend(queue.transportPhase());
         if (access.isBound()) {
             access.lane().counters().addTimes(access.kind(), phaseNanos);
         }
@@ -357,6 +359,11 @@ public abstract class Request {
         } else {
             Memory.zero(dataAddress, dataBytes);
         }
+    }
+
+    /** False if the transport has found that the host's data was damaged on its way. */
+    protected boolean isDataIntact() {
+        return true;
     }
 
     /** Whether the transport can send from {@link Memory#ZEROS}. */

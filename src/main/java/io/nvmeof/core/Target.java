@@ -6,12 +6,14 @@ import io.nvmeof.core.catalog.Portal;
 import io.nvmeof.core.catalog.Referral;
 import io.nvmeof.core.catalog.Revocation;
 import io.nvmeof.core.catalog.Subsystem;
+import io.nvmeof.core.counters.TrafficSum;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.core.namespace.NamespaceDefinition;
 import io.nvmeof.core.namespace.NamespaceFlush;
 import io.nvmeof.core.namespace.Reservations;
 import io.nvmeof.core.namespace.ScratchPools;
 import io.nvmeof.events.EventSink;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.reactor.Workers;
@@ -34,6 +36,8 @@ public final class Target {
     private final Controllers controllers = new Controllers();
     private final KnownDisks knownDisks = new KnownDisks();
     private final WaitingQueues waitingQueues = new WaitingQueues();
+    private final TrafficSum rdmaTraffic = new TrafficSum();
+    private final TrafficSum tcpTraffic = new TrafficSum();
     private final long startNanos = System.nanoTime();
     private final List<CompletableFuture<Void>> revocations = new ArrayList<>();
 
@@ -107,6 +111,10 @@ public final class Target {
         return CompletableFuture.allOf(revocations.toArray(CompletableFuture[]::new));
     }
 
+    public TrafficSum trafficOf(TransportType transport) {
+        return transport == TransportType.TCP ? tcpTraffic : rdmaTraffic;
+    }
+
     /** Oldest first. */
     public List<ControllerStatus> controllers() {
         return controllers.all().stream()
@@ -174,7 +182,7 @@ public final class Target {
         return controllers;
     }
 
-    WaitingQueues waitingQueues() {
+    public WaitingQueues waitingQueues() {
         return waitingQueues;
     }
 

@@ -3,8 +3,10 @@ package io.nvmeof.core;
 import io.nvmeof.core.catalog.Route;
 import io.nvmeof.nvme.TargetLimits;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The I/O queues that hosts have opened and cannot use yet. Linux opens all of a controller's queues before it sends
@@ -13,7 +15,7 @@ import java.util.Map;
  *
  * <p>Any thread; it locks, but only while queues are being set up.
  */
-final class WaitingQueues {
+public final class WaitingQueues {
     private record Origin(String listener, InetAddress host) {
         static Origin of(Route route) {
             return new Origin(route.listener(), route.remote().getAddress());
@@ -28,11 +30,11 @@ final class WaitingQueues {
 
     private final Map<Origin, Group> groups = new HashMap<>();
 
-    synchronized void add(Route route, long nowNanos) {
+    public synchronized void add(Route route, long nowNanos) {
         groups.merge(Origin.of(route), new Group(1, nowNanos), Group::plus);
     }
 
-    synchronized void remove(Route route) {
+    public synchronized void remove(Route route) {
         groups.computeIfPresent(
                 Origin.of(route),
                 (_, group) -> group.queues == 1 ? null : new Group(group.queues - 1, group.lastStepNanos));
@@ -41,6 +43,23 @@ final class WaitingQueues {
     /** One of the host's I/O queues has become usable. */
     synchronized void renew(Route route, long nowNanos) {
         groups.computeIfPresent(Origin.of(route), (_, group) -> group.plus(new Group(0, nowNanos)));
+    }
+
+    /**
+     * Why a queue that has no controller must be given up, or null while it has time.
+     *
+     * @param waiting whether it was {@linkplain #add added}
+     */
+    @Nullable
+    public String whyOverdue(Route route, boolean waiting, long openedNanos, long nowNanos) {
+        long age = nowNanos - openedNanos;
+        boolean pastLast = age > TargetLimits.SET_UP_DEADLINE.toNanos();
+        if (!pastLast
+                && (age <= TargetLimits.CONNECT_DEADLINE.toNanos() || (waiting && isAdvancing(route, nowNanos)))) {
+            return null;
+        }
+        Duration deadline = pastLast ? TargetLimits.SET_UP_DEADLINE : TargetLimits.CONNECT_DEADLINE;
+        return "no Connect command succeeded within " + deadline.toSeconds() + " s";
     }
 
     /** Whether the host has queues that wait, and has lately opened or connected one. */

@@ -25,6 +25,9 @@ public enum EventType {
     CONNECT_ABANDONED(true),
     /** A call failed on our side while a connection was set up. */
     CONNECT_FAILED(true),
+    /** A TCP connection ended because one side found a PDU of the other wrong. */
+    PROTOCOL_ERROR(true),
+
     CONTROLLER_CONNECTED(false),
     CONTROLLER_DISCONNECTED(false),
     /** A host that had proved itself before failed to do so again. At a first attempt it is refused instead. */

@@ -133,7 +133,7 @@ final class Binding {
         }
         interfaces = address.interfacesIn(tracker.addresses());
         if (interfaces.isEmpty() && !address.isWildcard()) {
-            return absent();
+            return address.absence();
         }
         try {
             channel.ensureOpen();
@@ -181,23 +181,7 @@ final class Binding {
     }
 
     private String explain(NativeException e) {
-        if (e.errno() == Errno.EADDRNOTAVAIL) {
-            return absent();
-        }
-        if (e.errno() == Errno.ENODEV) {
-            return deviceless();
-        }
-        if (e.errno() == Errno.EADDRINUSE) {
-            return address.withPort(port) + " is in use by another listener or process";
-        }
-        if (e.errno() == Errno.EACCES) {
-            return "port " + port + " needs the capability NET_BIND_SERVICE";
-        }
-        return "cannot listen on " + address.withPort(port) + ": " + e.getMessage();
-    }
-
-    private String absent() {
-        return "address " + address + " is not on any network interface";
+        return e.errno() == Errno.ENODEV ? deviceless() : address.explain(e, port);
     }
 
     private String deviceless() {

@@ -1,7 +1,7 @@
 package io.nvmeof.fabric;
 
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.Waiter;
+import io.nvmeof.sys.net.Waiter;
 import io.nvmeof.sys.rdma.CmEvent;
 import io.nvmeof.sys.rdma.ConnectionManager;
 import java.util.function.Consumer;

@@ -32,6 +32,7 @@ final class FabricCounters {
                 setupFailures.sum(),
                 rebinds.sum(),
                 probes.sum(),
+                0,
                 cmEvents.snapshot(),
                 ports);
     }

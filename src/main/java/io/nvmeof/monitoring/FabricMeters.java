@@ -6,30 +6,38 @@ import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Target;
+import io.nvmeof.core.counters.TrafficSum;
 import io.nvmeof.nvme.AnaState;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.transport.ListenerStatus;
 import io.nvmeof.transport.PortCounter;
 import io.nvmeof.transport.QueueTable;
-import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.TransportStatus;
 import io.nvmeof.transport.TransportTotals;
+import io.nvmeof.transport.Transports;
 import jakarta.inject.Singleton;
+import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The meters of listeners, devices and connections. No label takes its value from a host. */
 @Singleton
 final class FabricMeters {
-    private final Transport fabric;
+    private final Transports fabric;
     private final QueueTable queues;
     private final Target target;
     private final ControlPlane control;
 
-    FabricMeters(Transport fabric, QueueTable queues, Target target, ControlPlane control) {
+    FabricMeters(Transports fabric, QueueTable queues, Target target, ControlPlane control) {
         this.fabric = fabric;
         this.queues = queues;
         this.target = target;
@@ -40,10 +48,16 @@ final class FabricMeters {
         TransportStatus status = fabric.status();
         addListeners(scrape, status.listeners());
         addAnaStates(scrape, control.configuration());
-        TransportTotals totals = fabric.totals();
-        addDevices(scrape, status, totals.ports());
-        addConnections(scrape);
-        addCounters(scrape, totals);
+        Map<TransportType, TransportTotals> totals = new EnumMap<>(TransportType.class);
+        fabric.all().forEach(transport -> totals.put(transport.type(), transport.totals()));
+        List<ControllerStatus> controllers = target.controllers();
+        addDevices(
+                scrape,
+                status,
+                totals.values().stream().flatMap(each -> each.ports().stream()).toList());
+        addConnections(scrape, controllers);
+        addCounters(scrape, totals.values());
+        addByTransport(scrape, controllers, totals);
     }
 
     private static void addListeners(Scrape scrape, List<ListenerStatus> listeners) {
@@ -98,10 +112,12 @@ final class FabricMeters {
         }
     }
 
-    private void addConnections(Scrape scrape) {
-        List<ControllerStatus> controllers = target.controllers();
+    private void addConnections(Scrape scrape, List<ControllerStatus> controllers) {
         scrape.gauge("connections", "Controllers, those of discovery included.").add(controllers.size());
-        scrape.gauge("queues", "Queue pairs, admin queues included.").add(queues.connected());
+        scrape.gauge("queues", "Queues, admin queues included.")
+                .add(Stream.of(TransportType.values())
+                        .mapToInt(queues::connected)
+                        .sum());
         Map<String, Long> counts = controllers.stream()
                 .collect(Collectors.groupingBy(ControllerStatus::subsystemNqn, Collectors.counting()));
         var bySubsystem = scrape.gauge("subsystem_connections", "Controllers of one subsystem.", "subsystem");
@@ -111,19 +127,58 @@ final class FabricMeters {
                 .forEach(nqn -> bySubsystem.add(counts.getOrDefault(nqn, 0L), nqn));
     }
 
-    private static void addCounters(Scrape scrape, TransportTotals counters) {
-        scrape.counter("cm_events", "Connection-manager events.", "type").addAll(counters.events());
+    private static void addCounters(Scrape scrape, Collection<TransportTotals> all) {
+        scrape.counter("cm_events", "Connection-manager events.", "type").addAll(merge(all, TransportTotals::events));
         scrape.counter("connect_accepts", "Connect requests that were accepted.")
-                .add(counters.accepts());
+                .add(sum(all, TransportTotals::accepts));
         scrape.counter("connect_rejects", "Connect requests that the target rejected.", "reason")
-                .addAll(counters.rejects());
+                .addAll(merge(all, TransportTotals::rejects));
         scrape.counter("connect_abandoned", "Connections that their host gave up during set-up.", "reason")
-                .addAll(counters.abandoned());
+                .addAll(merge(all, TransportTotals::abandoned));
         scrape.counter("connect_failures", "Connect requests lost to a failed call on the target.")
-                .add(counters.setupFailures());
+                .add(sum(all, TransportTotals::setupFailures));
         scrape.counter("listener_probes", "Datagram requests answered on probe ports.")
-                .add(counters.probes());
+                .add(sum(all, TransportTotals::probes));
         scrape.counter("listener_rebinds", "Times that a listener was bound again.")
-                .add(counters.rebinds());
+                .add(sum(all, TransportTotals::rebinds));
+        scrape.counter("data_digest_errors", "PDUs whose data did not match its digest.")
+                .add(sum(all, TransportTotals::damagedData));
+    }
+
+    private static long sum(Collection<TransportTotals> all, ToLongFunction<TransportTotals> count) {
+        return all.stream().mapToLong(count).sum();
+    }
+
+    private static Map<String, Long> merge(
+            Collection<TransportTotals> all, Function<TransportTotals, Map<String, Long>> counts) {
+        Map<String, Long> merged = new TreeMap<>();
+        all.forEach(each -> counts.apply(each).forEach((label, count) -> merged.merge(label, count, Long::sum)));
+        return merged;
+    }
+
+    private void addByTransport(
+            Scrape scrape, List<ControllerStatus> controllers, Map<TransportType, TransportTotals> totals) {
+        var connections = scrape.gauge("transport_connections", "Controllers of one transport.", "transport");
+        var queueCounts = scrape.gauge("transport_queues", "Queues of one transport.", "transport");
+        var accepts = scrape.counter("transport_accepts", "Connect requests that it accepted.", "transport");
+        var rejects = scrape.counter("transport_rejects", "Connect requests that it rejected.", "transport");
+        var commands = scrape.counter("transport_commands", "Commands of all kinds that came by it.", "transport");
+        var bytes = scrape.counter("transport_bytes", "Data that its I/O commands moved.", "transport", "operation");
+        totals.forEach((type, own) -> {
+            String label = Scrape.label(type);
+            TrafficSum traffic = target.trafficOf(type);
+            connections.add(
+                    controllers.stream()
+                            .filter(controller -> controller.route().transport() == type)
+                            .count(),
+                    label);
+            queueCounts.add(queues.connected(type), label);
+            accepts.add(own.accepts(), label);
+            rejects.add(
+                    own.rejects().values().stream().mapToLong(count -> count).sum(), label);
+            commands.add(traffic.commands(), label);
+            bytes.add(traffic.readBytes(), label, "read");
+            bytes.add(traffic.writtenBytes(), label, "write");
+        });
     }
 }

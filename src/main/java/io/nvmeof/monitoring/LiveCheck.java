@@ -4,7 +4,7 @@ import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.transport.Pulse;
-import io.nvmeof.transport.Transport;
+import io.nvmeof.transport.Transports;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,10 +20,10 @@ import org.eclipse.microprofile.health.Liveness;
 final class LiveCheck implements HealthCheck {
     static final Duration STUCK_AFTER = Duration.ofSeconds(60);
 
-    private final Transport fabric;
+    private final Transports fabric;
     private final Reactors reactors;
 
-    LiveCheck(Transport fabric, Reactors reactors) {
+    LiveCheck(Transports fabric, Reactors reactors) {
         this.fabric = fabric;
         this.reactors = reactors;
     }
@@ -31,7 +31,7 @@ final class LiveCheck implements HealthCheck {
     @Override
     public HealthCheckResponse call() {
         List<Pulse> pulses = new ArrayList<>();
-        pulses.add(fabric.pulse());
+        fabric.all().forEach(transport -> pulses.add(transport.pulse()));
         for (Reactor reactor : reactors.all()) {
             Duration since = Duration.ofNanos(Clock.SYSTEM.nanos() - reactor.lastProgressNanos());
             pulses.add(new Pulse("reactor " + reactor.index(), since, reactor.failure()));

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /** The meters of each namespace. Those of a kind of command appear with the first such command. */
 @Singleton
 final class NamespaceMeters {
-    /** Timings are 16 samples for each kind of command, too many to give for every namespace of a large target. */
+    /** Timings are 17 samples for each kind of command, too many to give for every namespace of a large target. */
     private static final int MAX_TIMED_NAMESPACES = 1024;
 
     private static final String[] PER_OPERATION = {"subsystem", "nsid", "operation"};
@@ -107,8 +107,8 @@ final class NamespaceMeters {
             long nanos = 0;
             for (Phase phase : Phase.values()) {
                 nanos += counters.nanos(kind, phase);
-                String name = phase == Phase.TRANSPORT ? "rdma" : Scrape.label(phase);
-                phases.add(Scrape.seconds(counters.nanos(kind, phase)), with(labels, name));
+
+                phases.add(Scrape.seconds(counters.nanos(kind, phase)), with(labels, Scrape.label(phase)));
             }
             long count = 0;
             for (int bucket = 0; bucket <= IoCounters.LATENCY_BOUNDS; bucket++) {

@@ -6,12 +6,13 @@ import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.control.watch.ConfigFileWatcher;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.sys.LockedMemory;
 import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.transport.ListenerStatus;
 import io.nvmeof.transport.QueueTable;
-import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.TransportStatus;
+import io.nvmeof.transport.Transports;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -31,7 +32,7 @@ final class ReadyChecks {
     @Produces
     @Readiness
     @Singleton
-    HealthCheck listeners(Transport fabric) {
+    HealthCheck listeners(Transports fabric) {
         return () -> {
             TransportStatus status = fabric.status();
             List<ListenerStatus> listeners = status.listeners();
@@ -72,7 +73,7 @@ final class ReadyChecks {
     @Produces
     @Readiness
     @Singleton
-    HealthCheck paths(Transport fabric, ControlPlane control, Statuses statuses) {
+    HealthCheck paths(Transports fabric, ControlPlane control, Statuses statuses) {
         return () -> {
             Set<String> listeners = fabric.status().listeners().stream()
                     .filter(ListenerStatus::reachable)
@@ -97,7 +98,7 @@ final class ReadyChecks {
     @Produces
     @Readiness
     @Singleton
-    HealthCheck lockedMemory(Transport fabric, QueueTable queues) {
+    HealthCheck lockedMemory(Transports fabric, QueueTable queues) {
         return () -> {
             List<DeviceStatus> devices = fabric.status().devices().stream()
                     .filter(device -> device.state() == DeviceStatus.State.ACTIVE
@@ -110,7 +111,8 @@ final class ReadyChecks {
                     devices.isEmpty()
                             ? Optional.empty()
                             : LockedMemory.ifLimited()
-                                    .flatMap(memory -> QueueRoom.lack(memory, queues.connected(), onlyIwarp)));
+                                    .flatMap(memory ->
+                                            QueueRoom.lack(memory, queues.connected(TransportType.RDMA), onlyIwarp)));
         };
     }
 

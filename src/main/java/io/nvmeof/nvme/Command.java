@@ -12,6 +12,7 @@ public final class Command {
     /** SGL identifiers: the type, then the subtype. */
     public static final int SGL_IN_CAPSULE = 0x01;
 
+    public static final int SGL_IN_STREAM = 0x5a;
     public static final int SGL_KEYED = 0x40;
     public static final int SGL_KEYED_INVALIDATE = 0x4f;
 

@@ -4,8 +4,8 @@ import io.netty.util.NetUtil;
 import java.net.Inet4Address;
 import java.net.InetSocketAddress;
 
-/** One entry of the discovery log: an RDMA address at which a subsystem is served. */
-public record DiscoveryEntry(Kind kind, String nqn, int portId, InetSocketAddress address) {
+/** One entry of the discovery log: an address at which a subsystem is served. */
+public record DiscoveryEntry(Kind kind, String nqn, int portId, TransportType transport, InetSocketAddress address) {
     /** The size of an entry, and of the log's header. */
     public static final int BYTES = 1024;
 
@@ -21,7 +21,6 @@ public record DiscoveryEntry(Kind kind, String nqn, int portId, InetSocketAddres
         }
     }
 
-    private static final int TRANSPORT_RDMA = 1;
     private static final int FAMILY_IPV4 = 1;
     private static final int FAMILY_IPV6 = 2;
     private static final int ADMIN_QUEUE_ENTRIES = 32;
@@ -38,8 +37,8 @@ public record DiscoveryEntry(Kind kind, String nqn, int portId, InetSocketAddres
     public Struct encode() {
         // Hosts compare addresses as text, in the form of RFC 5952. It has no scope, as ours means nothing to them.
         String host = NetUtil.toAddressString(address.getAddress());
-        return Struct.allocate(BYTES)
-                .u8(0, TRANSPORT_RDMA)
+        Struct entry = Struct.allocate(BYTES)
+                .u8(0, transport.code())
                 .u8(1, address.getAddress() instanceof Inet4Address ? FAMILY_IPV4 : FAMILY_IPV6)
                 .u8(2, kind.subtype)
                 .u16(4, portId)
@@ -48,9 +47,12 @@ public record DiscoveryEntry(Kind kind, String nqn, int portId, InetSocketAddres
                 .u16(10, kind == Kind.THIS_DISCOVERY_SERVICE ? FLAG_RETURNS_THIS_LOG | FLAG_PERSISTENT_CONNECTIONS : 0)
                 .utf8(32, Integer.toString(address.getPort()))
                 .utf8(256, nqn)
-                .utf8(512, host)
-                .u8(768, QUEUE_PAIR_RELIABLE_CONNECTED)
-                .u8(769, PROVIDER_NOT_SPECIFIED)
-                .u8(770, RDMA_IP_CONNECTION_MANAGER);
+                .utf8(512, host);
+        // For TCP these bytes name its security, and zero is none.
+        return transport == TransportType.TCP
+                ? entry
+                : entry.u8(768, QUEUE_PAIR_RELIABLE_CONNECTED)
+                        .u8(769, PROVIDER_NOT_SPECIFIED)
+                        .u8(770, RDMA_IP_CONNECTION_MANAGER);
     }
 }

@@ -65,6 +65,7 @@ public final class IdentifyController {
     public static final int SGLS_SUPPORTED = 1;
     public static final int SGLS_KEYED = 1 << 2;
     public static final int SGLS_OFFSETS = 1 << 20;
+    public static final int SGLS_IN_STREAM = 1 << 21;
 
     /** In the structure for the NVM command set: the largest Write Zeroes that is advised, as a power of two of pages. */
     public static final int NVM_WZSL = 1;

@@ -15,6 +15,7 @@ public final class Status {
     public static final int ABORTED_QUEUE_DELETED = 0x008;
     public static final int ABORTED_FAILED_FUSED = 0x009;
     public static final int ABORTED_MISSING_FUSED = 0x00a;
+    public static final int TRANSIENT_TRANSPORT_ERROR = 0x022;
     public static final int NAMESPACE_NOT_READY = 0x082;
     public static final int CONNECT_CONTROLLER_BUSY = 0x181;
     public static final int WRITE_FAULT = 0x280;

@@ -2,6 +2,7 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.core.catalog.Route;
 import io.nvmeof.nvme.Completion;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.reactor.BufferHolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
@@ -42,6 +43,7 @@ final class QueueHandle implements DataPath.QueuePair {
         try {
             place = dataPath.queues()
                     .admit(
+                            TransportType.RDMA,
                             request.remote().getAddress(),
                             shape.queueId() != 0,
                             device.limits().iwarp());
@@ -57,7 +59,8 @@ final class QueueHandle implements DataPath.QueuePair {
             room = device.poller(reactor).reserve(shape.completions());
             memoryCleanup.add(room::release);
             resources = create(place, request.cmId(), room.completionQueue());
-            var route = new Route(request.listener(), device.name(), request.local(), request.remote());
+            var route =
+                    new Route(request.listener(), TransportType.RDMA, device.name(), request.local(), request.remote());
             queue = new RdmaQueue(dataPath, reactor, place, tag, route, shape, resources, closeRequests);
             queue.postAllReceives();
         } catch (NativeException | RuntimeException failure) {
@@ -91,7 +94,7 @@ final class QueueHandle implements DataPath.QueuePair {
             domain = device.sharedDomain();
             bufferKey = device.poolKey(reactor);
 
-            holder = place.bufferHolder();
+            holder = place.bufferHolder("");
         }
         var memory = new QueueMemory(shape);
         memoryCleanup.add(memory::unmap);

@@ -35,6 +35,11 @@ public record Descriptors(long limit) {
         return Math.clamp(limit / 4 / PORTS, 4, MAX_CONNECTIONS_PER_PORT);
     }
 
+    /** Whether a host's socket may have this descriptor, which leaves the ports their quarter and backends the rest. */
+    public boolean allowsSocket(int fd) {
+        return fd < limit - limit / 4 - 2 * NEVER_FOR_BACKENDS;
+    }
+
     /** How many files and devices can be open while everything else takes its whole share. */
     public long backends(int reactors) {
         return Math.max(0, limit - (long) PORTS * connectionsPerPort() - OWN - (long) PER_REACTOR * reactors);

@@ -1,9 +1,11 @@
 package io.nvmeof.sys;
 
 import static io.nvmeof.bindings.LibcH.EPOLLIN;
+import static io.nvmeof.bindings.LibcH.EPOLLOUT;
 import static io.nvmeof.bindings.LibcH.EPOLL_CLOEXEC;
 import static io.nvmeof.bindings.LibcH.EPOLL_CTL_ADD;
 import static io.nvmeof.bindings.LibcH.EPOLL_CTL_DEL;
+import static io.nvmeof.bindings.LibcH.EPOLL_CTL_MOD;
 import static io.nvmeof.bindings.LibcH.epoll_create1$address;
 import static io.nvmeof.bindings.LibcH.epoll_create1$descriptor;
 import static io.nvmeof.bindings.LibcH.epoll_ctl$address;
@@ -15,9 +17,9 @@ import static io.nvmeof.bindings.LibcH.sizeof__epoll_event;
 
 import java.lang.foreign.Arena;
 
-/** Waits for descriptors to become readable. One thread uses it, and waiting does not allocate. */
+/** Waits for descriptors to become ready. One thread uses it, and waiting does not allocate. */
 public final class Epoll implements AutoCloseable {
-    private static final int MAX_EVENTS = 16;
+    private static final int MAX_EVENTS = 64;
     private static final NativeFunction CREATE =
             NativeFunction.of("epoll_create1", epoll_create1$address(), epoll_create1$descriptor());
     private static final NativeFunction CONTROL =
@@ -40,6 +42,14 @@ public final class Epoll implements AutoCloseable {
         CONTROL.callChecked(fd, EPOLL_CTL_ADD(), watched, change);
     }
 
+    /** Sets whether a descriptor that was added is also ready when it takes more data. */
+    public void watchWrites(int watched, boolean wanted) {
+        Memory.putInt(change + epoll_event__events(), EPOLLIN() | (wanted ? EPOLLOUT() : 0));
+        Memory.putLong(change + epoll_event__data(), watched);
+        // It fails only for a descriptor that was not added.
+        int _ = HotCalls.call(epoll_ctl$address(), fd, EPOLL_CTL_MOD(), watched, change);
+    }
+
     public void remove(int watched) {
         CONTROL.call(fd, EPOLL_CTL_DEL(), watched, change);
     }
@@ -51,6 +61,24 @@ public final class Epoll implements AutoCloseable {
 
     public int readyFd(int index) {
         return (int) Memory.getLong(events + (long) index * sizeof__epoll_event() + epoll_event__data());
+    }
+
+    public boolean isWritable(int index) {
+        return (readiness(index) & EPOLLOUT()) != 0;
+    }
+
+    /** Also at its end or after an error, which a read then tells of. */
+    public boolean isReadable(int index) {
+        return (readiness(index) & ~EPOLLOUT()) != 0;
+    }
+
+    private int readiness(int index) {
+        return Memory.getInt(events + (long) index * sizeof__epoll_event() + epoll_event__events());
+    }
+
+    /** It is readable while any of its descriptors is ready. */
+    public int fd() {
+        return fd;
     }
 
     @Override

@@ -26,6 +26,7 @@ public final class Errno {
     public static final int ENOBUFS = LibcH.ENOBUFS();
     public static final int EPIPE = LibcH.EPIPE();
     public static final int ENOTCONN = LibcH.ENOTCONN();
+    public static final int ECONNABORTED = LibcH.ECONNABORTED();
 
     private Errno() {}
 

@@ -44,7 +44,7 @@ public final class HotCalls {
      * Makes a system call, and returns its result or the negated error number. The JVM allocates a few bytes to capture
      * that number until its optimising compiler has reached this method.
      */
-    static long syscall(int number, long a, long b, long c, long d, long e, long f) {
+    public static long syscall(int number, long a, long b, long c, long d, long e, long f) {
         try {
             MemorySegment state = NativeFunction.callState();
             long result = (long) SYSCALL_WITH_ERRNO.invokeExact(state, (long) number, a, b, c, d, e, f);
@@ -55,7 +55,7 @@ public final class HotCalls {
     }
 
     /** Returns -1 for any failure, and never allocates. */
-    static long syscallWithoutErrno(int number, long a, long b, long c, long d, long e, long f) {
+    public static long syscallWithoutErrno(int number, long a, long b, long c, long d, long e, long f) {
         try {
             return (long) SYSCALL.invokeExact((long) number, a, b, c, d, e, f);
         } catch (Throwable thrown) {

@@ -1,6 +1,6 @@
 package io.nvmeof.sys;
 
-import static io.nvmeof.bindings.DevicesH.SYS_read;
+import static io.nvmeof.bindings.SocketsH.SYS_read;
 import static io.nvmeof.bindings.WritersH.IN_CLOEXEC;
 import static io.nvmeof.bindings.WritersH.IN_CLOSE_WRITE;
 import static io.nvmeof.bindings.WritersH.IN_DELETE;

@@ -1,7 +1,9 @@
 package io.nvmeof.transport;
 
 import io.netty.util.NetUtil;
-import io.nvmeof.sys.LocalAddress;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.net.LocalAddress;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -66,6 +68,24 @@ public record ListenAddress(InetAddress ip, String zone) {
 
     public static String describe(InetSocketAddress address) {
         return new ListenAddress(address.getAddress(), "").withPort(address.getPort());
+    }
+
+    public String absence() {
+        return "address " + this + " is not on any network interface";
+    }
+
+    /** Why a listener could not take a port of this address. */
+    public String explain(NativeException failure, int port) {
+        if (failure.errno() == Errno.EADDRNOTAVAIL) {
+            return absence();
+        }
+        if (failure.errno() == Errno.EADDRINUSE) {
+            return withPort(port) + " is in use by another listener or process";
+        }
+        if (failure.errno() == Errno.EACCES) {
+            return "port " + port + " needs the capability NET_BIND_SERVICE";
+        }
+        return "cannot listen on " + withPort(port) + ": " + failure.getMessage();
     }
 
     @Override

@@ -1,28 +1,28 @@
 package io.nvmeof.transport;
 
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.reactor.BufferHolder;
 import java.net.InetAddress;
-import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The queues of all transports, and the limits on their number. Any thread; it locks, but only to connect and disconnect.
  */
 public final class QueueTable {
     /** What one address has. */
-    private final class Host {
-        final BufferHolder[] buffers = new BufferHolder[ioPerReactor.length];
-        int queues;
+    private static final class Host {
+        final Set<Place> places = new HashSet<>();
+
         int onIwarp;
         int halfOpen;
-
-        Host() {
-            Arrays.setAll(buffers, _ -> new BufferHolder());
-        }
     }
 
     /**
@@ -31,15 +31,19 @@ public final class QueueTable {
      */
     public final class Place {
 
+        private final TransportType transport;
         private final int reactor;
         private final InetAddress address;
         private final Host host;
         private final boolean io;
         private final boolean iwarp;
         private boolean halfOpen = true;
+        private @Nullable String holderName;
+        private @Nullable BufferHolder holder;
 
-        private Place(int reactor, InetAddress address, Host host, boolean io, boolean iwarp) {
+        private Place(TransportType transport, int reactor, InetAddress address, Host host, boolean io, boolean iwarp) {
 
+            this.transport = transport;
             this.reactor = reactor;
             this.address = address;
             this.host = host;
@@ -51,9 +55,17 @@ public final class QueueTable {
             return reactor;
         }
 
-        /** The host's use of the reactor's pool. */
-        public BufferHolder bufferHolder() {
-            return host.buffers[reactor];
+        /** The use of the reactor's pool by all queues that come from this address and ask with this name. */
+        public BufferHolder bufferHolder(String name) {
+            synchronized (QueueTable.this) {
+                holder = host.places.stream()
+                        .filter(other -> other.reactor == reactor && name.equals(other.holderName))
+                        .findAny()
+                        .map(other -> other.holder)
+                        .orElseGet(BufferHolder::new);
+                holderName = name;
+                return holder;
+            }
         }
 
         public void leaveHalfOpen() {
@@ -72,6 +84,7 @@ public final class QueueTable {
                 leaveHalfOpen();
 
                 perReactor(io)[reactor]--;
+                connected.merge(transport, -1, Integer::sum);
             }
         }
 
@@ -81,7 +94,8 @@ public final class QueueTable {
                 count--;
                 iwarpCount -= iwarp ? 1 : 0;
                 host.onIwarp -= iwarp ? 1 : 0;
-                if (--host.queues == 0) {
+                host.places.remove(this);
+                if (host.places.isEmpty()) {
                     hosts.remove(address);
                 }
             }
@@ -91,6 +105,7 @@ public final class QueueTable {
     private final QueueLimits limits;
 
     private final Map<InetAddress, Host> hosts = new HashMap<>();
+    private final Map<TransportType, Integer> connected = new EnumMap<>(TransportType.class);
     private final int[] ioPerReactor;
     private final int[] adminPerReactor;
     private int count;
@@ -110,11 +125,12 @@ public final class QueueTable {
     }
 
     /** Finds a place on the reactor that has the fewest queues. */
-    public synchronized Place admit(InetAddress address, boolean io, boolean iwarp) throws LimitReachedException {
+    public synchronized Place admit(TransportType transport, InetAddress address, boolean io, boolean iwarp)
+            throws LimitReachedException {
         Host host = Objects.requireNonNullElseGet(hosts.get(address), Host::new);
         refuseIf(count, limits.maxQueues(), "queues");
         refuseIf(iwarp ? iwarpCount : 0, limits.maxOnIwarp(), "queues on iWARP devices");
-        refuseIf(host.queues, limits.maxQueuesPerHost(), "queues from one address");
+        refuseIf(host.places.size(), limits.maxQueuesPerHost(), "queues from one address");
         refuseIf(iwarp ? host.onIwarp : 0, limits.maxOnIwarpPerHost(), "queues from one address on iWARP devices");
         refuseIf(halfOpenCount, limits.maxHalfOpen(), "queues that have not sent Connect");
         refuseIf(host.halfOpen, limits.maxHalfOpenPerHost(), "queues from one address that have not sent Connect");
@@ -125,14 +141,17 @@ public final class QueueTable {
                 .orElseThrow();
 
         hosts.put(address, host);
-        host.queues++;
+
         host.halfOpen++;
         load[reactor]++;
         count++;
         iwarpCount += iwarp ? 1 : 0;
         host.onIwarp += iwarp ? 1 : 0;
         halfOpenCount++;
-        return new Place(reactor, address, host, io, iwarp);
+        connected.merge(transport, 1, Integer::sum);
+        var place = new Place(transport, reactor, address, host, io, iwarp);
+        host.places.add(place);
+        return place;
     }
 
     private static void refuseIf(int present, int limit, String what) throws LimitReachedException {
@@ -141,10 +160,9 @@ public final class QueueTable {
         }
     }
 
-    public
     /** How many have their connection still. */
-    synchronized int connected() {
-        return IntStream.of(ioPerReactor).sum() + IntStream.of(adminPerReactor).sum();
+    public synchronized int connected(TransportType transport) {
+        return connected.getOrDefault(transport, 0);
     }
 
     public QueueLimits limits() {

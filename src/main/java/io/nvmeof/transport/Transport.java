@@ -1,5 +1,6 @@
 package io.nvmeof.transport;
 
+import io.nvmeof.nvme.TransportType;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -8,6 +9,8 @@ import java.util.concurrent.CompletableFuture;
  * that it accepts to a reactor as an {@code NvmeQueue} with its {@code Request}s. Any thread may call it.
  */
 public interface Transport {
+    TransportType type();
+
     /** Nothing listens until {@link #apply} says so. */
     void start();
 

@@ -11,6 +11,7 @@ import java.util.Map;
  * @param setupFailures requests lost to a call that failed on the target's side
  * @param rebinds times that a listener was bound again
  * @param probes datagram requests answered on probe ports
+ * @param damagedData pieces of hosts' data whose digest was wrong
  * @param events of its connection manager, by type
  */
 public record TransportTotals(
@@ -20,5 +21,6 @@ public record TransportTotals(
         long setupFailures,
         long rebinds,
         long probes,
+        long damagedData,
         Map<String, Long> events,
         List<PortCounter> ports) {}

@@ -1,5 +1,6 @@
 package io.nvmeof.transport;
 
+import io.nvmeof.nvme.TransportType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record WantedListener(
         String name,
+        TransportType transport,
         String address,
         int port,
         @Nullable Integer probePort,

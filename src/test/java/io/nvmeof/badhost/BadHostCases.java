@@ -16,8 +16,10 @@ import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.sys.Memory;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Gatherers;
@@ -25,7 +27,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /**
- * What a broken host may send, and what it must get. The same cases run on the device in memory and on real verbs. A
+ * What a broken host may send, and what it must get. The same cases run on the device in memory, on real verbs and on TCP. A
  * subclass serves {@link #NQN} to any host, with {@link #BLOCKS} of 512 bytes in namespace 1, and checks after each case
  * that a good host is unharmed and nothing has leaked.
  */
@@ -37,14 +39,17 @@ abstract class BadHostCases {
 
     // Byte offsets in a command.
     private static final int FLAGS = 1;
-    private static final int SGL_ADDRESS = 24;
+    static final int SGL_ADDRESS = 24;
     private static final int SGL_LENGTH = 32;
-    private static final int SGL_KEY = 35;
-    private static final int SGL_TYPE = 39;
+
+    static final int SGL_TYPE = 39;
 
     private static final int OUT_OF_SEQUENCE = Status.retryable(Status.COMMAND_SEQUENCE_ERROR);
 
     abstract Wire dial(int queueId, int entries);
+
+    /** As they are given to the wire. */
+    abstract Set<Integer> sglTypesOfHostMemory();
 
     /** Ends every connection of the case so far, and waits until the target has freed them. */
     abstract void disconnectAll();
@@ -71,15 +76,15 @@ abstract class BadHostCases {
         return new HostQueue(dial(id, HostQueue.ENTRIES));
     }
 
-    private HostController connect() {
+    HostController connect() {
         return new HostController(this::dial, BAD, NQN);
     }
 
-    private static Cmd write(Consumer<Struct> change) {
+    static Cmd write(Consumer<Struct> change) {
         return Cmd.write(1, 0, filled(1024, 0xbd)).tampered(change);
     }
 
-    private static Cmd read(Consumer<Struct> change) {
+    static Cmd read(Consumer<Struct> change) {
         return Cmd.read(1, 0, 1024).tampered(change);
     }
 
@@ -92,6 +97,8 @@ abstract class BadHostCases {
         HostController controller = connect();
         for (int bytes : new int[] {0, Command.BYTES - 1, Command.BYTES + TargetLimits.IN_CAPSULE_BYTES + 1}) {
             Wire wire = controller.addIoQueue().wire();
+            // A fabrics command may carry more on TCP.
+            Memory.putByte(wire.memory(), (byte) Opcodes.Nvm.WRITE);
             wire.send(wire.memory(), bytes);
             assertLost(wire);
         }
@@ -99,10 +106,10 @@ abstract class BadHostCases {
     }
 
     @Test
-    void everySglTypeButThoseOfRdmaIsRefused() {
+    void everySglTypeButThoseOfTheTransportIsRefused() {
         HostQueue io = connect().io();
         List<Integer> unknown = IntStream.range(0, 256)
-                .filter(type -> type != Command.SGL_KEYED && type != Command.SGL_KEYED_INVALIDATE)
+                .filter(type -> !sglTypesOfHostMemory().contains(type))
                 .boxed()
                 .toList();
 
@@ -164,25 +171,6 @@ abstract class BadHostCases {
     }
 
     @Test
-    void aWrongKeyOrAddressCostsItsQueueAloneAndWritesNothing() {
-        HostController controller = connect();
-        controller.io().ok(Cmd.write(1, 0, filled(1024, 7)));
-        Consumer<Struct> wrongKey = entry -> entry.u32(SGL_KEY, entry.u32(SGL_KEY) ^ 0x55_0000);
-
-        for (Cmd command : List.of(
-                write(wrongKey),
-                read(wrongKey),
-                write(entry -> entry.u64(SGL_ADDRESS, -512)),
-                read(wrongKey.andThen(entry -> entry.u8(SGL_TYPE, Command.SGL_KEYED_INVALIDATE))))) {
-            HostQueue io = controller.addIoQueue();
-            io.submit(command);
-            assertLost(io.wire());
-        }
-
-        assertThat(controller.io().ok(Cmd.read(1, 0, 1024)).bytes()).containsOnly(7);
-    }
-
-    @Test
     void moreCommandsThanTheQueueHoldsAreServedOrCostThatQueue() {
         HostController controller = connect();
         HostQueue io = controller.io();
@@ -230,7 +218,7 @@ abstract class BadHostCases {
                 endless,
                 notText,
                 connectAdmin(BAD, "nqn.2026-01.example:none\n"),
-                connectAdmin(BAD, NQN).dword(10, 1 << 16),
+                connectAdmin(BAD, NQN).dword(10, (TargetLimits.MAX_IO_QUEUES + 1) << 16),
                 connectAdmin(BAD, NQN).dword(11, 0),
                 connectAdmin(BAD, NQN).dword(11, 0xffff),
                 Cmd.connect(BAD, NQN, 1, 0, HostQueue.ENTRIES));

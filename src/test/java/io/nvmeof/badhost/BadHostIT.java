@@ -155,7 +155,7 @@ class BadHostIT extends GuestTest {
         return Dial.queue(link.address(), queueId, HostQueue.ENTRIES).comingFrom(address(link, hostNumber));
     }
 
-    abstract class Cases extends BadHostCases {
+    abstract class Cases extends RdmaBadHostCases {
         abstract Link link();
 
         @Override

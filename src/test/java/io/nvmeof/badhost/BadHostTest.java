@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.host.Wire;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.transport.QueueLimits;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass(name = "iWARP: {0}")
 @ValueSource(booleans = {false, true})
-class BadHostTest extends BadHostCases {
+class BadHostTest extends RdmaBadHostCases {
     private static final byte[] GOOD_DATA = Rig.filled(32 << 10, 0x60);
 
     private final Rig rig;
@@ -47,7 +48,7 @@ class BadHostTest extends BadHostCases {
     void theGoodHostIsUnharmedAndNothingLeaks() {
         try (rig) {
             disconnectAll();
-            assertThat(rig.queues.connected()).isEqualTo(2);
+            assertThat(rig.queues.connected(TransportType.RDMA)).isEqualTo(2);
             assertThat(rig.usedBufferBytes()).isZero();
             assertThat(good.ok(Cmd.read(2, 0, GOOD_DATA.length)).bytes()).isEqualTo(GOOD_DATA);
         }

@@ -17,6 +17,7 @@ import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.config.store.SealedJson;
 import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.nvme.TransportType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -92,7 +93,7 @@ class PortIdsTest {
 
     @Test
     void anIdThatIsStatedAnywhereInADocumentIsNotHandedOut() {
-        int derived = PortIds.derivedFrom("::", 4420);
+        int derived = PortIds.derivedFrom(TransportType.RDMA, "::", 4420);
         Configuration config = config(
                 "{'listeners': [{'name': 'a', 'address': '::'}, {'name': 'b', 'address': '0.0.0.0', 'portId': %d}]}"
                         .formatted(derived));

@@ -11,6 +11,7 @@ import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.Notice;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
 import java.net.InetAddress;
@@ -29,7 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class DiscoveryTest extends RigTest {
     private static Portal portal(String name, String address, int port) {
-        return new Portal(name, name.length(), at(address, port), true, Map.of());
+        return new Portal(name, name.length(), TransportType.RDMA, at(address, port), true, Map.of());
     }
 
     private static InetSocketAddress at(String address, int port) {
@@ -77,7 +78,7 @@ class DiscoveryTest extends RigTest {
                         portal(Rig.LISTENER, "0.0.0.0", 4420),
                         portal("local", "fe80::1", 4420),
                         portal("six", "::", 4420)),
-                List.of(new Referral(1, at("203.0.113.9", 8009), null))));
+                List.of(new Referral(1, TransportType.RDMA, at("203.0.113.9", 8009), null))));
 
         assertThat(entries(rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin()))
                 .containsExactly(
@@ -110,18 +111,20 @@ class DiscoveryTest extends RigTest {
 
     @Test
     void anEntryKeepsItsPortIdWhileOthersComeAndGo() {
-        Portal own = new Portal(Rig.LISTENER, 7, at("0.0.0.0", 4420), true, Map.of());
-        Referral referral = new Referral(0, at("203.0.113.9", 8009), null);
+        Portal own = new Portal(Rig.LISTENER, 7, TransportType.RDMA, at("0.0.0.0", 4420), true, Map.of());
+        Referral referral = new Referral(0, TransportType.RDMA, at("203.0.113.9", 8009), null);
         serve(List.of(own), referral);
         HostQueue admin = rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin();
         assertThat(portIds(admin)).containsExactly(7, 7, 0);
 
-        serve(List.of(new Portal("A", 65_535, at("198.51.100.1", 4420), true, Map.of()), own), referral);
+        serve(
+                List.of(new Portal("A", 65_535, TransportType.RDMA, at("198.51.100.1", 4420), true, Map.of()), own),
+                referral);
         assertThat(portIds(admin)).containsExactly(7, 7, 65_535, 0);
 
         admin.ok(Cmd.setFeature(Opcodes.Feature.ASYNC_EVENTS, Notice.DISCOVERY_LOG_CHANGED.mask()));
         int event = admin.submit(Cmd.asyncEvent());
-        serve(List.of(new Portal("A", 9, at("198.51.100.1", 4420), true, Map.of()), own), referral);
+        serve(List.of(new Portal("A", 9, TransportType.RDMA, at("198.51.100.1", 4420), true, Map.of()), own), referral);
         assertThat(admin.await(event).result()).isEqualTo(0x70_f002);
     }
 
@@ -129,8 +132,8 @@ class DiscoveryTest extends RigTest {
     void aListenerCanListOnlyWhatIsItsOwn() {
         Portal other = portal("other", "198.51.100.1", 4420);
         Referral[] referrals = {
-            new Referral(1, at("203.0.113.1", 8009), Set.of(Rig.LISTENER)),
-            new Referral(1, at("203.0.113.2", 8009), Set.of("other"))
+            new Referral(1, TransportType.RDMA, at("203.0.113.1", 8009), Set.of(Rig.LISTENER)),
+            new Referral(1, TransportType.RDMA, at("203.0.113.2", 8009), Set.of("other"))
         };
         serve(List.of(portal(Rig.LISTENER, "0.0.0.0", 4420), other), referrals);
         HostQueue admin = rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin();
@@ -138,7 +141,15 @@ class DiscoveryTest extends RigTest {
         int event = admin.submit(Cmd.asyncEvent());
 
         serve(
-                List.of(new Portal(Rig.LISTENER, Rig.LISTENER.length(), at("0.0.0.0", 4420), false, Map.of()), other),
+                List.of(
+                        new Portal(
+                                Rig.LISTENER,
+                                Rig.LISTENER.length(),
+                                TransportType.RDMA,
+                                at("0.0.0.0", 4420),
+                                false,
+                                Map.of()),
+                        other),
                 referrals);
         assertThat(admin.await(event).result()).isEqualTo(0x70_f002);
         assertThat(entries(admin))
@@ -160,11 +171,13 @@ class DiscoveryTest extends RigTest {
         "fe80:0:0:0:0:0:0:1%3, fe80::1"
     })
     void anAddressHasTheFormOfRfc5952InTheLogAndInEvents(String written, String shown) {
-        serve(List.of(portal(Rig.LISTENER, "0.0.0.0", 4420)), new Referral(1, at(written, 8009), null));
+        serve(
+                List.of(portal(Rig.LISTENER, "0.0.0.0", 4420)),
+                new Referral(1, TransportType.RDMA, at(written, 8009), null));
         assertThat(entries(rig.connect(Rig.HOST, ConnectData.DISCOVERY_NQN).admin()))
                 .last()
                 .isEqualTo("1 " + ConnectData.DISCOVERY_NQN + " " + shown + ":8009");
-        assertThat(new Route("l", "d", at(written, 1), at(written, 2)).eventDetails("h", "s"))
+        assertThat(new Route("l", TransportType.RDMA, "d", at(written, 1), at(written, 2)).eventDetails("h", "s"))
                 .containsEntry("hostAddress", shown);
     }
 

@@ -13,6 +13,7 @@ import io.nvmeof.nvme.DhchapKey;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
 import io.nvmeof.rig.RigWire;
@@ -83,7 +84,7 @@ class SlowSetUpTest extends RigTest {
             queues.get(i).ok(connect(controllers.get(i / QUEUES).id(), i % QUEUES + 1));
         }
 
-        assertThat(rig.queues.connected()).isEqualTo(controllers.size() * (QUEUES + 1));
+        assertThat(rig.queues.connected(TransportType.RDMA)).isEqualTo(controllers.size() * (QUEUES + 1));
     }
 
     @Test
@@ -112,11 +113,11 @@ class SlowSetUpTest extends RigTest {
     void aHostThatStallsHalfwayLosesItsQueuesAndItsController() {
         askFor(rig, QUEUES);
         open(rig, 64, STEP);
-        assertThat(rig.queues.connected()).isEqualTo(65);
+        assertThat(rig.queues.connected(TransportType.RDMA)).isEqualTo(65);
 
         rig.pass(TargetLimits.CONNECT_DEADLINE.plusSeconds(1));
 
-        assertThat(rig.queues.connected()).isZero();
+        assertThat(rig.queues.connected(TransportType.RDMA)).isZero();
         assertThat(rig.reasons(EventType.CONTROLLER_DISCONNECTED)).containsExactly("no keep-alive came for 10000 ms");
     }
 
@@ -125,7 +126,7 @@ class SlowSetUpTest extends RigTest {
         HostController controller = askFor(rig, QUEUES);
         Duration each = Duration.ofSeconds(15);
         List<HostQueue> queues = open(rig, (int) TargetLimits.SET_UP_DEADLINE.dividedBy(each) - 1, each);
-        assertThat(rig.queues.connected()).isEqualTo(queues.size() + 1);
+        assertThat(rig.queues.connected(TransportType.RDMA)).isEqualTo(queues.size() + 1);
 
         open(rig, 2, each);
 

@@ -35,7 +35,8 @@ class NativeHotPathTest {
 
     /** These have threads of their own. Any other package may run on a reactor, a new one too. */
     private static final Pattern CONTROL_PLANE =
-            Pattern.compile("io/nvmeof/(api|app|config|control|fabric|http|monitoring|volume)/.*");
+            Pattern.compile("io/nvmeof/(api|app|config|control|fabric|http|monitoring|volume)/.*"
+                    + "|io/nvmeof/(tcp/(Lobby|TcpListener|TcpTransport)|transport/TransportThread).*");
 
     /** The second makes the file calls where there is no io_uring. */
     private static final Set<String> ROOTS = Set.of("Reactor.run", "FileCall.performBlocking");
@@ -55,6 +56,10 @@ class NativeHotPathTest {
             "QueueMemory.unmap",
             "Reactors.pin",
             "ScratchPools.openAccount",
+            "SocketPoller.add",
+            "SocketPoller.close",
+            "SocketPoller.remove",
+            "Sockets.sendWhole",
             "Storage.start",
             "UringEngine.close",
             "WorkRequests.describeStatus");
@@ -74,7 +79,12 @@ class NativeHotPathTest {
         assertThat(pathsFrom(PRODUCT, ROOTS, COLD).keySet())
                 .map(Method::toString)
                 .containsAll(ROOTS)
-                .contains("NativeVerbs.postSend", "NativeVerbs.takeEvent", "IoUring.submit", "Memory.copy");
+                .contains(
+                        "NativeVerbs.postSend",
+                        "NativeVerbs.takeEvent",
+                        "IoUring.submit",
+                        "Sockets.transfer",
+                        "Memory.copy");
     }
 
     @Test

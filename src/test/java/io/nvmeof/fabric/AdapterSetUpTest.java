@@ -7,6 +7,7 @@ import io.nvmeof.events.EventType;
 import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.fabric.SimulatedKernel.Removal;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.sys.rdma.ConnectionManager.Service;
 import io.nvmeof.sys.rdma.DeviceDescription.Protocol;
 import io.nvmeof.sys.rdma.UnopenedDevice;
@@ -148,7 +149,8 @@ class AdapterSetUpTest {
     }
 
     private void apply(String address, Integer trafficClass) {
-        var change = fabric.loop.apply(List.of(new WantedListener("main", address, 4420, null, trafficClass)));
+        var change = fabric.loop.apply(
+                List.of(new WantedListener("main", TransportType.RDMA, address, 4420, null, trafficClass)));
         fabric.settle();
         assertThat(change).isCompleted();
     }

@@ -1,6 +1,7 @@
 package io.nvmeof.fabric;
 
 import io.nvmeof.events.EventSink;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rdma.DataPath;
 import io.nvmeof.rdma.QueueRefusedException;
 import io.nvmeof.rdma.QueueRequest;
@@ -24,8 +25,8 @@ final class BareFabric {
         var loop = new CmEventLoop((_, _, _) -> new IdleDevice(), new DeviceTracker(events), events);
         loop.start();
         loop.apply(List.of(
-                        new WantedListener("v4", "0.0.0.0", 4421, null, null),
-                        new WantedListener("v6", "::", 4421, null, null)))
+                        new WantedListener("v4", TransportType.RDMA, "0.0.0.0", 4421, null, null),
+                        new WantedListener("v6", TransportType.RDMA, "::", 4421, null, null)))
                 .join();
         String printed = "";
         while (loop.pulse().failure().isEmpty()) {

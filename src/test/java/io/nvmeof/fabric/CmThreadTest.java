@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.sys.Clock;
-import io.nvmeof.sys.LinuxWaiter;
+import io.nvmeof.sys.net.LinuxWaiter;
 import io.nvmeof.transport.ListenerStatus;
 import io.nvmeof.transport.WantedListener;
 import java.time.Duration;
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.Test;
 /** The loop on its own thread, with the real waiter and a simulated machine. */
 class CmThreadTest {
     private static final List<WantedListener> WILDCARD =
-            List.of(new WantedListener("main", "0.0.0.0", 4420, null, null));
+            List.of(new WantedListener("main", TransportType.RDMA, "0.0.0.0", 4420, null, null));
     private static final Duration DEADLINE = Duration.ofMinutes(1);
 
     private final SimulatedKernel kernel = new SimulatedKernel();

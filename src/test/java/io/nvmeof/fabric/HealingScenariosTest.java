@@ -7,6 +7,7 @@ import io.nvmeof.events.EventType;
 import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
 import io.nvmeof.fabric.SimulatedKernel.Removal;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.sys.rdma.AsyncEvent;
 import io.nvmeof.sys.rdma.ConnectionManager.Service;
 import io.nvmeof.transport.DeviceStatus;
@@ -24,7 +25,8 @@ import org.junit.jupiter.api.Test;
 /** Faults that soft devices cannot produce, one at a time, with what the operator is told of each. */
 class HealingScenariosTest {
     private static final InetAddress ADDRESS = InetAddress.ofLiteral("192.0.2.1");
-    private static final WantedListener BOUND = new WantedListener("main", "192.0.2.1", 4420, null, null);
+    private static final WantedListener BOUND =
+            new WantedListener("main", TransportType.RDMA, "192.0.2.1", 4420, null, null);
 
     private final SimulatedFabric fabric = new SimulatedFabric(new Random(1), true);
     private final SimulatedKernel kernel = fabric.kernel;
@@ -194,7 +196,7 @@ class HealingScenariosTest {
     void connectionsOutliveAChangeOfProbePort() {
         CmId connection = connect();
 
-        apply(new WantedListener("main", "192.0.2.1", 4420, 7174, null));
+        apply(new WantedListener("main", TransportType.RDMA, "192.0.2.1", 4420, 7174, null));
 
         assertThat(kernel.connections()).containsExactly(connection);
         assertThat(kernel.ids).contains(connection.listener);
@@ -217,7 +219,7 @@ class HealingScenariosTest {
     @Test
     void aPortThatIsTakenIsTriedWithBackOffAndBoundOnceFree() {
         kernel.portsOfOthers.add(4421);
-        apply(new WantedListener("main", "192.0.2.1", 4421, null, null));
+        apply(new WantedListener("main", TransportType.RDMA, "192.0.2.1", 4421, null, null));
         assertThat(listener().reason()).isEqualTo("192.0.2.1:4421 is in use by another listener or process");
 
         kernel.portsOfOthers.clear();

@@ -4,6 +4,7 @@ import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.fabric.SimulatedKernel.Nic;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.rdma.AsyncEvent;
 import io.nvmeof.sys.rdma.CmEventType;
@@ -199,7 +200,12 @@ final class Schedule {
         for (WantedListener old : configurations.getLast()) {
             if (random.nextInt(3) > 0) {
                 specs.add(new WantedListener(
-                        old.name(), old.address(), old.port(), probePortFor(old.port()), anyTrafficClass()));
+                        old.name(),
+                        TransportType.RDMA,
+                        old.address(),
+                        old.port(),
+                        probePortFor(old.port()),
+                        anyTrafficClass()));
             }
         }
         List<Integer> freePorts = new ArrayList<>(
@@ -208,7 +214,8 @@ final class Schedule {
         for (String name : NAMES) {
             if (specs.stream().noneMatch(spec -> spec.name().equals(name)) && random.nextInt(4) > 0) {
                 int port = freePorts.remove(/* index */ random.nextInt(freePorts.size()));
-                specs.add(new WantedListener(name, any(LISTEN_ADDRESSES), port, probePortFor(port), anyTrafficClass()));
+                specs.add(new WantedListener(
+                        name, TransportType.RDMA, any(LISTEN_ADDRESSES), port, probePortFor(port), anyTrafficClass()));
             }
         }
         configurations.add(specs);

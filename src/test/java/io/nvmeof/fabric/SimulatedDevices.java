@@ -3,11 +3,11 @@ package io.nvmeof.fabric;
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.Device;
-import io.nvmeof.sys.ChangeFeed;
 import io.nvmeof.sys.Errno;
-import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.Waiter;
+import io.nvmeof.sys.net.ChangeFeed;
+import io.nvmeof.sys.net.LocalAddress;
+import io.nvmeof.sys.net.Waiter;
 import io.nvmeof.sys.rdma.AsyncEvent;
 import io.nvmeof.sys.rdma.DeviceDescription;
 import io.nvmeof.sys.rdma.DeviceSource;

@@ -6,10 +6,12 @@ import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.fabric.DeviceTracker;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.transport.Pulse;
 import io.nvmeof.transport.QueueLimits;
+import io.nvmeof.transport.Transports;
 import io.nvmeof.transport.WantedListener;
 import java.time.Duration;
 import java.util.List;
@@ -35,13 +37,14 @@ class LiveCheckTest {
                 }
             };
             var fabric = new CmEventLoop(rig.transport, new DeviceTracker(broken), broken);
-            var check = new LiveCheck(fabric, rig.reactors);
+            var check = new LiveCheck(new Transports(List.of(fabric)), rig.reactors);
             assertThat(check.call().getStatus()).isEqualTo(HealthCheckResponse.Status.UP);
 
             rig.reactors.all().getFirst().fail(new IllegalStateException("a simulated bug"));
             rig.events.clear();
             fabric.start();
-            assertThat(fabric.apply(List.of(new WantedListener("main", "127.0.0.1", 4420, null, null))))
+            assertThat(fabric.apply(
+                            List.of(new WantedListener("main", TransportType.RDMA, "127.0.0.1", 4420, null, null))))
                     .failsWithin(Duration.ofMinutes(1));
 
             assertThat(check.call().getStatus()).isEqualTo(HealthCheckResponse.Status.DOWN);

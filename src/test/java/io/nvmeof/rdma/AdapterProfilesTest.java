@@ -7,6 +7,7 @@ import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rig.AdapterProfile;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
@@ -81,7 +82,7 @@ class AdapterProfilesTest {
             disk.release();
             leaving.close();
 
-            assertThat(rig.queues.connected()).isEqualTo(3);
+            assertThat(rig.queues.connected(TransportType.RDMA)).isEqualTo(3);
             assertThat(rig.usedBufferBytes()).isZero();
             onEachReactor.forEach(queue -> verify(queue, 8192));
         }

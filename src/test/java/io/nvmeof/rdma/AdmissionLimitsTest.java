@@ -8,6 +8,7 @@ import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigWire;
@@ -70,7 +71,7 @@ class AdmissionLimitsTest {
 
         rig.pass(TargetLimits.CONNECT_DEADLINE.plusSeconds(1));
         assertThat(silent.getLast().closeReason()).contains("no Connect command");
-        assertThat(rig.queues.connected()).isEqualTo(4);
+        assertThat(rig.queues.connected(TransportType.RDMA)).isEqualTo(4);
     }
 
     @Test

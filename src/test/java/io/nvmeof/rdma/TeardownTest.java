@@ -8,6 +8,7 @@ import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;
@@ -100,6 +101,6 @@ class TeardownTest extends RigTest {
 
         assertThat(queues).allMatch(queue -> queue.status(Cmd.read(1, 0, 512)) == 0);
         controller.admin().close();
-        assertThat(rig.queues.connected()).isZero();
+        assertThat(rig.queues.connected(TransportType.RDMA)).isZero();
     }
 }

@@ -17,6 +17,7 @@ import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.AnaState;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rdma.Backlogs;
 import io.nvmeof.rdma.DataPath;
 import io.nvmeof.rdma.QueueRefusedException;
@@ -180,7 +181,10 @@ public final class Rig implements AutoCloseable {
     }
 
     public void apply(Map<Integer, AnaState> anaStates, Subsystem... subsystems) {
-        await(target.apply(List.of(subsystems), List.of(new Portal(LISTENER, 1, ADDRESS, true, anaStates)), List.of()));
+        await(target.apply(
+                List.of(subsystems),
+                List.of(new Portal(LISTENER, 1, TransportType.RDMA, ADDRESS, true, anaStates)),
+                List.of()));
     }
 
     public RigWire request(ByteBuffer privateData, String hostAddress) throws QueueRefusedException, NativeException {
@@ -241,7 +245,7 @@ public final class Rig implements AutoCloseable {
         for (; !cmThread.isEmpty(); work++) {
             cmThread.remove().run();
         }
-        if (deviceStopped && queues.connected() == 0) {
+        if (deviceStopped && queues.connected(TransportType.RDMA) == 0) {
             deviceStopped = false;
             device.destroy();
         }
@@ -307,7 +311,7 @@ public final class Rig implements AutoCloseable {
         settle();
         assertThat(verbs.liveObjects()).as("verbs objects left").isZero();
         assertThat(usedBufferBytes()).as("buffers left").isZero();
-        assertThat(queues.connected()).as("queues left").isZero();
+        assertThat(queues.connected(TransportType.RDMA)).as("queues left").isZero();
         assertThat(Backlogs.bytesByReactor(device)).as("data still expected").containsOnly(0L);
         assertThat(target.controllers()).isEmpty();
         assertThat(events).noneMatch(event -> event.type() == EventType.INTERNAL_ERROR);

@@ -45,6 +45,7 @@ final class Merges {
         }
         return new ListenerSpec(
                 old.name(),
+                or(stated.transport(), old.transport()),
                 or(stated.address(), old.address()),
                 or(stated.port(), old.port()),
                 or(stated.probePort(), old.probePort()),
@@ -57,6 +58,7 @@ final class Merges {
     private static ReferralSpec over(ReferralSpec old, ReferralSpec stated) {
         return new ReferralSpec(
                 old.name(),
+                or(stated.transport(), old.transport()),
                 or(stated.address(), old.address()),
                 or(stated.port(), old.port()),
                 stated.portId(),

@@ -74,7 +74,7 @@ public final class NvmetImport {
         NvmetNode attributes = subsystem.group("attr");
         List<String> listeners = ports.claim(nqn);
         if (listeners.isEmpty()) {
-            draft.warn("subsystem " + quote(nqn) + " is on no RDMA port, so no host can reach it");
+            draft.warn("subsystem " + quote(nqn) + " is on no RDMA or TCP port, so no host can reach it");
         }
         warnOfSerial(nqn, attributes);
         warnOfLosses(attributes);

@@ -56,9 +56,13 @@ final class NvmetPorts {
             port.ignoreAll();
             return;
         }
-        if (oneOf(address, "treq", "not specified", List.of("required", "not required"))
-                .equals("required")) {
+        String secureChannel = oneOf(address, "treq", "not specified", List.of("required", "not required"));
+        // With TLS, only a port that says so lets a host in without.
+        if (secureChannel.equals("required") || (usesTls(address) && !secureChannel.equals("not required"))) {
             throw invalid(address.pathOf("treq"), "port " + id + " requires a secure channel, which this target lacks");
+        }
+        if (usesTls(address)) {
+            draft.warn("port " + id + " offers TLS, which this target lacks; hosts that use it must connect without");
         }
         port.group("param").ignore("inline_data_size", "max_queue_size");
         if (port.group("param").flag("pi_enable")) {
@@ -95,12 +99,18 @@ final class NvmetPorts {
         String transport = oneOf(address, "trtype", "none", TRANSPORTS);
         String family = oneOf(address, "adrfam", "ipv4", FAMILIES);
         address.ignore("tsas", "portid");
-        if (transport.equals("rdma") && family.startsWith("ipv") && address.text("traddr") != null) {
+        if ((transport.equals("rdma") || transport.equals("tcp"))
+                && family.startsWith("ipv")
+                && address.text("traddr") != null) {
             return true;
         }
-        draft.warn(
-                "%s (%s, %s) is not carried over: only RDMA with an IP address is".formatted(what, transport, family));
+        draft.warn("%s (%s, %s) is not carried over: only RDMA and TCP with an IP address are"
+                .formatted(what, transport, family));
         return false;
+    }
+
+    private static boolean usesTls(NvmetNode address) {
+        return address.word("tsas", "none").startsWith("tls");
     }
 
     /** A mistyped word must not pass for another transport, whose port would be left behind. */
@@ -116,7 +126,15 @@ final class NvmetPorts {
     private String addListener(int id, NvmetNode address) {
         checkRoom(listeners, Limits.LISTENERS, "ports");
         var spec = new ListenerSpec(
-                null, address.text("traddr"), address.integer("trsvcid"), null, null, null, null, null);
+                null,
+                address.word("trtype", "rdma"),
+                address.text("traddr"),
+                address.integer("trsvcid"),
+                null,
+                null,
+                null,
+                null,
+                null);
         String name = freeName("port-" + id, draft.listeners(), listeners);
         ListenerConfig wanted = address.check(() -> ListenerConfig.from(name, spec, null, null));
         ListenerConfig listener = draft.listeners().values().stream()
@@ -228,7 +246,7 @@ final class NvmetPorts {
         draft.listeners().values().stream()
                 .filter(other -> !other.name().equals(listener.name()))
                 .forEach(other -> taken.add(other.portId()));
-        return PortIds.firstFree(PortIds.derivedFrom(listener.address(), listener.port()), taken);
+        return PortIds.firstFree(PortIds.derivedFrom(listener.transport(), listener.address(), listener.port()), taken);
     }
 
     private ListenerSpec withStates(ListenerConfig listener) {

@@ -8,6 +8,7 @@ import io.nvmeof.config.Limits;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.spec.ReferralSpec;
+import io.nvmeof.nvme.TransportType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import java.util.TreeSet;
 
 /** The referrals of nvmet's ports. Those that hosts cannot tell apart become one, on the listeners of all their ports. */
 final class NvmetReferrals {
-    private record Entry(String address, int port, int portId) {}
+    private record Entry(TransportType transport, String address, int port, int portId) {}
 
     private final Draft draft;
     private final boolean merge;
@@ -32,18 +33,26 @@ final class NvmetReferrals {
         NvmetPorts.checkRoom(byEntry, Limits.REFERRALS, "referrals");
         Integer portId = address.integer("portid");
         var spec = new ReferralSpec(
-                null, address.text("traddr"), address.integer("trsvcid"), portId == null ? 0 : portId, null);
+                null,
+                address.word("trtype", "rdma"),
+                address.text("traddr"),
+                address.integer("trsvcid"),
+                portId == null ? 0 : portId,
+                null);
         String name = NvmetPorts.freeName(
                 Fields.isName(statedName + "-000") ? statedName : "referral", draft.referrals(), listenersByName);
         ReferralConfig wanted = address.check(() -> ReferralConfig.from(name, spec, null, null));
         ReferralConfig referral = byEntry.computeIfAbsent(
-                new Entry(wanted.address(), wanted.port(), wanted.portId()), _ -> existingOr(wanted));
+                new Entry(wanted.transport(), wanted.address(), wanted.port(), wanted.portId()),
+                _ -> existingOr(wanted));
         listenersByName.computeIfAbsent(referral.name(), _ -> new TreeSet<>()).add(listener);
     }
 
     private ReferralConfig existingOr(ReferralConfig wanted) {
         return draft.referrals().values().stream()
-                .filter(old -> old.address().equals(wanted.address()) && old.port() == wanted.port())
+                .filter(old -> old.transport() == wanted.transport()
+                        && old.address().equals(wanted.address())
+                        && old.port() == wanted.port())
                 .filter(old -> !listenersByName.containsKey(old.name()))
                 .findFirst()
                 .orElse(wanted);
@@ -71,6 +80,7 @@ final class NvmetReferrals {
         }
         return new ReferralSpec(
                 referral.name(),
+                Fields.label(referral.transport()),
                 referral.address(),
                 referral.port(),
                 portId,

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties("status")
 public record ListenerSpec(
         @Nullable String name,
+        @Nullable String transport,
         @Nullable String address,
         @Nullable Integer port,
         @Nullable Integer probePort,

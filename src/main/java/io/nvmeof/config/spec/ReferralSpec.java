@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties("status")
 public record ReferralSpec(
         @Nullable String name,
+        @Nullable String transport,
         @Nullable String address,
         @Nullable Integer port,
         @Nullable Integer portId,

@@ -50,6 +50,7 @@ import static io.nvmeof.nvme.IdentifyController.ONCS_DATASET_MANAGEMENT;
 import static io.nvmeof.nvme.IdentifyController.ONCS_RESERVATIONS;
 import static io.nvmeof.nvme.IdentifyController.ONCS_WRITE_ZEROES;
 import static io.nvmeof.nvme.IdentifyController.SGLS;
+import static io.nvmeof.nvme.IdentifyController.SGLS_IN_STREAM;
 import static io.nvmeof.nvme.IdentifyController.SGLS_KEYED;
 import static io.nvmeof.nvme.IdentifyController.SGLS_OFFSETS;
 import static io.nvmeof.nvme.IdentifyController.SGLS_SUPPORTED;
@@ -75,6 +76,7 @@ import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Struct;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.nvme.TransportType;
 import io.nvmeof.sys.Memory;
 
 /** What a controller says of itself. Nothing is set here that the commands do not implement. */
@@ -105,12 +107,23 @@ final class ControllerIdentity {
                 .u32(CTRATT, CTRATT_128_BIT_HOST_ID | CTRATT_TRAFFIC_BASED_KEEP_ALIVE)
                 .u16(KAS, KEEP_ALIVE_GRANULARITY_DECISECONDS)
                 .u16(MAXCMD, TargetLimits.MAX_QUEUE_ENTRIES)
-                .u32(SGLS, SGLS_SUPPORTED | SGLS_KEYED | SGLS_OFFSETS);
+                .u32(
+                        SGLS,
+                        SGLS_SUPPORTED
+                                | SGLS_OFFSETS
+                                | sglOfHostMemory(controller.route().transport()));
         if (controller.isDiscovery()) {
             out.u8(CNTRLTYPE, CNTRLTYPE_DISCOVERY).u8(LPA, LPA_OFFSETS);
         } else {
             describeIo(controller.namespaces(), out);
         }
+    }
+
+    private static int sglOfHostMemory(TransportType transport) {
+        return switch (transport) {
+            case RDMA -> SGLS_KEYED;
+            case TCP -> SGLS_IN_STREAM;
+        };
     }
 
     private static void describeIo(Namespaces namespaces, Struct out) {

@@ -4,6 +4,7 @@ import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.DiscoveryEntry;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
+import io.nvmeof.nvme.TransportType;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -13,7 +14,7 @@ import java.util.List;
 
 /** The discovery log, which shows a host only what it may use. */
 public final class DiscoveryLog {
-    private record Port(int id, String listener, InetSocketAddress address) {}
+    private record Port(int id, String listener, TransportType transport, InetSocketAddress address) {}
 
     private DiscoveryLog() {}
 
@@ -43,6 +44,7 @@ public final class DiscoveryLog {
                         DiscoveryEntry.Kind.THIS_DISCOVERY_SERVICE,
                         ConnectData.DISCOVERY_NQN,
                         port.id(),
+                        port.transport(),
                         port.address()));
             }
         }
@@ -51,7 +53,11 @@ public final class DiscoveryLog {
                 for (Port port : ports) {
                     if (subsystem.isServedOn(port.listener())) {
                         entries.add(new DiscoveryEntry(
-                                DiscoveryEntry.Kind.SUBSYSTEM, subsystem.nqn(), port.id(), port.address()));
+                                DiscoveryEntry.Kind.SUBSYSTEM,
+                                subsystem.nqn(),
+                                port.id(),
+                                port.transport(),
+                                port.address()));
                     }
                 }
             }
@@ -62,6 +68,7 @@ public final class DiscoveryLog {
                         DiscoveryEntry.Kind.REFERRAL,
                         ConnectData.DISCOVERY_NQN,
                         referral.portId(),
+                        referral.transport(),
                         referral.address()));
             }
         }
@@ -86,7 +93,8 @@ public final class DiscoveryLog {
                 var address = new InetSocketAddress(
                         bound.isAnyLocalAddress() ? reached : bound,
                         portal.address().getPort());
-                ports.add(own ? 0 : ports.size(), new Port(portal.portId(), portal.name(), address));
+                ports.add(
+                        own ? 0 : ports.size(), new Port(portal.portId(), portal.name(), portal.transport(), address));
             }
         }
         return ports;

@@ -2,6 +2,7 @@ package io.nvmeof.core.catalog;
 
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.core.namespace.Naming;
+import io.nvmeof.nvme.TransportType;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -26,13 +27,14 @@ public final class KnownDisks {
     public record Path(long host, long way) {
         public static Path of(String subsystemNqn, String hostNqn, UUID hostId, Route route) {
             long host = Naming.digest(subsystemNqn, hostNqn, hostId);
-            return new Path(
+            long way = Naming.digest(
                     host,
-                    Naming.digest(
-                            host,
-                            hex(route.remote().getAddress()),
-                            hex(route.local().getAddress()),
-                            route.local().getPort()));
+                    hex(route.remote().getAddress()),
+                    hex(route.local().getAddress()),
+                    route.local().getPort());
+            // Both transports can share an address and a port, and the stored digests of RDMA name no transport.
+            return new Path(
+                    host, route.transport() == TransportType.RDMA ? way : Naming.digest(way, route.transport()));
         }
 
         private static String hex(InetAddress address) {

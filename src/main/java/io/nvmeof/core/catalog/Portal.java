@@ -1,6 +1,7 @@
 package io.nvmeof.core.catalog;
 
 import io.nvmeof.nvme.AnaState;
+import io.nvmeof.nvme.TransportType;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.util.Map;
@@ -13,16 +14,27 @@ import java.util.Map;
  * @param anaStates by group; a group that is not named is optimized
  */
 public record Portal(
-        String name, int portId, InetSocketAddress address, boolean listsOthers, Map<Integer, AnaState> anaStates) {
+        String name,
+        int portId,
+        TransportType transport,
+        InetSocketAddress address,
+        boolean listsOthers,
+        Map<Integer, AnaState> anaStates) {
     /** What discovery depends on. It has the link, which the equality of addresses leaves out. */
-    record Listing(String name, int portId, InetSocketAddress address, int link, boolean listsOthers) {}
+    record Listing(
+            String name,
+            int portId,
+            TransportType transport,
+            InetSocketAddress address,
+            int link,
+            boolean listsOthers) {}
 
     public Portal {
         anaStates = Map.copyOf(anaStates);
     }
 
     Listing listing() {
-        return new Listing(name, portId, address, link(), listsOthers);
+        return new Listing(name, portId, transport, address, link(), listsOthers);
     }
 
     /** The index of the interface of a link-local address; 0 for other addresses, and while no interface has it. */

@@ -1,5 +1,6 @@
 package io.nvmeof.core.catalog;
 
+import io.nvmeof.nvme.TransportType;
 import java.net.InetSocketAddress;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param listeners the names of the listeners whose discovery logs have it, or null for all
  */
 public record Referral(
-        int portId, InetSocketAddress address, @Nullable Set<String> listeners) {
+        int portId,
+        TransportType transport,
+        InetSocketAddress address,
+        @Nullable Set<String> listeners) {
     public Referral {
         listeners = listeners == null ? null : Set.copyOf(listeners);
     }

@@ -6,6 +6,9 @@ public final class QueueTraffic {
     private long readBytes;
     private long writtenBytes;
     private long errors;
+    private long toldCommands;
+    private long toldReadBytes;
+    private long toldWrittenBytes;
 
     public void countCommand() {
         commands++;
@@ -29,5 +32,15 @@ public final class QueueTraffic {
 
     public Traffic total() {
         return new Traffic(commands, readBytes, writtenBytes, errors);
+    }
+
+    /** Adds what the queue has carried since the last call to a sum that all reactors share. */
+    public void addNewsTo(TrafficSum sum) {
+        if (commands != toldCommands || readBytes != toldReadBytes || writtenBytes != toldWrittenBytes) {
+            sum.add(commands - toldCommands, readBytes - toldReadBytes, writtenBytes - toldWrittenBytes);
+            toldCommands = commands;
+            toldReadBytes = readBytes;
+            toldWrittenBytes = writtenBytes;
+        }
     }
 }

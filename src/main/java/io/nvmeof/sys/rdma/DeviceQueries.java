@@ -1,10 +1,10 @@
 package io.nvmeof.sys.rdma;
 
 import io.nvmeof.bindings.DevicesH;
-import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeFunction;
-import io.nvmeof.sys.SocketAddresses;
+import io.nvmeof.sys.net.LocalAddress;
+import io.nvmeof.sys.net.SocketAddresses;
 import io.nvmeof.sys.rdma.DeviceDescription.Port;
 import io.nvmeof.sys.rdma.DeviceDescription.Protocol;
 import java.lang.foreign.Arena;

@@ -1,8 +1,8 @@
 package io.nvmeof.sys.rdma;
 
-import io.nvmeof.sys.ChangeFeed;
-import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.net.ChangeFeed;
+import io.nvmeof.sys.net.LocalAddress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,14 +1,14 @@
 package io.nvmeof.sys.rdma;
 
 import io.nvmeof.bindings.DevicesH;
-import io.nvmeof.sys.ChangeFeed;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.Libc;
-import io.nvmeof.sys.LocalAddress;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFunction;
-import io.nvmeof.sys.NetlinkFeed;
+import io.nvmeof.sys.net.ChangeFeed;
+import io.nvmeof.sys.net.LocalAddress;
+import io.nvmeof.sys.net.NetlinkFeed;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.HashMap;

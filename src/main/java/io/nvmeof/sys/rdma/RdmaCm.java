@@ -8,7 +8,7 @@ import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFunction;
-import io.nvmeof.sys.SocketAddresses;
+import io.nvmeof.sys.net.SocketAddresses;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

@@ -26,6 +26,7 @@ import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.edit.FileDefinitions;
 import io.nvmeof.config.format.Documents;
+import io.nvmeof.nvme.TransportType;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -90,6 +91,7 @@ class NvmetImportTest {
                      anaStates: {1: optimized, 2: non-optimized}}
                   - {name: port-2, address: 'fe80::1%eth1', portId: 2, discovery: own,
                      anaStates: {1: inaccessible, 2: inaccessible}}
+                  - {name: port-3, transport: tcp, address: 192.0.2.7, portId: 3, discovery: own, anaStates: {1: optimized}}
                 referrals: [{name: rack-5, address: 192.0.2.50, port: 8009, portId: 0, listeners: [port-1, port-2]}]
                 subsystems:
                   - <<: &common {model: Rack 4, controllerIdMin: 100, controllerIdMax: 999}
@@ -116,10 +118,10 @@ class NvmetImportTest {
                         uuid: 51d8f2a6-0c49-47b3-a5de-8b62e90f3c17
                         nguid: *none
                         enabled: false
-                  - {<<: *common, nqn: 'nqn.2026-01.com.example:tcp-only', serial: 9b41c07e, allowAnyHost: true, listeners: []}
+                  - {<<: *common, nqn: 'nqn.2026-01.com.example:tcp-only', serial: 9b41c07e, allowAnyHost: true, listeners: [port-3]}
                 """.replace("KEY1", key(1))
                 .replace("KEY2", key(2)))));
-        assertWarnings("referral 'spare' of port 1 is disabled", "port 3 (tcp", "is on no RDMA port");
+        assertWarnings("referral 'spare' of port 1 is disabled", "has no namespace");
         assertThat(imported(config, recent, false)).isEqualTo(config);
     }
 
@@ -161,12 +163,14 @@ class NvmetImportTest {
     void aLesserLossIsAWarning(String object, String field, String value, String warning) {
         ((ObjectNode) recent.at(object)).put(field, value);
         imported(recent);
-        assertThat(warnings).hasSize(4).anyMatch(text -> text.contains(warning));
+        assertThat(warnings).hasSize(3).anyMatch(text -> text.contains(warning));
     }
 
     @ParameterizedTest
     @CsvSource({
         "/ports/0/addr, treq, required, secure channel",
+        "/ports/2/addr, treq, required, secure channel",
+        "/ports/2/addr, tsas, tls1.3, secure channel",
         "/ports/0/addr, treq, required., ports[0].addr.treq",
         "/ports/0/addr, trtype, roce, ports[0].addr.trtype",
         "/ports/0/addr, traddr, example.com, ports[0].addr",
@@ -181,6 +185,22 @@ class NvmetImportTest {
     void whatWouldWidenAccessOrChangeADiskIsRefused(String object, String field, String value, String cause) {
         ((ObjectNode) recent.at(object)).put(field, value);
         assertRefused(() -> imported(recent), INVALID, cause);
+    }
+
+    @Test
+    void aTcpPortOnWhichTlsIsOptionalIsCarriedOverWithAWarning() {
+        ((ObjectNode) recent.at("/ports/2/addr")).put("tsas", "tls1.3").put("treq", "not required");
+
+        assertThat(imported(recent).listeners().get("port-3").transport()).isEqualTo(TransportType.TCP);
+        assertWarnings("is disabled", "port 3 offers TLS", "has no namespace");
+    }
+
+    @Test
+    void aPortOfAnotherTransportIsLeftBehindWithAWarning() {
+        ((ObjectNode) recent.at("/ports/2/addr")).put("trtype", "loop");
+
+        assertThat(imported(recent).listeners()).containsOnlyKeys("port-1", "port-2");
+        assertWarnings("is disabled", "port 3 (loop", "is on no RDMA or TCP port");
     }
 
     @Test
@@ -259,7 +279,7 @@ class NvmetImportTest {
         namespace.put("blockSize", " 1024");
         assertThat(imported(recent).namespace(new NamespaceKey(DISKS, 2)).blockSize())
                 .isEqualTo(1024);
-        assertThat(warnings).hasSize(3);
+        assertThat(warnings).hasSize(2);
     }
 
     @Test

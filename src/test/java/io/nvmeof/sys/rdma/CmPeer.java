@@ -5,7 +5,7 @@ import io.nvmeof.bindings.VerbsH;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFunction;
-import io.nvmeof.sys.SocketAddresses;
+import io.nvmeof.sys.net.SocketAddresses;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.lang.foreign.Arena;

@@ -1,6 +1,7 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.net;
 
-import io.nvmeof.bindings.RdmaCmH;
+import io.nvmeof.bindings.SocketsH;
+import io.nvmeof.sys.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.Inet6Address;
@@ -17,30 +18,31 @@ public final class SocketAddresses {
 
     public static long allocate(Arena arena, InetSocketAddress address) {
         long struct =
-                arena.allocate(RdmaCmH.sizeof__sockaddr_storage(), Long.BYTES).address();
+                arena.allocate(SocketsH.sizeof__sockaddr_storage(), Long.BYTES).address();
         short port = Short.reverseBytes((short) address.getPort());
         MemorySegment ip = MemorySegment.ofArray(address.getAddress().getAddress());
         if (address.getAddress() instanceof Inet6Address ipv6) {
-            Memory.putShort(struct, (short) RdmaCmH.AF_INET6());
-            Memory.putShort(struct + RdmaCmH.sockaddr_in6__sin6_port(), port);
-            Memory.slice(struct + RdmaCmH.sockaddr_in6__sin6_addr(), IPV6_BYTES).copyFrom(ip);
-            Memory.putInt(struct + RdmaCmH.sockaddr_in6__sin6_scope_id(), ipv6.getScopeId());
+            Memory.putShort(struct, (short) SocketsH.AF_INET6());
+            Memory.putShort(struct + SocketsH.sockaddr_in6__sin6_port(), port);
+            Memory.slice(struct + SocketsH.sockaddr_in6__sin6_addr(), IPV6_BYTES)
+                    .copyFrom(ip);
+            Memory.putInt(struct + SocketsH.sockaddr_in6__sin6_scope_id(), ipv6.getScopeId());
         } else {
-            Memory.putShort(struct, (short) RdmaCmH.AF_INET());
-            Memory.putShort(struct + RdmaCmH.sockaddr_in__sin_port(), port);
-            Memory.slice(struct + RdmaCmH.sockaddr_in__sin_addr(), IPV4_BYTES).copyFrom(ip);
+            Memory.putShort(struct, (short) SocketsH.AF_INET());
+            Memory.putShort(struct + SocketsH.sockaddr_in__sin_port(), port);
+            Memory.slice(struct + SocketsH.sockaddr_in__sin_addr(), IPV4_BYTES).copyFrom(ip);
         }
         return struct;
     }
 
     public static InetSocketAddress read(long struct) {
-        if (Memory.getShort(struct) != RdmaCmH.AF_INET6()) {
-            byte[] ip = Memory.getBytes(struct + RdmaCmH.sockaddr_in__sin_addr(), IPV4_BYTES);
-            return new InetSocketAddress(ip(ip, 0), port(struct + RdmaCmH.sockaddr_in__sin_port()));
+        if (Memory.getShort(struct) != SocketsH.AF_INET6()) {
+            byte[] ip = Memory.getBytes(struct + SocketsH.sockaddr_in__sin_addr(), IPV4_BYTES);
+            return new InetSocketAddress(ip(ip, 0), port(struct + SocketsH.sockaddr_in__sin_port()));
         }
-        byte[] ip = Memory.getBytes(struct + RdmaCmH.sockaddr_in6__sin6_addr(), IPV6_BYTES);
-        int scope = Memory.getInt(struct + RdmaCmH.sockaddr_in6__sin6_scope_id());
-        return new InetSocketAddress(ip(ip, scope), port(struct + RdmaCmH.sockaddr_in6__sin6_port()));
+        byte[] ip = Memory.getBytes(struct + SocketsH.sockaddr_in6__sin6_addr(), IPV6_BYTES);
+        int scope = Memory.getInt(struct + SocketsH.sockaddr_in6__sin6_scope_id());
+        return new InetSocketAddress(ip(ip, scope), port(struct + SocketsH.sockaddr_in6__sin6_port()));
     }
 
     /** An IPv4-mapped address becomes IPv4. Only a link-local IPv6 address keeps the scope. */

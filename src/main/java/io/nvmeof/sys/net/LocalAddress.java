@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.net;
 
 import java.net.InetAddress;
 import java.net.NetworkInterface;
@@ -19,6 +19,16 @@ public record LocalAddress(InetAddress address, String interfaceName, int interf
         } catch (SocketException e) {
             // The JDK's way of saying that no interface has an address.
             return List.of();
+        }
+    }
+
+    /** Whether the interface of this index is up and has a carrier. */
+    public static boolean hasLink(int interfaceIndex) {
+        try {
+            NetworkInterface link = NetworkInterface.getByIndex(interfaceIndex);
+            return link != null && link.isUp();
+        } catch (SocketException gone) {
+            return false;
         }
     }
 }

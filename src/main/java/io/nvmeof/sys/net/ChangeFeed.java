@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.net;
 
 /** A kernel socket that hints at when to look at devices or addresses. */
 public interface ChangeFeed {

@@ -1,4 +1,4 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.net;
 
 /** Waits for descriptors. One thread uses it, and any thread may wake it. */
 public interface Waiter {

@@ -1,6 +1,11 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.net;
 
-import io.nvmeof.bindings.DevicesH;
+import io.nvmeof.bindings.SocketsH;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.EventFd;
+import io.nvmeof.sys.Libc;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -49,21 +54,21 @@ public final class LinuxWaiter implements Waiter {
 
     private static List<Integer> awaitReady(List<Integer> fds, long timeoutNanos) {
         try (Arena arena = Arena.ofConfined()) {
-            long entryBytes = DevicesH.sizeof__pollfd();
+            long entryBytes = SocketsH.sizeof__pollfd();
             long entries =
                     arena.allocate(fds.size() * entryBytes, Integer.BYTES).address();
             for (int i = 0; i < fds.size(); i++) {
-                Memory.putInt(entries + i * entryBytes + DevicesH.pollfd__fd(), fds.get(i));
-                Memory.putShort(entries + i * entryBytes + DevicesH.pollfd__events(), (short) DevicesH.POLLIN());
+                Memory.putInt(entries + i * entryBytes + SocketsH.pollfd__fd(), fds.get(i));
+                Memory.putShort(entries + i * entryBytes + SocketsH.pollfd__events(), (short) SocketsH.POLLIN());
             }
             MemorySegment timeout = arena.allocateFrom(
                     ValueLayout.JAVA_LONG, timeoutNanos / NANOS_PER_SECOND, timeoutNanos % NANOS_PER_SECOND);
-            long result = Libc.syscall(DevicesH.SYS_ppoll(), entries, fds.size(), timeout.address());
+            long result = Libc.syscall(SocketsH.SYS_ppoll(), entries, fds.size(), timeout.address());
             if (result < 0 && result != -Errno.EINTR) {
                 throw new IllegalStateException(Errno.failure("ppoll", (int) -result));
             }
             return IntStream.range(0, fds.size())
-                    .filter(i -> Memory.getShort(entries + i * entryBytes + DevicesH.pollfd__revents()) != 0)
+                    .filter(i -> Memory.getShort(entries + i * entryBytes + SocketsH.pollfd__revents()) != 0)
                     .mapToObj(fds::get)
                     .toList();
         }

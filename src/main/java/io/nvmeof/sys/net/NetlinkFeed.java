@@ -1,6 +1,10 @@
-package io.nvmeof.sys;
+package io.nvmeof.sys.net;
 
-import io.nvmeof.bindings.DevicesH;
+import io.nvmeof.bindings.SocketsH;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.Libc;
+import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Predicate;
@@ -18,14 +22,14 @@ public final class NetlinkFeed implements ChangeFeed {
 
     private NetlinkFeed(int protocol, int groups, Predicate<String> matters) throws NativeException {
         this.matters = matters;
-        int type = DevicesH.SOCK_RAW() | DevicesH.SOCK_NONBLOCK() | DevicesH.SOCK_CLOEXEC();
-        fd = (int) Libc.syscallChecked("socket", DevicesH.SYS_socket(), DevicesH.AF_NETLINK(), type, protocol);
+        int type = SocketsH.SOCK_RAW() | SocketsH.SOCK_NONBLOCK() | SocketsH.SOCK_CLOEXEC();
+        fd = (int) Libc.syscallChecked("socket", SocketsH.SYS_socket(), SocketsH.AF_NETLINK(), type, protocol);
         try (Arena arena = Arena.ofConfined()) {
-            long address = arena.allocate(DevicesH.sizeof__sockaddr_nl(), Integer.BYTES)
+            long address = arena.allocate(SocketsH.sizeof__sockaddr_nl(), Integer.BYTES)
                     .address();
-            Memory.putShort(address, (short) DevicesH.AF_NETLINK());
-            Memory.putInt(address + DevicesH.sockaddr_nl__nl_groups(), groups);
-            Libc.syscallChecked("bind", DevicesH.SYS_bind(), fd, address, DevicesH.sizeof__sockaddr_nl());
+            Memory.putShort(address, (short) SocketsH.AF_NETLINK());
+            Memory.putInt(address + SocketsH.sockaddr_nl__nl_groups(), groups);
+            Libc.syscallChecked("bind", SocketsH.SYS_bind(), fd, address, SocketsH.sizeof__sockaddr_nl());
         } catch (NativeException e) {
             Libc.close(fd);
             throw e;
@@ -35,12 +39,12 @@ public final class NetlinkFeed implements ChangeFeed {
     /** Both {@code infiniband_verbs} and {@code infiniband}: a removal's first sign is from the former. */
     public static NetlinkFeed ofDevices() throws NativeException {
         return new NetlinkFeed(
-                DevicesH.NETLINK_KOBJECT_UEVENT(), KERNEL_UEVENTS, message -> message.contains("SUBSYSTEM=infiniband"));
+                SocketsH.NETLINK_KOBJECT_UEVENT(), KERNEL_UEVENTS, message -> message.contains("SUBSYSTEM=infiniband"));
     }
 
     public static NetlinkFeed ofAddresses() throws NativeException {
-        int groups = DevicesH.RTMGRP_LINK() | DevicesH.RTMGRP_IPV4_IFADDR() | DevicesH.RTMGRP_IPV6_IFADDR();
-        return new NetlinkFeed(DevicesH.NETLINK_ROUTE(), groups, _ -> true);
+        int groups = SocketsH.RTMGRP_LINK() | SocketsH.RTMGRP_IPV4_IFADDR() | SocketsH.RTMGRP_IPV6_IFADDR();
+        return new NetlinkFeed(SocketsH.NETLINK_ROUTE(), groups, _ -> true);
     }
 
     @Override
@@ -54,7 +58,7 @@ public final class NetlinkFeed implements ChangeFeed {
         try (Arena arena = Arena.ofConfined()) {
             long buffer = arena.allocate(BUFFER_BYTES).address();
             for (int i = 0; i < MESSAGES_PER_DRAIN; i++) {
-                long length = Libc.syscall(DevicesH.SYS_read(), fd, buffer, BUFFER_BYTES);
+                long length = Libc.syscall(SocketsH.SYS_read(), fd, buffer, BUFFER_BYTES);
                 if (length < 0) {
                     // ENOBUFS says that messages were dropped, and any of them may have mattered.
                     return news || length == -Errno.ENOBUFS;

@@ -1,0 +1,29 @@
+/* TCP and netlink sockets, and waiting for them. It needs no RDMA library. */
+#define _GNU_SOURCE
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <linux/netlink.h>
+#include <linux/rtnetlink.h>
+#include "layout.h"
+
+SIZE(sockaddr_storage);
+FIELD(sockaddr_in, sin_port);
+FIELD(sockaddr_in, sin_addr);
+FIELD(sockaddr_in6, sin6_port);
+FIELD(sockaddr_in6, sin6_addr);
+FIELD(sockaddr_in6, sin6_scope_id);
+
+SIZE(sockaddr_nl);
+FIELD(sockaddr_nl, nl_groups);
+
+SIZE(msghdr);
+FIELD(msghdr, msg_iov);
+FIELD(msghdr, msg_iovlen);
+
+SIZE(pollfd);
+FIELD(pollfd, fd);
+FIELD(pollfd, events);
+FIELD(pollfd, revents);
