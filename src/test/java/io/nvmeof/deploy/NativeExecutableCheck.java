@@ -8,6 +8,7 @@ import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Disks;
 import io.nvmeof.lab.Executable;
 import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Jvm;
 import io.nvmeof.lab.Launch;
 import io.nvmeof.lab.Link;
@@ -77,8 +78,15 @@ class NativeExecutableCheck extends GuestTest {
     void itEndsWhenTheHeapIsFull() {
         service.stop();
 
-        var result = service.launch(Launch.STANDARD.on(Jvm.DEFAULTS, "-Xmx1m")).await();
+        Job process = service.launch(Launch.STANDARD.on(Jvm.DEFAULTS, "-Xmx16m"));
+        service.awaitStarted();
 
-        assertThat(result.out()).contains("Terminating due to java.lang.OutOfMemoryError");
+        guest.run(
+                "head -c 20M /dev/zero | curl -s -X PUT -H %s -H %s --data-binary @- %s || true",
+                "Authorization: Bearer " + service.token(),
+                "Content-Type: application/json",
+                "http://127.0.0.1:8080/api/v1/config");
+
+        assertThat(process.await().out()).contains("Terminating due to java.lang.OutOfMemoryError");
     }
 }
