@@ -13,35 +13,38 @@ import io.nvmeof.lab.Jvm;
 import io.nvmeof.lab.Launch;
 import io.nvmeof.lab.Link;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 /** What only the native executable can get wrong. An emulated guest has no AVX, so every test shows that it needs none. */
 class NativeExecutableCheck extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:native";
+    private static final List<String> BACKENDS = List.of("null", "memory", "file");
+
+    private Link link;
 
     @BeforeAll
-    static void needsTheExecutable() {
+    void export() {
         assertThat(Executable.command()).as("run scripts/check-deploy native").isPresent();
+        link = fabrics.softRoce();
+        api.listen("bound", link.address(), Connect.PORT);
+        api.export(NQN, Backend.nothing("16MiB"), Backend.memory("16MiB"), Backend.newFile("native", "16MiB"));
+    }
+
+    @AfterEach
+    void restoreTheService() {
+        startService();
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"null", "memory", "file"})
+    @FieldSource("BACKENDS")
     void noCommandAllocates(String backend) {
-        Link link = fabrics.softRoce();
-        api.listen("bound", link.address(), Connect.PORT);
-        api.export(
-                NQN,
-                switch (backend) {
-                    case "null" -> Backend.nothing("16MiB");
-                    case "memory" -> Backend.memory("16MiB");
-                    default -> Backend.newFile("native", "16MiB");
-                });
         try (Controller controller =
                 host.connect(Connect.to(link.address(), NQN).patient())) {
-            String disk = controller.disk(1);
+            String disk = controller.disk(BACKENDS.indexOf(backend) + 1);
             // The first load initialises classes.
             load(disk);
             double before = allocatedBytes();
@@ -69,7 +72,7 @@ class NativeExecutableCheck extends GuestTest {
     void fileNamesAreUtf8WhateverTheLocale() {
         service.restart(Launch.STANDARD.with("LC_ALL", "C"));
 
-        api.export(NQN, Backend.newFile("größe-磁盘", "1MiB"));
+        api.export(NQN + "-names", Backend.newFile("größe-磁盘", "1MiB"));
 
         assertThat(guest.run("ls %s", Disks.VOLUMES)).contains("größe-磁盘");
     }
