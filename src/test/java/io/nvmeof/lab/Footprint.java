@@ -55,17 +55,26 @@ public final class Footprint {
                 .allSatisfy((kind, count) -> assertThat(count).as(kind).isLessThanOrEqualTo(earlier.get(kind)));
     }
 
-    /** What is resident outside the Java heap, which lies in the first 32 GiB, and outside compiled code. */
+    /**
+     * What is resident outside compiled code and the Java heap. A JVM's heap lies in the first 32 GiB. The executable's
+     * begins with a second, high mapping of its own file, and ends with the many gibibytes that it has only reserved.
+     */
     public long nativeMemoryKib() {
         return Long.parseLong(guest.run("""
-                awk '/^[0-9a-f]+-/ { counts = index($1, "-") > 10 && $2 ~ /rw-/ } counts && $1 == "Rss:" { sum += $2 }
-                     END { print sum }' /proc/%s/smaps
+                awk -v program="$(readlink /proc/%1$s/exe)" '
+                  /^7[0-9a-f]+-/ && $6 == program { heap = 1 }
+                  /^[0-9a-f]+-/ { counts = !heap && index($1, "-") > 10 && $2 ~ /rw-/ }
+                  $1 == "Size:" && $2 > 2^24 { heap = 0 }
+                  counts && $1 == "Rss:" { sum += $2 }
+                  END { print sum }' /proc/%1$s/smaps
                 """, service.pid()));
     }
 
-    /** The same without freed memory: the C library keeps what one large compilation took, as much as 15 MiB. */
+    /** The same without freed memory: the C library keeps what one large compilation of a JVM took, as much as 15 MiB. */
     public long nativeMemoryInUseKib() {
-        guest.run("%s -J-Xint %s System.trim_native_heap", Jvm.tool("jcmd"), service.pid());
+        if (Executable.command().isEmpty()) {
+            guest.run("%s -J-Xint %s System.trim_native_heap", Jvm.tool("jcmd"), service.pid());
+        }
         return nativeMemoryKib();
     }
 
