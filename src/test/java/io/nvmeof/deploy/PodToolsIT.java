@@ -3,7 +3,9 @@ package io.nvmeof.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.lab.GuestTest;
+import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Result;
+import io.nvmeof.lab.Wait;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -32,6 +34,30 @@ class PodToolsIT extends GuestTest {
 
         assertThat(guest.run("ip -brief address show dev net1; ip route show dev net1"))
                 .contains("198.51.100.1/24", "2001:db8::1/64", "203.0.113.0/24 via 198.51.100.254");
+    }
+
+    /** A RoCE host uses a stale entry as it is, so only an announcement can correct it. */
+    @Test
+    void waitsForTheLinkAndThenTellsAHostTheNewMacAddress() {
+        guest.run("""
+                ip netns add pod
+                ip link add switch type veth peer name net1 address 02:00:00:00:00:02 netns pod
+                ip -netns pod link set net1 up
+                ip address add 192.0.2.254/24 dev switch
+                ip neighbour add 192.0.2.1 dev switch lladdr 02:00:00:00:00:01 nud stale
+                echo worker-1 192.0.2.1/24 >/run/lab/new-vf
+                """);
+        Job script = guest.start(
+                "NODE_NAME=worker-1 ip netns exec pod setpriv --bounding-set=-all,+net_admin %s net1 /run/lab/new-vf",
+                BIN + "nvmeof-set-address");
+        Wait.until("the script waits", () -> script.out().contains("Waiting for net1 to have a link"));
+
+        guest.run("ip link set switch up");
+        script.await().orThrow();
+        Wait.until(
+                "the host has the new address",
+                () -> guest.run("ip neighbour show 192.0.2.1 dev switch").contains("02:00:00:00:00:02"));
+        guest.run("ip link delete switch");
     }
 
     static Stream<Arguments> badTables() {
