@@ -1,6 +1,5 @@
 # For the SR-IOV device plugin without the operator. Set the interface to yours; if the plugin has a configuration
-# already, add this resource to it instead. The pool is one virtual function, so that each pod has the MAC address of
-# the last, which hosts have cached.
+# already, add this resource to it instead. The target needs one virtual function.
 apiVersion: v1
 kind: ConfigMap
 metadata:

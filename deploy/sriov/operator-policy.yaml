@@ -1,4 +1,5 @@
 # For the SR-IOV network operator. Set the namespace, the interface and the MTU to yours.
+# Label the nodes first: the operator's webhook refuses a policy that selects none.
 apiVersion: sriovnetwork.openshift.io/v1
 kind: SriovNetworkPoolConfig
 metadata:
@@ -7,6 +8,8 @@ metadata:
 spec:
   # rdma-cni needs this mode. Changing it reboots the node.
   rdmaMode: exclusive
+  # Without this, the operator drains and reboots all nodes of the pool at once.
+  maxUnavailable: 1
   nodeSelector:
     matchLabels:
       nvmeof.io/target: "true"
@@ -21,7 +24,7 @@ spec:
   nodeSelector:
     nvmeof.io/target: "true"
   nicSelector:
-    # One virtual function, so that each pod has the MAC address of the last, which hosts have cached.
+    # The target needs one virtual function. The others stay free for other policies.
     pfNames: ["ens1f0#0-0"]
   numVfs: 4
   mtu: 9000

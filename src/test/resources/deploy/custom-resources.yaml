@@ -1,19 +1,12 @@
 # The shapes of the custom resources in deploy/, for an API server that has none of their operators. Each lists only the
 # fields that the manifests use, so a new field has to be looked up in the operator's own definition and added here.
-group: k8s.cni.cncf.io
-kind: NetworkAttachmentDefinition
-plural: network-attachment-definitions
-spec:
-  type: object
-  properties:
-    config: {type: string}
----
 group: sriovnetwork.openshift.io
 kind: SriovNetworkPoolConfig
 plural: sriovnetworkpoolconfigs
 spec:
   type: object
   properties:
+    maxUnavailable: {x-kubernetes-int-or-string: true}
     rdmaMode: {type: string, enum: [shared, exclusive]}
     nodeSelector:
       type: object
