@@ -5,11 +5,11 @@ metadata:
 spec:
   template:
     spec:
-      containers:
-        # Listed so that it stays first: a resource injector gives the virtual function to the first container.
-        - name: target
+      initContainers:
+        # A sidecar: it starts even if the next init container fails for ever, and is stopped after the target.
         - name: replace-pod
           image: nvmeof-target
+          restartPolicy: Always
           command: [nvmeof-replace-pod]
           env:
             - name: POD_NAME
@@ -24,6 +24,10 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+            - name: NETWORKS
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.annotations['k8s.v1.cni.cncf.io/networks']
             - name: PATIENCE_SECONDS
               value: "20"
           resources:

@@ -1,4 +1,4 @@
-# Replaces a pod whose virtual function was lost. It needs Kubernetes 1.30 or later.
+# Replaces a pod that has lost its virtual function, or never got it. It needs Kubernetes 1.30 or later.
 # COST: a second container holds a token that can delete its own pod, and do nothing else.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
