@@ -59,7 +59,7 @@ spec:
 
         # A counter appears with its first command, and increase() does not see that first value.
         - alert: NvmeofIoErrors
-          expr: >-
+          expr: |-
             sum by (instance, subsystem, nsid) (
               increase(nvmeof_namespace_storage_errors_total[10m]) > 0
               or (nvmeof_namespace_storage_errors_total > 0 unless nvmeof_namespace_storage_errors_total offset 10m)
@@ -81,7 +81,7 @@ spec:
 
         # The threshold is a bucket's bound. A namespace that is nearly idle has too few commands to judge.
         - alert: NvmeofLatencyHigh
-          expr: >-
+          expr: |-
             histogram_quantile(0.99, sum by (instance, subsystem, nsid, le) (
               rate(nvmeof_namespace_latency_seconds_bucket{operation=~"read|write"}[5m]))) > 0.065536
             and sum by (instance, subsystem, nsid) (
