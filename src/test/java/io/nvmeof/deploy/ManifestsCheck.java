@@ -84,8 +84,13 @@ class ManifestsCheck {
             assertThat(TextFiles.texts(container.at("/securityContext/capabilities/drop")))
                     .containsExactly("ALL");
         });
-        if (pod.at("/spec/hostNetwork").asBoolean()) {
-            assertThat(pod.toString()).doesNotContain("cni.cncf.io", "nvmeof_rdma", "nvmeof-set-address");
+        if (components.contains("tcp")) {
+            assertThat(pod.path("spec").has("hostNetwork")).isFalse();
+            assertThat(pod.findValues("add")).isEmpty();
+        }
+        if (pod.at("/spec/hostNetwork").asBoolean() || components.contains("tcp")) {
+            assertThat(pod.at("/metadata/annotations").toString()).doesNotContain("cni.cncf.io");
+            assertThat(pod.toString()).doesNotContain("nvmeof_rdma", "nvmeof-set-address");
             assertThat(manifests.all("NetworkAttachmentDefinition")).isEmpty();
         }
     }
@@ -152,11 +157,42 @@ class ManifestsCheck {
         assertThat(policy.at("/spec/isRdma").asBoolean()).isTrue();
     }
 
+    @Test
+    void theOperatorRebootsOneNodeAtATime() {
+        JsonNode pool = TextFiles.readYaml(Path.of("deploy/sriov/operator-policy.yaml"));
+
+        assertThat(pool.at("/spec/maxUnavailable").asInt()).isEqualTo(1);
+    }
+
+    @Test
+    void theManualLabelsTheNodesBeforeItAppliesThePolicyThatSelectsThem() {
+        JsonNode policy = TextFiles.parseYaml(TextFiles.read(Path.of("deploy/sriov/operator-policy.yaml")))
+                .getLast();
+
+        assertThat(policy.at("/spec/nodeSelector")).isEqualTo(Json.parse("{\"nvmeof.io/target\": \"true\"}"));
+        assertThat(Manual.TEXT)
+                .containsSubsequence(
+                        "kubectl label node worker-1 nvmeof.io/target=true",
+                        "node-role.kubernetes.io/worker=",
+                        "sriovOperatorConfig.deploy=true",
+                        "kubectl apply -f deploy/sriov/operator-policy.yaml");
+    }
+
+    @Test
+    void theSidecarStartsBeforeTheInitContainerThatMayNeverSucceed() {
+        List<JsonNode> containers = new Site(folder, "secret").render().containers();
+
+        assertThat(containers)
+                .map(container -> container.path("name").asText())
+                .containsExactly("replace-pod", "address", "target");
+        assertThat(containers.getFirst().path("restartPolicy").asText()).isEqualTo("Always");
+    }
+
     /** The API server does not compare one object's selectors and port names with another's. */
     @Test
     void everySelectorAndPortNameFindsThePod() {
         Manifests manifests = new Site(folder, "secret")
-                .withComponents(List.of("prometheus", "replace-pod"))
+                .withComponents(List.of("prometheus", "replace-pod", "tcp"))
                 .render();
         JsonNode labels = manifests.pod("").at("/metadata/labels");
         List<String> ports = manifests.container("target").path("ports").findValuesAsText("name");
@@ -170,7 +206,7 @@ class ManifestsCheck {
         assertThat(ports)
                 .containsAll(service.findValuesAsText("targetPort"))
                 .containsAll(monitor.findValuesAsText("port"));
-        assertThat(manifests.all("NetworkPolicy")).hasSize(2).allSatisfy(policy -> {
+        assertThat(manifests.all("NetworkPolicy")).hasSize(3).allSatisfy(policy -> {
             assertThat(policy.at("/spec/podSelector/matchLabels")).isEqualTo(labels);
             assertThat(ports).containsAll(policy.at("/spec/ingress").findValuesAsText("port"));
         });

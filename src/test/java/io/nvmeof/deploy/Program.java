@@ -35,7 +35,9 @@ final class Program implements AutoCloseable {
                     .directory(workingFolder.toFile())
                     .redirectOutput(out.toFile())
                     .redirectError(err.toFile());
-            builder.environment().keySet().removeIf(name -> name.matches("(NVMEOF_|QUARKUS_|KUBE|ETCD_|JAVA_OPTS).*"));
+            builder.environment()
+                    .keySet()
+                    .removeIf(name -> name.matches("(NVMEOF_|QUARKUS_|KUBE|HELM_|ETCD_|JAVA_OPTS).*"));
             builder.environment().putAll(environment);
             process = builder.start();
             process.getOutputStream().close();
@@ -85,7 +87,7 @@ final class Program implements AutoCloseable {
         return await(Wait.DEADLINE);
     }
 
-    private Result await(Duration deadline) {
+    Result await(Duration deadline) {
         int status = process.onExit()
                 .completeOnTimeout(process, deadline.toSeconds(), TimeUnit.SECONDS)
                 .thenApply(Process::destroyForcibly)

@@ -3,6 +3,7 @@ package io.nvmeof.deploy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.nvmeof.lab.Result;
@@ -20,10 +21,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * The replace-pod component's script and rights, against a real API server. The target's management port is played
- * here; {@link PodCheck} has the script beside the real one.
+ * here; {@link SriovNodeCheck} has the script beside the real one.
  */
 @ExtendWith(ClusterExtension.class)
 class ReplacePodCheck {
@@ -77,34 +80,68 @@ class ReplacePodCheck {
     }
 
     @Test
-    void deletesItsPodOnlyWhenADeviceIsLostAndNothingServes() {
-        try (Program script = startBeside("stranded", "0")) {
+    void deletesItsPodOnlyWhenADeviceIsLostAndNothingServesAndRemovesItOnceTheTargetHasStopped() {
+        try (Program script = startBeside("stranded", "0", "storage@lo")) {
             awaitRound(script, new Health(false, 0, 1, 0));
             awaitRound(script, new Health(true, 1, 0, 1));
-            assertThat(exists("stranded")).isTrue();
+            assertThat(isTerminating("stranded")).isFalse();
 
             health = new Health(false, 0, 0, 1);
-            Wait.until("the pod is deleted").failFast(script::requireRunning).until(() -> !exists("stranded"));
+            awaitDeletion(script, "stranded");
             assertThat(script.stop().status()).isZero();
+            assertThat(exists("stranded")).isFalse();
         }
     }
 
     @Test
     void remembersTheDeviceThatARestartedTargetHasForgotten() {
-        try (Program script = startBeside("restarted", "0")) {
+        try (Program script = startBeside("restarted", "0", "")) {
             awaitRound(script, new Health(true, 1, 0, 0));
 
             health = new Health(false, 0, 0, 0);
-            Wait.until("the pod is deleted").failFast(script::requireRunning).until(() -> !exists("restarted"));
+            awaitDeletion(script, "restarted");
+        }
+    }
+
+    @Test
+    void deletesAPodThatNeverGotItsInterfaceAlthoughNoTargetAnswers() {
+        management.stop(0);
+        try (Program script = startBeside("early", "0", "storage@absent0")) {
+            awaitDeletion(script, "early");
+
+            assertThat(script.text()).contains("it has no interface absent0");
+        }
+    }
+
+    @Test
+    void deletesAReadyPodOnlyIfAllItsInterfacesAreGone() {
+        try (Program one = startBeside("one-path", "0", "first@lo, second@absent0")) {
+            awaitRound(one, new Health(true, 1, 0, 1));
+            assertThat(isTerminating("one-path")).isFalse();
+        }
+        try (Program none = startBeside("no-path", "0", "first@absent0,second@absent1")) {
+            awaitDeletion(none, "no-path");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"whole, storage@lo, true", "bereft, storage@absent0, false"})
+    void aPodThatAnotherDeletesIsRemovedAtOnceOnlyIfItCannotBeDetached(String pod, String networks, boolean stays) {
+        try (Program script = startBeside(pod, "3600", networks)) {
+            awaitRound(script, new Health(true, 1, 0, 0));
+            kubectl("delete", "pod/" + pod, "--wait=false").orThrow();
+
+            assertThat(script.stop().status()).isZero();
+            assertThat(exists(pod)).isEqualTo(stays);
         }
     }
 
     @Test
     void givesADeviceTimeToReturn() {
-        try (Program script = startBeside("patient", " 3600 ")) {
+        try (Program script = startBeside("patient", " 3600 ", "")) {
             awaitRound(script, new Health(false, 0, 0, 1));
 
-            assertThat(exists("patient")).isTrue();
+            assertThat(isTerminating("patient")).isFalse();
         }
     }
 
@@ -126,11 +163,11 @@ class ReplacePodCheck {
             assertThat(kubectl(token, command).err()).contains("Forbidden");
         }
         kubectl(token, "delete", "pod/own", "--wait=false").orThrow();
-        assertThat(exists("own")).isFalse();
+        assertThat(isTerminating("own")).isTrue();
         kubectl("delete", "pod/other").orThrow();
     }
 
-    private Program startBeside(String pod, String patience) {
+    private Program startBeside(String pod, String patience, String networks) {
         TextFiles.write(credentials.resolve("token"), createWithToken(pod));
         TextFiles.write(credentials.resolve("ca.crt"), TextFiles.read(cluster.certificate()));
         return Program.start(
@@ -146,9 +183,11 @@ class ReplacePodCheck {
                         "KUBERNETES_SERVICE_HOST",
                         "127.0.0.1",
                         "KUBERNETES_SERVICE_PORT",
-                        String.valueOf(cluster.port()),
+                        String.valueOf(cluster.server().getPort()),
                         "CREDENTIALS",
                         credentials.toString(),
+                        "NETWORKS",
+                        networks,
                         "PATIENCE_SECONDS",
                         patience),
                 "deploy/image/bin/nvmeof-replace-pod");
@@ -161,13 +200,16 @@ class ReplacePodCheck {
         Wait.until("the script has looked").failFast(script::requireRunning).until(() -> rounds.get() >= before + 2);
     }
 
-    /** Makes a pod, and the token that the kubelet would give it. */
+    private static void awaitDeletion(Program script, String pod) {
+        Wait.until("the pod is deleted").failFast(script::requireRunning).until(() -> isTerminating(pod));
+    }
+
+    /** Makes a pod, and the token that the kubelet would give it. Its node has no kubelet to finish a deletion. */
     private static String createWithToken(String pod) {
-        String uid = cluster.create(manifests.pod(pod))
-                .orThrow()
-                .json()
-                .at("/metadata/uid")
-                .asText();
+        ObjectNode scheduled = manifests.pod(pod);
+        scheduled.withObject("/spec").put("nodeName", Node.NAME);
+        String uid =
+                cluster.create(scheduled).orThrow().json().at("/metadata/uid").asText();
         return kubectl(
                         "create",
                         "token",
@@ -178,6 +220,13 @@ class ReplacePodCheck {
                 .orThrow()
                 .out()
                 .strip();
+    }
+
+    private static boolean isTerminating(String pod) {
+        return new Pod(
+                        cluster,
+                        kubectl("get", "pod/" + pod, "--output=json").orThrow().json())
+                .isTerminating();
     }
 
     private static boolean exists(String pod) {

@@ -27,9 +27,9 @@ public final class Guest implements AutoCloseable {
     }
 
     /** Boots a guest that sees {@code folder} as {@code /out}. */
-    static Guest boot(Path folder, List<Integer> forwardedPorts) {
+    static Guest boot(String launcher, Path folder, List<Integer> forwardedPorts) {
         try {
-            Guest guest = new Guest(Machine.launch(folder, forwardedPorts));
+            Guest guest = new Guest(Machine.launch(launcher, folder, forwardedPorts));
             Thread.ofPlatform().name("guest-agent").daemon().start(guest::readAnswers);
             return guest;
         } catch (IOException e) {

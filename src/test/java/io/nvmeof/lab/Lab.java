@@ -2,6 +2,7 @@ package io.nvmeof.lab;
 
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -38,12 +39,25 @@ public final class Lab implements AutoCloseable {
 
     /** Boots a guest with no RDMA device and no service. It waits its turn if another guest runs on this machine. */
     public static Lab boot() {
+        return boot("lab/guest-run", Wait.DEADLINE);
+    }
+
+    /** Boots a guest that is a Kubernetes node, in place of the shared one. Do not {@link #reset} it. */
+    public static Lab bootNode() {
+        SharedLab.stop();
+        return boot("lab/node", Wait.DEADLINE.multipliedBy(4));
+    }
+
+    private static Lab boot(String launcher, Duration deadline) {
         Path folder = Path.of("target/lab", FOLDER_NAME.format(Instant.now())).toAbsolutePath();
         List<Integer> ports = new ArrayList<>(List.of(SPARE_PORT));
         IntStream.range(0, Service.SLOTS).forEach(slot -> ports.addAll(Service.ports(slot)));
-        Lab lab = new Lab(Guest.boot(folder, ports));
+        Lab lab = new Lab(Guest.boot(launcher, folder, ports));
         try {
-            lab.guest.run("echo on >/proc/sys/kernel/printk_devkmsg");
+            lab.guest
+                    .start("echo on >/proc/sys/kernel/printk_devkmsg")
+                    .await(deadline)
+                    .orThrow();
             lab.fabrics.prepare();
             lab.host.prepare();
             lab.disks.prepare();

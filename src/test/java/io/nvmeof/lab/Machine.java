@@ -14,10 +14,11 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
-/** A running QEMU, started through {@code lab/guest-run}, with the channel to its agent and its forwarded ports. */
+/** A running QEMU, started through {@code lab/guest-run} or {@code lab/node}, with the channel to its agent and its forwarded ports. */
 record Machine(Process launcher, SocketChannel channel, Map<Integer, Integer> localPorts, Path folder) {
     /** Returns once QEMU runs, which is after any other guest on this machine has stopped. */
-    static Machine launch(Path folder, List<Integer> guestPorts) throws IOException, InterruptedException {
+    static Machine launch(String command, Path folder, List<Integer> guestPorts)
+            throws IOException, InterruptedException {
         Files.createDirectories(folder);
         Map<Integer, Integer> localPorts = new TreeMap<>();
         Iterator<Integer> free = FreePorts.find(guestPorts.size()).iterator();
@@ -27,7 +28,7 @@ record Machine(Process launcher, SocketChannel channel, Map<Integer, Integer> lo
         Path socket = Files.createTempDirectory("nvmeof-lab").resolve("channel");
         try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             server.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
-            Process launcher = launcher(folder, socket, localPorts).start();
+            Process launcher = launcher(command, folder, socket, localPorts).start();
             SocketChannel channel;
             while ((channel = server.accept()) == null) {
                 if (launcher.waitFor(100, TimeUnit.MILLISECONDS)) {
@@ -41,8 +42,8 @@ record Machine(Process launcher, SocketChannel channel, Map<Integer, Integer> lo
         }
     }
 
-    private static ProcessBuilder launcher(Path folder, Path socket, Map<Integer, Integer> localPorts) {
-        ProcessBuilder builder = new ProcessBuilder("lab/guest-run", "lab/agent")
+    private static ProcessBuilder launcher(String command, Path folder, Path socket, Map<Integer, Integer> localPorts) {
+        ProcessBuilder builder = new ProcessBuilder(command, "lab/agent")
                 .redirectErrorStream(true)
                 .redirectOutput(console(folder).toFile());
         Map<String, String> settings = builder.environment();

@@ -15,4 +15,11 @@ final class SharedLab {
         }
         return lab;
     }
+
+    /** Makes way for another guest. */
+    static synchronized void stop() {
+        if (lab != null) {
+            lab.close();
+        }
+    }
 }
