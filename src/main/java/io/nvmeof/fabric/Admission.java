@@ -20,32 +20,16 @@ import java.util.Map;
 import java.util.Set;
 
 /** Answers connect requests. A request's age plays no part: the kernel absorbs retries, and a late accept works. */
-final class Admission {
+record Admission(
+        ConnectionManager cm,
+        DeviceTracker tracker,
+        Attachments attachments,
+        Connections connections,
+        FabricCounters counters,
+        EventSink events) {
     private static final AcceptParameters PROBE_REPLY = new AcceptParameters(ByteBuffer.allocate(0), 0, 0);
     private static final Set<Integer> IWARP_HOST_LEFT = Set.of(Errno.ECONNRESET, Errno.EPIPE, Errno.ENOTCONN);
     private static final System.Logger LOG = System.getLogger(Admission.class.getName());
-
-    private final ConnectionManager cm;
-    private final DeviceTracker tracker;
-    private final Attachments attachments;
-    private final Connections connections;
-    private final FabricCounters counters;
-    private final EventSink events;
-
-    Admission(
-            ConnectionManager cm,
-            DeviceTracker tracker,
-            Attachments attachments,
-            Connections connections,
-            FabricCounters counters,
-            EventSink events) {
-        this.cm = cm;
-        this.tracker = tracker;
-        this.attachments = attachments;
-        this.connections = connections;
-        this.counters = counters;
-        this.events = events;
-    }
 
     void answer(long id, CmEvent.Request request, Listeners listeners) {
         try (var pending = new PendingRequest(cm, id)) {

@@ -31,18 +31,7 @@ import java.util.stream.Stream;
 
 /** The meters of listeners, devices and connections. No label takes its value from a host. */
 @Singleton
-final class FabricMeters {
-    private final Transports fabric;
-    private final QueueTable queues;
-    private final Target target;
-    private final ControlPlane control;
-
-    FabricMeters(Transports fabric, QueueTable queues, Target target, ControlPlane control) {
-        this.fabric = fabric;
-        this.queues = queues;
-        this.target = target;
-        this.control = control;
-    }
+record FabricMeters(Transports fabric, QueueTable queues, Target target, ControlPlane control) {
 
     void addTo(Scrape scrape) {
         TransportStatus status = fabric.status();

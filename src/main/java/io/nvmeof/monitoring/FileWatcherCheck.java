@@ -10,12 +10,7 @@ import org.eclipse.microprofile.health.Liveness;
 /** Down if the watcher's thread has died. One that waits for a disk is named by readiness, as no restart would help. */
 @Liveness
 @Singleton
-final class FileWatcherCheck implements HealthCheck {
-    private final ConfigFileWatcher files;
-
-    FileWatcherCheck(ConfigFileWatcher files) {
-        this.files = files;
-    }
+record FileWatcherCheck(ConfigFileWatcher files) implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {

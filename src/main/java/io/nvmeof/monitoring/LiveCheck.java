@@ -17,16 +17,8 @@ import org.eclipse.microprofile.health.Liveness;
 /** Down only for what a restart would mend: a thread that has died or is stuck. Devices and disks have no say. */
 @Liveness
 @Singleton
-final class LiveCheck implements HealthCheck {
+record LiveCheck(Transports fabric, Reactors reactors) implements HealthCheck {
     static final Duration STUCK_AFTER = Duration.ofSeconds(60);
-
-    private final Transports fabric;
-    private final Reactors reactors;
-
-    LiveCheck(Transports fabric, Reactors reactors) {
-        this.fabric = fabric;
-        this.reactors = reactors;
-    }
 
     @Override
     public HealthCheckResponse call() {

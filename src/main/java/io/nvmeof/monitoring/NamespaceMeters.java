@@ -16,19 +16,11 @@ import java.util.stream.Stream;
 
 /** The meters of each namespace. Those of a kind of command appear with the first such command. */
 @Singleton
-final class NamespaceMeters {
+record NamespaceMeters(Statuses statuses, ControlPlane control) {
     /** Timings are 17 samples for each kind of command, too many to give for every namespace of a large target. */
     private static final int MAX_TIMED_NAMESPACES = 1024;
 
     private static final String[] PER_OPERATION = {"subsystem", "nsid", "operation"};
-
-    private final Statuses statuses;
-    private final ControlPlane control;
-
-    NamespaceMeters(Statuses statuses, ControlPlane control) {
-        this.statuses = statuses;
-        this.control = control;
-    }
 
     void addTo(Scrape scrape) {
         List<Statuses.Served> served = new ArrayList<>(statuses.servedNamespaces());

@@ -16,31 +16,16 @@ import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** The meters of the process as a whole: its version, configuration, events, reactors and buffers. */
 @Singleton
-final class ServiceMeters {
-    private final String version;
-    private final ControlPlane control;
-    private final ConfigFileWatcher files;
-    private final EventHistory events;
-    private final Reactors reactors;
-    private final Storage storage;
-    private final StateFailures stateFailures;
+record ServiceMeters(
+        @ConfigProperty(name = "quarkus.application.version")
+        String version,
 
-    ServiceMeters(
-            @ConfigProperty(name = "quarkus.application.version") String version,
-            ControlPlane control,
-            ConfigFileWatcher files,
-            EventHistory events,
-            Reactors reactors,
-            Storage storage,
-            StateFailures stateFailures) {
-        this.version = version;
-        this.control = control;
-        this.files = files;
-        this.events = events;
-        this.reactors = reactors;
-        this.storage = storage;
-        this.stateFailures = stateFailures;
-    }
+        ControlPlane control,
+        ConfigFileWatcher files,
+        EventHistory events,
+        Reactors reactors,
+        Storage storage,
+        StateFailures stateFailures) {
 
     void addTo(Scrape scrape) {
         scrape.gauge("build_info", "The release that is running; always 1.", "version")

@@ -9,14 +9,7 @@ import org.eclipse.microprofile.health.Startup;
 /** Up once the stored configuration is in force and the API takes requests. */
 @Startup
 @Singleton
-final class StartedCheck implements HealthCheck {
-    private final ControlPlane control;
-    private final ApiPort api;
-
-    StartedCheck(ControlPlane control, ApiPort api) {
-        this.api = api;
-        this.control = control;
-    }
+record StartedCheck(ControlPlane control, ApiPort api) implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {

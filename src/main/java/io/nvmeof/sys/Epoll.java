@@ -1,79 +1,65 @@
 package io.nvmeof.sys;
 
-import static io.nvmeof.bindings.LibcH.EPOLLIN;
-import static io.nvmeof.bindings.LibcH.EPOLLOUT;
-import static io.nvmeof.bindings.LibcH.EPOLL_CLOEXEC;
-import static io.nvmeof.bindings.LibcH.EPOLL_CTL_ADD;
-import static io.nvmeof.bindings.LibcH.EPOLL_CTL_DEL;
-import static io.nvmeof.bindings.LibcH.EPOLL_CTL_MOD;
-import static io.nvmeof.bindings.LibcH.epoll_create1$address;
-import static io.nvmeof.bindings.LibcH.epoll_create1$descriptor;
-import static io.nvmeof.bindings.LibcH.epoll_ctl$address;
-import static io.nvmeof.bindings.LibcH.epoll_ctl$descriptor;
-import static io.nvmeof.bindings.LibcH.epoll_event__data;
-import static io.nvmeof.bindings.LibcH.epoll_event__events;
-import static io.nvmeof.bindings.LibcH.epoll_wait$address;
-import static io.nvmeof.bindings.LibcH.sizeof__epoll_event;
-
+import io.nvmeof.bindings.LibcH;
 import java.lang.foreign.Arena;
 
 /** Waits for descriptors to become ready. One thread uses it, and waiting does not allocate. */
 public final class Epoll implements AutoCloseable {
     private static final int MAX_EVENTS = 64;
     private static final NativeFunction CREATE =
-            NativeFunction.of("epoll_create1", epoll_create1$address(), epoll_create1$descriptor());
+            NativeFunction.of("epoll_create1", LibcH.epoll_create1$address(), LibcH.epoll_create1$descriptor());
     private static final NativeFunction CONTROL =
-            NativeFunction.of("epoll_ctl", epoll_ctl$address(), epoll_ctl$descriptor());
+            NativeFunction.of("epoll_ctl", LibcH.epoll_ctl$address(), LibcH.epoll_ctl$descriptor());
 
     private final Arena arena = Arena.ofShared();
-    private final long events = arena.allocate((long) sizeof__epoll_event() * MAX_EVENTS, Long.BYTES)
+    private final long events = arena.allocate((long) LibcH.sizeof__epoll_event() * MAX_EVENTS, Long.BYTES)
             .address();
     private final long change =
-            arena.allocate(sizeof__epoll_event(), Long.BYTES).address();
+            arena.allocate(LibcH.sizeof__epoll_event(), Long.BYTES).address();
     private final int fd;
 
     public Epoll() throws NativeException {
-        fd = (int) CREATE.callChecked(EPOLL_CLOEXEC());
+        fd = (int) CREATE.callChecked(LibcH.EPOLL_CLOEXEC());
     }
 
     public void add(int watched) throws NativeException {
-        Memory.putInt(change + epoll_event__events(), EPOLLIN());
-        Memory.putLong(change + epoll_event__data(), watched);
-        CONTROL.callChecked(fd, EPOLL_CTL_ADD(), watched, change);
+        Memory.putInt(change + LibcH.epoll_event__events(), LibcH.EPOLLIN());
+        Memory.putLong(change + LibcH.epoll_event__data(), watched);
+        CONTROL.callChecked(fd, LibcH.EPOLL_CTL_ADD(), watched, change);
     }
 
     /** Sets whether a descriptor that was added is also ready when it takes more data. */
     public void watchWrites(int watched, boolean wanted) {
-        Memory.putInt(change + epoll_event__events(), EPOLLIN() | (wanted ? EPOLLOUT() : 0));
-        Memory.putLong(change + epoll_event__data(), watched);
+        Memory.putInt(change + LibcH.epoll_event__events(), LibcH.EPOLLIN() | (wanted ? LibcH.EPOLLOUT() : 0));
+        Memory.putLong(change + LibcH.epoll_event__data(), watched);
         // It fails only for a descriptor that was not added.
-        int _ = HotCalls.call(epoll_ctl$address(), fd, EPOLL_CTL_MOD(), watched, change);
+        int _ = HotCalls.call(LibcH.epoll_ctl$address(), fd, LibcH.EPOLL_CTL_MOD(), watched, change);
     }
 
     public void remove(int watched) {
-        CONTROL.call(fd, EPOLL_CTL_DEL(), watched, change);
+        CONTROL.call(fd, LibcH.EPOLL_CTL_DEL(), watched, change);
     }
 
     /** Returns how many descriptors are ready: none after a time-out or a signal. */
     public int await(int timeoutMillis) {
-        return Math.max(0, HotCalls.call(epoll_wait$address(), fd, events, MAX_EVENTS, timeoutMillis));
+        return Math.max(0, HotCalls.call(LibcH.epoll_wait$address(), fd, events, MAX_EVENTS, timeoutMillis));
     }
 
     public int readyFd(int index) {
-        return (int) Memory.getLong(events + (long) index * sizeof__epoll_event() + epoll_event__data());
+        return (int) Memory.getLong(events + (long) index * LibcH.sizeof__epoll_event() + LibcH.epoll_event__data());
     }
 
     public boolean isWritable(int index) {
-        return (readiness(index) & EPOLLOUT()) != 0;
+        return (readiness(index) & LibcH.EPOLLOUT()) != 0;
     }
 
     /** Also at its end or after an error, which a read then tells of. */
     public boolean isReadable(int index) {
-        return (readiness(index) & ~EPOLLOUT()) != 0;
+        return (readiness(index) & ~LibcH.EPOLLOUT()) != 0;
     }
 
     private int readiness(int index) {
-        return Memory.getInt(events + (long) index * sizeof__epoll_event() + epoll_event__events());
+        return Memory.getInt(events + (long) index * LibcH.sizeof__epoll_event() + LibcH.epoll_event__events());
     }
 
     /** It is readable while any of its descriptors is ready. */

@@ -1,19 +1,14 @@
 package io.nvmeof.sys;
 
-import static io.nvmeof.bindings.LibcH.EFD_CLOEXEC;
-import static io.nvmeof.bindings.LibcH.EFD_NONBLOCK;
-import static io.nvmeof.bindings.LibcH.eventfd$address;
-import static io.nvmeof.bindings.LibcH.eventfd$descriptor;
-import static io.nvmeof.bindings.LibcH.read$address;
-import static io.nvmeof.bindings.LibcH.write$address;
-
+import io.nvmeof.bindings.LibcH;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /** Wakes a thread that waits on {@link #fd()}. Neither call allocates. */
 public final class EventFd implements AutoCloseable {
-    private static final NativeFunction EVENTFD = NativeFunction.of("eventfd", eventfd$address(), eventfd$descriptor());
+    private static final NativeFunction EVENTFD =
+            NativeFunction.of("eventfd", LibcH.eventfd$address(), LibcH.eventfd$descriptor());
     private static final long ONE =
             Arena.global().allocateFrom(ValueLayout.JAVA_LONG, 1).address();
     private static final long IGNORED =
@@ -22,7 +17,7 @@ public final class EventFd implements AutoCloseable {
     private final int fd;
 
     public EventFd() throws NativeException {
-        fd = (int) EVENTFD.callChecked(0, EFD_CLOEXEC() | EFD_NONBLOCK());
+        fd = (int) EVENTFD.callChecked(0, LibcH.EFD_CLOEXEC() | LibcH.EFD_NONBLOCK());
     }
 
     public int fd() {
@@ -31,11 +26,11 @@ public final class EventFd implements AutoCloseable {
 
     /** Any thread, until {@link #close()}. */
     public void signal() {
-        transfer(write$address(), ONE);
+        transfer(LibcH.write$address(), ONE);
     }
 
     public void clear() {
-        transfer(read$address(), IGNORED);
+        transfer(LibcH.read$address(), IGNORED);
     }
 
     private void transfer(MemorySegment function, long address) {

@@ -1,51 +1,7 @@
 package io.nvmeof.sys;
 
-import static io.nvmeof.bindings.LibcH.RWF_DSYNC;
-import static io.nvmeof.bindings.LibcH.iovec__iov_base;
-import static io.nvmeof.bindings.LibcH.iovec__iov_len;
-import static io.nvmeof.bindings.LibcH.sizeof__iovec;
-import static io.nvmeof.bindings.UringH.IORING_ENTER_GETEVENTS;
-import static io.nvmeof.bindings.UringH.IORING_FEAT_FAST_POLL;
-import static io.nvmeof.bindings.UringH.IORING_FSYNC_DATASYNC;
-import static io.nvmeof.bindings.UringH.IORING_OFF_SQES;
-import static io.nvmeof.bindings.UringH.IORING_OFF_SQ_RING;
-import static io.nvmeof.bindings.UringH.IORING_OP_FALLOCATE;
-import static io.nvmeof.bindings.UringH.IORING_OP_FSYNC;
-import static io.nvmeof.bindings.UringH.IORING_OP_READ;
-import static io.nvmeof.bindings.UringH.IORING_OP_READ_FIXED;
-import static io.nvmeof.bindings.UringH.IORING_OP_WRITE;
-import static io.nvmeof.bindings.UringH.IORING_OP_WRITE_FIXED;
-import static io.nvmeof.bindings.UringH.IORING_REGISTER_BUFFERS;
-import static io.nvmeof.bindings.UringH.IORING_REGISTER_IOWQ_MAX_WORKERS;
-import static io.nvmeof.bindings.UringH.IORING_SETUP_CQSIZE;
-import static io.nvmeof.bindings.UringH.IORING_SQ_CQ_OVERFLOW;
-import static io.nvmeof.bindings.UringH.SYS_io_uring_enter;
-import static io.nvmeof.bindings.UringH.SYS_io_uring_register;
-import static io.nvmeof.bindings.UringH.SYS_io_uring_setup;
-import static io.nvmeof.bindings.UringH.io_uring_cqe__res;
-import static io.nvmeof.bindings.UringH.io_uring_cqe__user_data;
-import static io.nvmeof.bindings.UringH.io_uring_params__cq_cqes;
-import static io.nvmeof.bindings.UringH.io_uring_params__cq_entries;
-import static io.nvmeof.bindings.UringH.io_uring_params__cq_head;
-import static io.nvmeof.bindings.UringH.io_uring_params__cq_tail;
-import static io.nvmeof.bindings.UringH.io_uring_params__features;
-import static io.nvmeof.bindings.UringH.io_uring_params__flags;
-import static io.nvmeof.bindings.UringH.io_uring_params__sq_array;
-import static io.nvmeof.bindings.UringH.io_uring_params__sq_entries;
-import static io.nvmeof.bindings.UringH.io_uring_params__sq_flags;
-import static io.nvmeof.bindings.UringH.io_uring_params__sq_head;
-import static io.nvmeof.bindings.UringH.io_uring_params__sq_tail;
-import static io.nvmeof.bindings.UringH.io_uring_sqe__addr;
-import static io.nvmeof.bindings.UringH.io_uring_sqe__fd;
-import static io.nvmeof.bindings.UringH.io_uring_sqe__len;
-import static io.nvmeof.bindings.UringH.io_uring_sqe__off;
-import static io.nvmeof.bindings.UringH.io_uring_sqe__opcode;
-import static io.nvmeof.bindings.UringH.io_uring_sqe__rw_flags;
-import static io.nvmeof.bindings.UringH.io_uring_sqe__user_data;
-import static io.nvmeof.bindings.UringH.sizeof__io_uring_cqe;
-import static io.nvmeof.bindings.UringH.sizeof__io_uring_params;
-import static io.nvmeof.bindings.UringH.sizeof__io_uring_sqe;
-
+import io.nvmeof.bindings.LibcH;
+import io.nvmeof.bindings.UringH;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
 import java.util.function.IntConsumer;
@@ -80,22 +36,24 @@ public final class IoUring implements AutoCloseable {
 
     public IoUring(int slots) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
-            long params = arena.allocate(sizeof__io_uring_params(), Long.BYTES).address();
-            Memory.putInt(params + io_uring_params__flags(), IORING_SETUP_CQSIZE());
-            Memory.putInt(params + io_uring_params__cq_entries(), slots * COMPLETIONS_PER_SUBMISSION_SLOT);
-            fd = (int) Libc.syscallChecked("io_uring_setup", SYS_io_uring_setup(), slots, params);
-            submissionSlots = Memory.getInt(params + io_uring_params__sq_entries());
-            completionMask = Memory.getInt(params + io_uring_params__cq_entries()) - 1;
-            int indexArray = Memory.getInt(params + io_uring_params__sq_array());
+            long params =
+                    arena.allocate(UringH.sizeof__io_uring_params(), Long.BYTES).address();
+            Memory.putInt(params + UringH.io_uring_params__flags(), UringH.IORING_SETUP_CQSIZE());
+            Memory.putInt(params + UringH.io_uring_params__cq_entries(), slots * COMPLETIONS_PER_SUBMISSION_SLOT);
+            fd = (int) Libc.syscallChecked("io_uring_setup", UringH.SYS_io_uring_setup(), slots, params);
+            submissionSlots = Memory.getInt(params + UringH.io_uring_params__sq_entries());
+            completionMask = Memory.getInt(params + UringH.io_uring_params__cq_entries()) - 1;
+            int indexArray = Memory.getInt(params + UringH.io_uring_params__sq_array());
             ringsBytes = indexArray + (long) submissionSlots * Integer.BYTES;
             long mapped = 0;
             try {
                 // This feature came last of those that we need: one mapping, no dropped completions, fallocate.
-                if ((Memory.getInt(params + io_uring_params__features()) & IORING_FEAT_FAST_POLL()) == 0) {
+                if ((Memory.getInt(params + UringH.io_uring_params__features()) & UringH.IORING_FEAT_FAST_POLL())
+                        == 0) {
                     throw new NativeException("io_uring needs Linux 5.7 or later", Errno.ENOSYS);
                 }
-                mapped = Libc.mapShared(fd, IORING_OFF_SQ_RING(), ringsBytes);
-                entries = Libc.mapShared(fd, IORING_OFF_SQES(), entriesBytes());
+                mapped = Libc.mapShared(fd, UringH.IORING_OFF_SQ_RING(), ringsBytes);
+                entries = Libc.mapShared(fd, UringH.IORING_OFF_SQES(), entriesBytes());
             } catch (NativeException failure) {
                 if (mapped != 0) {
                     Libc.unmap(mapped, ringsBytes);
@@ -104,12 +62,12 @@ public final class IoUring implements AutoCloseable {
                 throw failure;
             }
             rings = mapped;
-            submissionHead = rings + Memory.getInt(params + io_uring_params__sq_head());
-            submissionTail = rings + Memory.getInt(params + io_uring_params__sq_tail());
-            submissionFlags = rings + Memory.getInt(params + io_uring_params__sq_flags());
-            completionHead = rings + Memory.getInt(params + io_uring_params__cq_head());
-            completionTail = rings + Memory.getInt(params + io_uring_params__cq_tail());
-            completions = rings + Memory.getInt(params + io_uring_params__cq_cqes());
+            submissionHead = rings + Memory.getInt(params + UringH.io_uring_params__sq_head());
+            submissionTail = rings + Memory.getInt(params + UringH.io_uring_params__sq_tail());
+            submissionFlags = rings + Memory.getInt(params + UringH.io_uring_params__sq_flags());
+            completionHead = rings + Memory.getInt(params + UringH.io_uring_params__cq_head());
+            completionTail = rings + Memory.getInt(params + UringH.io_uring_params__cq_tail());
+            completions = rings + Memory.getInt(params + UringH.io_uring_params__cq_cqes());
             for (int slot = 0; slot < submissionSlots; slot++) {
                 Memory.putInt(rings + indexArray + (long) slot * Integer.BYTES, slot);
             }
@@ -117,12 +75,12 @@ public final class IoUring implements AutoCloseable {
             // By default a ring has four workers a CPU, which one hung disk would take from all the others.
             long limits = arena.allocateFrom(ValueLayout.JAVA_INT, MAX_KERNEL_WORKERS, 0)
                     .address();
-            Libc.syscall(SYS_io_uring_register(), fd, IORING_REGISTER_IOWQ_MAX_WORKERS(), limits, 2);
+            Libc.syscall(UringH.SYS_io_uring_register(), fd, UringH.IORING_REGISTER_IOWQ_MAX_WORKERS(), limits, 2);
         }
     }
 
     private long entriesBytes() {
-        return (long) submissionSlots * sizeof__io_uring_sqe();
+        return (long) submissionSlots * UringH.sizeof__io_uring_sqe();
     }
 
     /** Readable while there are completions to reap. */
@@ -133,10 +91,16 @@ public final class IoUring implements AutoCloseable {
     /** Spares the kernel from pinning this memory for each transfer. After a refusal, transfers work as before. */
     public void registerBuffer(long address, long bytes) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
-            long vector = arena.allocate(sizeof__iovec(), Long.BYTES).address();
-            Memory.putLong(vector + iovec__iov_base(), address);
-            Memory.putLong(vector + iovec__iov_len(), bytes);
-            Libc.syscallChecked("io_uring_register", SYS_io_uring_register(), fd, IORING_REGISTER_BUFFERS(), vector, 1);
+            long vector = arena.allocate(LibcH.sizeof__iovec(), Long.BYTES).address();
+            Memory.putLong(vector + LibcH.iovec__iov_base(), address);
+            Memory.putLong(vector + LibcH.iovec__iov_len(), bytes);
+            Libc.syscallChecked(
+                    "io_uring_register",
+                    UringH.SYS_io_uring_register(),
+                    fd,
+                    UringH.IORING_REGISTER_BUFFERS(),
+                    vector,
+                    1);
             registeredStart = address;
             registeredEnd = address + bytes;
         }
@@ -154,7 +118,7 @@ public final class IoUring implements AutoCloseable {
     public void prepareRead(int tag, int file, long offset, long address, int bytes) {
         prepare(
                 tag,
-                isRegistered(address) ? IORING_OP_READ_FIXED() : IORING_OP_READ(),
+                isRegistered(address) ? UringH.IORING_OP_READ_FIXED() : UringH.IORING_OP_READ(),
                 file,
                 offset,
                 address,
@@ -163,17 +127,17 @@ public final class IoUring implements AutoCloseable {
     }
 
     public void prepareWrite(int tag, int file, long offset, long address, int bytes, boolean durable) {
-        int opcode = isRegistered(address) ? IORING_OP_WRITE_FIXED() : IORING_OP_WRITE();
-        prepare(tag, opcode, file, offset, address, bytes, durable ? RWF_DSYNC() : 0);
+        int opcode = isRegistered(address) ? UringH.IORING_OP_WRITE_FIXED() : UringH.IORING_OP_WRITE();
+        prepare(tag, opcode, file, offset, address, bytes, durable ? LibcH.RWF_DSYNC() : 0);
     }
 
     public void prepareDataSync(int tag, int file) {
-        prepare(tag, IORING_OP_FSYNC(), file, 0, 0, 0, IORING_FSYNC_DATASYNC());
+        prepare(tag, UringH.IORING_OP_FSYNC(), file, 0, 0, 0, UringH.IORING_FSYNC_DATASYNC());
     }
 
     public void prepareFallocate(int tag, int file, int mode, long offset, long bytes) {
         // The kernel takes the length from the address field, and the mode from the length field.
-        prepare(tag, IORING_OP_FALLOCATE(), file, offset, bytes, mode, 0);
+        prepare(tag, UringH.IORING_OP_FALLOCATE(), file, offset, bytes, mode, 0);
     }
 
     private boolean isRegistered(long address) {
@@ -183,13 +147,13 @@ public final class IoUring implements AutoCloseable {
     /** Sets every field that any of our operations uses; the rest stay zero. */
     private void prepare(int tag, int opcode, int file, long offset, long address, int length, int flags) {
         long entry = entry(tail++);
-        Memory.putByte(entry + io_uring_sqe__opcode(), (byte) opcode);
-        Memory.putInt(entry + io_uring_sqe__fd(), file);
-        Memory.putLong(entry + io_uring_sqe__off(), offset);
-        Memory.putLong(entry + io_uring_sqe__addr(), address);
-        Memory.putInt(entry + io_uring_sqe__len(), length);
-        Memory.putInt(entry + io_uring_sqe__rw_flags(), flags);
-        Memory.putLong(entry + io_uring_sqe__user_data(), tag);
+        Memory.putByte(entry + UringH.io_uring_sqe__opcode(), (byte) opcode);
+        Memory.putInt(entry + UringH.io_uring_sqe__fd(), file);
+        Memory.putLong(entry + UringH.io_uring_sqe__off(), offset);
+        Memory.putLong(entry + UringH.io_uring_sqe__addr(), address);
+        Memory.putInt(entry + UringH.io_uring_sqe__len(), length);
+        Memory.putInt(entry + UringH.io_uring_sqe__rw_flags(), flags);
+        Memory.putLong(entry + UringH.io_uring_sqe__user_data(), tag);
     }
 
     /** Makes no system call unless there is something to do. What the kernel does not take now waits for the next call. */
@@ -200,10 +164,10 @@ public final class IoUring implements AutoCloseable {
             return;
         }
         Memory.putIntRelease(submissionTail, tail);
-        long flags = overflowed ? IORING_ENTER_GETEVENTS() : 0;
-        if (HotCalls.syscallWithoutErrno(SYS_io_uring_enter(), fd, count, 0, flags, 0, 0) < 0) {
+        long flags = overflowed ? UringH.IORING_ENTER_GETEVENTS() : 0;
+        if (HotCalls.syscallWithoutErrno(UringH.SYS_io_uring_enter(), fd, count, 0, flags, 0, 0) < 0) {
             // The quick call does not capture the error number, so a slow one asks again.
-            Libc.syscallChecked("io_uring_enter", SYS_io_uring_enter(), fd, unsubmitted(), 0, flags, 0, 0);
+            Libc.syscallChecked("io_uring_enter", UringH.SYS_io_uring_enter(), fd, unsubmitted(), 0, flags, 0, 0);
         }
     }
 
@@ -213,17 +177,17 @@ public final class IoUring implements AutoCloseable {
         tail -= unsubmitted();
         Memory.putIntRelease(submissionTail, tail);
         for (int slot = tail; slot != end; slot++) {
-            tags.accept((int) Memory.getLong(entry(slot) + io_uring_sqe__user_data()));
+            tags.accept((int) Memory.getLong(entry(slot) + UringH.io_uring_sqe__user_data()));
         }
     }
 
     private long entry(int slot) {
-        return entries + (long) (slot & (submissionSlots - 1)) * sizeof__io_uring_sqe();
+        return entries + (long) (slot & (submissionSlots - 1)) * UringH.sizeof__io_uring_sqe();
     }
 
     /** Whether the kernel holds completions that only {@link #submit()} can bring into the ring. */
     public boolean hasOverflowed() {
-        return (Memory.getIntAcquire(submissionFlags) & IORING_SQ_CQ_OVERFLOW()) != 0;
+        return (Memory.getIntAcquire(submissionFlags) & UringH.IORING_SQ_CQ_OVERFLOW()) != 0;
     }
 
     /** Returns how many completions it passed on. */
@@ -231,9 +195,9 @@ public final class IoUring implements AutoCloseable {
         int head = Memory.getInt(completionHead);
         int count = Memory.getIntAcquire(completionTail) - head;
         for (int i = 0; i < count; i++) {
-            long entry = completions + (long) (head & completionMask) * sizeof__io_uring_cqe();
-            int tag = (int) Memory.getLong(entry + io_uring_cqe__user_data());
-            int result = Memory.getInt(entry + io_uring_cqe__res());
+            long entry = completions + (long) (head & completionMask) * UringH.sizeof__io_uring_cqe();
+            int tag = (int) Memory.getLong(entry + UringH.io_uring_cqe__user_data());
+            int result = Memory.getInt(entry + UringH.io_uring_cqe__res());
             Memory.putIntRelease(completionHead, ++head);
             handler.completed(tag, result);
         }

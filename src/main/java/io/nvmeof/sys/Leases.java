@@ -1,14 +1,7 @@
 package io.nvmeof.sys;
 
-import static io.nvmeof.bindings.LibcH.SYS_fcntl;
-import static io.nvmeof.bindings.WritersH.CIFS_SUPER_MAGIC;
-import static io.nvmeof.bindings.WritersH.F_RDLCK;
-import static io.nvmeof.bindings.WritersH.F_SETLEASE;
-import static io.nvmeof.bindings.WritersH.F_SETSIG;
-import static io.nvmeof.bindings.WritersH.NFS_SUPER_MAGIC;
-import static io.nvmeof.bindings.WritersH.SIGURG;
-import static io.nvmeof.bindings.WritersH.SMB2_SUPER_MAGIC;
-
+import io.nvmeof.bindings.LibcH;
+import io.nvmeof.bindings.WritersH;
 import java.nio.file.Path;
 
 /** Asks whether any process has a file open for writing: the kernel grants a read lease only if none has. */
@@ -29,8 +22,8 @@ public final class Leases {
                 return Writers.UNKNOWN;
             }
             // A writer that comes before the close is announced with SIGIO, which would end the process.
-            Libc.syscallChecked("fcntl", SYS_fcntl(), file.fd(), F_SETSIG(), SIGURG());
-            long result = Libc.syscall(SYS_fcntl(), file.fd(), F_SETLEASE(), F_RDLCK());
+            Libc.syscallChecked("fcntl", LibcH.SYS_fcntl(), file.fd(), WritersH.F_SETSIG(), WritersH.SIGURG());
+            long result = Libc.syscall(LibcH.SYS_fcntl(), file.fd(), WritersH.F_SETLEASE(), WritersH.F_RDLCK());
             if (result == -Errno.EAGAIN) {
                 return Writers.SOME;
             }
@@ -43,6 +36,8 @@ public final class Leases {
     /** These answer EAGAIN also when they hold no delegation from their server. */
     private static boolean isRemote(NativeFile file) throws NativeException {
         int type = Inodes.fileSystemOf(file.path());
-        return type == NFS_SUPER_MAGIC() || type == CIFS_SUPER_MAGIC() || type == SMB2_SUPER_MAGIC();
+        return type == WritersH.NFS_SUPER_MAGIC()
+                || type == WritersH.CIFS_SUPER_MAGIC()
+                || type == WritersH.SMB2_SUPER_MAGIC();
     }
 }

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
  * The writes that one change of the catalog forbids while they are in a store. They are judged by the catalogs and not
  * by their controllers, since a write outlives the controller that its host has given up.
  */
-public final class Revocation {
+public record Revocation(Catalog before, Catalog after) {
     private enum Obstacle {
         NAMESPACE_GONE,
         HOST_NOT_ALLOWED,
@@ -19,14 +19,6 @@ public final class Revocation {
         HIDDEN_FROM_HOST,
         NOT_ON_LISTENER,
         PATH_INACCESSIBLE
-    }
-
-    private final Catalog before;
-    private final Catalog after;
-
-    public Revocation(Catalog before, Catalog after) {
-        this.before = before;
-        this.after = after;
     }
 
     /** Call it once no command starts under the old rules. A hung disk hangs the future, if it holds such a write. */

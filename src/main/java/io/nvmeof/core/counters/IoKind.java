@@ -2,20 +2,15 @@ package io.nvmeof.core.counters;
 
 /** The kinds of I/O command that are counted apart. */
 public enum IoKind {
-    READ(0),
-    WRITE(1),
-    FLUSH(2),
-    OTHER(3);
+    READ,
+    WRITE,
+    FLUSH,
+    OTHER;
 
-    static final int COUNT = 4;
+    static final int COUNT = values().length;
 
-    private final int index;
-
-    IoKind(int index) {
-        this.index = index;
-    }
-
+    @SuppressWarnings("EnumOrdinal") // An index into arrays that never leave the process.
     int index() {
-        return index;
+        return ordinal();
     }
 }

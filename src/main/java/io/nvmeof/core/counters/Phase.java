@@ -3,21 +3,17 @@ package io.nvmeof.core.counters;
 /** Where a command's time goes. */
 public enum Phase {
     /** For a request, a buffer, or an older write to the same blocks. */
-    WAITING(0),
-    STORAGE(1),
+    WAITING,
+    STORAGE,
+
     /** Fetching the host's data, and sending data and the response, by transport. */
-    RDMA(2),
-    TCP(3);
+    RDMA,
+    TCP;
 
-    public static final int COUNT = 4;
+    public static final int COUNT = values().length;
 
-    private final int index;
-
-    Phase(int index) {
-        this.index = index;
-    }
-
+    @SuppressWarnings("EnumOrdinal") // An index into arrays that never leave the process.
     public int index() {
-        return index;
+        return ordinal();
     }
 }

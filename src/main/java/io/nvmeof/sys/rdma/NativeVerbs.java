@@ -1,63 +1,7 @@
 package io.nvmeof.sys.rdma;
 
-import static io.nvmeof.bindings.RdmaQpH.rdma_cm_id__qp;
-import static io.nvmeof.bindings.RdmaQpH.rdma_create_qp$address;
-import static io.nvmeof.bindings.RdmaQpH.rdma_create_qp$descriptor;
-import static io.nvmeof.bindings.RdmaQpH.rdma_destroy_qp$address;
-import static io.nvmeof.bindings.RdmaQpH.rdma_destroy_qp$descriptor;
-import static io.nvmeof.bindings.VerbsH.IBV_ACCESS_LOCAL_WRITE;
-import static io.nvmeof.bindings.VerbsH.IBV_ACCESS_REMOTE_WRITE;
-import static io.nvmeof.bindings.VerbsH.IBV_DEVICE_MEM_MGT_EXTENSIONS;
-import static io.nvmeof.bindings.VerbsH.IBV_QPT_RC;
-import static io.nvmeof.bindings.VerbsH.IBV_TRANSPORT_IWARP;
-import static io.nvmeof.bindings.VerbsH.ibv_ack_cq_events$address;
-import static io.nvmeof.bindings.VerbsH.ibv_ack_cq_events$descriptor;
-import static io.nvmeof.bindings.VerbsH.ibv_alloc_pd$address;
-import static io.nvmeof.bindings.VerbsH.ibv_alloc_pd$descriptor;
-import static io.nvmeof.bindings.VerbsH.ibv_comp_channel__fd;
-import static io.nvmeof.bindings.VerbsH.ibv_context__device;
-import static io.nvmeof.bindings.VerbsH.ibv_context__poll_cq;
-import static io.nvmeof.bindings.VerbsH.ibv_context__post_recv;
-import static io.nvmeof.bindings.VerbsH.ibv_context__post_send;
-import static io.nvmeof.bindings.VerbsH.ibv_context__req_notify_cq;
-import static io.nvmeof.bindings.VerbsH.ibv_cq__context;
-import static io.nvmeof.bindings.VerbsH.ibv_create_comp_channel$address;
-import static io.nvmeof.bindings.VerbsH.ibv_create_comp_channel$descriptor;
-import static io.nvmeof.bindings.VerbsH.ibv_create_cq$address;
-import static io.nvmeof.bindings.VerbsH.ibv_create_cq$descriptor;
-import static io.nvmeof.bindings.VerbsH.ibv_dealloc_pd$address;
-import static io.nvmeof.bindings.VerbsH.ibv_dealloc_pd$descriptor;
-import static io.nvmeof.bindings.VerbsH.ibv_dereg_mr$address;
-import static io.nvmeof.bindings.VerbsH.ibv_dereg_mr$descriptor;
-import static io.nvmeof.bindings.VerbsH.ibv_destroy_comp_channel$address;
-import static io.nvmeof.bindings.VerbsH.ibv_destroy_comp_channel$descriptor;
-import static io.nvmeof.bindings.VerbsH.ibv_destroy_cq$address;
-import static io.nvmeof.bindings.VerbsH.ibv_destroy_cq$descriptor;
-import static io.nvmeof.bindings.VerbsH.ibv_device__transport_type;
-import static io.nvmeof.bindings.VerbsH.ibv_device_attr__device_cap_flags;
-import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_cqe;
-import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_qp_init_rd_atom;
-import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_qp_wr;
-import static io.nvmeof.bindings.VerbsH.ibv_device_attr__max_sge;
-import static io.nvmeof.bindings.VerbsH.ibv_device_attr__vendor_id;
-import static io.nvmeof.bindings.VerbsH.ibv_get_cq_event$address;
-import static io.nvmeof.bindings.VerbsH.ibv_mr__lkey;
-import static io.nvmeof.bindings.VerbsH.ibv_qp__context;
-import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_inline_data;
-import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_recv_sge;
-import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_recv_wr;
-import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_send_sge;
-import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__max_send_wr;
-import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__qp_type;
-import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__recv_cq;
-import static io.nvmeof.bindings.VerbsH.ibv_qp_init_attr__send_cq;
-import static io.nvmeof.bindings.VerbsH.ibv_query_device$address;
-import static io.nvmeof.bindings.VerbsH.ibv_query_device$descriptor;
-import static io.nvmeof.bindings.VerbsH.ibv_reg_mr$address;
-import static io.nvmeof.bindings.VerbsH.ibv_reg_mr$descriptor;
-import static io.nvmeof.bindings.VerbsH.sizeof__ibv_device_attr;
-import static io.nvmeof.bindings.VerbsH.sizeof__ibv_qp_init_attr;
-
+import io.nvmeof.bindings.RdmaQpH;
+import io.nvmeof.bindings.VerbsH;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.HotCalls;
 import io.nvmeof.sys.Libc;
@@ -69,47 +13,52 @@ import java.lang.foreign.MemorySegment;
 
 /** {@link Verbs} on libibverbs. */
 public final class NativeVerbs implements Verbs {
-    private static final NativeFunction QUERY_DEVICE =
-            NativeFunction.of("ibv_query_device", ibv_query_device$address(), ibv_query_device$descriptor());
+    private static final NativeFunction QUERY_DEVICE = NativeFunction.of(
+            "ibv_query_device", VerbsH.ibv_query_device$address(), VerbsH.ibv_query_device$descriptor());
     private static final NativeFunction ALLOC_PD =
-            NativeFunction.of("ibv_alloc_pd", ibv_alloc_pd$address(), ibv_alloc_pd$descriptor());
+            NativeFunction.of("ibv_alloc_pd", VerbsH.ibv_alloc_pd$address(), VerbsH.ibv_alloc_pd$descriptor());
     private static final NativeFunction DEALLOC_PD =
-            NativeFunction.of("ibv_dealloc_pd", ibv_dealloc_pd$address(), ibv_dealloc_pd$descriptor());
+            NativeFunction.of("ibv_dealloc_pd", VerbsH.ibv_dealloc_pd$address(), VerbsH.ibv_dealloc_pd$descriptor());
     private static final NativeFunction REG_MR =
-            NativeFunction.of("ibv_reg_mr", ibv_reg_mr$address(), ibv_reg_mr$descriptor());
+            NativeFunction.of("ibv_reg_mr", VerbsH.ibv_reg_mr$address(), VerbsH.ibv_reg_mr$descriptor());
     private static final NativeFunction DEREG_MR =
-            NativeFunction.of("ibv_dereg_mr", ibv_dereg_mr$address(), ibv_dereg_mr$descriptor());
+            NativeFunction.of("ibv_dereg_mr", VerbsH.ibv_dereg_mr$address(), VerbsH.ibv_dereg_mr$descriptor());
     private static final NativeFunction CREATE_CHANNEL = NativeFunction.of(
-            "ibv_create_comp_channel", ibv_create_comp_channel$address(), ibv_create_comp_channel$descriptor());
+            "ibv_create_comp_channel",
+            VerbsH.ibv_create_comp_channel$address(),
+            VerbsH.ibv_create_comp_channel$descriptor());
     private static final NativeFunction DESTROY_CHANNEL = NativeFunction.of(
-            "ibv_destroy_comp_channel", ibv_destroy_comp_channel$address(), ibv_destroy_comp_channel$descriptor());
+            "ibv_destroy_comp_channel",
+            VerbsH.ibv_destroy_comp_channel$address(),
+            VerbsH.ibv_destroy_comp_channel$descriptor());
     private static final NativeFunction CREATE_CQ =
-            NativeFunction.of("ibv_create_cq", ibv_create_cq$address(), ibv_create_cq$descriptor());
-    private static final NativeFunction ACK_CQ_EVENTS =
-            NativeFunction.of("ibv_ack_cq_events", ibv_ack_cq_events$address(), ibv_ack_cq_events$descriptor());
+            NativeFunction.of("ibv_create_cq", VerbsH.ibv_create_cq$address(), VerbsH.ibv_create_cq$descriptor());
+    private static final NativeFunction ACK_CQ_EVENTS = NativeFunction.of(
+            "ibv_ack_cq_events", VerbsH.ibv_ack_cq_events$address(), VerbsH.ibv_ack_cq_events$descriptor());
     private static final NativeFunction DESTROY_CQ =
-            NativeFunction.of("ibv_destroy_cq", ibv_destroy_cq$address(), ibv_destroy_cq$descriptor());
+            NativeFunction.of("ibv_destroy_cq", VerbsH.ibv_destroy_cq$address(), VerbsH.ibv_destroy_cq$descriptor());
     private static final NativeFunction CREATE_QP =
-            NativeFunction.of("rdma_create_qp", rdma_create_qp$address(), rdma_create_qp$descriptor());
-    private static final NativeFunction DESTROY_QP =
-            NativeFunction.of("rdma_destroy_qp", rdma_destroy_qp$address(), rdma_destroy_qp$descriptor());
+            NativeFunction.of("rdma_create_qp", RdmaQpH.rdma_create_qp$address(), RdmaQpH.rdma_create_qp$descriptor());
+    private static final NativeFunction DESTROY_QP = NativeFunction.of(
+            "rdma_destroy_qp", RdmaQpH.rdma_destroy_qp$address(), RdmaQpH.rdma_destroy_qp$descriptor());
 
     @Override
     public DeviceLimits queryDevice(long context) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
             long attributes =
-                    arena.allocate(sizeof__ibv_device_attr(), Long.BYTES).address();
+                    arena.allocate(VerbsH.sizeof__ibv_device_attr(), Long.BYTES).address();
             QUERY_DEVICE.callForStatus(context, attributes);
-            long device = Memory.getLong(context + ibv_context__device());
+            long device = Memory.getLong(context + VerbsH.ibv_context__device());
             return new DeviceLimits(
-                    Memory.getInt(device + ibv_device__transport_type()) == IBV_TRANSPORT_IWARP(),
-                    Memory.getInt(attributes + ibv_device_attr__vendor_id()),
-                    (Memory.getInt(attributes + ibv_device_attr__device_cap_flags()) & IBV_DEVICE_MEM_MGT_EXTENSIONS())
+                    Memory.getInt(device + VerbsH.ibv_device__transport_type()) == VerbsH.IBV_TRANSPORT_IWARP(),
+                    Memory.getInt(attributes + VerbsH.ibv_device_attr__vendor_id()),
+                    (Memory.getInt(attributes + VerbsH.ibv_device_attr__device_cap_flags())
+                                    & VerbsH.IBV_DEVICE_MEM_MGT_EXTENSIONS())
                             != 0,
-                    Memory.getInt(attributes + ibv_device_attr__max_qp_wr()),
-                    Memory.getInt(attributes + ibv_device_attr__max_sge()),
-                    Memory.getInt(attributes + ibv_device_attr__max_cqe()),
-                    Memory.getInt(attributes + ibv_device_attr__max_qp_init_rd_atom()));
+                    Memory.getInt(attributes + VerbsH.ibv_device_attr__max_qp_wr()),
+                    Memory.getInt(attributes + VerbsH.ibv_device_attr__max_sge()),
+                    Memory.getInt(attributes + VerbsH.ibv_device_attr__max_cqe()),
+                    Memory.getInt(attributes + VerbsH.ibv_device_attr__max_qp_init_rd_atom()));
         }
     }
 
@@ -127,12 +76,12 @@ public final class NativeVerbs implements Verbs {
     public MemoryRegion register(long domain, long address, long bytes, Writers writers) throws NativeException {
         int access = switch (writers) {
             case NOBODY -> 0;
-            case ADAPTER -> IBV_ACCESS_LOCAL_WRITE();
-            case ADAPTER_AND_PEER -> IBV_ACCESS_LOCAL_WRITE() | IBV_ACCESS_REMOTE_WRITE();
+            case ADAPTER -> VerbsH.IBV_ACCESS_LOCAL_WRITE();
+            case ADAPTER_AND_PEER -> VerbsH.IBV_ACCESS_LOCAL_WRITE() | VerbsH.IBV_ACCESS_REMOTE_WRITE();
         };
         try {
             long region = REG_MR.callForPointer(domain, address, bytes, access);
-            return new MemoryRegion(region, Memory.getInt(region + ibv_mr__lkey()));
+            return new MemoryRegion(region, Memory.getInt(region + VerbsH.ibv_mr__lkey()));
         } catch (NativeException failure) {
             throw explainLockedMemory(failure, bytes);
         }
@@ -158,7 +107,7 @@ public final class NativeVerbs implements Verbs {
     @Override
     public CompletionChannel createChannel(long context) throws NativeException {
         long handle = CREATE_CHANNEL.callForPointer(context);
-        var channel = new CompletionChannel(handle, Memory.getInt(handle + ibv_comp_channel__fd()));
+        var channel = new CompletionChannel(handle, Memory.getInt(handle + VerbsH.ibv_comp_channel__fd()));
         try {
             Libc.setNonBlocking(channel.fd());
         } catch (NativeException failure) {
@@ -189,20 +138,20 @@ public final class NativeVerbs implements Verbs {
     public CreatedQueuePair createQueuePair(long cmId, long domain, long completionQueue, QueuePairSize size)
             throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
-            long attributes =
-                    arena.allocate(sizeof__ibv_qp_init_attr(), Long.BYTES).address();
-            Memory.putLong(attributes + ibv_qp_init_attr__send_cq(), completionQueue);
-            Memory.putLong(attributes + ibv_qp_init_attr__recv_cq(), completionQueue);
-            Memory.putInt(attributes + ibv_qp_init_attr__max_send_wr(), size.sendDepth());
-            Memory.putInt(attributes + ibv_qp_init_attr__max_recv_wr(), size.receiveDepth());
-            Memory.putInt(attributes + ibv_qp_init_attr__max_send_sge(), 1);
-            Memory.putInt(attributes + ibv_qp_init_attr__max_recv_sge(), size.receiveElements());
-            Memory.putInt(attributes + ibv_qp_init_attr__max_inline_data(), size.inlineBytes());
-            Memory.putInt(attributes + ibv_qp_init_attr__qp_type(), IBV_QPT_RC());
+            long attributes = arena.allocate(VerbsH.sizeof__ibv_qp_init_attr(), Long.BYTES)
+                    .address();
+            Memory.putLong(attributes + VerbsH.ibv_qp_init_attr__send_cq(), completionQueue);
+            Memory.putLong(attributes + VerbsH.ibv_qp_init_attr__recv_cq(), completionQueue);
+            Memory.putInt(attributes + VerbsH.ibv_qp_init_attr__max_send_wr(), size.sendDepth());
+            Memory.putInt(attributes + VerbsH.ibv_qp_init_attr__max_recv_wr(), size.receiveDepth());
+            Memory.putInt(attributes + VerbsH.ibv_qp_init_attr__max_send_sge(), 1);
+            Memory.putInt(attributes + VerbsH.ibv_qp_init_attr__max_recv_sge(), size.receiveElements());
+            Memory.putInt(attributes + VerbsH.ibv_qp_init_attr__max_inline_data(), size.inlineBytes());
+            Memory.putInt(attributes + VerbsH.ibv_qp_init_attr__qp_type(), VerbsH.IBV_QPT_RC());
             CREATE_QP.callForStatus(cmId, domain, attributes);
             return new CreatedQueuePair(
-                    Memory.getLong(cmId + rdma_cm_id__qp()),
-                    Memory.getInt(attributes + ibv_qp_init_attr__max_inline_data()));
+                    Memory.getLong(cmId + RdmaQpH.rdma_cm_id__qp()),
+                    Memory.getInt(attributes + VerbsH.ibv_qp_init_attr__max_inline_data()));
         }
     }
 
@@ -218,27 +167,29 @@ public final class NativeVerbs implements Verbs {
 
     @Override
     public int postSend(long queuePair, long firstRequest, long refused) {
-        return post(ibv_context__post_send(), queuePair, firstRequest, refused);
+        return post(VerbsH.ibv_context__post_send(), queuePair, firstRequest, refused);
     }
 
     @Override
     public int postReceive(long queuePair, long firstRequest, long refused) {
-        return post(ibv_context__post_recv(), queuePair, firstRequest, refused);
+        return post(VerbsH.ibv_context__post_recv(), queuePair, firstRequest, refused);
     }
 
     private static int post(int operation, long queuePair, long firstRequest, long refused) {
-        return HotCalls.call(provider(queuePair + ibv_qp__context(), operation), queuePair, firstRequest, refused, 0);
+        return HotCalls.call(
+                provider(queuePair + VerbsH.ibv_qp__context(), operation), queuePair, firstRequest, refused, 0);
     }
 
     @Override
     public int poll(long completionQueue, int maxCompletions, long completions) {
-        MemorySegment function = provider(completionQueue + ibv_cq__context(), ibv_context__poll_cq());
+        MemorySegment function = provider(completionQueue + VerbsH.ibv_cq__context(), VerbsH.ibv_context__poll_cq());
         return HotCalls.call(function, completionQueue, maxCompletions, completions, 0);
     }
 
     @Override
     public int arm(long completionQueue) {
-        MemorySegment function = provider(completionQueue + ibv_cq__context(), ibv_context__req_notify_cq());
+        MemorySegment function =
+                provider(completionQueue + VerbsH.ibv_cq__context(), VerbsH.ibv_context__req_notify_cq());
         return HotCalls.call(function, completionQueue, 0, 0, 0);
     }
 
@@ -249,7 +200,8 @@ public final class NativeVerbs implements Verbs {
 
     @Override
     public long takeEvent(CompletionChannel channel, long scratch) {
-        int result = HotCalls.call(ibv_get_cq_event$address(), channel.handle(), scratch, scratch + Long.BYTES, 0);
+        int result =
+                HotCalls.call(VerbsH.ibv_get_cq_event$address(), channel.handle(), scratch, scratch + Long.BYTES, 0);
         return result == 0 ? Memory.getLong(scratch) : 0;
     }
 }
