@@ -2,7 +2,6 @@ package io.nvmeof.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.api.gate.Call;
-import io.nvmeof.api.gate.ETags;
 import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Limits;
@@ -30,23 +29,15 @@ import java.util.function.Consumer;
 
 /** The whole configuration as one document. */
 @Path("/api/v1/config")
-public final class ConfigResource {
+public record ConfigResource(ControlPlane control, Volumes volumes) {
     @RegisterForReflection
     record Result(boolean dryRun, List<Changes.Change> changes, List<String> warnings) {}
-
-    private final ControlPlane control;
-    private final Volumes volumes;
-
-    ConfigResource(ControlPlane control, Volumes volumes) {
-        this.control = control;
-        this.volumes = volumes;
-    }
 
     @GET
     public Response get(RoutingContext context) {
         Call.of(context);
         ConfigSpec spec = control.configuration().spec();
-        return Replies.json(200, spec).header("ETag", ETags.of(spec)).build();
+        return Replies.json(200, spec).header("ETag", Call.tagOf(spec)).build();
     }
 
     @PUT
@@ -76,7 +67,7 @@ public final class ConfigResource {
         });
         Result result = new Result(dryRun, Changes.between(outcome.before(), outcome.after()), outcome.warnings());
         return Replies.json(200, result)
-                .header("ETag", ETags.of((dryRun ? outcome.before() : outcome.after()).spec()))
+                .header("ETag", Call.tagOf((dryRun ? outcome.before() : outcome.after()).spec()))
                 .build();
     }
 }

@@ -1,6 +1,7 @@
 package io.nvmeof.api;
 
-import io.nvmeof.api.gate.Call;
+import static io.nvmeof.config.ConfigException.unavailable;
+
 import io.nvmeof.api.gate.Gate;
 import io.nvmeof.api.gate.Problem;
 import io.nvmeof.api.gate.Replies;
@@ -56,7 +57,7 @@ final class EventStreams {
     }
 
     private void open(RoutingContext context) {
-        Optional<Long> stated = Call.of(context, "after").parameter("after").map(id -> EventView.parseId("after", id));
+        Optional<Long> stated = EventView.afterIn(context);
         // A client that reconnects repeats its first URL, so the header wins.
         long after = Optional.ofNullable(context.request().getHeader(LAST_EVENT_ID))
                 .map(id -> EventView.parseId(LAST_EVENT_ID, id))
@@ -64,8 +65,7 @@ final class EventStreams {
                 .map(history::resumePoint)
                 .orElseGet(history::lastId);
         if (!places.tryAcquire()) {
-            throw new ConfigException(
-                    ConfigException.Kind.UNAVAILABLE, MAX_STREAMS + " event streams are open already");
+            throw unavailable(MAX_STREAMS + " event streams are open already");
         }
         HttpServerResponse response = context.response();
         Reader reader = new Reader(context, after);

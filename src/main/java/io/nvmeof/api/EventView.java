@@ -1,10 +1,13 @@
 package io.nvmeof.api;
 
+import io.nvmeof.api.gate.Call;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.events.Event;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
+import java.util.Optional;
 
 /** An event as the API shows it. */
 @RegisterForReflection
@@ -18,6 +21,10 @@ record EventView(long id, String time, String type, String subject, String reaso
                 event.subject(),
                 event.reason(),
                 event.details());
+    }
+
+    static Optional<Long> afterIn(RoutingContext context) {
+        return Call.of(context, "after").parameter("after").map(id -> parseId("after", id));
     }
 
     static long parseId(String field, String text) {

@@ -3,41 +3,40 @@ package io.nvmeof.api;
 import io.nvmeof.api.gate.Call;
 import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Fields;
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.HostConnections;
 import io.nvmeof.control.Statuses;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Response;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.eclipse.microprofile.config.Config;
+import org.jboss.resteasy.reactive.RestPath;
 
 /** What the target has and is doing, as opposed to what it was told. */
 @Path("/api/v1")
-public final class StatusResource {
+public record StatusResource(
+        Statuses statuses,
+        HostConnections connections,
+        EventHistory history,
+        Surveys surveys,
+        ControlPlane control,
+        Config config) {
     @RegisterForReflection
     record Version(String name, String version, String java) {}
-
-    private final Statuses statuses;
-    private final HostConnections connections;
-    private final Version version;
-
-    StatusResource(
-            Statuses statuses,
-            HostConnections connections,
-            @ConfigProperty(name = "quarkus.application.version") String release) {
-        this.statuses = statuses;
-        this.connections = connections;
-        version = new Version("nvmeof-target", release, Runtime.version().toString());
-    }
 
     @GET
     @Path("version")
     public Response version(RoutingContext context) {
         Call.of(context);
-        return Replies.ok(version);
+        String release = config.getValue("quarkus.application.version", String.class);
+        return Replies.ok(
+                new Version("nvmeof-target", release, Runtime.version().toString()));
     }
 
     @GET
@@ -56,7 +55,7 @@ public final class StatusResource {
 
     @GET
     @Path("connections/{id}")
-    public Response connection(@PathParam("id") String id, RoutingContext context) {
+    public Response connection(@RestPath String id, RoutingContext context) {
         Call.of(context);
         return Replies.ok(connections
                 .find(id)
@@ -65,9 +64,36 @@ public final class StatusResource {
 
     @DELETE
     @Path("connections/{id}")
-    public Response disconnect(@PathParam("id") String id, RoutingContext context) {
+    public Response disconnect(@RestPath String id, RoutingContext context) {
         Call.of(context);
         connections.drop(id);
+        return Response.noContent().build();
+    }
+
+    /** {@link EventStreams} takes the requests for a live stream before they get here. */
+    @GET
+    @Path("events")
+    public Response events(RoutingContext context) {
+        long after = EventView.afterIn(context).orElse(0L);
+        long last = history.lastId();
+        return Replies.ok(history.after(history.resumePoint(after)).stream()
+                .takeWhile(entry -> entry.id() <= last)
+                .map(EventView::of)
+                .iterator());
+    }
+
+    @GET
+    @Path("storage")
+    public Response storage(RoutingContext context) {
+        Call.of(context);
+        return Replies.ok(surveys.next());
+    }
+
+    @POST
+    @Path("storage/adopt")
+    public Response adoptRoot(RoutingContext context) {
+        control.adoptRoot(Fields.required(
+                "root", Call.of(context, "root").parameter("root").orElse(null)));
         return Response.noContent().build();
     }
 }

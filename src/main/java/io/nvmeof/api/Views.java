@@ -4,45 +4,35 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.Owned;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.control.Statuses;
-import java.util.stream.Stream;
+import java.util.Iterator;
+import java.util.Map;
 
 /**
  * Objects as a GET shows them: the fields that a PUT takes, and a status. A view can be written once, since its members
  * are made only then, one at a time.
  */
 record Views(Statuses.Snapshot status) {
-    ObjectNode listener(ListenerConfig listener) {
-        return withStatus(listener.spec(), status.of(listener));
+    /** @param nqn that of the subsystem which holds a namespace or a host */
+    ObjectNode of(String nqn, Owned<?> object) {
+        return switch (object) {
+            case ListenerConfig listener -> withStatus(listener.spec(), status.of(listener));
+            case ReferralConfig referral -> withStatus(referral.spec(), new Statuses.OfReferral(referral.file()));
+            case NamespaceConfig namespace -> withStatus(namespace.spec(), status.of(nqn, namespace));
+            case HostConfig host -> withStatus(host.spec(), status.of(nqn, host));
+            case SubsystemConfig subsystem ->
+                withStatus(subsystem.ownSpec(), status.of(subsystem))
+                        .putPOJO("namespaces", all(subsystem.nqn(), subsystem.namespaces()))
+                        .putPOJO("hosts", all(subsystem.nqn(), subsystem.hosts()));
+        };
     }
 
-    ObjectNode referral(ReferralConfig referral) {
-        return withStatus(referral.spec(), new Statuses.OfReferral(referral.file()));
-    }
-
-    ObjectNode subsystem(SubsystemConfig subsystem) {
-        return withStatus(subsystem.ownSpec(), status.of(subsystem))
-                .putPOJO("namespaces", namespaces(subsystem).iterator())
-                .putPOJO("hosts", hosts(subsystem).iterator());
-    }
-
-    Stream<ObjectNode> namespaces(SubsystemConfig subsystem) {
-        return subsystem.namespaces().values().stream().map(namespace -> namespace(subsystem.nqn(), namespace));
-    }
-
-    ObjectNode namespace(String nqn, NamespaceConfig namespace) {
-        return withStatus(namespace.spec(), status.of(nqn, namespace));
-    }
-
-    Stream<ObjectNode> hosts(SubsystemConfig subsystem) {
-        return subsystem.hosts().values().stream().map(host -> host(subsystem.nqn(), host));
-    }
-
-    ObjectNode host(String nqn, HostConfig host) {
-        return withStatus(host.spec(), status.of(nqn, host));
+    Iterator<ObjectNode> all(String nqn, Map<?, ? extends Owned<?>> objects) {
+        return objects.values().stream().map(object -> of(nqn, object)).iterator();
     }
 
     private static ObjectNode withStatus(Object spec, Object status) {

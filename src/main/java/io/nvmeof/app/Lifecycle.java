@@ -32,36 +32,22 @@ final class Lifecycle {
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
     private static final long UPKEEP_MILLIS = 1000;
 
-    private final Settings settings;
-    private final ControlPlane control;
-    private final ConfigFileWatcher files;
-    private final Transports fabric;
-    private final Target target;
-    private final KnownDiskRecords knownDisks;
     private final EventLogger eventLog;
     private final ScheduledExecutorService upkeep = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("nvmeof-upkeep").daemon().factory());
     private String upkeepFailure = "";
 
-    /** The settings come first, since making them checks the platform. */
-    Lifecycle(
-            Settings settings,
-            ControlPlane control,
-            ConfigFileWatcher files,
-            Transports fabric,
-            Target target,
-            KnownDiskRecords knownDisks,
-            EventHistory events) {
-        this.settings = settings;
-        this.control = control;
-        this.files = files;
-        this.fabric = fabric;
-        this.target = target;
-        this.knownDisks = knownDisks;
+    Lifecycle(EventHistory events) {
         eventLog = new EventLogger(events);
     }
 
-    void start(@Observes StartupEvent event) {
+    /** The settings come first, since making them checks the platform. */
+    void start(
+            @Observes StartupEvent event,
+            Settings settings,
+            ControlPlane control,
+            ConfigFileWatcher files,
+            Transports fabric) {
         LOG.info(LogText.escape("Starting with " + settings));
         eventLog.start();
         fabric.start();
@@ -77,10 +63,10 @@ final class Lifecycle {
             return control;
         });
         files.start();
-        var _ = upkeep.scheduleWithFixedDelay(this::tend, UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
+        var _ = upkeep.scheduleWithFixedDelay(() -> tend(control), UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    private void tend() {
+    private void tend(ControlPlane control) {
         try {
             control.tend();
             if (control.isRunning() && ExpiredKeys.areIn(control.configuration(), Instant.now())) {
@@ -96,7 +82,13 @@ final class Lifecycle {
     }
 
     /** Backends stay open and locked until the process ends: a hung disk may still be reading their buffers. */
-    void stop(@Observes ShutdownEvent event) {
+    void stop(
+            @Observes ShutdownEvent event,
+            ControlPlane control,
+            ConfigFileWatcher files,
+            Transports fabric,
+            Target target,
+            KnownDiskRecords knownDisks) {
         files.stop();
         control.close();
         upkeep.shutdown();

@@ -9,7 +9,6 @@ import io.nvmeof.config.format.Variables;
 import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.control.ControlPlane;
-import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.Exports;
 import io.nvmeof.control.KnownDiskRecords;
 import io.nvmeof.control.StateFailures;
@@ -90,12 +89,6 @@ final class Wiring {
 
     @Produces
     @Singleton
-    StateFailures stateFailures(EventSink events) {
-        return new StateFailures(events, Clock.SYSTEM);
-    }
-
-    @Produces
-    @Singleton
     StateFolder stateFolder(Settings settings, StateFailures failures) {
         StateFolder state = orStop(() -> StateFolder.open(settings.stateDir()));
         state.reportFailuresTo(failures::add);
@@ -106,12 +99,6 @@ final class Wiring {
     @Singleton
     Tokens tokens(Settings settings, StateFolder state) {
         return orStop(() -> new Tokens(settings.apiToken(), settings.apiTokenFile(), state));
-    }
-
-    @Produces
-    @Singleton
-    EventHistory events() {
-        return new EventHistory();
     }
 
     @Produces
@@ -196,8 +183,8 @@ final class Wiring {
 
     @Produces
     @Singleton
-    KnownDiskRecords knownDisks(Target target, StateFolder state, EventSink events) {
-        return orStop(() -> new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state), events));
+    KnownDiskRecords knownDisks(Target target, StateFolder state) {
+        return orStop(() -> new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state)));
     }
 
     @Produces

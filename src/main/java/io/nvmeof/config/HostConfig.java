@@ -62,13 +62,23 @@ public record HostConfig(
         return text.equalsIgnoreCase("none") ? DhchapGroup.NULL : Fields.choice(field, text, DhchapGroup.class);
     }
 
-    /** Has no keys. */
+    @Override
     public HostSpec spec() {
+        return spec(authRequired);
+    }
+
+    /** {@code authRequired} follows the key, unless an edit names it. */
+    @Override
+    public HostSpec ownSpec() {
+        return spec(null);
+    }
+
+    private HostSpec spec(@Nullable Boolean required) {
         return new HostSpec(
                 hostNqn,
                 null,
                 null,
-                authRequired,
+                required,
                 keyOverlapSeconds,
                 hash == null ? null : Fields.label(hash),
                 group == null ? null : Fields.label(group));

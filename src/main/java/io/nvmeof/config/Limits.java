@@ -2,6 +2,7 @@ package io.nvmeof.config;
 
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.ConnectData;
+import io.nvmeof.nvme.TargetLimits;
 
 /** The limits on a configuration and on the documents that carry one. */
 public final class Limits {
@@ -9,7 +10,7 @@ public final class Limits {
     public static final int REFERRALS = 256;
     public static final int SUBSYSTEMS = 4096;
     public static final int NAMESPACES = 32_768;
-    public static final int MAX_NSID = 8192;
+    public static final int MAX_NSID = TargetLimits.MAX_NAMESPACE_ID;
     public static final int HOSTS = 65_536;
     public static final int HOSTS_PER_SUBSYSTEM = 4096;
 

@@ -96,6 +96,7 @@ public record ListenerConfig(
         return new ListenerConfig(name, transport, address, port, probePort, tos, portId, discovery, states, file);
     }
 
+    @Override
     public ListenerSpec spec() {
         Map<String, @Nullable String> states = new LinkedHashMap<>();
         anaStates.forEach((group, state) -> states.put(group.toString(), Fields.label(state)));

@@ -86,6 +86,7 @@ public record NamespaceConfig(
                 nsid, newBackend, newBlockSize, newIdentifiers, readOnly, enabled, anaGroup, shared, hosts, file);
     }
 
+    @Override
     public NamespaceSpec spec() {
         String eui64 = identifiers.eui64().equals(Identifiers.NO_EUI64) ? null : identifiers.eui64();
         return new NamespaceSpec(

@@ -2,6 +2,10 @@ package io.nvmeof.config;
 
 /** Names a namespace among all those of the target. */
 public record NamespaceKey(String nqn, int nsid) {
+    public ObjectKey asObject() {
+        return ObjectKey.ofNamespace(nqn, nsid);
+    }
+
     @Override
     public String toString() {
         return "namespace " + nsid + " of subsystem " + ConfigException.quote(nqn);

@@ -2,6 +2,11 @@ package io.nvmeof.config;
 
 import static io.nvmeof.config.ConfigException.quote;
 
+import io.nvmeof.config.spec.HostSpec;
+import io.nvmeof.config.spec.ListenerSpec;
+import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.ReferralSpec;
+import io.nvmeof.config.spec.SubsystemSpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,16 +17,20 @@ import org.jspecify.annotations.Nullable;
  */
 public record ObjectKey(Kind kind, String subsystem, String name) {
     public enum Kind {
-        LISTENER(Limits.LISTENERS),
-        REFERRAL(Limits.REFERRALS),
-        SUBSYSTEM(Limits.SUBSYSTEMS),
-        NAMESPACE(Limits.NAMESPACES),
-        HOST(Limits.HOSTS);
+        LISTENER(Limits.LISTENERS, ListenerSpec.class, Limits.OBJECT_BODY_BYTES),
+        REFERRAL(Limits.REFERRALS, ReferralSpec.class, Limits.OBJECT_BODY_BYTES),
+        SUBSYSTEM(Limits.SUBSYSTEMS, SubsystemSpec.class, Limits.SUBSYSTEM_BODY_BYTES),
+        NAMESPACE(Limits.NAMESPACES, NamespaceSpec.class, Limits.NAMESPACE_BODY_BYTES),
+        HOST(Limits.HOSTS, HostSpec.class, Limits.OBJECT_BODY_BYTES);
 
         public final int limit;
+        public final Class<? extends Record> specType;
+        public final int maxBodyBytes;
 
-        Kind(int limit) {
+        Kind(int limit, Class<? extends Record> specType, int maxBodyBytes) {
             this.limit = limit;
+            this.specType = specType;
+            this.maxBodyBytes = maxBodyBytes;
         }
     }
 
@@ -37,8 +46,8 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
         return new ObjectKey(Kind.SUBSYSTEM, nqn, "");
     }
 
-    public static ObjectKey ofNamespace(NamespaceKey key) {
-        return new ObjectKey(Kind.NAMESPACE, key.nqn(), Integer.toString(key.nsid()));
+    public static ObjectKey ofNamespace(String nqn, int nsid) {
+        return new ObjectKey(Kind.NAMESPACE, nqn, Integer.toString(nsid));
     }
 
     public static ObjectKey ofHost(String nqn, String hostNqn) {
@@ -51,9 +60,13 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
             case LISTENER -> config.listeners().get(name);
             case REFERRAL -> config.referrals().get(name);
             case SUBSYSTEM -> config.subsystems().get(subsystem);
-            case NAMESPACE -> config.namespace(new NamespaceKey(subsystem, Integer.parseInt(name)));
+            case NAMESPACE -> config.namespace(namespace());
             case HOST -> config.host(subsystem, name);
         };
+    }
+
+    public NamespaceKey namespace() {
+        return new NamespaceKey(subsystem, Integer.parseInt(name));
     }
 
     @Override
@@ -61,7 +74,7 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
         return switch (kind) {
             case LISTENER, REFERRAL -> Fields.label(kind) + " " + quote(name);
             case SUBSYSTEM -> "subsystem " + quote(subsystem);
-            case NAMESPACE -> new NamespaceKey(subsystem, Integer.parseInt(name)).toString();
+            case NAMESPACE -> namespace().toString();
             case HOST -> "host " + quote(name) + " of subsystem " + quote(subsystem);
         };
     }

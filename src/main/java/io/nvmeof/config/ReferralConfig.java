@@ -83,6 +83,7 @@ public record ReferralConfig(
         return new InetSocketAddress(Addresses.parse(address), port);
     }
 
+    @Override
     public ReferralSpec spec() {
         return new ReferralSpec(name, Fields.label(transport), address, port, portId, listeners);
     }

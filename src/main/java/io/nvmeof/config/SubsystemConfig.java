@@ -119,12 +119,13 @@ public record SubsystemConfig(
                 : listeners.stream().filter(existing::containsKey).toList();
     }
 
-    /** The subsystem's own fields, without its namespaces and hosts. */
+    @Override
     public SubsystemSpec ownSpec() {
         return new SubsystemSpec(
                 nqn, allowAnyHost, listeners, serial, model, controllerIdMin, controllerIdMax, null, null);
     }
 
+    @Override
     public SubsystemSpec spec() {
         return ownSpec()
                 .withMembers(

@@ -144,7 +144,7 @@ public final class ControlPlane {
         }
         Draft draft = new Draft(configuration, Instant.now());
         edit.accept(draft);
-        Proposal proposal = draft.propose();
+        Proposal proposal = draft.finish();
         limits.check(proposal);
         return proposal;
     }

@@ -3,6 +3,7 @@ package io.nvmeof.control;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -15,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** Recent events. A sender only appends; the log and each stream read at their own pace, and lose what ages out. */
+@Singleton
 public final class EventHistory implements EventSink {
     /** How many are kept of failed connects, of what connected hosts do, and of all else, so that no host can push the rest out. */
     public static final int CAPACITY = 4096;

@@ -1,6 +1,7 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.ConfigException;
+import static io.nvmeof.config.ConfigException.unavailable;
+
 import io.nvmeof.core.Target;
 import io.nvmeof.volume.Futures;
 import jakarta.inject.Singleton;
@@ -11,31 +12,24 @@ import java.util.concurrent.CompletableFuture;
 
 /** The hosts' controllers. */
 @Singleton
-public final class HostConnections {
+public record HostConnections(Target target) {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
-
-    private final Target target;
-
-    HostConnections(Target target) {
-        this.target = target;
-    }
 
     public List<ConnectionView> all() {
         return target.controllers().stream().map(ConnectionView::of).toList();
     }
 
     public Optional<ConnectionView> find(String id) {
-        return target.controllers().stream()
-                .filter(controller -> Long.toString(controller.id()).equals(id))
-                .findAny()
-                .map(ConnectionView::of);
+        return all().stream()
+                .filter(connection -> Long.toString(connection.id()).equals(id))
+                .findAny();
     }
 
     public void drop(String id) {
         find(id).ifPresent(connection -> {
             CompletableFuture<Void> ended = target.disconnect(connection.id());
             if (!Futures.await(ended, PATIENCE)) {
-                throw new ConfigException(ConfigException.Kind.UNAVAILABLE, "the connection's reactor does not answer");
+                throw unavailable("the connection's reactor does not answer");
             }
             Futures.rethrow(ended);
         });

@@ -4,9 +4,6 @@ import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.core.catalog.KnownDisks;
-import io.nvmeof.events.Event;
-import io.nvmeof.events.EventSink;
-import io.nvmeof.events.EventType;
 import io.nvmeof.volume.Futures;
 import java.io.IOException;
 import java.time.Duration;
@@ -27,7 +24,7 @@ public final class KnownDiskRecords {
 
     private final KnownDisks disks;
     private final KnownDisksFile file;
-    private final EventSink events;
+
     private final boolean found;
     private final AtomicBoolean unsaved = new AtomicBoolean();
     private final AtomicBoolean scheduled = new AtomicBoolean();
@@ -35,13 +32,12 @@ public final class KnownDiskRecords {
             1,
             Thread.ofPlatform().name("nvmeof-known-disks").daemon().factory(),
             new ThreadPoolExecutor.DiscardPolicy());
-    private boolean failing;
 
     /** Refuses a file that is damaged or newer. */
-    public KnownDiskRecords(KnownDisks disks, KnownDisksFile file, EventSink events) {
+    public KnownDiskRecords(KnownDisks disks, KnownDisksFile file) {
         this.disks = disks;
         this.file = file;
-        this.events = events;
+
         Optional<KnownDisks.Snapshot> stored =
                 file.load().map(content -> new KnownDisks.Snapshot(content.ids(), content.hosts()));
         found = stored.isPresent();
@@ -66,8 +62,7 @@ public final class KnownDiskRecords {
         try {
             save();
         } catch (IOException e) {
-            throw new ConfigException(
-                    ConfigException.Kind.NOT_STORED,
+            throw ConfigException.notStored(
                     "cannot store which disks the hosts know, so nothing was changed: " + IoErrors.reason(e));
         }
     }
@@ -94,15 +89,7 @@ public final class KnownDiskRecords {
         scheduled.set(false);
         try {
             save();
-            failing = false;
-        } catch (IOException e) {
-            if (!failing) {
-                events.emit(new Event(
-                        EventType.STORAGE_ERROR,
-                        file.path().toString(),
-                        "cannot store which disks the hosts know: " + IoErrors.reason(e)));
-            }
-            failing = true;
+        } catch (IOException reportedByTheStateFolder) {
             saveAfter(RETRY);
         }
     }

@@ -48,11 +48,11 @@ public final class BackingFiles {
         }
     }
 
-    public static boolean isUnfinished(FileOrDevice site) {
+    public static boolean isUnfinished(FileOrDevice found) {
         try {
-            return site.kind() == FileOrDevice.Kind.FILE
-                    && ((int) Files.getAttribute(site.real(), "unix:mode") & PERMISSION_BITS) == (STICKY | OWNER_ONLY)
-                    && Files.getAttribute(site.real(), "unix:uid")
+            return found.kind() == FileOrDevice.Kind.FILE
+                    && ((int) Files.getAttribute(found.real(), "unix:mode") & PERMISSION_BITS) == (STICKY | OWNER_ONLY)
+                    && Files.getAttribute(found.real(), "unix:uid")
                             .equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
         } catch (IOException e) {
             return false;
@@ -60,9 +60,9 @@ public final class BackingFiles {
     }
 
     /** Once the namespace is stored. */
-    public static void finish(FileOrDevice site) {
-        try (NativeFile file = site.open(false)) {
-            if (isUnfinished(site)) {
+    public static void finish(FileOrDevice found) {
+        try (NativeFile file = found.open(false)) {
+            if (isUnfinished(found)) {
                 Files.setAttribute(file.path(), "unix:mode", OWNER_ONLY);
             }
         } catch (NativeException | IOException harmless) {
@@ -75,14 +75,14 @@ public final class BackingFiles {
      *
      * @param alone whether the caller has it locked against everyone else
      */
-    public static void grow(FileOrDevice site, long bytes, boolean preallocate, boolean alone) {
-        try (NativeFile file = site.open(true)) {
+    public static void grow(FileOrDevice found, long bytes, boolean preallocate, boolean alone) {
+        try (NativeFile file = found.open(true)) {
             long present = file.sizeBytes();
             if (present >= bytes) {
                 return;
             }
             if (preallocate) {
-                requireRoom(site.real(), bytes - present);
+                requireRoom(found.real(), bytes - present);
                 file.preallocate(present, bytes - present);
             } else if (alone) {
                 file.resize(bytes);
@@ -93,23 +93,23 @@ public final class BackingFiles {
         } catch (NativeException e) {
             if (e.errno() == Errno.EOPNOTSUPP && !preallocate) {
                 throw ConfigException.conflict("on this file system the target cannot safely grow "
-                        + quote(site.real().toString())
+                        + quote(found.real().toString())
                         + " while others may have it open; grow it with truncate, and the namespace follows");
             }
-            throw notStored(site.real(), e.getMessage());
+            throw notStored(found.real(), e.getMessage());
         } catch (IOException e) {
-            throw notStored(site.real(), IoErrors.reason(e));
+            throw notStored(found.real(), IoErrors.reason(e));
         }
     }
 
     /** Takes back a growth. */
-    public static void cutBack(FileOrDevice site) {
-        try (NativeFile file = site.open(true)) {
-            file.resize(Math.min(site.sizeBytes(), file.sizeBytes()));
+    public static void cutBack(FileOrDevice found) {
+        try (NativeFile file = found.open(true)) {
+            file.resize(Math.min(found.sizeBytes(), file.sizeBytes()));
         } catch (NativeException e) {
-            throw notStored(site.real(), e.getMessage());
+            throw notStored(found.real(), e.getMessage());
         }
-        sync(site.real());
+        sync(found.real());
     }
 
     /** A fallocate that fails fills the disk first, and other namespaces' writes would fail meanwhile. */
@@ -133,19 +133,18 @@ public final class BackingFiles {
         }
     }
 
-    public static void delete(FileOrDevice site) {
-        if (site.isDisplacedAt(site.real())) {
-            throw ConfigException.conflict(quote(site.real().toString()) + " was replaced just now, and is kept");
+    public static void delete(FileOrDevice found) {
+        if (found.isDisplacedAt(found.real())) {
+            throw ConfigException.conflict(quote(found.real().toString()) + " was replaced just now, and is kept");
         }
         try {
-            Files.deleteIfExists(site.real());
+            Files.deleteIfExists(found.real());
         } catch (IOException e) {
-            throw notStored(site.real(), IoErrors.reason(e));
+            throw notStored(found.real(), IoErrors.reason(e));
         }
     }
 
     private static ConfigException notStored(Path path, @Nullable String reason) {
-        return new ConfigException(
-                ConfigException.Kind.NOT_STORED, "cannot write " + quote(path.toString()) + ": " + reason);
+        return ConfigException.notStored("cannot write " + quote(path.toString()) + ": " + reason);
     }
 }

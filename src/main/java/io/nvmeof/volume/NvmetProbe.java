@@ -51,12 +51,12 @@ public final class NvmetProbe implements NvmetBackend.Probe {
 
     private NvmetBackend look(Path path) {
         return disks.call(path, () -> {
-            FileOrDevice site = FileOrDevice.at(path, roots.view());
+            FileOrDevice found = FileOrDevice.at(path, roots.view());
             try {
-                return switch (site.kind()) {
-                    case DEVICE -> new NvmetBackend.Device(true, isZoned(site.real()));
-                    case FILE -> fileOnMountOf(site.real(), true);
-                    case MISSING -> missing(site.real());
+                return switch (found.kind()) {
+                    case DEVICE -> new NvmetBackend.Device(true, isZoned(found.real()));
+                    case FILE -> fileOnMountOf(found.real(), true);
+                    case MISSING -> missing(found.real());
                     case OTHER ->
                         throw invalid("backend.path", quote(path.toString()) + " is not a file or a block device");
                 };

@@ -11,8 +11,8 @@ import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
 import io.nvmeof.volume.Handover.KeptFile;
+import io.nvmeof.volume.identity.Disk;
 import io.nvmeof.volume.identity.FileOrDevice;
-import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.Sighting;
 import io.nvmeof.volume.identity.StorageRoots;
 import io.nvmeof.volume.identity.Verdict;
@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,57 +36,59 @@ final class Purge {
      *
      * @param spared whether another disk's data is in it by now
      */
-    private record Doomed(FileOrDevice site, boolean spared, Undo holds) {
+    private record Doomed(FileOrDevice found, boolean spared, Undo holds) {
         Path real() {
-            return site.real();
+            return found.real();
         }
     }
 
+    /**
+     * What lies at the path of a namespace that goes.
+     *
+     * @param reason why it stays, if it does
+     * @param vanished whether it is missing, and not merely hidden by a missing mount
+     */
+    private record Finding(Disk disk, FileOrDevice found, String reason, boolean vanished) {}
+
     private final Volumes volumes;
     private final Claims.Claim claim;
-    private final Identities identities;
-    private final Map<Object, Doomed> doomed = new ConcurrentHashMap<>();
-    private final Map<Volume, FileOrDevice> sites = new ConcurrentHashMap<>();
-    private final Map<Volume, String> reasons = new ConcurrentHashMap<>();
 
-    /** Those whose files are missing, and not merely hidden by a missing mount. */
-    private final Set<Volume> vanished = ConcurrentHashMap.newKeySet();
+    private final Map<Object, Doomed> doomed = new ConcurrentHashMap<>();
+    private List<Finding> findings = List.of();
 
     private volatile boolean stored;
 
     Purge(Volumes volumes, Claims.Claim claim) {
         this.volumes = volumes;
         this.claim = claim;
-        identities = volumes.identities;
     }
 
     /** Decides on each file, and locks those that go. After a failure, let go of the {@link #holds}. */
     void prepare(List<Volume> deleted) {
         StorageRoots.View roots = volumes.roots.view();
         List<Volume> files = deleted.stream().filter(Purge::isFile).toList();
-        volumes.work.forEach(files, Purge::pathOf, volume -> judge(volume, FileOrDevice.at(pathOf(volume), roots)));
+        findings =
+                volumes.work.map(files, Purge::pathOf, volume -> judge(volume, FileOrDevice.at(pathOf(volume), roots)));
         if (doomed.isEmpty()) {
             return;
         }
         claim.take(doomed.keySet());
-        List<Volume> neighbours = volumes.all().stream()
-                .filter(volume -> isFile(volume) && !sites.containsKey(volume))
-                .filter(volume -> volume.openKey().map(doomed::containsKey).orElse(true))
-                .toList();
+        Set<Volume> neighbours = new HashSet<>(volumes.all());
+        files.forEach(neighbours::remove);
+        neighbours.removeIf(volume ->
+                !isFile(volume) || !volume.openKey().map(doomed::containsKey).orElse(true));
         volumes.work.forEach(neighbours, Purge::pathOf, volume -> {
-            if (volume.openKey()
-                    .or(() -> volume.keyAtPath(roots))
-                    .filter(doomed::containsKey)
-                    .isPresent()) {
-                throw conflict("cannot purge " + volume.disk().quotedPath() + ": it is also the backend of "
-                        + volume.disk().key());
+            Disk disk = volume.disk();
+            if (volume.openKey().isPresent()
+                    || volume.keyAtPath(roots).filter(doomed::containsKey).isPresent()) {
+                throw conflict("cannot purge " + disk.quotedPath() + ": it is also the backend of " + disk.key());
             }
         });
         Map<Optional<Object>, List<Volume>> holders = files.stream().collect(Collectors.groupingBy(Volume::openKey));
         volumes.work.forEach(
                 doomed.values(),
                 Doomed::real,
-                file -> lock(file, holders.getOrDefault(Optional.of(file.site().key()), List.of())));
+                file -> lock(file, holders.getOrDefault(Optional.of(file.found().key()), List.of())));
     }
 
     private static boolean isFile(Volume volume) {
@@ -96,36 +99,31 @@ final class Purge {
         return volume.disk().path();
     }
 
-    private void judge(Volume volume, FileOrDevice site) {
-        sites.put(volume, site);
-        DiskRecord known = identities.find(volume.disk());
-        if (!site.exists()) {
-            reasons.put(volume, "nothing is at this path, so the disk's file stays wherever it is now");
-            if (identities.mounts().changeAbove(pathOf(volume)).isEmpty()) {
-                vanished.add(volume);
-            }
-        } else if (known == null || !known.evidence().made()) {
-            reasons.put(volume, "the target did not make it");
-        } else if (!site.isFile() || Files.isSymbolicLink(pathOf(volume))) {
-            reasons.put(volume, "it is a link or a folder, and not the file that the target made");
-        } else {
-            judgeFile(volume, site, known);
-        }
+    private Finding judge(Volume volume, FileOrDevice found) {
+        boolean vanished = !found.exists()
+                && volumes.identities.mounts().changeAbove(pathOf(volume)).isEmpty();
+        return new Finding(volume.disk(), found, condemnOrExcuse(volume, found), vanished);
     }
 
-    private void judgeFile(Volume volume, FileOrDevice site, DiskRecord known) {
-        Verdict verdict = Sighting.of(site, known).judge(known, volume.disk().shared());
-        if (!verdict.isSameFile() || !volume.openKey().map(site.key()::equals).orElse(true)) {
-            reasons.put(volume, "it is not the file that the target made");
-            return;
+    private String condemnOrExcuse(Volume volume, FileOrDevice found) {
+        DiskRecord known = volumes.identities.find(volume.disk());
+        if (!found.exists()) {
+            return "nothing is at this path, so the disk's file stays wherever it is now";
+        } else if (known == null || !known.evidence().made()) {
+            return "the target did not make it";
+        } else if (!found.isFile() || Files.isSymbolicLink(pathOf(volume))) {
+            return "it is a link or a folder, and not the file that the target made";
+        }
+        Verdict verdict = Sighting.of(found, known).judge(known, volume.disk().shared());
+        if (!verdict.isSameFile() || !volume.openKey().map(found.key()::equals).orElse(true)) {
+            return "it is not the file that the target made";
         }
         boolean spared = verdict.objection() != null || verdict.match() != Verdict.Match.AS_LEFT;
-        if (spared) {
-            reasons.put(
-                    volume, requireNonNullElse(verdict.objection(), "something other than the target has changed it"));
-        }
         doomed.merge(
-                site.key(), new Doomed(site, spared, new Undo()), (first, second) -> first.spared() ? second : first);
+                found.key(), new Doomed(found, spared, new Undo()), (first, next) -> first.spared() ? next : first);
+        return spared
+                ? requireNonNullElse(verdict.objection(), "something other than the target has changed it")
+                : "it is a second name of the file";
     }
 
     /** Whoever serves a file has a lock on it. So if ours are put aside and an exclusive one is granted, nobody does. */
@@ -144,7 +142,7 @@ final class Purge {
                 }
             }
             // NFS grants an exclusive lock to a writer only.
-            NativeFile probe = file.site().open(Files.isWritable(file.real()));
+            NativeFile probe = file.found().open(Files.isWritable(file.real()));
             file.holds().add(probe::close);
             probe.tryLock(true);
         } catch (NativeException e) {
@@ -169,7 +167,7 @@ final class Purge {
         try {
             volumes.work.forEach(doomed.values(), Doomed::real, file -> {
                 if (!file.spared()) {
-                    BackingFiles.delete(file.site());
+                    BackingFiles.delete(file.found());
                 }
                 file.holds().run();
             });
@@ -178,18 +176,16 @@ final class Purge {
             throw e.about("the namespace is deleted, but its file is not");
         }
         List<KeptFile> kept = new ArrayList<>();
-        sites.forEach((volume, site) -> {
-            Doomed file = doomed.get(site.key());
-            String reason = reasons.get(volume);
-            boolean gone = file != null && !file.spared() && file.real().equals(site.real());
+        for (Finding finding : findings) {
+            Doomed file = doomed.get(finding.found.key());
+            boolean gone = file != null && !file.spared() && file.real().equals(finding.found.real());
             if (!gone) {
-                kept.add(new KeptFile(
-                        pathOf(volume).toString(), requireNonNullElse(reason, "it is a second name of the file")));
+                kept.add(new KeptFile(finding.disk.path().toString(), finding.reason));
             }
-            if (gone || vanished.contains(volume)) {
-                identities.ledger().forget(volume.disk().names());
+            if (gone || finding.vanished) {
+                volumes.ledger().forget(finding.disk.names());
             }
-        });
+        }
         kept.sort(Comparator.comparing(KeptFile::path));
         return kept;
     }

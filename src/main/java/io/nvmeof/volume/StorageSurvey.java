@@ -1,5 +1,7 @@
 package io.nvmeof.volume;
 
+import static io.nvmeof.config.ConfigException.conflict;
+
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Says how full the storage roots are, and which of their files no namespace uses. */
 @Singleton
-public final class StorageSurvey {
+public record StorageSurvey(Volumes volumes) {
     static final int MAX_LISTED = 10_000;
     static final int MAX_VISITED = 200_000;
     static final int MAX_DEPTH = 8;
@@ -45,12 +47,6 @@ public final class StorageSurvey {
             @Nullable String error) {}
 
     public record UnusedFile(String path, long sizeBytes) {}
-
-    private final Volumes volumes;
-
-    StorageSurvey(Volumes volumes) {
-        this.volumes = volumes;
-    }
 
     public List<Root> survey() {
         StorageRoots.View view = volumes.roots.view();
@@ -91,16 +87,17 @@ public final class StorageSurvey {
             walker.unused.removeIf(
                     file -> !missed.isEmpty() && missed.contains(Identities.inodeAt(Path.of(file.path()))));
             walker.unused.sort(Comparator.comparing(UnusedFile::path));
+            String changed = volumes.identities.mounts().change(root).orElse(null);
             return new Root(
                     root.toString(),
                     store.getTotalSpace(),
                     store.getUsableSpace(),
                     walker.unused,
                     walker.truncated,
-                    volumes.identities.mounts().change(root).orElse(null),
+                    changed,
                     null);
         } catch (IOException e) {
-            return new Root(root.toString(), null, null, List.of(), false, null, IoErrors.reason(e));
+            throw conflict(IoErrors.reason(e));
         }
     }
 

@@ -41,20 +41,29 @@ class OpenApiTest {
         List<String> routes = new ArrayList<>();
         for (String file : new File(SOURCES).list((_, name) -> name.endsWith("Resource.java"))) {
             Class<?> resource = Class.forName("io.nvmeof.api." + file.replace(".java", ""));
-            for (Method method : resource.getDeclaredMethods()) {
-                jakarta.ws.rs.Path own = method.getAnnotation(jakarta.ws.rs.Path.class);
-                String path = resource.getAnnotation(jakarta.ws.rs.Path.class).value()
-                        + (own == null ? "" : "/" + own.value());
-                Stream.of(method.getAnnotations())
-                        .flatMap(annotation ->
-                                Stream.ofNullable(annotation.annotationType().getAnnotation(HttpMethod.class)))
-                        .forEach(verb -> routes.add(verb.value() + " " + path));
+            jakarta.ws.rs.Path base = resource.getAnnotation(jakarta.ws.rs.Path.class);
+            if (base != null) {
+                addRoutes(resource, base.value(), routes);
             }
         }
         assertThat(OpenApi.operations())
                 .extracting(operation -> operation.verb() + " " + operation.path())
                 .isNotEmpty()
                 .containsExactlyInAnyOrderElementsOf(routes);
+    }
+
+    private static void addRoutes(Class<?> resource, String base, List<String> routes) {
+        for (Method method : resource.getDeclaredMethods()) {
+            jakarta.ws.rs.Path own = method.getAnnotation(jakarta.ws.rs.Path.class);
+            String path = base + (own == null ? "" : "/" + own.value());
+            Stream.of(method.getAnnotations())
+                    .flatMap(annotation ->
+                            Stream.ofNullable(annotation.annotationType().getAnnotation(HttpMethod.class)))
+                    .forEach(verb -> routes.add(verb.value() + " " + path));
+            if (own != null && method.getReturnType() == ObjectResource.class) {
+                addRoutes(ObjectResource.class, path, routes);
+            }
+        }
     }
 
     static Stream<Arguments> records() {

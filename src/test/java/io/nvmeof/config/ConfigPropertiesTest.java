@@ -89,15 +89,15 @@ class ConfigPropertiesTest {
                                                 "'shared': true"))),
                 NamespaceSpec.class);
         return switch (random.nextInt(16)) {
-            case 0 -> draft -> draft.deleteListener(name);
-            case 1 -> draft -> draft.deleteSubsystem(nqn);
-            case 2 -> draft -> draft.deleteNamespace(namespace);
-            case 3 -> draft -> draft.deleteHost(nqn, hostNqn);
-            case 4 -> draft -> draft.putListener(name, listener);
-            case 5 -> draft -> draft.putReferral(name, referral);
-            case 6, 7, 8 -> draft -> draft.putSubsystem(nqn, subsystem);
-            case 9, 10, 11 -> draft -> draft.putHost(nqn, hostNqn, host);
-            default -> draft -> draft.putNamespace(namespace, disk);
+            case 0 -> draft -> draft.delete(ObjectKey.ofListener(name));
+            case 1 -> draft -> draft.delete(ObjectKey.ofSubsystem(nqn));
+            case 2 -> draft -> draft.delete(namespace.asObject());
+            case 3 -> draft -> draft.delete(ObjectKey.ofHost(nqn, hostNqn));
+            case 4 -> draft -> draft.put(ObjectKey.ofListener(name), listener);
+            case 5 -> draft -> draft.put(ObjectKey.ofReferral(name), referral);
+            case 6, 7, 8 -> draft -> draft.put(ObjectKey.ofSubsystem(nqn), subsystem);
+            case 9, 10, 11 -> draft -> draft.put(ObjectKey.ofHost(nqn, hostNqn), host);
+            default -> draft -> draft.put(namespace.asObject(), disk);
         };
     }
 

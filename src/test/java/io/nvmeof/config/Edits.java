@@ -86,7 +86,7 @@ public final class Edits {
     public static Configuration edit(Configuration before, Consumer<Draft> edit) {
         Draft draft = new Draft(before, NOW);
         edit.accept(draft);
-        return draft.finish();
+        return draft.finish().after();
     }
 
     public static Configuration put(Configuration before, ConfigSpec spec) {

@@ -82,7 +82,7 @@ class FieldRulesTest {
             subsystems | 'nqn': 'a', 'hosts': 'h'                                         | hosts: must be a list
             subsystems | 'nqn': 'a', 'hosts': [null]                                      | hosts[0]: must not be empty
             subsystems | 'nqn': 'a', 'hosts': ['h', 'h']                                  | hosts[1].hostNqn: 'h' is in the list twice
-            subsystems | 'nqn': 'a', 'hosts': [{'nqn': 'h', 'keyOverlapSeconds': -1}]     | hosts[0].keyOverlapSeconds:
+            subsystems | 'nqn': 'a', 'hosts': [{'hostNqn': 'h', 'keyOverlapSeconds': -1}] | hosts[0].keyOverlapSeconds:
             """)
     void aBadFieldIsNamed(String list, String fields, String message) {
         assertRefused(() -> config("{'" + list + "': [{" + fields + "}]}"), INVALID, list + "[0]." + message);

@@ -31,8 +31,8 @@ class HostKeysTest {
 
     private HostConfig putHost(String json) {
         Draft draft = new Draft(config, now);
-        draft.putHost("s", "h", spec(json, HostSpec.class));
-        config = draft.finish();
+        draft.put(ObjectKey.ofHost("s", "h"), spec(json, HostSpec.class));
+        config = draft.finish().after();
         return config.host("s", "h");
     }
 

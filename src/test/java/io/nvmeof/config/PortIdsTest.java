@@ -8,6 +8,7 @@ import static io.nvmeof.config.Edits.edit;
 import static io.nvmeof.config.Edits.put;
 import static io.nvmeof.config.Edits.spec;
 import static io.nvmeof.config.Edits.yaml;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.edit.FileDefinitions;
@@ -36,7 +37,7 @@ class PortIdsTest {
     }
 
     private static Configuration listen(Configuration before, String name, String json) {
-        return edit(before, draft -> draft.putListener(name, spec(json, ListenerSpec.class)));
+        return edit(before, draft -> draft.put(ObjectKey.ofListener(name), spec(json, ListenerSpec.class)));
     }
 
     @Test
@@ -49,10 +50,10 @@ class PortIdsTest {
             Map<String, Integer> before = ids(config);
             config = edit(config, draft -> {
                 switch (random.nextInt(4)) {
-                    case 0 -> draft.putListener(name, spec(body, ListenerSpec.class));
-                    case 1 -> draft.putReferral(name, spec(body, ReferralSpec.class));
-                    case 2 -> draft.deleteListener(name);
-                    default -> draft.deleteReferral(name);
+                    case 0 -> draft.put(ObjectKey.ofListener(name), spec(body, ListenerSpec.class));
+                    case 1 -> draft.put(ObjectKey.ofReferral(name), spec(body, ReferralSpec.class));
+                    case 2 -> draft.delete(ObjectKey.ofListener(name));
+                    default -> draft.delete(ObjectKey.ofReferral(name));
                 }
             });
             Map<String, Integer> after = ids(config);
@@ -112,26 +113,31 @@ class PortIdsTest {
     @Test
     void aReferralOnAListenerThatDoesNotExistIsWarnedOf() {
         edit(Configuration.EMPTY, draft -> {
-            draft.putReferral("r", spec("{'address': '192.0.2.9', 'listeners': ['typo']}", ReferralSpec.class));
-            assertThat(draft.warnings()).singleElement().asString().contains("'typo'");
+            draft.put(
+                    ObjectKey.ofReferral("r"),
+                    spec("{'address': '192.0.2.9', 'listeners': ['typo']}", ReferralSpec.class));
+            assertThat(draft.finish().warnings()).singleElement().asString().contains("'typo'");
         });
     }
 
     @Test
     void version1KeepsTheIdsThatItsHostsSaw(@TempDir Path path) throws IOException {
-        String fields = """
-                "listeners":[{"name":"B","address":"::","port":1,"anaStates":{}},
-                  {"name":"a10","address":"::","port":2,"anaStates":{}},{"name":"a9","address":"::","port":3,"anaStates":{}}],
-                "referrals":[{"name":"x","address":"::1","port":1},{"name":"y","address":"::1","port":2}],
-                "subsystems":[],
-                """;
+        String listeners = """
+                [{"name":"B","address":"::","port":1,"anaStates":{}},
+                  {"name":"a10","address":"::","port":2,"anaStates":{}},{"name":"a9","address":"::","port":3,"anaStates":{}}]""";
+        String referrals = """
+                [{"name":"x","address":"::1","port":1},{"name":"y","address":"::1","port":2}]""";
         try (StateFolder folder = StateFolder.open(path)) {
-            folder.replace(folder.configFile(), SealedJson.seal(1, List.of(SealedJson.ascii(fields))));
+            SealedJson json = new SealedJson(1)
+                    .encodedField("listeners", listeners.getBytes(UTF_8))
+                    .encodedField("referrals", referrals.getBytes(UTF_8))
+                    .list("subsystems", List.of());
+            folder.replace(folder.file(StateFolder.CONFIG), json.sealed());
             ConfigStore store = new ConfigStore(folder);
             Configuration config = store.load().orElseThrow();
             assertThat(ids(config)).isEqualTo(Map.of("B", 1, "a10", 2, "a9", 3, "to x", 4, "to y", 5));
 
-            store.save(edit(config, draft -> draft.deleteListener("B")));
+            store.save(edit(config, draft -> draft.delete(ObjectKey.ofListener("B"))));
             assertThat(ids(store.load().orElseThrow())).isEqualTo(Map.of("a10", 2, "a9", 3, "to x", 4, "to y", 5));
         }
     }

@@ -66,7 +66,7 @@ class BecomingSharedTest {
         var draft = new Draft(served, Instant.EPOCH);
         draft.putConfig(
                 Documents.bind(Documents.tree(Map.of("subsystems", List.of(subsystem))), ConfigSpec.class), false);
-        Proposal proposal = draft.propose();
+        Proposal proposal = draft.finish();
         List<Runnable> resumptions = exports.pauseReservations(proposal);
         Handover handover = volumes.claims().run(claim -> Provisioning.prepare(volumes, claim, Set.of(), proposal));
         return new Change(handover.complete(proposal).after(), handover, resumptions);

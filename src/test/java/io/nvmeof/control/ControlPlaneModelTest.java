@@ -111,13 +111,13 @@ class ControlPlaneModelTest {
         ObjectNode next = documents.editNamespace(model.document(BY_API), key.nsid());
         var stated = RandomDocuments.namespaceOf(next, key.nsid());
         NamespaceSpec spec = Documents.bind(stated, NamespaceSpec.class);
-        record("put " + stated, node.change(Set.of(), draft -> draft.putNamespace(key, spec)), next);
+        record("put " + stated, node.change(Set.of(), draft -> draft.put(key.asObject(), spec)), next);
     }
 
     private void delete(NamespaceKey key, boolean purge) throws IOException {
         NamespaceConfig old = node.configuration().namespace(key);
         Optional<String> refusal =
-                node.change(purge ? Set.of(ChangeOption.PURGE) : Set.of(), draft -> draft.deleteNamespace(key));
+                node.change(purge ? Set.of(ChangeOption.PURGE) : Set.of(), draft -> draft.delete(key.asObject()));
         record(
                 (purge ? "purge " : "delete ") + key,
                 refusal,

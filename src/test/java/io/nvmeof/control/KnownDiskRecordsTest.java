@@ -41,7 +41,7 @@ class KnownDiskRecordsTest {
     /** One life of the process, which starts with a disk as namespace 1. */
     private final class Life implements AutoCloseable {
         final Rig rig = new Rig();
-        final KnownDiskRecords records = new KnownDiskRecords(rig.target.knownDisks(), file, events::add);
+        final KnownDiskRecords records = new KnownDiskRecords(rig.target.knownDisks(), file);
 
         Life(int disk) {
             serve(disk);
@@ -70,6 +70,7 @@ class KnownDiskRecordsTest {
     @BeforeEach
     void open(@TempDir Path path) {
         folder = StateFolder.open(path);
+        folder.reportFailuresTo(new StateFailures(events::add)::add);
         file = new KnownDisksFile(folder);
     }
 
@@ -114,7 +115,7 @@ class KnownDiskRecordsTest {
         Path obstacle = Files.createDirectories(Path.of(file.path() + ".new", "in the way"));
         try (var life = new Life(1)) {
             Wait.until("it is reported", () -> !events.isEmpty());
-            assertThat(events).map(Event::type).containsExactly(EventType.STORAGE_ERROR);
+            assertThat(events).map(Event::type).containsExactly(EventType.STATE_NOT_STORED);
             assertThatThrownBy(life.records::saveOrRefuse)
                     .isInstanceOfSatisfying(
                             ConfigException.class,

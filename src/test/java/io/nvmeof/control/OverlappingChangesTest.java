@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
@@ -72,7 +73,7 @@ class OverlappingChangesTest {
         node.disks.hang(slow, answer);
         CompletableFuture<Outcome> stuck = beginAndClaim(1, put(1, file(slow.resolve("a"), MIB)));
 
-        succeed(draft -> draft.deleteHost(Rig.NQN, GUEST.nqn()));
+        succeed(draft -> draft.delete(ObjectKey.ofHost(Rig.NQN, GUEST.nqn())));
         assertThat(isAdmitted(GUEST)).isFalse();
         succeed(put(2, file(well.resolve("b"), MIB)));
         assertThat(stuck).isNotDone();
@@ -91,8 +92,9 @@ class OverlappingChangesTest {
         // As a PATCH does, it starts from the namespace as it is at each drafting.
         CompletableFuture<Outcome> growth = beginAndClaim(1, draft -> {
             ObjectNode old = Documents.tree(draft.before().namespace(key(1)).spec());
-            draft.putNamespace(
-                    key(1), Documents.bind(old.setAll(Documents.tree(file(path, 2 * MIB))), NamespaceSpec.class));
+            draft.put(
+                    key(1).asObject(),
+                    Documents.bind(old.setAll(Documents.tree(file(path, 2 * MIB))), NamespaceSpec.class));
         });
 
         Map<String, Object> hidden = file(path, MIB);
@@ -110,7 +112,7 @@ class OverlappingChangesTest {
     void aChangeThatIsRefusedOnceTheDiskAnswersLeavesNoFile() {
         node.disks.hang(slow, answer);
         CompletableFuture<Outcome> stuck = beginAndClaim(1, put(1, file(slow.resolve("a"), MIB)));
-        succeed(draft -> draft.deleteSubsystem(Rig.NQN));
+        succeed(draft -> draft.delete(ObjectKey.ofSubsystem(Rig.NQN)));
 
         answer.complete(null);
         assertThat(node.finish(stuck)).get().asString().contains("there is no subsystem");
@@ -127,11 +129,12 @@ class OverlappingChangesTest {
             hung.complete(null);
             answer.join();
         });
-        CompletableFuture<Outcome> stuck =
-                node.begin(Set.of(), draft -> draft.putHost(Rig.NQN, "other", bind(Map.of(), HostSpec.class)));
+        CompletableFuture<Outcome> stuck = node.begin(
+                Set.of(), draft -> draft.put(ObjectKey.ofHost(Rig.NQN, "other"), bind(Map.of(), HostSpec.class)));
         node.turnUntil(hung::isDone);
 
-        CompletableFuture<Outcome> revoking = node.begin(Set.of(), draft -> draft.deleteHost(Rig.NQN, GUEST.nqn()));
+        CompletableFuture<Outcome> revoking =
+                node.begin(Set.of(), draft -> draft.delete(ObjectKey.ofHost(Rig.NQN, GUEST.nqn())));
         Wait.until("the host is locked out", () -> !isAdmitted(GUEST));
         assertThat(isAdmitted(Rig.HOST)).isTrue();
         assertThat(revoking).isNotDone();
@@ -183,7 +186,7 @@ class OverlappingChangesTest {
         var heir = Map.of("enabled", false, "backend", Map.of("type", "file", "path", link.toString()));
 
         CompletableFuture<Outcome> purge =
-                node.begin(Set.of(ChangeOption.PURGE), draft -> draft.deleteNamespace(key(1)));
+                node.begin(Set.of(ChangeOption.PURGE), draft -> draft.delete(key(1).asObject()));
         boolean inherited = node.change(Set.of(), put(2, heir)).isEmpty();
 
         assertThat(node.finish(purge).isPresent()).as("the purge is refused").isEqualTo(inherited);
@@ -215,7 +218,7 @@ class OverlappingChangesTest {
     }
 
     private static Consumer<Draft> put(int nsid, Map<String, Object> namespace) {
-        return draft -> draft.putNamespace(key(nsid), bind(namespace, NamespaceSpec.class));
+        return draft -> draft.put(key(nsid).asObject(), bind(namespace, NamespaceSpec.class));
     }
 
     private static Map<String, Object> file(Path path, long bytes) {

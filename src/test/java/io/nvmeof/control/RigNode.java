@@ -55,7 +55,7 @@ final class RigNode {
         state = StateFolder.open(stateFolder);
         volumes = new Volumes(storage, new StorageRoots(roots, List.of()), state, events);
         disks = new VolumeControls(volumes);
-        knownDisks = new KnownDiskRecords(rig.target.knownDisks(), new KnownDisksFile(state), events);
+        knownDisks = new KnownDiskRecords(rig.target.knownDisks(), new KnownDisksFile(state));
         control = new ControlPlane(
                 state,
                 volumes,

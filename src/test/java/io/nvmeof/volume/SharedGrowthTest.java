@@ -19,21 +19,21 @@ class SharedGrowthTest {
 
     @Test
     void neitherCutsOffWhatTheOtherHasAdded(@TempDir Path folder) throws IOException {
-        FileOrDevice site =
+        FileOrDevice found =
                 FileOrDevice.atReal(Files.createFile(folder.toRealPath().resolve("disk")));
 
-        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> growAgainAndAgain(site));
-        growAgainAndAgain(site);
+        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> growAgainAndAgain(found));
+        growAgainAndAgain(found);
         other.join();
 
-        assertThat(site.real()).hasSize(nextSize.get());
+        assertThat(found.real()).hasSize(nextSize.get());
     }
 
-    private void growAgainAndAgain(FileOrDevice site) {
+    private void growAgainAndAgain(FileOrDevice found) {
         for (int i = 0; i < ROUNDS; i++) {
             long bytes = nextSize.addAndGet(512);
-            BackingFiles.grow(site, bytes, false, false);
-            assertThat(site.real().toFile().length()).isGreaterThanOrEqualTo(bytes);
+            BackingFiles.grow(found, bytes, false, false);
+            assertThat(found.real().toFile().length()).isGreaterThanOrEqualTo(bytes);
         }
     }
 }

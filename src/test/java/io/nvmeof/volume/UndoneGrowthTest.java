@@ -41,7 +41,7 @@ class UndoneGrowthTest {
         var draft = new Draft(before, Instant.EPOCH);
         draft.putConfig(
                 Documents.bind(Documents.tree(Map.of("subsystems", List.of(subsystem))), ConfigSpec.class), false);
-        return draft.propose();
+        return draft.finish();
     }
 
     private static Handover prepare(Volumes volumes, Proposal proposal) {

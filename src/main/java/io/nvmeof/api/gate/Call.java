@@ -9,16 +9,25 @@ import io.nvmeof.config.Fields;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.format.YamlDocuments;
 import io.vertx.ext.web.RoutingContext;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One request's query, conditions and body. */
 public final class Call {
     /** Where {@link Gate} leaves the bytes of the body in the context. */
     static final String BODY = "io.nvmeof.body";
+
+    private static final int TAG_BYTES = 16;
 
     private final RoutingContext context;
 
@@ -73,12 +82,33 @@ public final class Call {
     public void checkConditions(Supplier<? extends @Nullable Object> spec) {
         List<String> ifMatch = context.request().headers().getAll("If-Match");
         List<String> ifNoneMatch = context.request().headers().getAll("If-None-Match");
-        if (!ifMatch.isEmpty() && !ETags.matches(ifMatch, spec.get())) {
+        if (!ifMatch.isEmpty() && !matches(ifMatch, spec.get())) {
             throw unmet("If-Match: the object has changed or is gone; read it again");
         }
-        if (!ifNoneMatch.isEmpty() && ETags.matches(ifNoneMatch, spec.get())) {
+        if (!ifNoneMatch.isEmpty() && matches(ifNoneMatch, spec.get())) {
             throw unmet("If-None-Match: the object exists");
         }
+    }
+
+    /** An entity tag covers an object's own fields and not its status, so it changes only when someone changes them. */
+    public static String tagOf(Object spec) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            Documents.write(spec, new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+            return '"' + HexFormat.of().formatHex(digest.digest(), 0, TAG_BYTES) + '"';
+        } catch (NoSuchAlgorithmException | IOException e) {
+            throw new AssertionError("every JDK has SHA-256, and every spec is JSON", e);
+        }
+    }
+
+    private static boolean matches(List<String> headers, @Nullable Object spec) {
+        if (spec == null) {
+            return false;
+        }
+        String tag = tagOf(spec);
+        return Stream.of(String.join(",", headers).split(","))
+                .map(listed -> listed.strip().replaceFirst("^W/", ""))
+                .anyMatch(listed -> listed.equals("*") || tag.equals(listed) || tag.equals('"' + listed + '"'));
     }
 
     private static ConfigException unmet(String problem) {

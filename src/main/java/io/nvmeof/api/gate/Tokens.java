@@ -72,14 +72,14 @@ public final class Tokens {
     }
 
     private static Path ownFile(StateFolder state) {
-        Path file = state.tokenFile();
+        Path file = state.file(StateFolder.TOKEN);
         if (Files.notExists(file)) {
             byte[] random = new byte[GENERATED_BYTES];
             new SecureRandom().nextBytes(random);
             try {
                 state.replace(file, List.of((HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8)));
             } catch (IOException e) {
-                throw new ConfigException(ConfigException.Kind.NOT_STORED, cannotUse(file, e));
+                throw ConfigException.notStored(cannotUse(file, e));
             }
         }
         LOG.infof("The API token is in %s", file);

@@ -1,12 +1,12 @@
 package io.nvmeof.config.edit;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostConfig;
-import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.ReferralConfig;
+import io.nvmeof.config.Owned;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.format.Documents;
 import java.util.ArrayList;
@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The differences between two configurations. */
@@ -60,40 +59,41 @@ public final class Changes {
 
     public static List<Change> between(Configuration before, Configuration after) {
         List<Change> changes = new ArrayList<>();
-        compare(before.listeners(), after.listeners(), describe(changes, "listener", null, ListenerConfig::spec));
-        compare(before.referrals(), after.referrals(), describe(changes, "referral", null, ReferralConfig::spec));
-        Visitor<String, SubsystemConfig> ownFields = describe(changes, "subsystem", null, SubsystemConfig::ownSpec);
+        compare(before.listeners(), after.listeners(), describe(changes, "listener", null));
+        compare(before.referrals(), after.referrals(), describe(changes, "referral", null));
+        Visitor<String, SubsystemConfig> ownFields = describe(changes, "subsystem", null);
         compare(before.subsystems(), after.subsystems(), (nqn, old, next) -> {
             ownFields.differs(nqn, old, next);
-            compare(namespaces(old), namespaces(next), describe(changes, "namespace", nqn, NamespaceConfig::spec));
-            compare(hosts(old), hosts(next), describe(changes, "host", nqn, Changes::comparable));
+            compare(namespaces(old), namespaces(next), describe(changes, "namespace", nqn));
+            compare(hosts(old), hosts(next), describe(changes, "host", nqn));
         });
         return changes;
     }
 
-    /** With its keys, so that a change of one is named. Only the names of fields leave this class. */
-    private static Object comparable(HostConfig host) {
-        return Documents.tree(host.spec())
-                .put("dhchapKey", host.keys().host())
-                .put("dhchapControllerKey", host.keys().controller());
-    }
-
-    private static <K, V> Visitor<K, V> describe(
-            List<Change> changes, String kind, @Nullable String nqn, Function<V, Object> spec) {
+    private static <K, V extends Owned<V>> Visitor<K, V> describe(
+            List<Change> changes, String kind, @Nullable String nqn) {
         return (key, old, next) -> {
             if (old == null || next == null) {
                 changes.add(new Change(old == null ? "create" : "delete", kind, nqn, key.toString(), null));
-            } else if (!spec.apply(old).equals(spec.apply(next))) {
-                List<String> fields = new ArrayList<>();
-                compare(fields(spec.apply(old)), fields(spec.apply(next)), (field, _, _) -> fields.add(field));
+                return;
+            }
+            List<String> fields = new ArrayList<>();
+            compare(fieldsOf(old), fieldsOf(next), (field, _, _) -> fields.add(field));
+            if (!fields.isEmpty()) {
                 changes.add(new Change("update", kind, nqn, key.toString(), fields));
             }
         };
     }
 
-    private static Map<String, JsonNode> fields(Object spec) {
+    /** A host's come with its keys, so that a change of one is named. Only the names of fields leave this class. */
+    private static Map<String, JsonNode> fieldsOf(Owned<?> object) {
         Map<String, JsonNode> fields = new LinkedHashMap<>();
-        Documents.tree(spec).forEachEntry(fields::put);
+        ObjectNode tree = object instanceof HostConfig host
+                ? Documents.tree(host.spec())
+                        .put("dhchapKey", host.keys().host())
+                        .put("dhchapControllerKey", host.keys().controller())
+                : Documents.tree(object.ownSpec());
+        tree.forEachEntry(fields::put);
         return fields;
     }
 

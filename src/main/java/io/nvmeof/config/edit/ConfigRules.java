@@ -5,7 +5,6 @@ import static io.nvmeof.config.ConfigException.quote;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.Limits;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
@@ -15,15 +14,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that span several objects, or an object's old and new forms. Those that need a disk are not here. */
 final class ConfigRules {
-    private static final List<Identifier> IDENTIFIERS = List.of(
-            new Identifier("uuid", Identifiers::uuid, Identifiers.NO_UUID),
-            new Identifier("nguid", Identifiers::nguid, Identifiers.NO_NGUID),
-            new Identifier("eui64", Identifiers::eui64, Identifiers.NO_EUI64));
 
     private ConfigRules() {}
 
@@ -44,19 +38,20 @@ final class ConfigRules {
             }
         }
         checkUnique(changes, after);
-        if (changes.stream()
-                .anyMatch(change -> change.after() != null && change.after().hosts() != null)) {
-            checkNamespaceHostCount(after);
-        }
     }
 
     private static void checkCounts(Configuration config) {
         int namespaces = 0;
+        int namespaceHosts = 0;
         int hosts = 0;
 
         for (SubsystemConfig subsystem : config.subsystems().values()) {
             namespaces += subsystem.namespaces().size();
             hosts += subsystem.hosts().size();
+            for (NamespaceConfig namespace : subsystem.namespaces().values()) {
+                namespaceHosts +=
+                        namespace.hosts() == null ? 0 : namespace.hosts().size();
+            }
 
             checkCount(subsystem.hosts().size(), Limits.HOSTS_PER_SUBSYSTEM, "hosts in one subsystem");
         }
@@ -65,15 +60,7 @@ final class ConfigRules {
         checkCount(config.subsystems().size(), Limits.SUBSYSTEMS, "subsystems");
         checkCount(namespaces, Limits.NAMESPACES, "namespaces");
         checkCount(hosts, Limits.HOSTS, "hosts in all subsystems together");
-    }
-
-    private static void checkNamespaceHostCount(Configuration config) {
-        int count = config.subsystems().values().stream()
-                .flatMap(subsystem -> subsystem.namespaces().values().stream())
-                .mapToInt(namespace ->
-                        namespace.hosts() == null ? 0 : namespace.hosts().size())
-                .sum();
-        checkCount(count, Limits.NAMESPACE_HOSTS, "hosts on all namespaces' lists together");
+        checkCount(namespaceHosts, Limits.NAMESPACE_HOSTS, "hosts on all namespaces' lists together");
     }
 
     private static void checkCount(int count, int limit, String what) {
@@ -119,9 +106,16 @@ final class ConfigRules {
     private static void checkStillTheSameDisk(NamespaceKey key, NamespaceConfig old, NamespaceConfig next) {
         checkKept(key, "backend", old.backend().sameStorageAs(next.backend()));
         checkKept(key, "blockSize", Objects.equals(old.blockSize(), next.blockSize()));
-        for (Identifier identifier : IDENTIFIERS) {
-            checkKept(key, identifier.field(), identifier.of(old).equals(identifier.of(next)));
-        }
+        checkKept(
+                key, "uuid", old.identifiers().uuid().equals(next.identifiers().uuid()));
+        checkKept(
+                key,
+                "nguid",
+                old.identifiers().nguid().equals(next.identifiers().nguid()));
+        checkKept(
+                key,
+                "eui64",
+                old.identifiers().eui64().equals(next.identifiers().eui64()));
         Long oldSize = old.backend().size();
         Long size = next.backend().size();
         if (oldSize != null && size != null && size < oldSize) {
@@ -135,40 +129,30 @@ final class ConfigRules {
         }
     }
 
-    private record Identifier(String field, Function<Identifiers, String> value, String none) {
-        String of(NamespaceConfig namespace) {
-            return value.apply(namespace.identifiers());
-        }
-    }
-
     private static void checkUnique(List<Changes.NamespaceChange> changes, Configuration all) {
-        for (Identifier identifier : IDENTIFIERS) {
-            Map<String, NamespaceKey> claimed = new HashMap<>();
-            for (Changes.NamespaceChange change : changes) {
-                NamespaceConfig after = change.after();
-                if (after != null
-                        && (change.before() == null
-                                || !change.before().identifiers().equals(after.identifiers()))) {
-                    claimed.put(identifier.of(after), change.key());
-                }
+        Map<String, NamespaceKey> claimed = new HashMap<>();
+        for (Changes.NamespaceChange change : changes) {
+            NamespaceConfig next = change.after();
+            if (next != null
+                    && (change.before() == null
+                            || !change.before().identifiers().equals(next.identifiers()))) {
+                next.identifiers().present().forEach(name -> claimed.put(name, change.key()));
             }
-            claimed.remove(identifier.none());
-            if (!claimed.isEmpty()) {
-                all.subsystems().values().forEach(subsystem -> checkUnclaimed(subsystem, identifier, claimed));
-            }
+        }
+        if (!claimed.isEmpty()) {
+            all.forEachNamespace((key, namespace) -> {
+                checkUnclaimed(key, "uuid", namespace.identifiers().uuid(), claimed);
+                checkUnclaimed(key, "nguid", namespace.identifiers().nguid(), claimed);
+                checkUnclaimed(key, "eui64", namespace.identifiers().eui64(), claimed);
+            });
         }
     }
 
     private static void checkUnclaimed(
-            SubsystemConfig subsystem, Identifier identifier, Map<String, NamespaceKey> claimed) {
-        for (NamespaceConfig namespace : subsystem.namespaces().values()) {
-            String value = identifier.of(namespace);
-            NamespaceKey claimant = claimed.get(value);
-            if (claimant != null
-                    && !(claimant.nsid() == namespace.nsid() && claimant.nqn().equals(subsystem.nqn()))) {
-                throw conflict(claimant + " cannot have the " + identifier.field() + " " + value + ", which "
-                        + new NamespaceKey(subsystem.nqn(), namespace.nsid()) + " has");
-            }
+            NamespaceKey key, String field, String value, Map<String, NamespaceKey> claimed) {
+        NamespaceKey claimant = claimed.getOrDefault(value, key);
+        if (!claimant.equals(key)) {
+            throw conflict(claimant + " cannot have the " + field + " " + value + ", which " + key + " has");
         }
     }
 }

@@ -36,7 +36,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,61 +83,62 @@ public final class Draft {
         return mentions;
     }
 
-    public List<String> warnings() {
-        return List.copyOf(warnings);
-    }
-
     public void warn(String warning) {
         warnings.add(warning);
     }
 
-    /** Checks the rules that span objects, and returns the result. */
-    public Configuration finish() {
+    /** Checks the rules that span objects. */
+    public Proposal finish() {
         subsystems.replaceAll(
                 (nqn, subsystem) -> subsystem.equals(before.subsystems().get(nqn)) ? before.subsystem(nqn) : subsystem);
         PortIds.assign(before.listeners(), listeners);
         Configuration after = new Configuration(listeners, referrals, subsystems, before.memos());
         ConfigRules.check(before, after);
-        return new Configuration(listeners, referrals, subsystems, memos.finish(after));
+        after = new Configuration(listeners, referrals, subsystems, memos.finish(after));
+        return new Proposal(before, after, mentions, List.copyOf(warnings));
     }
 
-    public Proposal propose() {
-        return new Proposal(before, finish(), mentions, warnings());
+    /** @param spec of the key's kind */
+    public void put(ObjectKey key, Record spec) {
+        switch (key.kind()) {
+            case LISTENER -> putListener(key.name(), (ListenerSpec) spec, null);
+            case REFERRAL -> putReferral(key.name(), (ReferralSpec) spec, null);
+            case SUBSYSTEM -> putSubsystem(key.subsystem(), (SubsystemSpec) spec);
+            case NAMESPACE ->
+                editMembers(key.subsystem(), (all, _) -> putNamespace(all, key, (NamespaceSpec) spec, null));
+            case HOST -> editMembers(key.subsystem(), (_, all) -> putHost(all, key, (HostSpec) spec, null));
+        }
     }
 
-    public void putListener(String name, ListenerSpec spec) {
-        putListener(name, spec, null);
+    public void delete(ObjectKey key) {
+        String nqn = key.subsystem();
+        switch (key.kind()) {
+            case LISTENER -> refuseIfOwned(key, listeners.remove(key.name()));
+            case REFERRAL -> refuseIfOwned(key, referrals.remove(key.name()));
+            case SUBSYSTEM -> deleteSubsystem(key);
+            case NAMESPACE -> {
+                mentions.name(key.namespace());
+                editAnyMembers(
+                        nqn,
+                        (all, _) ->
+                                refuseIfOwned(key, all.remove(key.namespace().nsid())));
+            }
+            case HOST -> editAnyMembers(nqn, (_, all) -> refuseIfOwned(key, all.remove(key.name())));
+        }
+        memos.forget(key);
     }
 
     void putListener(String name, ListenerSpec spec, @Nullable String file) {
-        put(
-                listeners,
-                name,
-                ListenerConfig.from(name, spec, listeners.get(name), file),
-                ObjectKey.ofListener(name)::toString);
-    }
-
-    public void deleteListener(String name) {
-        delete(listeners, name, "listener " + quote(name));
-        memos.forget(ObjectKey.ofListener(name));
-    }
-
-    public void putReferral(String name, ReferralSpec spec) {
-        putReferral(name, spec, null);
+        put(listeners, name, ListenerConfig.from(name, spec, listeners.get(name), file), ObjectKey.ofListener(name));
     }
 
     void putReferral(String name, ReferralSpec spec, @Nullable String file) {
         ReferralConfig referral = ReferralConfig.from(name, spec, referrals.get(name), file);
-        put(referrals, name, referral, ObjectKey.ofReferral(name)::toString);
+        put(referrals, name, referral, ObjectKey.ofReferral(name));
         referral.warnings(listeners.keySet()).forEach(this::warn);
     }
 
-    public void deleteReferral(String name) {
-        delete(referrals, name, "referral " + quote(name));
-        memos.forget(ObjectKey.ofReferral(name));
-    }
-
-    public void putSubsystem(String nqn, SubsystemSpec spec) {
+    private void putSubsystem(String nqn, SubsystemSpec spec) {
         if (spec.namespaces() != null) {
             mentions.allOf(nqn);
         }
@@ -157,7 +157,7 @@ public final class Draft {
         if (old == null) {
             Nqns.checkNew("nqn", nqn);
         }
-        put(subsystems, nqn, SubsystemConfig.from(nqn, spec, old, file), key::toString);
+        put(subsystems, nqn, SubsystemConfig.from(nqn, spec, old, file), key);
     }
 
     /** Puts the namespaces and hosts that {@code spec} lists. With {@code exclusive}, a list removes those not on it. */
@@ -168,79 +168,55 @@ public final class Draft {
                     spec.namespaces(),
                     "nsid",
                     NamespaceSpec::nsid,
-                    (nsid, namespace) -> putNamespace(namespaces, new NamespaceKey(nqn, nsid), namespace, file));
+                    (nsid, entry) -> putNamespace(namespaces, ObjectKey.ofNamespace(nqn, nsid), entry, file));
             Set<String> hostNqns = forEach(
                     "hosts",
                     spec.hosts(),
                     "hostNqn",
                     HostSpec::hostNqn,
-                    (hostNqn, host) -> putHost(hosts, nqn, hostNqn, host, file));
+                    (name, entry) -> putHost(hosts, ObjectKey.ofHost(nqn, name), entry, file));
             if (exclusive && spec.namespaces() != null) {
-                others(namespaces, nsids).forEach(nsid -> delete(namespaces, nsid, new NamespaceKey(nqn, nsid)));
+                others(namespaces, nsids)
+                        .forEach(nsid -> refuseIfOwned(ObjectKey.ofNamespace(nqn, nsid), namespaces.remove(nsid)));
             }
             if (exclusive && spec.hosts() != null) {
-                others(hosts, hostNqns).forEach(hostNqn -> delete(hosts, hostNqn, ObjectKey.ofHost(nqn, hostNqn)));
+                others(hosts, hostNqns).forEach(name -> refuseIfOwned(ObjectKey.ofHost(nqn, name), hosts.remove(name)));
             }
         });
     }
 
-    public void deleteSubsystem(String nqn) {
+    private void deleteSubsystem(ObjectKey key) {
+        String nqn = key.subsystem();
+        SubsystemConfig old = subsystems.remove(nqn);
         mentions.allOf(nqn);
-        if (subsystems.containsKey(nqn)) {
-            subsystems.get(nqn).namespaces().keySet().forEach(nsid -> mentions.name(new NamespaceKey(nqn, nsid)));
-        }
-        if (subsystems.containsKey(nqn) && subsystems.get(nqn).file() == null) {
+        refuseIfOwned(key, old);
+        if (old != null) {
             // A file may have added to it.
-            putMembers(nqn, subsystems.get(nqn).ownSpec().withMembers(List.of(), List.of()), null, true);
+            old.namespaces().forEach((nsid, namespace) -> refuseIfOwned(ObjectKey.ofNamespace(nqn, nsid), namespace));
+            old.hosts().forEach((name, host) -> refuseIfOwned(ObjectKey.ofHost(nqn, name), host));
+            old.namespaces().keySet().forEach(nsid -> mentions.name(new NamespaceKey(nqn, nsid)));
         }
-        delete(subsystems, nqn, "subsystem " + quote(nqn));
-        memos.forget(ObjectKey.ofSubsystem(nqn));
-    }
-
-    public void putNamespace(NamespaceKey key, NamespaceSpec spec) {
-        editMembers(key.nqn(), (namespaces, _) -> putNamespace(namespaces, key, spec, null));
     }
 
     private void putNamespace(
-            Map<Integer, NamespaceConfig> namespaces, NamespaceKey key, NamespaceSpec spec, @Nullable String file) {
-        NamespaceConfig old = namespaces.get(key.nsid());
-        NamespaceConfig namespace = NamespaceConfig.from(key.nsid(), spec, old, file);
-        Nqns.checkNewHosts(old, namespace);
-        Secrets.refuseInNewPath(old, namespace);
-        mentions.put(key, spec);
-        put(namespaces, key.nsid(), namespace, key::toString);
+            Map<Integer, NamespaceConfig> all, ObjectKey key, NamespaceSpec spec, @Nullable String file) {
+        int nsid = key.namespace().nsid();
+        NamespaceConfig namespace = NamespaceConfig.from(nsid, spec, all.get(nsid), file);
+        Nqns.checkNewHosts(all.get(nsid), namespace);
+        Secrets.refuseInNewPath(all.get(nsid), namespace);
+        mentions.put(key.namespace(), spec);
+        put(all, nsid, namespace, key);
     }
 
-    public void deleteNamespace(NamespaceKey key) {
-        mentions.name(key);
-        if (subsystems.containsKey(key.nqn())) {
-            editMembers(key.nqn(), (namespaces, _) -> delete(namespaces, key.nsid(), key));
-        }
-        memos.forget(ObjectKey.ofNamespace(key));
-    }
-
-    public void putHost(String nqn, String hostNqn, HostSpec spec) {
-        editMembers(nqn, (_, hosts) -> putHost(hosts, nqn, hostNqn, spec, null));
-    }
-
-    private void putHost(
-            Map<String, HostConfig> hosts, String nqn, String hostNqn, HostSpec spec, @Nullable String file) {
-        ObjectKey key = ObjectKey.ofHost(nqn, hostNqn);
-        HostConfig old = hosts.get(hostNqn);
+    private void putHost(Map<String, HostConfig> all, ObjectKey key, HostSpec spec, @Nullable String file) {
+        HostConfig old = all.get(key.name());
         HostConfig dropped = memos.of(key).host();
         if (old == null && dropped != null) {
             old = dropped.recalledFor(spec);
-        } else if (old == null && before.host(nqn, hostNqn) == null) {
-            Nqns.checkNew("hostNqn", hostNqn);
+        } else if (old == null && key.findIn(before) == null) {
+            Nqns.checkNew("hostNqn", key.name());
         }
-        put(hosts, hostNqn, HostConfig.from(hostNqn, spec, old, now, file), key::toString);
-    }
-
-    public void deleteHost(String nqn, String hostNqn) {
-        if (subsystems.containsKey(nqn)) {
-            editMembers(nqn, (_, hosts) -> delete(hosts, hostNqn, ObjectKey.ofHost(nqn, hostNqn)));
-        }
-        memos.forget(ObjectKey.ofHost(nqn, hostNqn));
+        put(all, key.name(), HostConfig.from(key.name(), spec, old, now, file), key);
     }
 
     /** Puts all that {@code spec} lists. A merge keeps what it leaves out; otherwise all else that the API made goes. */
@@ -273,9 +249,18 @@ public final class Draft {
         if (!merge) {
             mentions.all();
         }
-        Set<String> names = forEach("listeners", spec.listeners(), "name", ListenerSpec::name, this::putListener);
-        Set<String> referralNames =
-                forEach("referrals", spec.referrals(), "name", ReferralSpec::name, this::putReferral);
+        Set<String> names = forEach(
+                "listeners",
+                spec.listeners(),
+                "name",
+                ListenerSpec::name,
+                (name, listener) -> putListener(name, listener, null));
+        Set<String> referralNames = forEach(
+                "referrals",
+                spec.referrals(),
+                "name",
+                ReferralSpec::name,
+                (name, referral) -> putReferral(name, referral, null));
         Set<String> nqns = forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
             putOwnFields(nqn, withAbsentListeners(nqn, subsystem), null);
             putMembers(nqn, subsystem, null, !merge);
@@ -284,16 +269,17 @@ public final class Draft {
             }
         });
         if (!merge) {
-            others(listeners, names).forEach(name -> removeUnlessOwned(listeners, name, "listener"));
-            others(referrals, referralNames).forEach(name -> removeUnlessOwned(referrals, name, "referral"));
+            others(listeners, names).forEach(name -> removeUnlessOwned(listeners, name, ObjectKey.ofListener(name)));
+            others(referrals, referralNames)
+                    .forEach(name -> removeUnlessOwned(referrals, name, ObjectKey.ofReferral(name)));
             for (String nqn : others(subsystems, nqns)) {
                 removeApiMembers(nqn, true, true);
                 SubsystemConfig rest = requireNonNull(subsystems.get(nqn));
                 if (rest.file() == null && rest.hasMembers()) {
                     subsystems.put(nqn, rest.orphaned());
-                    warn("subsystem " + quote(nqn) + " stays, open to listed hosts only, because a file adds to it");
+                    warn(ObjectKey.ofSubsystem(nqn) + " stays, open to listed hosts only, because a file adds to it");
                 } else {
-                    removeUnlessOwned(subsystems, nqn, "subsystem");
+                    removeUnlessOwned(subsystems, nqn, ObjectKey.ofSubsystem(nqn));
                 }
             }
         }
@@ -314,24 +300,29 @@ public final class Draft {
                 : spec;
     }
 
-    private <T extends Owned<T>> void removeUnlessOwned(Map<String, T> objects, String key, String kind) {
-        String file = requireNonNull(objects.get(key)).file();
+    private <T extends Owned<T>> void removeUnlessOwned(Map<String, T> objects, String name, ObjectKey key) {
+        String file = requireNonNull(objects.get(name)).file();
         if (file == null) {
-            objects.remove(key);
+            objects.remove(name);
         } else {
-            warn(kind + " " + quote(key) + " stays, because the file " + file + " defines it");
+            warn(key + " stays, because the file " + file + " defines it");
         }
     }
 
     void editMembers(String nqn, BiConsumer<Map<Integer, NamespaceConfig>, Map<String, HostConfig>> edit) {
-        SubsystemConfig subsystem = subsystems.get(nqn);
-        if (subsystem == null) {
-            throw ConfigException.notFound("subsystem " + quote(nqn));
+        if (!subsystems.containsKey(nqn)) {
+            throw ConfigException.notFound(ObjectKey.ofSubsystem(nqn).toString());
         }
-        SortedMap<Integer, NamespaceConfig> namespaces = new TreeMap<>(subsystem.namespaces());
-        SortedMap<String, HostConfig> hosts = new TreeMap<>(subsystem.hosts());
-        edit.accept(namespaces, hosts);
-        subsystems.put(nqn, subsystem.withMembers(namespaces, hosts));
+        editAnyMembers(nqn, edit);
+    }
+
+    private void editAnyMembers(String nqn, BiConsumer<Map<Integer, NamespaceConfig>, Map<String, HostConfig>> edit) {
+        subsystems.computeIfPresent(nqn, (_, subsystem) -> {
+            SortedMap<Integer, NamespaceConfig> namespaces = new TreeMap<>(subsystem.namespaces());
+            SortedMap<String, HostConfig> hosts = new TreeMap<>(subsystem.hosts());
+            edit.accept(namespaces, hosts);
+            return subsystem.withMembers(namespaces, hosts);
+        });
     }
 
     /** Runs {@code action} on each entry of a list in a document, and returns their keys, which must differ. */
@@ -359,23 +350,18 @@ public final class Draft {
     }
 
     /** A file takes an object over from the API. The API may repeat what a file says, but not change it. */
-    private static <K, T extends Owned<T>> void put(Map<K, T> objects, K key, T object, Supplier<String> name) {
-        T old = objects.get(key);
+    private static <K, T extends Owned<T>> void put(Map<K, T> objects, K name, T object, ObjectKey key) {
+        T old = objects.get(name);
         if (old == null || old.file() == null || object.file() != null) {
-            objects.put(key, object);
+            objects.put(name, object);
         } else if (!old.equals(object.withFile(old.file()))) {
-            throw ownedByFile(name.get(), old);
+            refuseIfOwned(key, old);
         }
     }
 
-    private static <K, T extends Owned<T>> void delete(Map<K, T> objects, K key, Object name) {
-        T old = objects.remove(key);
-        if (old != null && old.file() != null) {
-            throw ownedByFile(name, old);
+    private static void refuseIfOwned(ObjectKey key, @Nullable Owned<?> object) {
+        if (object != null && object.file() != null) {
+            throw conflict(key + " is defined by the file " + object.file() + "; change it there");
         }
-    }
-
-    private static ConfigException ownedByFile(Object name, Owned<?> object) {
-        return conflict(name + " is defined by the file " + object.file() + "; change it there");
     }
 }

@@ -1,9 +1,11 @@
 package io.nvmeof.config.edit;
 
-import static java.util.Objects.requireNonNull;
-
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.Owned;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
@@ -11,7 +13,6 @@ import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -24,88 +25,31 @@ final class Merges {
 
     static ConfigSpec over(Configuration old, ConfigSpec stated) {
         return new ConfigSpec(
-                each(
-                        stated.listeners(),
-                        ListenerSpec::name,
-                        old.listeners(),
-                        (config, own) -> over(config.spec(), own)),
-                each(
-                        stated.referrals(),
-                        ReferralSpec::name,
-                        old.referrals(),
-                        (config, own) -> over(config.spec(), own)),
-                each(stated.subsystems(), SubsystemSpec::nqn, old.subsystems(), Merges::over));
+                each(stated.listeners(), ListenerSpec::name, old.listeners(), Merges::fields),
+                each(stated.referrals(), ReferralSpec::name, old.referrals(), Merges::fields),
+                each(stated.subsystems(), SubsystemSpec::nqn, old.subsystems(), Merges::subsystem));
     }
 
-    private static ListenerSpec over(ListenerSpec old, ListenerSpec stated) {
-        Map<String, @Nullable String> states = new LinkedHashMap<>();
-        states.putAll(requireNonNull(old.anaStates()));
-        if (stated.anaStates() != null) {
-            states.putAll(stated.anaStates());
+    private static SubsystemSpec subsystem(SubsystemConfig old, SubsystemSpec stated) {
+        return fields(old, stated.withMembers(null, null))
+                .withMembers(
+                        each(stated.namespaces(), NamespaceSpec::nsid, old.namespaces(), Merges::fields),
+                        each(stated.hosts(), HostSpec::hostNqn, old.hosts(), Merges::host));
+    }
+
+    /** A key has no form in a tree. */
+    private static HostSpec host(HostConfig old, HostSpec stated) {
+        return fields(old, stated.withKeys(null, null)).withKeys(stated.dhchapKey(), stated.dhchapControllerKey());
+    }
+
+    /** A field that is stated replaces the old one whole, but for a listener's states, which are merged by group. */
+    private static <S extends Record> S fields(Owned<?> old, S stated) {
+        ObjectNode merged = Documents.tree(old.ownSpec());
+        ObjectNode own = Documents.tree(stated);
+        if (own.remove("anaStates") instanceof ObjectNode states) {
+            merged.withObjectProperty("anaStates").setAll(states);
         }
-        return new ListenerSpec(
-                old.name(),
-                or(stated.transport(), old.transport()),
-                or(stated.address(), old.address()),
-                or(stated.port(), old.port()),
-                or(stated.probePort(), old.probePort()),
-                or(stated.tos(), old.tos()),
-                stated.portId(),
-                or(stated.discovery(), old.discovery()),
-                states);
-    }
-
-    private static ReferralSpec over(ReferralSpec old, ReferralSpec stated) {
-        return new ReferralSpec(
-                old.name(),
-                or(stated.transport(), old.transport()),
-                or(stated.address(), old.address()),
-                or(stated.port(), old.port()),
-                stated.portId(),
-                or(stated.listeners(), old.listeners()));
-    }
-
-    private static SubsystemSpec over(SubsystemConfig old, SubsystemSpec stated) {
-        return new SubsystemSpec(
-                old.nqn(),
-                or(stated.allowAnyHost(), old.allowAnyHost()),
-                or(stated.listeners(), old.listeners()),
-                stated.serial(),
-                or(stated.model(), old.model()),
-                or(stated.controllerIdMin(), old.controllerIdMin()),
-                or(stated.controllerIdMax(), old.controllerIdMax()),
-                each(
-                        stated.namespaces(),
-                        NamespaceSpec::nsid,
-                        old.namespaces(),
-                        (config, own) -> over(config.spec(), own)),
-                each(stated.hosts(), HostSpec::hostNqn, old.hosts(), (config, own) -> over(config.spec(), own)));
-    }
-
-    private static NamespaceSpec over(NamespaceSpec old, NamespaceSpec stated) {
-        return new NamespaceSpec(
-                old.nsid(),
-                or(stated.backend(), old.backend()),
-                stated.blockSize(),
-                stated.uuid(),
-                stated.nguid(),
-                stated.eui64(),
-                or(stated.readOnly(), old.readOnly()),
-                or(stated.enabled(), old.enabled()),
-                or(stated.anaGroup(), old.anaGroup()),
-                or(stated.shared(), old.shared()),
-                or(stated.hosts(), old.hosts()));
-    }
-
-    private static HostSpec over(HostSpec old, HostSpec stated) {
-        return new HostSpec(
-                old.hostNqn(),
-                stated.dhchapKey(),
-                stated.dhchapControllerKey(),
-                stated.authRequired(),
-                or(stated.keyOverlapSeconds(), old.keyOverlapSeconds()),
-                or(stated.dhchapHash(), old.dhchapHash()),
-                or(stated.dhchapGroup(), old.dhchapGroup()));
+        return Documents.rebind(stated, merged.setAll(own));
     }
 
     private static <K, C, S> @Nullable List<S> each(
@@ -120,9 +64,5 @@ final class Merges {
             merged.add(old == null ? spec : merge.apply(old, spec));
         }
         return merged;
-    }
-
-    private static <T> @Nullable T or(@Nullable T stated, @Nullable T old) {
-        return stated != null ? stated : old;
     }
 }

@@ -7,6 +7,7 @@ import io.nvmeof.config.Memo;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
+import io.nvmeof.config.Owned;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.format.Documents;
@@ -16,7 +17,9 @@ import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Completes what a file says about an object that it did not make. A field that the file leaves out keeps its value, over
@@ -32,29 +35,19 @@ final class Takeovers {
     }
 
     ListenerSpec listener(String name, ListenerSpec stated) {
-        ObjectKey key = ObjectKey.ofListener(name);
-        ListenerConfig old = draft.listeners.get(name);
-        if (old != null && old.file() == null) {
-            inherit(
-                    key,
-                    stated,
-                    old.spec(),
-                    ListenerConfig.from(name, stated, old, file).spec());
-        }
-        return complete(key, stated, ListenerSpec.class);
+        return takeOver(
+                ObjectKey.ofListener(name),
+                stated,
+                draft.listeners.get(name),
+                old -> ListenerConfig.from(name, stated, old, file));
     }
 
     ReferralSpec referral(String name, ReferralSpec stated) {
-        ObjectKey key = ObjectKey.ofReferral(name);
-        ReferralConfig old = draft.referrals.get(name);
-        if (old != null && old.file() == null) {
-            inherit(
-                    key,
-                    stated,
-                    old.spec(),
-                    ReferralConfig.from(name, stated, old, file).spec());
-        }
-        return complete(key, stated, ReferralSpec.class);
+        return takeOver(
+                ObjectKey.ofReferral(name),
+                stated,
+                draft.referrals.get(name),
+                old -> ReferralConfig.from(name, stated, old, file));
     }
 
     /** Returns the subsystem's own fields. */
@@ -72,34 +65,31 @@ final class Takeovers {
                 inherit(key, stated, old.orphaned().ownSpec(), alone);
             }
         }
-        return complete(key, stated, SubsystemSpec.class);
+        return complete(key, stated);
     }
 
-    NamespaceSpec namespace(NamespaceKey place, NamespaceSpec stated) {
-        ObjectKey key = ObjectKey.ofNamespace(place);
-        NamespaceConfig old = draft.before().namespace(place);
-        if (old != null && old.file() == null) {
-            inherit(
-                    key,
-                    stated,
-                    old.spec(),
-                    NamespaceConfig.from(place.nsid(), stated, old, file).spec());
-        }
-        return complete(key, stated, NamespaceSpec.class);
+    NamespaceSpec namespace(ObjectKey key, NamespaceSpec stated) {
+        NamespaceKey place = key.namespace();
+        return takeOver(
+                key,
+                stated,
+                draft.before().namespace(place),
+                old -> NamespaceConfig.from(place.nsid(), stated, old, file));
     }
 
-    HostSpec host(String nqn, String hostNqn, HostSpec stated) {
-        ObjectKey key = ObjectKey.ofHost(nqn, hostNqn);
+    HostSpec host(ObjectKey key, HostSpec stated) {
         HostSpec keyless = stated.withKeys(null, null);
-        HostConfig old = draft.before().host(nqn, hostNqn);
+        HostConfig present = draft.before().host(key.subsystem(), key.name());
+        return takeOver(key, keyless, present, old -> HostConfig.from(key.name(), keyless, old, draft.now, file))
+                .withKeys(stated.dhchapKey(), stated.dhchapControllerKey());
+    }
+
+    private <S extends Record, T extends Owned<T>> S takeOver(
+            ObjectKey key, S stated, @Nullable T old, UnaryOperator<T> alone) {
         if (old != null && old.file() == null) {
-            inherit(
-                    key,
-                    keyless,
-                    old.spec(),
-                    HostConfig.from(hostNqn, keyless, old, draft.now, file).spec());
+            inherit(key, stated, old.spec(), alone.apply(old).spec());
         }
-        return complete(key, keyless, HostSpec.class).withKeys(stated.dhchapKey(), stated.dhchapControllerKey());
+        return complete(key, stated);
     }
 
     /** @param alone what the object would be if it were given only what is stated */
@@ -117,7 +107,7 @@ final class Takeovers {
         }
     }
 
-    private <S extends Record> S complete(ObjectKey key, S stated, Class<S> type) {
+    private <S extends Record> S complete(ObjectKey key, S stated) {
         Memo memo = draft.memos.of(key);
         if (memo.inherited() == null) {
             return stated;
@@ -126,6 +116,6 @@ final class Takeovers {
         ObjectNode kept = memo.inherited().deepCopy();
         fields.fieldNames().forEachRemaining(kept::remove);
         draft.memos.put(memo.withInherited(kept));
-        return Documents.bind(fields.setAll(kept), type);
+        return Documents.rebind(stated, fields.setAll(kept));
     }
 }

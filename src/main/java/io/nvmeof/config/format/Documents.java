@@ -9,6 +9,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.ErrorReportConfiguration;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonStreamContext;
@@ -16,6 +17,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.ContentReference;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -51,6 +54,11 @@ import org.jspecify.annotations.Nullable;
 /** Turns JSON into trees and trees into specs, with refusals that name the line or the field. */
 public final class Documents {
     private static final int MAX_ECHOED_CHARS = 8;
+
+    /** What the parser puts before the place of a bracket that is not closed. */
+    private static final String REDACTED_SOURCE =
+            "Source: " + ContentReference.redacted().buildSourceDescription() + "; ";
+
     private static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxStringLength(Limits.VALUE_CHARS)
@@ -61,6 +69,10 @@ public final class Documents {
                             .build())
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+                    // Or the parser would tell an operator to enable them.
+                    .enable(
+                            JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS,
+                            JsonReadFeature.ALLOW_LEADING_PLUS_SIGN_FOR_NUMBERS)
                     .build())
             .defaultPropertyInclusion(
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
@@ -118,11 +130,19 @@ public final class Documents {
         try (JsonParser parser = MAPPER.createParser(json)) {
             measure(parser);
             if (parser.nextToken() != null) {
-                throw invalid("", "not valid JSON" + at(parser.currentTokenLocation()) + ": more follows the document");
+                throw new JsonParseException(parser, "more follows the document", parser.currentTokenLocation());
             }
             return requireObject(MAPPER.readTree(json));
+        } catch (StreamConstraintsException e) {
+            throw invalid(
+                    "",
+                    "the document has a name or a value that is too long; a value may have " + Limits.VALUE_CHARS
+                            + " characters");
         } catch (JsonProcessingException e) {
-            throw invalid("", "not valid JSON" + at(e.getLocation()) + ": " + withoutSourceCodeAdvice(e));
+            throw invalid(
+                    "",
+                    "not valid JSON" + at(e.getLocation()) + ": "
+                            + e.getOriginalMessage().replace(REDACTED_SOURCE, ""));
         } catch (IOException e) {
             throw invalid("", "not valid JSON: " + e.getMessage());
         }
@@ -141,6 +161,8 @@ public final class Documents {
                 size.container(context.getNestingDepth());
             } else if (token == JsonToken.FIELD_NAME) {
                 size.name(parser.currentName());
+            } else if (parser.isNaN()) {
+                throw new JsonParseException(parser, "no value is written as the token " + quote(parser.getText()));
             } else if (token.isScalarValue()) {
                 size.scalar(parser.getTextLength());
             }
@@ -152,11 +174,6 @@ public final class Documents {
 
     private static String at(@Nullable JsonLocation location) {
         return location == null ? "" : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
-    }
-
-    private static String withoutSourceCodeAdvice(JsonProcessingException e) {
-        return e.getOriginalMessage()
-                .replaceAll(": enable `[^`]*` to allow|, from `[^`]*`|Source: REDACTED[^;]*; ", "");
     }
 
     static ObjectNode requireObject(@Nullable JsonNode tree) {
@@ -209,6 +226,12 @@ public final class Documents {
         } catch (JsonProcessingException e) {
             throw invalid("", e.getOriginalMessage());
         }
+    }
+
+    /** Makes another spec of the same kind. */
+    @SuppressWarnings("unchecked")
+    public static <S extends Record> S rebind(S like, JsonNode tree) {
+        return (S) bind(tree, like.getClass());
     }
 
     /**

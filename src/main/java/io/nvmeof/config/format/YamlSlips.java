@@ -11,12 +11,15 @@ import java.util.regex.Pattern;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.events.ScalarEvent;
+import org.yaml.snakeyaml.scanner.ScannerException;
 
 /** Names the slips of people who type or paste YAML, which the parser takes for something else. */
 final class YamlSlips {
     private static final String ODD_SPACE = "[\\p{Zs}&&[^ ]]";
     private static final String ODD_SPACE_ADVICE =
             "has a no-break space, as pasted text often does, where YAML needs a plain space";
+    private static final String COLON_ADVICE =
+            "; check the indentation and the dashes, and put a value that ends in a colon, such as a key or ::, in quotes";
     private static final Pattern ODD_SPACE_IN_SYNTAX =
             Pattern.compile("^ *+-? *+%1$s|: *+%1$s|%1$s:".formatted(ODD_SPACE));
     private static final Pattern ODD_SPACE_IN_NAME = Pattern.compile(ODD_SPACE);
@@ -39,20 +42,20 @@ final class YamlSlips {
         if (oddLine > 0) {
             return at(mark, problem + "; line " + oddLine + " " + ODD_SPACE_ADVICE);
         }
-        if ("while scanning a quoted scalar".equals(failure.getContext())) {
-            return at(failure.getContextMark(), "this quote is never closed; it takes a straight one of the same kind");
+        // Where the scanner began the token that it could not end.
+        Mark start = failure instanceof ScannerException ? failure.getContextMark() : null;
+        if (start != null && (charAt(start) == '"' || charAt(start) == '\'') && charAt(mark) == 0) {
+            return at(start, problem + "; a quote is never closed without a straight one of the same kind");
         }
-        if (problem.startsWith("mapping values are not allowed") || problem.endsWith("but got :")) {
-            return at(
-                    mark,
-                    problem + "; check the indentation and the dashes, and put a value that ends in a colon, such as"
-                            + " a key or ::, in quotes");
+        if (start != null && start.getLine() < mark.getLine()) {
+            return at(start, problem + "; a field needs ': ' after it, and an entry of a list a dash");
         }
-        if (problem.startsWith("could not find expected ':'")) {
-            return at(
-                    failure.getContextMark(), problem + "; a field needs ': ' after it, and an entry of a list a dash");
-        }
-        return at(mark, problem);
+        return at(mark, charAt(mark) == ':' ? problem + COLON_ADVICE : problem);
+    }
+
+    /** 0 at the end of the text. */
+    private static int charAt(Mark mark) {
+        return mark.getPointer() < mark.getBuffer().length ? mark.getBuffer()[mark.getPointer()] : 0;
     }
 
     /** The first such line, counted from 1, or 0 if there is none up to {@code lastLine}. */

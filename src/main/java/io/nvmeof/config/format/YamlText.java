@@ -10,9 +10,8 @@ import org.yaml.snakeyaml.parser.Parser;
 import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.reader.UnicodeReader;
-import org.yaml.snakeyaml.scanner.Scanner;
+import org.yaml.snakeyaml.scanner.Constant;
 import org.yaml.snakeyaml.scanner.ScannerImpl;
-import org.yaml.snakeyaml.tokens.Token;
 
 /** Feeds SnakeYAML's parser, and bounds the two things that it gathers before it gives an event. */
 final class YamlText {
@@ -31,12 +30,14 @@ final class YamlText {
     static Parser parser(byte[] yaml) {
         LoaderOptions options = new LoaderOptions();
         options.setCodePointLimit(Limits.DOCUMENT_BYTES);
-        return new ParserImpl(new FewDirectives(new ScannerImpl(new YamlText(yaml).stream, options)));
+        return new ParserImpl(new ScannerImpl(new YamlText(yaml).stream, options));
     }
 
     /** The scanner copies all of an unfinished comment or word for each KiB that it reads, which takes quadratic time. */
     private final class BoundedLookAhead extends FilterReader {
         private long codePoints;
+        private int directives;
+        private char last = '\n';
 
         BoundedLookAhead(Reader text) {
             super(text);
@@ -51,42 +52,14 @@ final class YamlText {
             // The caller needs room for the second half of a surrogate pair, and leaves none itself.
             int count = super.read(buffer, offset, Math.max(1, length - 1));
             for (int i = 0; i < count; i++) {
-                codePoints += Character.isLowSurrogate(buffer[offset + i]) ? 0 : 1;
+                char next = buffer[offset + i];
+                codePoints += Character.isLowSurrogate(next) ? 0 : 1;
+                if (next == '%' && Constant.NULL_OR_LINEBR.has(last)) {
+                    DocumentSize.check(++directives, MAX_DIRECTIVES, "directives");
+                }
+                last = next;
             }
             return count;
-        }
-    }
-
-    private static final class FewDirectives implements Scanner {
-        private final Scanner tokens;
-        private int directives;
-
-        FewDirectives(Scanner tokens) {
-            this.tokens = tokens;
-        }
-
-        @Override
-        public Token getToken() {
-            Token token = tokens.getToken();
-            if (token.getTokenId() == Token.ID.Directive) {
-                DocumentSize.check(++directives, MAX_DIRECTIVES, "directives");
-            }
-            return token;
-        }
-
-        @Override
-        public boolean checkToken(Token.ID... choices) {
-            return tokens.checkToken(choices);
-        }
-
-        @Override
-        public Token peekToken() {
-            return tokens.peekToken();
-        }
-
-        @Override
-        public void resetDocumentIndex() {
-            tokens.resetDocumentIndex();
         }
     }
 }

@@ -6,6 +6,7 @@ import static io.nvmeof.config.ConfigException.quote;
 import io.nvmeof.config.Fields;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.KeySpec;
@@ -102,7 +103,7 @@ final class NvmetHosts {
         }
         if (old.file() == null) {
             // A rotation's overlap would let in a key that the file does not state.
-            draft.deleteHost(subsystemNqn, nqn);
+            draft.delete(ObjectKey.ofHost(subsystemNqn, nqn));
         }
         return new HostSpec(
                 nqn,

@@ -126,7 +126,7 @@ final class NvmetNamespaces {
     private void forgetOtherDisk(NamespaceKey key, String path) {
         NamespaceConfig old = draft.before().namespace(key);
         if (old != null && !path.equals(old.backend().path())) {
-            draft.deleteNamespace(key);
+            draft.delete(key.asObject());
         }
     }
 

@@ -1,6 +1,5 @@
 package io.nvmeof.config.spec;
 
-import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** An entry of a subsystem's allow-list as an operator writes it. In a list, the NQN alone will do. */
 @JsonIgnoreProperties("status")
 public record HostSpec(
-        @JsonAlias("nqn") @Nullable String hostNqn,
+        @Nullable String hostNqn,
         @Nullable KeySpec dhchapKey,
         @Nullable KeySpec dhchapControllerKey,
         @Nullable Boolean authRequired,
@@ -25,10 +24,5 @@ public record HostSpec(
 
     public HostSpec withKeys(@Nullable KeySpec host, @Nullable KeySpec controller) {
         return new HostSpec(hostNqn, host, controller, authRequired, keyOverlapSeconds, dhchapHash, dhchapGroup);
-    }
-
-    /** What a merge patch starts from. {@code authRequired} follows the key, unless the patch names it. */
-    public HostSpec withoutAuthRequired() {
-        return new HostSpec(hostNqn, dhchapKey, dhchapControllerKey, null, keyOverlapSeconds, dhchapHash, dhchapGroup);
     }
 }

@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.nvmeof.config.format.Documents;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -42,25 +40,19 @@ public final class DiskFile {
 
     /** Returns nothing if none was ever saved. Refuses a file that is damaged or newer. */
     public Optional<Stored> load() {
-        if (Files.notExists(folder.disksFile(), LinkOption.NOFOLLOW_LINKS)) {
-            return Optional.empty();
-        }
-        return Optional.of(SealedJson.read(
-                folder.disksFile(),
-                VERSION,
-                Stored.class,
-                "restore it from a backup, or check that each backend is at its path and delete it"));
+        String remedy = "restore it from a backup, or check that each backend is at its path and delete it";
+        return SealedJson.read(folder.file(StateFolder.DISKS), VERSION, Stored.class, remedy);
     }
 
     public boolean isCopy(Stored stored) {
-        return stored.self().contradicts(inodes.apply(folder.disksFile()));
+        return stored.self().contradicts(inodes.apply(folder.file(StateFolder.DISKS)));
     }
 
     /** Notes a disk's fault in the name of an empty file, for which even a full file system has room, until the next save. */
     public void markFaults(DiskRecord disk) {
         String kind = disk.faults().loss() == null ? SYNC_MARK : LOSS_MARK;
         try {
-            Files.write(folder.path().resolve(kind + disk.names().getFirst()), new byte[0]);
+            Files.write(folder.file(kind + disk.names().getFirst()), new byte[0]);
             StateFolder.sync(folder.path());
         } catch (IOException reportedBySave) {
             // Nothing at all can be written there.
@@ -87,26 +79,16 @@ public final class DiskFile {
 
     /** Returns once the content is durable. */
     public void save(List<Place> places, Collection<DiskRecord> disks) throws IOException {
-        folder.replace(folder.disksFile(), staging -> {
-            List<byte[]> fields = new ArrayList<>(List.of(
-                    SealedJson.ascii("\"self\":"),
-                    Documents.bytes(inodes.apply(staging)),
-                    SealedJson.ascii(",\n\"places\":"),
-                    Documents.bytes(places),
-                    SealedJson.ascii(",\n\"disks\":[")));
-            byte[] separator = SealedJson.ascii("\n");
-            byte[] comma = SealedJson.ascii(",\n");
-            for (DiskRecord disk : disks) {
-                fields.add(separator);
-                fields.add(Documents.bytes(disk));
-                separator = comma;
-            }
-            fields.add(SealedJson.ascii("],\n"));
-            return SealedJson.seal(VERSION, fields);
-        });
+        folder.replace(
+                folder.file(StateFolder.DISKS),
+                staging -> new SealedJson(VERSION)
+                        .field("self", inodes.apply(staging))
+                        .field("places", places)
+                        .list("disks", disks.stream().map(Documents::bytes).toList())
+                        .sealed());
         for (String kind : List.of(SYNC_MARK, LOSS_MARK)) {
             for (String name : marked(kind)) {
-                Files.deleteIfExists(folder.path().resolve(kind + name));
+                Files.deleteIfExists(folder.file(kind + name));
             }
         }
     }

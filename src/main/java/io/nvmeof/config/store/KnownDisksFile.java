@@ -1,9 +1,6 @@
 package io.nvmeof.config.store;
 
-import io.nvmeof.config.format.Documents;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -22,33 +19,20 @@ public final class KnownDisksFile {
     }
 
     public Path path() {
-        return state.knownDisksFile();
+        return state.file(StateFolder.KNOWN_DISKS);
     }
 
     /** Returns nothing if there is no file. Refuses one that is damaged or newer. */
     public Optional<Stored> load() {
-        if (Files.notExists(path(), LinkOption.NOFOLLOW_LINKS)) {
-            return Optional.empty();
-        }
-        return Optional.of(
-                SealedJson.read(
-                        path(),
-                        VERSION,
-                        Stored.class,
-                        "delete it, after you have disconnected any host that has been away since one of its disks was replaced"));
+        String remedy =
+                "delete it, after you have disconnected any host that has been away since one of its disks was replaced";
+        return SealedJson.read(path(), VERSION, Stored.class, remedy);
     }
 
     /** Returns once the tables are durable. */
     public void save(List<Long> ids, List<Long> hosts) throws IOException {
         state.replace(
                 path(),
-                SealedJson.seal(
-                        VERSION,
-                        List.of(
-                                SealedJson.ascii("\"ids\":"),
-                                Documents.bytes(ids),
-                                SealedJson.ascii(",\n\"hosts\":"),
-                                Documents.bytes(hosts),
-                                SealedJson.ascii(",\n"))));
+                new SealedJson(VERSION).field("ids", ids).field("hosts", hosts).sealed());
     }
 }

@@ -6,14 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
-import io.nvmeof.config.format.Documents;
 import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.reservation.ReservationType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,32 +47,36 @@ public final class ReservationFiles {
     public record Registrant(UUID hostId, String key) {}
 
     private final StateFolder state;
+    private final Path folder;
 
     public ReservationFiles(StateFolder state) {
         this.state = state;
+        folder = state.file(StateFolder.RESERVATIONS);
     }
 
     /** Named by all that identifies the disk, so that no other disk inherits a file that a crash left behind. */
     public Path fileOf(NamespaceKey key, Identifiers ids) {
         String identity =
                 String.join("\n", key.nqn(), Integer.toString(key.nsid()), ids.uuid(), ids.nguid(), ids.eui64());
-        return state.reservationsFolder().resolve(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)) + SUFFIX);
+        return folder.resolve(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)) + SUFFIX);
     }
 
     public Set<Path> list() {
-        try (Stream<Path> files = Files.list(state.reservationsFolder())) {
+        try (Stream<Path> files = Files.list(folder)) {
             return files.filter(file -> file.toString().endsWith(SUFFIX)).collect(Collectors.toSet());
         } catch (NoSuchFileException e) {
             return Set.of();
         } catch (IOException e) {
-            throw conflict("cannot read " + state.reservationsFolder() + ": " + IoErrors.reason(e));
+            throw conflict("cannot read " + folder + ": " + IoErrors.reason(e));
         }
     }
 
     /** Refuses a file that is damaged or newer. */
     public ReservationState load(Path file) {
         String remedy = "restore it and restart, or delete it to serve the namespace with no reservation";
-        Content content = SealedJson.read(file, VERSION, Stored.class, remedy).reservations();
+        Content content = SealedJson.read(file, VERSION, Stored.class, remedy)
+                .orElseThrow(() -> conflict("the stored file " + file + " has gone; " + remedy))
+                .reservations();
         try {
             Map<UUID, Long> keys = new LinkedHashMap<>();
             content.registrants().forEach(host -> keys.put(host.hostId(), HexFormat.fromHexDigitsToLong(host.key())));
@@ -89,32 +91,24 @@ public final class ReservationFiles {
 
     /** Returns once the state is durable. */
     public void save(Path file, NamespaceKey key, ReservationState reservations) throws IOException {
-        List<Registrant> registrants = new ArrayList<>();
-        reservations
-                .keys()
-                .forEach((host, value) ->
-                        registrants.add(new Registrant(host, HexFormat.of().toHexDigits(value))));
+        List<Registrant> registrants = reservations.keys().entrySet().stream()
+                .map(host -> new Registrant(host.getKey(), HexFormat.of().toHexDigits(host.getValue())))
+                .toList();
         int type = reservations.type() == null ? 0 : reservations.type().code();
         Content content =
                 new Content(key.nqn(), key.nsid(), reservations.generation(), registrants, type, reservations.holder());
-        if (!Files.isDirectory(state.reservationsFolder())) {
-            Files.createDirectory(state.reservationsFolder());
-            StateFolder.sync(state.reservationsFolder().resolve(".."));
+        if (!Files.isDirectory(folder)) {
+            Files.createDirectory(folder);
+            StateFolder.sync(folder.resolve(".."));
         }
         state.replace(
-                file,
-                SealedJson.seal(
-                        VERSION,
-                        List.of(
-                                SealedJson.ascii("\"reservations\":"),
-                                Documents.bytes(content),
-                                SealedJson.ascii(",\n"))));
+                file, new SealedJson(VERSION).field("reservations", content).sealed());
     }
 
     /** Returns once the file is durably gone. */
     public void delete(Path file) throws IOException {
         if (Files.deleteIfExists(file)) {
-            StateFolder.sync(state.reservationsFolder());
+            StateFolder.sync(folder);
         }
     }
 }

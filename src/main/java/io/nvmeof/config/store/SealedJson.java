@@ -8,12 +8,14 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.format.Documents;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.zip.CRC32C;
 
 /** The form of every stored file: a JSON object that starts with its format's version and ends with a checksum. */
@@ -22,29 +24,50 @@ public final class SealedJson {
     private static final int TRAILER_BYTES = TRAILER.formatted(0).length();
     private static final JsonMapper MAPPER = new JsonMapper();
 
-    private SealedJson() {}
+    private final List<byte[]> pieces = new ArrayList<>();
 
-    /** @param fields the object's other fields, in any number of pieces, with a comma after each field */
-    public static List<byte[]> seal(int version, List<byte[]> fields) {
-        List<byte[]> pieces = new ArrayList<>(fields.size() + 2);
-        pieces.add(ascii("{\"version\":" + version + ",\n"));
-        pieces.addAll(fields);
-        CRC32C crc = new CRC32C();
-        pieces.forEach(crc::update);
-        pieces.add(ascii(TRAILER.formatted(crc.getValue())));
-        return pieces;
+    public SealedJson(int version) {
+        text("{\"version\":" + version + ",\n");
     }
 
-    public static byte[] ascii(String text) {
-        return text.getBytes(US_ASCII);
+    SealedJson field(String name, Object value) {
+        return encodedField(name, Documents.bytes(value));
+    }
+
+    public SealedJson encodedField(String name, byte[] json) {
+        text("\"" + name + "\":").pieces.add(json);
+        return text(",\n");
+    }
+
+    /** Each entry gets a line of its own. */
+    public SealedJson list(String name, List<byte[]> entries) {
+        text("\"" + name + "\":[");
+        for (int i = 0; i < entries.size(); i++) {
+            text(i == 0 ? "\n" : ",\n").pieces.add(entries.get(i));
+        }
+        return text("],\n");
+    }
+
+    public List<byte[]> sealed() {
+        CRC32C crc = new CRC32C();
+        pieces.forEach(crc::update);
+        return text(TRAILER.formatted(crc.getValue())).pieces;
+    }
+
+    private SealedJson text(String ascii) {
+        pieces.add(ascii.getBytes(US_ASCII));
+        return this;
     }
 
     /**
-     * Refuses a file that is damaged or newer.
+     * Returns nothing if there is no file. Refuses a file that is damaged or newer.
      *
      * @param remedy what an operator can do about damage
      */
-    static <T> T read(Path file, int version, Class<T> type, String remedy) {
+    static <T> Optional<T> read(Path file, int version, Class<T> type, String remedy) {
+        if (Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
+            return Optional.empty();
+        }
         try {
             byte[] bytes = Files.readAllBytes(file);
             int found = versionOf(bytes);
@@ -57,7 +80,7 @@ public final class SealedJson {
             if (found < 1 || !isIntact(bytes)) {
                 throw unusable(file, "is damaged: its checksum does not match; " + remedy);
             }
-            return MAPPER.readValue(bytes, type);
+            return Optional.of(MAPPER.readValue(bytes, type));
         } catch (JsonProcessingException e) {
             // The parser's message may quote the file, which holds keys.
             throw unusable(file, "is damaged: it does not have the form of version " + version + "; " + remedy);
@@ -78,7 +101,7 @@ public final class SealedJson {
         int length = Math.max(0, bytes.length - TRAILER_BYTES);
         CRC32C crc = new CRC32C();
         crc.update(bytes, 0, length);
-        return Arrays.equals(ascii(TRAILER.formatted(crc.getValue())), Arrays.copyOfRange(bytes, length, bytes.length));
+        return TRAILER.formatted(crc.getValue()).equals(new String(bytes, length, bytes.length - length, US_ASCII));
     }
 
     private static ConfigException unusable(Path file, String problem) {

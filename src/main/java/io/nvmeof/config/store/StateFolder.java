@@ -26,11 +26,18 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The folder that holds the target's own files, locked against a second process for as long as it is open. */
 public final class StateFolder implements Closeable {
     public static final String VOLUMES = "volumes";
 
+    public static final String TOKEN = "api-token";
+    public static final String CONFIG = "config.json";
+    static final String DISKS = "disks.json";
+    static final String KNOWN_DISKS = "known-disks.json";
+    static final String RESERVATIONS = "reservations";
+    private static final String LOCK = "lock";
     private static final String STAGING_SUFFIX = ".new";
     private static final int WRITE_BYTES = 256 << 10;
     private static final FileAttribute<?> OWNER_ONLY =
@@ -55,7 +62,7 @@ public final class StateFolder implements Closeable {
                 sync(path.resolve(".."));
             }
             Path real = path.toRealPath();
-            FileChannel lock = FileChannel.open(real.resolve("lock"), Set.of(CREATE, WRITE), OWNER_ONLY);
+            FileChannel lock = FileChannel.open(real.resolve(LOCK), Set.of(CREATE, WRITE), OWNER_ONLY);
             if (lock.tryLock() == null) {
                 lock.close();
                 throw ConfigException.conflict("the state folder " + path
@@ -72,24 +79,8 @@ public final class StateFolder implements Closeable {
         return path;
     }
 
-    public Path configFile() {
-        return path.resolve("config.json");
-    }
-
-    Path disksFile() {
-        return path.resolve("disks.json");
-    }
-
-    Path reservationsFolder() {
-        return path.resolve("reservations");
-    }
-
-    Path knownDisksFile() {
-        return path.resolve("known-disks.json");
-    }
-
-    public Path tokenFile() {
-        return path.resolve("api-token");
+    public Path file(String name) {
+        return path.resolve(name);
     }
 
     /** Makes the default storage root. */
@@ -106,17 +97,11 @@ public final class StateFolder implements Closeable {
 
     /** Every file and folder that the target may keep here, whether or not it exists now. */
     public List<Path> ownFiles() {
-        return List.of(
-                path.resolve("lock"),
-                configFile(),
-                staging(configFile()),
-                knownDisksFile(),
-                staging(knownDisksFile()),
-                disksFile(),
-                staging(disksFile()),
-                tokenFile(),
-                staging(tokenFile()),
-                reservationsFolder());
+        Stream<String> replaced =
+                Stream.of(CONFIG, KNOWN_DISKS, DISKS, TOKEN).flatMap(name -> Stream.of(name, name + STAGING_SUFFIX));
+        return Stream.concat(Stream.of(LOCK, RESERVATIONS), replaced)
+                .map(this::file)
+                .toList();
     }
 
     /** Replaces a file so that, whenever the power fails, it holds all of the old content or all of the new. */
@@ -126,7 +111,7 @@ public final class StateFolder implements Closeable {
 
     /** @param content is given the new file, which is still empty */
     void replace(Path file, Function<Path, List<byte[]>> content) throws IOException {
-        Path staging = staging(file);
+        Path staging = Path.of(file + STAGING_SUFFIX);
         writers.put(Thread.currentThread(), System.nanoTime());
         try {
             Files.deleteIfExists(staging);
@@ -160,10 +145,6 @@ public final class StateFolder implements Closeable {
     /** Names who is told of each file that cannot be replaced. */
     public void reportFailuresTo(BiConsumer<Path, IOException> listener) {
         failures = listener;
-    }
-
-    private static Path staging(Path file) {
-        return Path.of(file + STAGING_SUFFIX);
     }
 
     /** Makes a file's content, or a folder's entries, durable. */

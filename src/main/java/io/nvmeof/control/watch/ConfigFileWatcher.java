@@ -80,13 +80,15 @@ public final class ConfigFileWatcher {
             report(unfinished.get() + " is still open for writing; it is applied once its writer closes it");
             return Optional.empty();
         }
+        if (quiet.expectsMore(stamps)) {
+            lastTried = null;
+            return Optional.empty();
+        }
         lastTried = stamps;
         pollsSinceTry = 0;
         try {
             var specs = files.read();
-            if (quiet.expectsMore(stamps)) {
-                lastTried = null;
-            } else if (stamps.equals(files.stamps())) {
+            if (stamps.equals(files.stamps())) {
                 putInForce(specs);
                 quiet.applied(stamps);
             }

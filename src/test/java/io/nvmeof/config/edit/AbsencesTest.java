@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.Limits;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.SubsystemSpec;
 import io.nvmeof.config.store.ConfigStore;
@@ -114,24 +115,28 @@ class AbsencesTest {
     void aDeleteByNameForgets(Way way) {
         Configuration locked = way.locked();
         Configuration without = way.apply(locked, "{}");
-        Configuration noHost = edit(without, draft -> draft.deleteHost("s", "h"));
+        Configuration noHost = edit(without, draft -> draft.delete(ObjectKey.ofHost("s", "h")));
         assertThat(stored(noHost))
                 .doesNotContain("DHHC")
                 .contains(locked.subsystem("s").serial());
-        assertThat(edit(without, draft -> draft.deleteSubsystem("s"))).isEqualTo(Configuration.EMPTY);
+        assertThat(edit(without, draft -> draft.delete(ObjectKey.ofSubsystem("s"))))
+                .isEqualTo(Configuration.EMPTY);
     }
 
     @Test
     void aDeleteByNameLeavesNothingToRemember() {
         Configuration locked = Way.BODY.locked();
-        assertThat(edit(locked, draft -> draft.deleteHost("s", "h")).memos()).isEmpty();
-        assertThat(edit(locked, draft -> draft.deleteSubsystem("s"))).isEqualTo(Configuration.EMPTY);
+        assertThat(edit(locked, draft -> draft.delete(ObjectKey.ofHost("s", "h")))
+                        .memos())
+                .isEmpty();
+        assertThat(edit(locked, draft -> draft.delete(ObjectKey.ofSubsystem("s"))))
+                .isEqualTo(Configuration.EMPTY);
     }
 
     @Test
     void makingASubsystemByNameStartsAfreshUnlessAFileDroppedIt() {
-        BiFunction<Configuration, String, Configuration> putSubsystem =
-                (before, body) -> edit(before, draft -> draft.putSubsystem("s", spec(body, SubsystemSpec.class)));
+        BiFunction<Configuration, String, Configuration> putSubsystem = (before, body) ->
+                edit(before, draft -> draft.put(ObjectKey.ofSubsystem("s"), spec(body, SubsystemSpec.class)));
         for (Way way : Way.values()) {
             Configuration made = putSubsystem.apply(way.apply(way.locked(), "{}"), "{'hosts': ['h']}");
             assertThat(made.host("s", "h").authRequired()).isEqualTo(way == Way.FILE);
@@ -161,7 +166,7 @@ class AbsencesTest {
             assertThat(ExpiredKeys.areIn(config, end)).isTrue();
             Draft draft = new Draft(config, end);
             ExpiredKeys.erase(draft);
-            assertThat(stored(draft.finish())).contains(key(2)).doesNotContain(key(1));
+            assertThat(stored(draft.finish().after())).contains(key(2)).doesNotContain(key(1));
         }
     }
 }

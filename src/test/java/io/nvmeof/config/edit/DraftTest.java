@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.spec.ConfigSpec;
 import java.util.List;
 import java.util.Locale;
@@ -96,7 +97,7 @@ class DraftTest {
         String subsystems = "'subsystems': [{'nqn': 's', 'listeners': ['a']}]";
         assertRefused(() -> config("{" + subsystems + "}"), INVALID, "there is no listener 'a'");
         Configuration before = config("{'listeners': [{'name': 'a', 'address': '::'}], " + subsystems + "}");
-        Configuration after = edit(before, draft -> draft.deleteListener("a"));
+        Configuration after = edit(before, draft -> draft.delete(ObjectKey.ofListener("a")));
         assertThat(after.subsystem("s").listeners()).containsExactly("a");
         assertThat(put(after, after.spec())).isEqualTo(after);
         String closed =

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
@@ -42,19 +43,20 @@ class FileDefinitionsTest {
         assertThat(put(loaded, loaded.spec())).isEqualTo(loaded);
         assertThat(put(loaded, "{}")).isEqualTo(loaded);
         List<Consumer<Draft>> changes = List.of(
-                draft -> draft.deleteListener("l"),
-                draft -> draft.deleteReferral("r"),
-                draft -> draft.deleteSubsystem("s"),
-                draft -> draft.deleteHost("s", "h"),
-                draft -> draft.putHost("s", "h", spec("{'dhchapKey': '" + key(1) + "'}", HostSpec.class)),
-                draft -> draft.putNamespace(new NamespaceKey("s", 1), DISK),
-                draft -> draft.putSubsystem("s", spec("{'allowAnyHost': true, 'hosts': []}", SubsystemSpec.class)));
+                draft -> draft.delete(ObjectKey.ofListener("l")),
+                draft -> draft.delete(ObjectKey.ofReferral("r")),
+                draft -> draft.delete(ObjectKey.ofSubsystem("s")),
+                draft -> draft.delete(ObjectKey.ofHost("s", "h")),
+                draft -> draft.put(ObjectKey.ofHost("s", "h"), spec("{'dhchapKey': '" + key(1) + "'}", HostSpec.class)),
+                draft -> draft.put(new NamespaceKey("s", 1).asObject(), DISK),
+                draft -> draft.put(
+                        ObjectKey.ofSubsystem("s"), spec("{'allowAnyHost': true, 'hosts': []}", SubsystemSpec.class)));
         changes.forEach(change -> assertRefused(() -> edit(loaded, change), CONFLICT, "the file /file0"));
     }
 
     @Test
     void whatTheApiAddedOutlivesTheFileAndIsNotLeftOpen() {
-        Configuration added = edit(loaded, draft -> draft.putNamespace(new NamespaceKey("s", 2), DISK));
+        Configuration added = edit(loaded, draft -> draft.put(new NamespaceKey("s", 2).asObject(), DISK));
         assertThat(load(added, ALL)).isEqualTo(added);
         SubsystemConfig left = load(added, "{}").subsystem("s");
         assertThat(left.namespaces()).containsOnlyKeys(2);

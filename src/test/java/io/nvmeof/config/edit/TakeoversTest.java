@@ -9,6 +9,7 @@ import static io.nvmeof.config.Edits.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.config.store.StateFolder;
@@ -57,7 +58,11 @@ class TakeoversTest {
     @Test
     void theApiCannotRemoveWhatAFileAddedToItsSubsystem() {
         Configuration added = load(made, ADDS);
-        assertRefused(() -> edit(added, draft -> draft.deleteSubsystem("s")), CONFLICT, "namespace 2", "/file0");
+        assertRefused(
+                () -> edit(added, draft -> draft.delete(ObjectKey.ofSubsystem("s"))),
+                CONFLICT,
+                "namespace 2",
+                "/file0");
         SubsystemConfig left = put(added, "{}").subsystem("s");
         assertThat(left.namespaces()).containsOnlyKeys(2);
         assertThat(left.allowAnyHost()).isFalse();

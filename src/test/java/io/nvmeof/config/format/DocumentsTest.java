@@ -101,7 +101,7 @@ class DocumentsTest {
 
     @Test
     void nullInQuotesIsText() {
-        HostSpec host = yaml("subsystems: [{nqn: s, hosts: [{nqn: h, dhchapHash: null, dhchapGroup: 'null'}]}]")
+        HostSpec host = yaml("subsystems: [{nqn: s, hosts: [{hostNqn: h, dhchapHash: null, dhchapGroup: 'null'}]}]")
                 .subsystems()
                 .getFirst()
                 .hosts()

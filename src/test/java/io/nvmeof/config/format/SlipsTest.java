@@ -14,6 +14,7 @@ import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.SubsystemConfig;
 import java.util.List;
 import java.util.Map;
@@ -122,6 +123,7 @@ class SlipsTest {
         Configuration stored = new Configuration(
                 plain.listeners(), plain.referrals(), new TreeMap<>(Map.of("s", subsystem)), List.of());
         assertThat(put(stored, stored.spec())).isEqualTo(stored);
-        assertThat(edit(stored, draft -> draft.deleteHost("s", odd.hostNqn()))).isEqualTo(plain);
+        assertThat(edit(stored, draft -> draft.delete(ObjectKey.ofHost("s", odd.hostNqn()))))
+                .isEqualTo(plain);
     }
 }

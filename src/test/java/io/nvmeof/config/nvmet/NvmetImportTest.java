@@ -47,7 +47,7 @@ class NvmetImportTest {
     private Configuration imported(Configuration before, JsonNode saved, boolean merge) {
         return edit(before, draft -> {
             NvmetImport.apply(draft, saved, merge, probe);
-            warnings = draft.warnings();
+            warnings = draft.finish().warnings();
         });
     }
 

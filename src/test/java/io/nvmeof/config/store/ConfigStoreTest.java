@@ -64,13 +64,13 @@ class ConfigStoreTest {
     @Test
     void version1OpensWholeAndSurvivesASave() throws IOException {
         assertThat(store.load()).isEmpty();
-        Files.writeString(folder.configFile(), fixture("config-v1.json"));
+        Files.writeString(folder.file(StateFolder.CONFIG), fixture("config-v1.json"));
         assertThat(store.load()).contains(everything());
         store.save(Configuration.EMPTY);
         assertThat(store.load()).contains(Configuration.EMPTY);
         store.save(everything());
         assertThat(store.load()).contains(everything());
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.configFile())))
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.file(StateFolder.CONFIG))))
                 .isEqualTo("rw-------");
     }
 
@@ -81,28 +81,28 @@ class ConfigStoreTest {
             byte[] flipped = good.clone();
             flipped[at] ^= (byte) (1 << (at % 8));
             for (byte[] bad : List.of(flipped, Arrays.copyOf(good, at))) {
-                Files.write(folder.configFile(), bad);
-                assertRefused(store::load, CONFLICT, folder.configFile() + " is damaged");
+                Files.write(folder.file(StateFolder.CONFIG), bad);
+                assertRefused(store::load, CONFLICT, folder.file(StateFolder.CONFIG) + " is damaged");
             }
         }
     }
 
     @Test
     void aNewerVersionIsNamed() throws IOException {
-        Files.writeString(folder.configFile(), "{\"version\":3,\"anything\":[]}");
+        Files.writeString(folder.file(StateFolder.CONFIG), "{\"version\":3,\"anything\":[]}");
         assertRefused(store::load, CONFLICT, "version 3", "newer");
     }
 
     @Test
     void aLinkToNothingIsNotAnEmptyStore() throws IOException {
-        Files.createSymbolicLink(folder.configFile(), Path.of("unmounted/config.json"));
+        Files.createSymbolicLink(folder.file(StateFolder.CONFIG), Path.of("unmounted/config.json"));
         assertRefused(store::load, CONFLICT, "cannot be read");
     }
 
     @Test
     void halfAFileFromACrashIsIgnoredAndReplaced() throws IOException {
         store.save(everything());
-        Path staging = Files.writeString(Path.of(folder.configFile() + ".new"), "{\"version\":1,");
+        Path staging = Files.writeString(Path.of(folder.file(StateFolder.CONFIG) + ".new"), "{\"version\":1,");
         assertThat(store.load()).contains(everything());
         store.save(Configuration.EMPTY);
         assertThat(staging).doesNotExist();

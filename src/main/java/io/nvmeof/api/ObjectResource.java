@@ -1,0 +1,95 @@
+package io.nvmeof.api;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.api.gate.Call;
+import io.nvmeof.api.gate.Replies;
+import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.Configuration;
+import io.nvmeof.config.ObjectKey;
+import io.nvmeof.config.Owned;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.control.ControlPlane;
+import io.nvmeof.control.Outcome;
+import io.nvmeof.control.Statuses;
+import io.nvmeof.volume.ChangeOption;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PATCH;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.core.Response;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One configured object, as its URL names it. Conditions are checked inside the change, so that none can race. */
+public record ObjectResource(ObjectKey key, ControlPlane control, Statuses statuses) {
+
+    @GET
+    public Response get(RoutingContext context) {
+        Call.of(context);
+        return reply(200, control.configuration());
+    }
+
+    @PUT
+    public Response put(RoutingContext context) {
+        Call call = Call.of(context);
+        Record spec = Documents.bind(call.body(key.kind().maxBodyBytes), key.kind().specType);
+        Outcome outcome = control.change(Set.of(), draft -> {
+            call.checkConditions(() -> specIn(draft.before()));
+            draft.put(key, spec);
+        });
+        return reply(key.findIn(outcome.before()) == null ? 201 : 200, outcome.after());
+    }
+
+    @PATCH
+    public Response patch(RoutingContext context) {
+        Call call = Call.of(context);
+        ObjectNode patch = call.body(key.kind().maxBodyBytes);
+        Outcome outcome = control.change(Set.of(), draft -> {
+            Owned<?> old = existingIn(draft.before());
+            call.checkConditions(old::spec);
+            draft.put(
+                    key,
+                    Documents.bind(Documents.mergePatch(Documents.tree(old.ownSpec()), patch), key.kind().specType));
+        });
+        return reply(200, outcome.after());
+    }
+
+    @DELETE
+    public Response delete(RoutingContext context) {
+        boolean hasDisks = key.kind() == ObjectKey.Kind.SUBSYSTEM || key.kind() == ObjectKey.Kind.NAMESPACE;
+        Call call = hasDisks ? Call.of(context, "purge") : Call.of(context);
+        Outcome outcome = control.change(call.flag("purge") ? Set.of(ChangeOption.PURGE) : Set.of(), draft -> {
+            call.checkConditions(() -> specIn(draft.before()));
+            draft.delete(key);
+        });
+        return outcome.kept().isEmpty() ? Response.noContent().build() : Replies.ok(Map.of("kept", outcome.kept()));
+    }
+
+    Response renew(ChangeOption renewal, RoutingContext context) {
+        Call call = Call.of(context);
+        Outcome outcome = control.change(Set.of(renewal), draft -> {
+            call.checkConditions(existingIn(draft.before())::spec);
+            draft.mentions().name(key.namespace());
+        });
+        return reply(200, outcome.after());
+    }
+
+    private Response reply(int status, Configuration config) {
+        Owned<?> object = existingIn(config);
+        return Replies.json(status, new Views(statuses.now()).of(key.subsystem(), object))
+                .header("ETag", Call.tagOf(object.spec()))
+                .build();
+    }
+
+    private @Nullable Record specIn(Configuration config) {
+        Owned<?> object = key.findIn(config);
+        return object == null ? null : object.spec();
+    }
+
+    private Owned<?> existingIn(Configuration config) {
+        return Optional.ofNullable(key.findIn(config)).orElseThrow(() -> ConfigException.notFound(key.toString()));
+    }
+}
