@@ -7,11 +7,11 @@ import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Limits;
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.nvmet.NvmetImport;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.control.ControlPlane;
-import io.nvmeof.control.Outcome;
 import io.nvmeof.volume.ChangeOption;
 import io.nvmeof.volume.NvmetProbe;
 import io.nvmeof.volume.Volumes;
@@ -29,9 +29,17 @@ import java.util.function.Consumer;
 
 /** The whole configuration as one document. */
 @Path("/api/v1/config")
-public record ConfigResource(ControlPlane control, Volumes volumes) {
+public final class ConfigResource {
     @RegisterForReflection
     record Result(boolean dryRun, List<Changes.Change> changes, List<String> warnings) {}
+
+    private final ControlPlane control;
+    private final Volumes volumes;
+
+    ConfigResource(ControlPlane control, Volumes volumes) {
+        this.control = control;
+        this.volumes = volumes;
+    }
 
     @GET
     public Response get(RoutingContext context) {
@@ -61,10 +69,11 @@ public record ConfigResource(ControlPlane control, Volumes volumes) {
             ConfigSpec spec = merge ? Documents.bind(body, ConfigSpec.class) : Documents.bindWhole(body);
             edit = draft -> draft.putConfig(spec, merge);
         }
-        Outcome outcome = control.change(options, draft -> {
+        Consumer<Draft> checked = draft -> {
             call.checkConditions(draft.before()::spec);
             edit.accept(draft);
-        });
+        };
+        Proposal outcome = control.change(options, checked).change();
         Result result = new Result(dryRun, Changes.between(outcome.before(), outcome.after()), outcome.warnings());
         return Replies.json(200, result)
                 .header("ETag", Call.tagOf((dryRun ? outcome.before() : outcome.after()).spec()))

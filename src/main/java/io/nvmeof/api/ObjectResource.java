@@ -24,7 +24,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One configured object, as its URL names it. Conditions are checked inside the change, so that none can race. */
-public record ObjectResource(ObjectKey key, ControlPlane control, Statuses statuses) {
+public final class ObjectResource {
+    private final ObjectKey key;
+    private final ControlPlane control;
+    private final Statuses statuses;
+
+    ObjectResource(ObjectKey key, ControlPlane control, Statuses statuses) {
+        this.key = key;
+        this.control = control;
+        this.statuses = statuses;
+    }
 
     @GET
     public Response get(RoutingContext context) {
@@ -40,7 +49,9 @@ public record ObjectResource(ObjectKey key, ControlPlane control, Statuses statu
             call.checkConditions(() -> specIn(draft.before()));
             draft.put(key, spec);
         });
-        return reply(key.findIn(outcome.before()) == null ? 201 : 200, outcome.after());
+        return reply(
+                key.findIn(outcome.change().before()) == null ? 201 : 200,
+                outcome.change().after());
     }
 
     @PATCH
@@ -54,7 +65,7 @@ public record ObjectResource(ObjectKey key, ControlPlane control, Statuses statu
                     key,
                     Documents.bind(Documents.mergePatch(Documents.tree(old.ownSpec()), patch), key.kind().specType));
         });
-        return reply(200, outcome.after());
+        return reply(200, outcome.change().after());
     }
 
     @DELETE
@@ -74,7 +85,7 @@ public record ObjectResource(ObjectKey key, ControlPlane control, Statuses statu
             call.checkConditions(existingIn(draft.before())::spec);
             draft.mentions().name(key.namespace());
         });
-        return reply(200, outcome.after());
+        return reply(200, outcome.change().after());
     }
 
     private Response reply(int status, Configuration config) {

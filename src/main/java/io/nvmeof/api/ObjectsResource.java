@@ -18,7 +18,14 @@ import org.jboss.resteasy.reactive.RestPath;
 
 /** Where each kind of configured object is found. {@link ObjectResource} gives them all the same verbs. */
 @Path("/api/v1")
-public record ObjectsResource(ControlPlane control, Statuses statuses) {
+public final class ObjectsResource {
+    private final ControlPlane control;
+    private final Statuses statuses;
+
+    ObjectsResource(ControlPlane control, Statuses statuses) {
+        this.control = control;
+        this.statuses = statuses;
+    }
 
     @GET
     @Path("listeners")

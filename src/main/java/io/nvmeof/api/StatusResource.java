@@ -15,26 +15,39 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
-import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.resteasy.reactive.RestPath;
 
 /** What the target has and is doing, as opposed to what it was told. */
 @Path("/api/v1")
-public record StatusResource(
-        Statuses statuses,
-        HostConnections connections,
-        EventHistory history,
-        Surveys surveys,
-        ControlPlane control,
-        Config config) {
+public final class StatusResource {
     @RegisterForReflection
     record Version(String name, String version, String java) {}
+
+    private final Statuses statuses;
+    private final HostConnections connections;
+    private final EventHistory history;
+    private final Surveys surveys;
+    private final ControlPlane control;
+
+    StatusResource(
+            Statuses statuses,
+            HostConnections connections,
+            EventHistory history,
+            Surveys surveys,
+            ControlPlane control) {
+        this.statuses = statuses;
+        this.connections = connections;
+        this.history = history;
+        this.surveys = surveys;
+        this.control = control;
+    }
 
     @GET
     @Path("version")
     public Response version(RoutingContext context) {
         Call.of(context);
-        String release = config.getValue("quarkus.application.version", String.class);
+        String release = ConfigProvider.getConfig().getValue("quarkus.application.version", String.class);
         return Replies.ok(
                 new Version("nvmeof-target", release, Runtime.version().toString()));
     }

@@ -5,7 +5,6 @@ import io.nvmeof.config.edit.ExpiredKeys;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.EventLogger;
-import io.nvmeof.control.KnownDiskRecords;
 import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.LogText;
@@ -87,8 +86,7 @@ final class Lifecycle {
             ControlPlane control,
             ConfigFileWatcher files,
             Transports fabric,
-            Target target,
-            KnownDiskRecords knownDisks) {
+            Target target) {
         files.stop();
         control.close();
         upkeep.shutdown();
@@ -100,10 +98,7 @@ final class Lifecycle {
         if (!Futures.await(fabric.stop(), STOP_PATIENCE)) {
             LOG.warn("Stopping, although not every host could be disconnected");
         }
-        if (quiet) {
-            control.sealDisks();
-        }
-        knownDisks.close();
+        control.finish(quiet);
         eventLog.flush();
     }
 }

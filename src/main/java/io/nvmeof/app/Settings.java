@@ -3,12 +3,14 @@ package io.nvmeof.app;
 import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.nvmeof.config.Fields;
 import io.nvmeof.config.format.Sizes;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.transport.QueueLimits;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -26,7 +28,7 @@ import java.util.stream.Stream;
 /**
  * The {@code NVMEOF_*} settings, checked, with their defaults filled in.
  *
- * @param reactorCpus the CPU of each reactor; empty if they are not pinned
+ *
  * @param memoryBackendBytes how much all memory backends together may hold
  */
 public record Settings(
@@ -35,12 +37,8 @@ public record Settings(
         Optional<String> apiToken,
         Optional<Path> apiTokenFile,
         List<String> configFiles,
-        int reactors,
-        List<Integer> reactorCpus,
-        long bufferPoolBytes,
-        Duration busyPoll,
-        int maxQueues,
-        int maxQueuesPerHost,
+        ReactorSettings reactors,
+        QueueLimits queues,
         long memoryBackendBytes) {
 
     private static final long MIB = 1 << 20;
@@ -55,7 +53,18 @@ public record Settings(
 
     private static final Pattern DURATION = Pattern.compile("(\\d{1,9}) ?(ns|us|µs|ms|s)");
 
-    /** Reads the settings, given each one's text by the name of its environment variable. */
+    /** What this process may use: the container's limits if it has any, or else the machine's size. */
+    record Resources(int processors, long memoryBytes) {
+        static Resources detect() {
+            OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+            return new Resources(Runtime.getRuntime().availableProcessors(), system.getTotalMemorySize());
+        }
+    }
+
+    /**
+     * Reads the settings, given each one's text by the name of its environment variable. A {@code ConfigMapping} would
+     * not name the variable in a refusal, and would take a token with a <code>${</code> in it for an expression.
+     */
     static Settings read(Function<String, Optional<String>> lookUp, Resources resources) {
         Source source = new Source(lookUp);
         Path stateDir = Path.of(source.text("NVMEOF_STATE_DIR").orElse("/var/lib/nvmeof-target"))
@@ -64,57 +73,48 @@ public record Settings(
                 .map(root -> Path.of(root).toAbsolutePath().normalize())
                 .distinct()
                 .toList();
-        List<Integer> cpus = cpus(source.list("NVMEOF_REACTOR_CPUS"));
-        int reactors = source.count(
-                "NVMEOF_REACTORS",
-                cpus.isEmpty() ? defaultReactors(resources) : cpus.size(),
-                1,
-                ReactorSettings.MAX_COUNT);
-        if (!cpus.isEmpty() && cpus.size() != reactors) {
-            throw invalid("NVMEOF_REACTOR_CPUS", "lists " + cpus.size() + " CPUs for " + reactors + " reactors");
-        }
-        long minPool = reactors * BufferPool.MIN_SHARED_BYTES;
-        long pool = source.size(
-                "NVMEOF_BUFFER_POOL_SIZE",
-                Math.clamp(resources.memoryBytes() / 4, minPool, reactors * DEFAULT_POOL_PER_REACTOR));
-        if (pool < minPool || pool > Math.max(minPool, resources.memoryBytes())) {
-            throw invalid(
-                    "NVMEOF_BUFFER_POOL_SIZE",
-                    "must be at least %d MiB for %d reactors, and fit in the %d MiB of memory that this process may use"
-                            .formatted(minPool / MIB, reactors, resources.memoryBytes() / MIB));
-        }
-        int maxQueues = source.count(
-                "NVMEOF_MAX_QUEUES",
-                Math.clamp(resources.memoryBytes() / MEMORY_PER_QUEUE, 2, QueueLimits.DEFAULT.maxQueues()),
-                2,
-                QueueLimits.MOST_QUEUES);
         return new Settings(
                 stateDir,
                 roots.isEmpty() ? List.of(defaultRoot(stateDir)) : roots,
                 source.text("NVMEOF_API_TOKEN"),
                 source.text("NVMEOF_API_TOKEN_FILE").map(file -> Path.of(file).toAbsolutePath()),
                 source.list("NVMEOF_CONFIG_FILE"),
-                reactors,
-                cpus,
-                pool,
-                source.text("NVMEOF_BUSY_POLL").map(Settings::busyPoll).orElse(ReactorSettings.DEFAULT_BUSY_POLL),
-                maxQueues,
-                source.count(
-                        "NVMEOF_MAX_QUEUES_PER_HOST",
-                        QueueLimits.defaultPerHost(maxQueues),
-                        2,
-                        QueueLimits.MOST_QUEUES),
+                reactors(source, resources),
+                queues(source, resources),
                 source.size("NVMEOF_MEMORY_BACKEND_LIMIT", resources.memoryBytes() / 2));
+    }
+
+    private static ReactorSettings reactors(Source source, Resources resources) {
+        long memory = resources.memoryBytes();
+        List<Integer> cpus = cpus(source.list("NVMEOF_REACTOR_CPUS"));
+        // Half of the processors, since the kernel's storage and network work needs the rest.
+        long wanted = Math.min(resources.processors() / 2, memory / 4 / COMFORTABLE_POOL_PER_REACTOR);
+        int fallback = cpus.isEmpty() ? Math.clamp(wanted, 1, MAX_DEFAULT_REACTORS) : cpus.size();
+        int count = source.count("NVMEOF_REACTORS", fallback, 1, ReactorSettings.MAX_COUNT);
+        if (!cpus.isEmpty() && cpus.size() != count) {
+            throw invalid("NVMEOF_REACTOR_CPUS", "lists " + cpus.size() + " CPUs for " + count + " reactors");
+        }
+        long least = count * BufferPool.MIN_SHARED_BYTES;
+        long pool =
+                source.size("NVMEOF_BUFFER_POOL_SIZE", Math.clamp(memory / 4, least, count * DEFAULT_POOL_PER_REACTOR));
+        if (pool < least || pool > Math.max(least, memory)) {
+            String rule =
+                    "must be at least %d MiB for %d reactors, and fit in the %d MiB of memory that this process may use";
+            throw invalid("NVMEOF_BUFFER_POOL_SIZE", rule.formatted(least / MIB, count, memory / MIB));
+        }
+        Optional<Duration> poll = source.text("NVMEOF_BUSY_POLL").map(Settings::busyPoll);
+        return new ReactorSettings(count, pool, poll.orElse(ReactorSettings.DEFAULT_BUSY_POLL), cpus);
+    }
+
+    private static QueueLimits queues(Source source, Resources resources) {
+        int affordable = Math.clamp(resources.memoryBytes() / MEMORY_PER_QUEUE, 2, QueueLimits.DEFAULT.maxQueues());
+        int total = source.count("NVMEOF_MAX_QUEUES", affordable, 2, QueueLimits.MOST_QUEUES);
+        int share = QueueLimits.defaultPerHost(total);
+        return new QueueLimits(total, source.count("NVMEOF_MAX_QUEUES_PER_HOST", share, 2, QueueLimits.MOST_QUEUES));
     }
 
     static Path defaultRoot(Path stateDir) {
         return stateDir.resolve(StateFolder.VOLUMES).normalize();
-    }
-
-    /** Half of the processors, since the kernel's storage and network work needs the rest. */
-    private static int defaultReactors(Resources resources) {
-        long affordable = resources.memoryBytes() / 4 / COMFORTABLE_POOL_PER_REACTOR;
-        return Math.clamp(Math.min(resources.processors() / 2, affordable), 1, MAX_DEFAULT_REACTORS);
     }
 
     private static List<Integer> cpus(List<String> ranges) {
@@ -153,7 +153,7 @@ public record Settings(
     @Override
     public String toString() {
         return "state in %s, storage under %s, %d reactors, %d MiB of buffers"
-                .formatted(stateDir, storageRoots, reactors, bufferPoolBytes / MIB);
+                .formatted(stateDir, storageRoots, reactors.count(), reactors.poolBytes() / MIB);
     }
 
     private record Source(Function<String, Optional<String>> lookUp) {

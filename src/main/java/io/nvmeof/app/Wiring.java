@@ -6,11 +6,8 @@ import io.nvmeof.api.gate.Tokens;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.format.ConfigFiles;
 import io.nvmeof.config.format.Variables;
-import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.control.ControlPlane;
-import io.nvmeof.control.Exports;
-import io.nvmeof.control.KnownDiskRecords;
 import io.nvmeof.control.StateFailures;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.admin.Commands;
@@ -19,7 +16,6 @@ import io.nvmeof.events.LogText;
 import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rdma.RdmaDataPath;
-import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.sys.Clock;
@@ -29,7 +25,6 @@ import io.nvmeof.sys.rdma.NativeLibraries;
 import io.nvmeof.sys.rdma.NativeVerbs;
 import io.nvmeof.tcp.TcpTransport;
 import io.nvmeof.transport.AbsentTransport;
-import io.nvmeof.transport.QueueLimits;
 import io.nvmeof.transport.QueueTable;
 import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.Transports;
@@ -83,7 +78,7 @@ final class Wiring {
                 () -> config.getOptionalValue(name.toLowerCase(Locale.ROOT).replace('_', '.'), String.class));
         return orStop(() -> {
             NativeLibraries.requirePlatform();
-            return Settings.read(lookUp, Resources.detect());
+            return Settings.read(lookUp, Settings.Resources.detect());
         });
     }
 
@@ -105,14 +100,7 @@ final class Wiring {
     @Singleton
     Reactors reactors(Settings settings, EventSink events) {
         return orStop(() -> {
-            var reactors = new Reactors(
-                    new ReactorSettings(
-                            settings.reactors(),
-                            settings.bufferPoolBytes(),
-                            settings.busyPoll(),
-                            settings.reactorCpus()),
-                    Clock.SYSTEM,
-                    events);
+            var reactors = new Reactors(settings.reactors(), Clock.SYSTEM, events);
             reactors.start();
             return reactors;
         });
@@ -134,8 +122,7 @@ final class Wiring {
     @Produces
     @Singleton
     QueueTable queues(Settings settings) {
-        return orStop(() -> new QueueTable(
-                new QueueLimits(settings.maxQueues(), settings.maxQueuesPerHost()), settings.reactors()));
+        return new QueueTable(settings.queues(), settings.reactors().count());
     }
 
     @Produces
@@ -177,28 +164,10 @@ final class Wiring {
 
     @Produces
     @Singleton
-    Exports exports(Volumes volumes, StateFolder state, Target target, EventSink events) {
-        return orStop(() -> new Exports(volumes, state, target, events));
-    }
-
-    @Produces
-    @Singleton
-    KnownDiskRecords knownDisks(Target target, StateFolder state) {
-        return orStop(() -> new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state)));
-    }
-
-    @Produces
-    @Singleton
     ControlPlane controlPlane(
-            Settings settings,
-            StateFolder state,
-            Volumes volumes,
-            Exports exports,
-            Target target,
-            KnownDiskRecords knownDisks,
-            Transports fabric,
-            EventSink events) {
-        var limits = new BackendLimits(settings.memoryBackendBytes(), Descriptors.ofThisProcess(), settings.reactors());
-        return new ControlPlane(state, volumes, exports, target, knownDisks, fabric::apply, events, limits);
+            Settings settings, StateFolder state, Volumes volumes, Target target, Transports fabric, EventSink events) {
+        int reactors = settings.reactors().count();
+        var limits = new BackendLimits(settings.memoryBackendBytes(), Descriptors.ofThisProcess(), reactors);
+        return orStop(() -> new ControlPlane(state, volumes, target, fabric::apply, events, limits));
     }
 }

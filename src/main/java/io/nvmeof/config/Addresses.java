@@ -14,23 +14,23 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** IP addresses and ports as operators write them. */
-final class Addresses {
+public /*?*/ final class Addresses {
     private static final int DEFAULT_PORT = 4420;
     private static final int MAX_PORT = 65_535;
     private static final Pattern ZONE = Pattern.compile("%[\\w.-]{1,15}$");
 
     private Addresses() {}
 
-    static int port(String field, @Nullable Integer port) {
+    public /*?*/ static int port(String field, @Nullable Integer port) {
         return Fields.inRange(field, requireNonNullElse(port, DEFAULT_PORT), 1, MAX_PORT);
     }
 
-    static TransportType transport(@Nullable String written) {
+    public /*?*/ static TransportType transport(@Nullable String written) {
         return written == null ? TransportType.RDMA : Fields.choice("transport", written, TransportType.class);
     }
 
     /** Returns the shortest form. A link-local IPv6 address may end in {@code %interface}. */
-    static String canonical(@Nullable String written) {
+    public /*?*/ static String canonical(@Nullable String written) {
         String text = Fields.required("address", written);
         String bare = text.startsWith("[") && text.endsWith("]") ? text.substring(1, text.length() - 1) : text;
         Matcher zone = ZONE.matcher(bare);
@@ -62,11 +62,11 @@ final class Addresses {
     }
 
     /** Takes a canonical address, and leaves out its interface. */
-    static InetAddress parse(String address) {
+    public /*?*/ static InetAddress parse(String address) {
         return InetAddress.ofLiteral(ZONE.matcher(address).replaceFirst(""));
     }
 
-    static boolean isWildcard(String address) {
+    public /*?*/ static boolean isWildcard(String address) {
         return address.equals("0.0.0.0") || address.equals("::");
     }
 }

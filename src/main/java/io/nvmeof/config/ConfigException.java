@@ -58,19 +58,14 @@ public final class ConfigException extends RuntimeException {
         return new ConfigException(Kind.NOT_FOUND, "there is no " + what);
     }
 
-    /** Runs {@code step}, and puts {@code parent} before the field that a refusal names. */
+    /** Runs {@code step}, and puts {@code parent}, a name or an index such as [2], before the field that a refusal names. */
     public static void within(String parent, Runnable step) {
         try {
             step.run();
         } catch (ConfigException e) {
-            throw e.under(parent);
+            String separator = e.field.isEmpty() || e.field.startsWith("[") ? "" : ".";
+            throw e.kind == Kind.INVALID ? invalid(parent + separator + e.field, e.problem) : e;
         }
-    }
-
-    /** The same refusal, with {@code parent} before its field. Either may be an index, such as {@code [2]}. */
-    public ConfigException under(String parent) {
-        String separator = field.isEmpty() || field.startsWith("[") ? "" : ".";
-        return kind == Kind.INVALID ? invalid(parent + separator + field, problem) : this;
     }
 
     /** Shows an operator's text in a message, cut to a readable length. */

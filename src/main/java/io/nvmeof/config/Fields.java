@@ -36,7 +36,7 @@ public final class Fields {
         return NAME.matcher(text).matches();
     }
 
-    static String name(String field, String name) {
+    public /*?*/ static String name(String field, String name) {
         Secrets.refuseIn(field, name);
         if (!isName(name)) {
             throw invalid(
@@ -58,22 +58,20 @@ public final class Fields {
         return nqn;
     }
 
-    static String text(String field, String text, int maxBytes) {
+    public /*?*/ static String text(String field, String text, int maxBytes) {
         int bytes = text.getBytes(UTF_8).length;
         if (bytes == 0 || bytes > maxBytes) {
             throw invalid(field, "must be 1 to " + maxBytes + " bytes of UTF-8, not " + bytes);
         }
-        for (int i = 0; i < text.length(); ) {
-            int c = text.codePointAt(i);
+        for (int c : text.codePoints().toArray()) {
             if (Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE) {
                 throw invalid(field, "must not contain the character U+%04X".formatted(c));
             }
-            i += Character.charCount(c);
         }
         return text;
     }
 
-    static String ascii(String field, String text, int maxLength) {
+    public /*?*/ static String ascii(String field, String text, int maxLength) {
         if (text.isEmpty() || text.length() > maxLength || !text.chars().allMatch(c -> c >= ' ' && c <= '~')) {
             throw invalid(field, quote(text) + " must be 1 to " + maxLength + " printable ASCII characters");
         }
@@ -81,7 +79,7 @@ public final class Fields {
     }
 
     /** Refuses a body whose own name differs from the one in its URL. */
-    static <T> void matches(String field, @Nullable T inBody, T inUrl) {
+    public /*?*/ static <T> void matches(String field, @Nullable T inBody, T inUrl) {
         if (inBody != null && !inBody.equals(inUrl)) {
             throw invalid(field, quote(inBody.toString()) + " differs from " + quote(inUrl.toString()) + " in the URL");
         }

@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** Hands each configuration to the target, and makes anew only the subsystems that have changed. It waits for no disk. */
-final class CatalogPublisher {
+public /*?*/ final class CatalogPublisher {
     private final Target target;
     private final Exports exports;
 
@@ -40,26 +40,26 @@ final class CatalogPublisher {
      * @param inForce no command starts under the old rules
      * @param revoked the writes that they allowed and the new ones forbid have ended, which a hung disk prevents
      */
-    record Publication(CompletableFuture<Void> inForce, CompletableFuture<Void> revoked) {}
+    public /*?*/ record Publication(CompletableFuture<Void> inForce, CompletableFuture<Void> revoked) {}
 
-    CatalogPublisher(Target target, Exports exports) {
+    public /*?*/ CatalogPublisher(Target target, Exports exports) {
         this.target = target;
         this.exports = exports;
     }
 
     /** Every namespace must have its export by now. */
-    synchronized Publication publish(Configuration config) {
+    public /*?*/ synchronized Publication publish(Configuration config) {
         published = config;
         // After a lockout, the writes to wait for are those that it forbade.
         return new Publication(apply(), lockouts.isEmpty() ? target.lastRevocation() : target.allRevocations());
     }
 
-    synchronized CompletableFuture<Void> allRevocations() {
+    public /*?*/ synchronized CompletableFuture<Void> allRevocations() {
         return target.allRevocations();
     }
 
     /** Keeps hosts out until a change has ended, in whatever way. Returns false, and does nothing, if they all are out already. */
-    synchronized boolean lockOut(Set<ObjectKey> hosts, CompletableFuture<?> change) {
+    public /*?*/ synchronized boolean lockOut(Set<ObjectKey> hosts, CompletableFuture<?> change) {
         if (lockedOut().containsAll(hosts)) {
             return false;
         }
@@ -123,7 +123,7 @@ final class CatalogPublisher {
     }
 
     /** The interface of a link-local listener may come late, or return with another index. */
-    synchronized void followInterfaces() {
+    public /*?*/ synchronized void followInterfaces() {
         if (!scopes.isEmpty() && !scopes.equals(TargetObjects.scopes(published))) {
             var _ = apply();
         }

@@ -10,6 +10,7 @@ import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.config.store.ConfigStore;
+import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.EventSink;
@@ -71,18 +72,17 @@ public final class ControlPlane {
     public ControlPlane(
             StateFolder state,
             Volumes volumes,
-            Exports exports,
             Target target,
-            KnownDiskRecords knownDisks,
             Function<List<WantedListener>, CompletableFuture<Void>> binder,
             EventSink events,
             BackendLimits limits) {
         this.volumes = volumes;
-        this.exports = exports;
-        this.knownDisks = knownDisks;
+
         this.binder = binder;
         this.limits = limits;
         store = new ConfigStore(state);
+        exports = new Exports(volumes, state, target, events);
+        knownDisks = new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state));
         changeLog = new ChangeLog(events);
         catalog = new CatalogPublisher(target, exports);
         runner = new ChangeRunner(state::silence, catalog);
@@ -90,6 +90,10 @@ public final class ControlPlane {
 
     public Configuration configuration() {
         return configuration;
+    }
+
+    public /*?*/ Exports exports() {
+        return exports;
     }
 
     /** Whether the stored configuration is in force and the service is not stopping. */
@@ -161,7 +165,7 @@ public final class ControlPlane {
         try (Handover handover = Provisioning.prepare(volumes, claim, options, proposal)) {
             if (options.contains(ChangeOption.DRY_RUN)) {
                 exports.pauseReservations(proposal).forEach(Runnable::run);
-                Outcome outcome = Outcome.of(handover.complete(proposal), List.of());
+                Outcome outcome = new Outcome(handover.complete(proposal), List.of());
                 return () -> outcome;
             }
             Stored stored;
@@ -222,7 +226,7 @@ public final class ControlPlane {
         }
         stored.due.await();
         saveDisksIfPossible();
-        return Outcome.of(stored.change, kept);
+        return new Outcome(stored.change, kept);
     }
 
     /** Takes a storage root, and what is mounted in it, as the one in which files may be made. */
@@ -263,10 +267,17 @@ public final class ControlPlane {
         closed = true;
     }
 
-    /** Once no host can write any more. */
-    public void sealDisks() {
-        volumes.sealAtStop();
-        saveDisksIfPossible();
+    /**
+     * Writes for the last time.
+     *
+     * @param quiet whether no host can write any more, so that it can be noted how each disk is left
+     */
+    public void finish(boolean quiet) {
+        if (quiet) {
+            volumes.sealAtStop();
+            saveDisksIfPossible();
+        }
+        knownDisks.close();
     }
 
     private void save(Configuration after) {

@@ -12,28 +12,28 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a volume to the namespace that hosts see, and to its reservations, for as long as the volume lasts. */
-final class Export implements Volume.User {
-    enum State {
+public /*?*/ final class Export implements Volume.User {
+    public /*?*/ enum State {
         DISABLED,
         AVAILABLE,
         UNAVAILABLE
     }
 
     /** @param reason null if all is well */
-    record Status(State state, @Nullable String reason) {}
+    public /*?*/ record Status(State state, @Nullable String reason) {}
 
-    final Volume volume;
-    final ReservationRecords.Entry record;
+    public /*?*/ final Volume volume;
+    public /*?*/ final ReservationRecords.Entry record;
 
     /** Null while disabled. */
-    final @Nullable Namespace namespace;
+    public /*?*/ final @Nullable Namespace namespace;
 
     private final EventSink events;
 
     /** What hosts and the operator were last told; null before the first try to open the volume has ended. */
     private @Nullable Status told;
 
-    Export(Volume volume, ReservationRecords.Entry record, Target target, EventSink events) {
+    public /*?*/ Export(Volume volume, ReservationRecords.Entry record, Target target, EventSink events) {
         this.volume = volume;
         this.record = record;
         this.events = events;
@@ -41,7 +41,7 @@ final class Export implements Volume.User {
         namespace = disk.enabled() ? target.newNamespace(TargetObjects.namespace(disk), record.reservations()) : null;
     }
 
-    Status status() {
+    public /*?*/ Status status() {
         Volume.Status backend = volume.status();
         String damage = record.damage();
         if (namespace == null) {

@@ -1,6 +1,5 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.Configuration;
 import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.volume.Handover.KeptFile;
 import java.util.List;
@@ -10,8 +9,4 @@ import java.util.List;
  *
  * @param kept the files that a purge did not delete
  */
-public record Outcome(Configuration before, Configuration after, List<String> warnings, List<KeptFile> kept) {
-    static Outcome of(Proposal change, List<KeptFile> kept) {
-        return new Outcome(change.before(), change.after(), change.warnings(), kept);
-    }
-}
+public record Outcome(Proposal change, List<KeptFile> kept) {}

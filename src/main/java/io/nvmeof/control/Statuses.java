@@ -9,10 +9,10 @@ import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Target;
-import io.nvmeof.core.catalog.Route;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.transport.DeviceStatus;
@@ -22,11 +22,10 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads back what the fabric, the target and the backends are doing. It takes no lock and touches no disk. */
@@ -75,7 +74,7 @@ public final class Statuses {
     /** Hosts are named by their identifiers. Their keys are left out. */
     public record OfReservations(
             @Nullable String type, @Nullable UUID holder, List<UUID> registrants, boolean persistent) {
-        static @Nullable OfReservations of(ReservationState state) {
+        public /*?*/ static @Nullable OfReservations of(ReservationState state) {
             String type = state.type() == null ? null : Fields.label(state.type());
             return state.keys().isEmpty()
                     ? null
@@ -109,8 +108,8 @@ public final class Statuses {
     private final Transports fabric;
     private final Target target;
 
-    Statuses(Exports exports, Transports fabric, Target target) {
-        this.exports = exports;
+    public /*?*/ Statuses(ControlPlane control, Transports fabric, Target target) {
+        exports = control.exports();
         this.fabric = fabric;
         this.target = target;
     }
@@ -120,7 +119,7 @@ public final class Statuses {
     }
 
     public List<OfDevice> devices() {
-        Map<String, Long> connections = connectionsBy(route -> requireNonNullElse(route.device(), ""));
+        Map<Object, Long> connections = countConnections();
         return fabric.status().devices().stream()
                 .map(device -> new OfDevice(
                         device.name(),
@@ -136,9 +135,17 @@ public final class Statuses {
                 .toList();
     }
 
-    private Map<String, Long> connectionsBy(Function<Route, String> name) {
-        return target.controllers().stream()
-                .collect(Collectors.groupingBy(controller -> name.apply(controller.route()), Collectors.counting()));
+    /** By the key of each listener, subsystem and host, and by the name of each device. */
+    private Map<Object, Long> countConnections() {
+        Map<Object, Long> counts = new HashMap<>();
+        for (ControllerStatus controller : target.controllers()) {
+            String nqn = controller.subsystemNqn();
+            counts.merge(ObjectKey.ofListener(controller.route().listener()), 1L, Long::sum);
+            counts.merge(ObjectKey.ofSubsystem(nqn), 1L, Long::sum);
+            counts.merge(ObjectKey.ofHost(nqn, controller.hostNqn()), 1L, Long::sum);
+            counts.merge(requireNonNullElse(controller.route().device(), ""), 1L, Long::sum);
+        }
+        return counts;
     }
 
     /** In no order. */
@@ -160,9 +167,7 @@ public final class Statuses {
     /** The statuses for one reply. It counts the connections once, when first asked. */
     public final class Snapshot {
         private final TransportStatus fabricStatus = fabric.status();
-        private @Nullable Map<String, Map<String, Long>> connections;
-
-        private @Nullable Map<String, Long> connectionsByListener;
+        private @Nullable Map<Object, Long> connections;
 
         private Snapshot() {}
 
@@ -173,7 +178,7 @@ public final class Statuses {
                             status.state().label(),
                             status.reason(),
                             status.children().stream().map(Child::new).toList(),
-                            connectionsOf(config),
+                            connectionsOf(ObjectKey.ofListener(config.name())),
                             status.connections(),
                             status.probe() == null
                                     ? null
@@ -186,17 +191,13 @@ public final class Statuses {
         }
 
         public OfSubsystem of(SubsystemConfig config) {
-            return new OfSubsystem(
-                    connectionsByHost(config.nqn()).values().stream()
-                            .mapToLong(n -> n)
-                            .sum(),
-                    config.file());
+            return new OfSubsystem(connectionsOf(ObjectKey.ofSubsystem(config.nqn())), config.file());
         }
 
         public OfHost of(String nqn, HostConfig config) {
             HostKeys keys = config.keys();
             return new OfHost(
-                    connectionsByHost(nqn).getOrDefault(config.hostNqn(), 0L),
+                    connectionsOf(ObjectKey.ofHost(nqn, config.hostNqn())),
                     keys.host() != null,
                     keys.controller() != null,
                     keys.retired().stream()
@@ -226,21 +227,11 @@ public final class Statuses {
                     config.file());
         }
 
-        private long connectionsOf(ListenerConfig listener) {
-            if (connectionsByListener == null) {
-                connectionsByListener = connectionsBy(Route::listener);
-            }
-            return connectionsByListener.getOrDefault(listener.name(), 0L);
-        }
-
-        private Map<String, Long> connectionsByHost(String nqn) {
+        private long connectionsOf(ObjectKey key) {
             if (connections == null) {
-                connections = target.controllers().stream()
-                        .collect(Collectors.groupingBy(
-                                ControllerStatus::subsystemNqn,
-                                Collectors.groupingBy(ControllerStatus::hostNqn, Collectors.counting())));
+                connections = countConnections();
             }
-            return connections.getOrDefault(nqn, Map.of());
+            return connections.getOrDefault(key, 0L);
         }
     }
 }

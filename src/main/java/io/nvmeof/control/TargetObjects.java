@@ -54,12 +54,12 @@ public final class TargetObjects {
                 disk.backend().knownBytes());
     }
 
-    static Namespaces.Member member(Namespace namespace, NamespaceConfig config) {
+    public /*?*/ static Namespaces.Member member(Namespace namespace, NamespaceConfig config) {
         return new Namespaces.Member(
                 namespace, config.anaGroup(), config.hosts() == null ? null : Set.copyOf(config.hosts()));
     }
 
-    static Subsystem subsystem(SubsystemConfig config, Namespaces namespaces) {
+    public /*?*/ static Subsystem subsystem(SubsystemConfig config, Namespaces namespaces) {
         return new Subsystem(
                 config.nqn(),
                 config.serial(),
@@ -90,7 +90,7 @@ public final class TargetObjects {
     }
 
     /** The interfaces of each listener that has a link-local address; none while no interface fits. */
-    static Map<String, SortedSet<Integer>> scopes(Configuration config) {
+    public /*?*/ static Map<String, SortedSet<Integer>> scopes(Configuration config) {
         Map<String, SortedSet<Integer>> scopes = new HashMap<>();
         for (ListenerConfig listener : config.listeners().values()) {
             ListenAddress address = ListenAddress.parse(listener.address());
@@ -101,7 +101,7 @@ public final class TargetObjects {
         return scopes;
     }
 
-    static Portal portal(ListenerConfig listener, Map<String, SortedSet<Integer>> scopes) {
+    public /*?*/ static Portal portal(ListenerConfig listener, Map<String, SortedSet<Integer>> scopes) {
         SortedSet<Integer> interfaces = scopes.getOrDefault(listener.name(), Collections.emptySortedSet());
         return new Portal(
                 listener.name(),
@@ -112,7 +112,7 @@ public final class TargetObjects {
                 listener.anaStates());
     }
 
-    static Referral referral(ReferralConfig config) {
+    public /*?*/ static Referral referral(ReferralConfig config) {
         return new Referral(
                 config.portId(),
                 config.transport(),

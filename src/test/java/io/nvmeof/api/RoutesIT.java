@@ -113,6 +113,9 @@ final class RoutesIT extends ApiTest {
         assertProblem(put("/config?format=spdk", "{}"), 400, "format");
         assertProblem(send("POST", S, "{}"), 405, "no route");
         assertProblem(send("GET", "/nothing", ""), 404, "no route");
+        assertThat(send("DELETE", S + "/hosts", "").body()).contains("no route");
+        assertThat(send("DELETE", S + "/hosts/h/more", "").body()).contains("no route");
+        assertThat(send("GET", S, "").status()).isEqualTo(200);
         assertProblem(
                 put(NS + 1, "{'backend': {'type': 'memory', 'size': '2GiB'}}"), 409, "NVMEOF_MEMORY_BACKEND_LIMIT");
         assertProblem(put("/listeners/a", " ".repeat(1 << 20) + "{}"), 413, "65536");

@@ -3,6 +3,7 @@ package io.nvmeof.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nvmeof.app.Settings.Resources;
 import io.nvmeof.config.ConfigException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,18 +28,18 @@ class SettingsTest {
     void theDefaultsFollowTheContainersLimits() {
         Settings large = read(Map.of(), SERVER);
         assertThat(large.storageRoots()).containsExactly(Path.of("/var/lib/nvmeof-target/volumes"));
-        assertThat(large.reactors()).isEqualTo(8);
-        assertThat(large.bufferPoolBytes()).isEqualTo(512 << 20);
+        assertThat(large.reactors().count()).isEqualTo(8);
+        assertThat(large.reactors().poolBytes()).isEqualTo(512 << 20);
         Settings small = read(Map.of(), new Resources(32, 128 << 20));
-        assertThat(small.reactors()).isEqualTo(2);
-        assertThat(small.bufferPoolBytes()).isEqualTo(32 << 20);
-        assertThat(small.maxQueues()).isEqualTo(128);
-        assertThat(small.maxQueuesPerHost()).isEqualTo(96);
+        assertThat(small.reactors().count()).isEqualTo(2);
+        assertThat(small.reactors().poolBytes()).isEqualTo(32 << 20);
+        assertThat(small.queues().maxQueues()).isEqualTo(128);
+        assertThat(small.queues().maxQueuesPerHost()).isEqualTo(96);
     }
 
     @Test
     void aHostGetsThreeQuartersOfAStatedTotalOfQueues() {
-        assertThat(read(Map.of("NVMEOF_MAX_QUEUES", "256"), SERVER).maxQueuesPerHost())
+        assertThat(read(Map.of("NVMEOF_MAX_QUEUES", "256"), SERVER).queues().maxQueuesPerHost())
                 .isEqualTo(192);
     }
 
@@ -58,9 +59,9 @@ class SettingsTest {
                         "secret\n"),
                 SERVER);
         assertThat(settings.storageRoots()).containsExactly(Path.of("/a"), Path.of("/b"));
-        assertThat(settings.reactorCpus()).containsExactly(2, 3, 4, 8);
-        assertThat(settings.reactors()).isEqualTo(4);
-        assertThat(settings.busyPoll()).isEqualTo(Duration.ofMillis(2));
+        assertThat(settings.reactors().cpus()).containsExactly(2, 3, 4, 8);
+        assertThat(settings.reactors().count()).isEqualTo(4);
+        assertThat(settings.reactors().busyPoll()).isEqualTo(Duration.ofMillis(2));
         assertThat(settings.apiToken()).contains("secret");
         assertThat(settings.toString()).doesNotContain("secret");
     }

@@ -7,7 +7,6 @@ import io.nvmeof.config.Configuration;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.format.ConfigFiles;
 import io.nvmeof.config.format.Variables;
-import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.control.watch.QuietTime;
@@ -45,7 +44,7 @@ final class RigNode {
     final VolumeControls disks;
     private final Storage storage = Storage.onThreads(rig.reactors);
     private final Volumes volumes;
-    private final KnownDiskRecords knownDisks;
+
     private final ControlPlane control;
     private final ConfigFileWatcher watcher;
 
@@ -55,13 +54,11 @@ final class RigNode {
         state = StateFolder.open(stateFolder);
         volumes = new Volumes(storage, new StorageRoots(roots, List.of()), state, events);
         disks = new VolumeControls(volumes);
-        knownDisks = new KnownDiskRecords(rig.target.knownDisks(), new KnownDisksFile(state));
+
         control = new ControlPlane(
                 state,
                 volumes,
-                new Exports(volumes, state, rig.target, events),
                 rig.target,
-                knownDisks,
                 _ -> CompletableFuture.completedFuture(null),
                 events,
                 new BackendLimits(0, Descriptors.ofThisProcess(), 2));
@@ -131,7 +128,7 @@ final class RigNode {
     void stop() throws IOException {
         control.close();
         await(rig.target.drain());
-        run(control::sealDisks);
+        run(() -> control.finish(true));
         crash();
     }
 
@@ -141,7 +138,7 @@ final class RigNode {
         awaitDisks();
         rig.removeDevice();
         await(disks.drop());
-        knownDisks.close();
+        control.finish(false);
         storage.close();
         rig.close();
         state.close();

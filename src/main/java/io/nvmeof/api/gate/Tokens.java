@@ -1,5 +1,6 @@
 package io.nvmeof.api.gate;
 
+import static io.nvmeof.config.ConfigException.conflict;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nvmeof.config.ConfigException;
@@ -45,15 +46,6 @@ public final class Tokens {
         }
     }
 
-    /** The file could be read, and what it holds lets nobody in. */
-    private static final class NoTokensException extends IOException {
-        private static final long serialVersionUID = 1;
-
-        NoTokensException(String reason) {
-            super(reason);
-        }
-    }
-
     private final Optional<String> fixed;
     private final Optional<Path> file;
     private final AtomicBoolean fileUsable = new AtomicBoolean(true);
@@ -65,7 +57,7 @@ public final class Tokens {
         this.file.ifPresent(path -> {
             try {
                 read(path);
-            } catch (IOException e) {
+            } catch (IOException | ConfigException e) {
                 throw ConfigException.invalid("NVMEOF_API_TOKEN_FILE", cannotUse(path, e));
             }
         });
@@ -93,23 +85,24 @@ public final class Tokens {
             try {
                 tokens.addAll(read(file.get()));
                 fileUsable.set(true);
-            } catch (IOException e) {
+            } catch (IOException | ConfigException e) {
                 if (fileUsable.getAndSet(false)) {
                     LOG.warn(cannotUse(file.get(), e));
                 }
-                return new Valid(tokens, e instanceof NoSuchFileException || e instanceof NoTokensException);
+                return new Valid(tokens, e instanceof NoSuchFileException || e instanceof ConfigException);
             }
         }
         return new Valid(tokens, true);
     }
 
+    /** Refuses a file that can be read, and lets nobody in. */
     private static List<String> read(Path path) throws IOException {
         byte[] bytes;
         try (InputStream in = Files.newInputStream(path)) {
             bytes = in.readNBytes(MAX_FILE_BYTES + 1);
         }
         if (bytes.length > MAX_FILE_BYTES) {
-            throw new NoTokensException("it is larger than " + MAX_FILE_BYTES + " bytes");
+            throw conflict("it is larger than " + MAX_FILE_BYTES + " bytes");
         }
         List<String> tokens = new UnicodeReader(new ByteArrayInputStream(bytes))
                 .readAllLines().stream()
@@ -117,12 +110,13 @@ public final class Tokens {
                         .filter(line -> !line.isEmpty() && !line.startsWith("#"))
                         .toList();
         if (tokens.isEmpty()) {
-            throw new NoTokensException("it holds no token");
+            throw conflict("it holds no token");
         }
         return tokens;
     }
 
-    private static String cannotUse(Path path, IOException e) {
-        return "cannot use the token file " + path + ": " + IoErrors.reason(e);
+    private static String cannotUse(Path path, Exception e) {
+        return "cannot use the token file " + path + ": "
+                + (e instanceof IOException io ? IoErrors.reason(io) : e.getMessage());
     }
 }

@@ -16,7 +16,7 @@ public final class Mentions {
     private final Set<String> subsystems = new HashSet<>();
     private boolean everything;
 
-    void put(NamespaceKey key, NamespaceSpec spec) {
+    public /*?*/ void put(NamespaceKey key, NamespaceSpec spec) {
         stated.put(key, spec);
     }
 
@@ -24,11 +24,11 @@ public final class Mentions {
         named.add(key);
     }
 
-    void allOf(String nqn) {
+    public /*?*/ void allOf(String nqn) {
         subsystems.add(nqn);
     }
 
-    void all() {
+    public /*?*/ void all() {
         everything = true;
     }
 

@@ -25,16 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Completes what a file says about an object that it did not make. A field that the file leaves out keeps its value, over
  * every reload, since its default may be wider. Once the file has stated a field, the field is the file's.
  */
-final class Takeovers {
-    private final Draft draft;
-    private final String file;
+public /*?*/ record Takeovers(Draft draft, String file) {
 
-    Takeovers(Draft draft, String file) {
-        this.draft = draft;
-        this.file = file;
-    }
-
-    ListenerSpec listener(String name, ListenerSpec stated) {
+    public /*?*/ ListenerSpec listener(String name, ListenerSpec stated) {
         return takeOver(
                 ObjectKey.ofListener(name),
                 stated,
@@ -42,7 +35,7 @@ final class Takeovers {
                 old -> ListenerConfig.from(name, stated, old, file));
     }
 
-    ReferralSpec referral(String name, ReferralSpec stated) {
+    public /*?*/ ReferralSpec referral(String name, ReferralSpec stated) {
         return takeOver(
                 ObjectKey.ofReferral(name),
                 stated,
@@ -51,7 +44,7 @@ final class Takeovers {
     }
 
     /** Returns the subsystem's own fields. */
-    SubsystemSpec subsystem(String nqn, SubsystemSpec withMembers) {
+    public /*?*/ SubsystemSpec subsystem(String nqn, SubsystemSpec withMembers) {
         ObjectKey key = ObjectKey.ofSubsystem(nqn);
         SubsystemSpec stated = withMembers.withMembers(null, null);
         SubsystemConfig present = draft.subsystems.get(nqn);
@@ -68,7 +61,7 @@ final class Takeovers {
         return complete(key, stated);
     }
 
-    NamespaceSpec namespace(ObjectKey key, NamespaceSpec stated) {
+    public /*?*/ NamespaceSpec namespace(ObjectKey key, NamespaceSpec stated) {
         NamespaceKey place = key.namespace();
         return takeOver(
                 key,
@@ -77,7 +70,7 @@ final class Takeovers {
                 old -> NamespaceConfig.from(place.nsid(), stated, old, file));
     }
 
-    HostSpec host(ObjectKey key, HostSpec stated) {
+    public /*?*/ HostSpec host(ObjectKey key, HostSpec stated) {
         HostSpec keyless = stated.withKeys(null, null);
         HostConfig present = draft.before().host(key.subsystem(), key.name());
         return takeOver(key, keyless, present, old -> HostConfig.from(key.name(), keyless, old, draft.now, file))

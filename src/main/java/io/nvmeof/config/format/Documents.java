@@ -134,14 +134,11 @@ public final class Documents {
             }
             return requireObject(MAPPER.readTree(json));
         } catch (StreamConstraintsException e) {
-            throw invalid(
-                    "",
-                    "the document has a name or a value that is too long; a value may have " + Limits.VALUE_CHARS
-                            + " characters");
+            throw invalid("", "a name or a value is too long; a value may have " + Limits.VALUE_CHARS + " characters");
         } catch (JsonProcessingException e) {
             throw invalid(
                     "",
-                    "not valid JSON" + at(e.getLocation()) + ": "
+                    "not valid JSON" + at(e.getLocation())
                             + e.getOriginalMessage().replace(REDACTED_SOURCE, ""));
         } catch (IOException e) {
             throw invalid("", "not valid JSON: " + e.getMessage());
@@ -172,11 +169,11 @@ public final class Documents {
         }
     }
 
-    private static String at(@Nullable JsonLocation location) {
-        return location == null ? "" : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
+    private static String at(@Nullable JsonLocation place) {
+        return place == null ? ": " : " at line %d, column %d: ".formatted(place.getLineNr(), place.getColumnNr());
     }
 
-    static ObjectNode requireObject(@Nullable JsonNode tree) {
+    public /*?*/ static ObjectNode requireObject(@Nullable JsonNode tree) {
         if (tree instanceof ObjectNode object) {
             return object;
         }
@@ -186,7 +183,7 @@ public final class Documents {
     }
 
     /** Replaces every text under {@code node}, in place, and names the field in a refusal. Passes over a status. */
-    static JsonNode replaceTexts(JsonNode node, UnaryOperator<String> replace) {
+    public /*?*/ static JsonNode replaceTexts(JsonNode node, UnaryOperator<String> replace) {
         if (node instanceof ObjectNode object) {
             for (Map.Entry<String, JsonNode> field : object.properties()) {
                 if (!field.getKey().equals("status")) {
@@ -196,11 +193,8 @@ public final class Documents {
             }
         } else if (node instanceof ArrayNode list) {
             for (int i = 0; i < list.size(); i++) {
-                try {
-                    list.set(i, replaceTexts(list.get(i), replace));
-                } catch (ConfigException e) {
-                    throw e.under("[" + i + "]");
-                }
+                int index = i;
+                ConfigException.within("[" + i + "]", () -> list.set(index, replaceTexts(list.get(index), replace)));
             }
         } else if (node.isTextual()) {
             String text = replace.apply(node.textValue());

@@ -68,7 +68,7 @@ public final class YamlDocuments {
         }
     }
 
-    static boolean isNothing(JsonNode node) {
+    public /*?*/ static boolean isNothing(JsonNode node) {
         return node instanceof Nothing;
     }
 

@@ -14,7 +14,7 @@ import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.scanner.ScannerException;
 
 /** Names the slips of people who type or paste YAML, which the parser takes for something else. */
-final class YamlSlips {
+public /*?*/ final class YamlSlips {
     private static final String ODD_SPACE = "[\\p{Zs}&&[^ ]]";
     private static final String ODD_SPACE_ADVICE =
             "has a no-break space, as pasted text often does, where YAML needs a plain space";
@@ -28,14 +28,14 @@ final class YamlSlips {
 
     private YamlSlips() {}
 
-    static ConfigException at(Mark mark, String problem) {
+    public /*?*/ static ConfigException at(Mark mark, String problem) {
         return invalid(
                 "",
                 "not valid YAML at line %d, column %d: %s"
                         .formatted(mark.getLine() + 1, mark.getColumn() + 1, problem));
     }
 
-    static ConfigException explain(MarkedYAMLException failure, byte[] yaml) {
+    public /*?*/ static ConfigException explain(MarkedYAMLException failure, byte[] yaml) {
         Mark mark = failure.getProblemMark();
         String problem = failure.getProblem();
         int oddLine = lineWithOddSpace(yaml, mark.getLine() + 1);
@@ -77,7 +77,7 @@ final class YamlSlips {
         }
     }
 
-    static void checkName(ScalarEvent name) {
+    public /*?*/ static void checkName(ScalarEvent name) {
         // A key ends in a colon, so without quotes it is read as the name of a field.
         if (Secrets.holdsKey(name.getValue())) {
             throw invalid("", "line " + (name.getStartMark().getLine() + 1) + " " + Secrets.MISPLACED);
@@ -88,7 +88,7 @@ final class YamlSlips {
     }
 
     /** Without quotes, a line that lacks its dash joins the line above, and so does all that follows a comma. */
-    static void checkValue(String field, ScalarEvent value) {
+    public /*?*/ static void checkValue(String field, ScalarEvent value) {
         if (!value.isPlain()) {
             return;
         }

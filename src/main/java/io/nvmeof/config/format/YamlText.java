@@ -14,7 +14,7 @@ import org.yaml.snakeyaml.scanner.Constant;
 import org.yaml.snakeyaml.scanner.ScannerImpl;
 
 /** Feeds SnakeYAML's parser, and bounds the two things that it gathers before it gives an event. */
-final class YamlText {
+public /*?*/ final class YamlText {
     private static final int MAX_DIRECTIVES = 16;
 
     private final StreamReader stream;
@@ -23,11 +23,11 @@ final class YamlText {
         stream = new StreamReader(new BoundedLookAhead(decode(yaml)));
     }
 
-    static Reader decode(byte[] yaml) {
+    public /*?*/ static Reader decode(byte[] yaml) {
         return new UnicodeReader(new ByteArrayInputStream(yaml));
     }
 
-    static Parser parser(byte[] yaml) {
+    public /*?*/ static Parser parser(byte[] yaml) {
         LoaderOptions options = new LoaderOptions();
         options.setCodePointLimit(Limits.DOCUMENT_BYTES);
         return new ParserImpl(new ScannerImpl(new YamlText(yaml).stream, options));

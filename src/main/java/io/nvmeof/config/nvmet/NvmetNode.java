@@ -18,13 +18,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A place in a file of nvmetcli. It remembers which fields were read, so that none is passed over in silence. */
-final class NvmetNode {
+public /*?*/ final class NvmetNode {
     private final String path;
     private final JsonNode json;
     private final Set<String> read = new HashSet<>();
     private final Map<String, List<NvmetNode>> children = new LinkedHashMap<>();
 
-    NvmetNode(String path, JsonNode json) {
+    public /*?*/ NvmetNode(String path, JsonNode json) {
         if (!json.isObject() && !isAbsent(json)) {
             throw invalid(path, "must be an object");
         }
@@ -36,33 +36,33 @@ final class NvmetNode {
         return node.isMissingNode() || node.isNull();
     }
 
-    String path() {
+    public /*?*/ String path() {
         return path;
     }
 
-    String pathOf(String field) {
+    public /*?*/ String pathOf(String field) {
         return path.isEmpty() ? field : path + "." + field;
     }
 
-    boolean has(String field) {
+    public /*?*/ boolean has(String field) {
         return json.has(field);
     }
 
-    boolean isList(String field) {
+    public /*?*/ boolean isList(String field) {
         return json.path(field).isArray();
     }
 
-    NvmetNode group(String field) {
+    public /*?*/ NvmetNode group(String field) {
         read.add(field);
         return children.computeIfAbsent(field, _ -> List.of(new NvmetNode(pathOf(field), json.path(field))))
                 .getFirst();
     }
 
-    List<NvmetNode> objects(String field) {
+    public /*?*/ List<NvmetNode> objects(String field) {
         return children.computeIfAbsent(field, _ -> list(field, NvmetNode::new));
     }
 
-    List<String> texts(String field) {
+    public /*?*/ List<String> texts(String field) {
         return list(field, (at, node) -> Fields.required(at, text(at, node)));
     }
 
@@ -79,7 +79,7 @@ final class NvmetNode {
 
     /** The value without its padding, or null if the kernel had none. */
     @Nullable
-    String text(String field) {
+    public /*?*/ String text(String field) {
         read.add(field);
         return text(pathOf(field), json.path(field));
     }
@@ -92,28 +92,28 @@ final class NvmetNode {
         return text.isEmpty() || text.equals("(null)") ? null : text;
     }
 
-    String requiredText(String field) {
+    public /*?*/ String requiredText(String field) {
         return Fields.required(pathOf(field), text(field));
     }
 
     /** The value in lower case, or {@code fallback}. */
-    String word(String field, String fallback) {
+    public /*?*/ String word(String field, String fallback) {
         String text = text(field);
         return text == null ? fallback : text.toLowerCase(Locale.ROOT);
     }
 
     @Nullable
-    Integer integer(String field) {
+    public /*?*/ Integer integer(String field) {
         String text = text(field);
         return text == null ? null : Fields.integer(pathOf(field), text);
     }
 
-    boolean flag(String field) {
+    public /*?*/ boolean flag(String field) {
         return Fields.flag(pathOf(field), word(field, "0"));
     }
 
     /** Runs a check of this target's own, and puts a refusal down to this place in the file. */
-    <T> T check(Supplier<T> read) {
+    public /*?*/ <T> T check(Supplier<T> read) {
         try {
             return read.get();
         } catch (ConfigException e) {
@@ -122,18 +122,18 @@ final class NvmetNode {
     }
 
     /** Marks fields that mean nothing here as read. */
-    void ignore(String... fields) {
+    public /*?*/ void ignore(String... fields) {
         read.addAll(List.of(fields));
     }
 
     /** Leaves this object out of {@link #unread}, for when it is dropped as a whole. */
-    void ignoreAll() {
+    public /*?*/ void ignoreAll() {
         json.fieldNames().forEachRemaining(read::add);
         children.clear();
     }
 
     /** The paths of the fields, here and below, that nothing has read. */
-    Stream<String> unread() {
+    public /*?*/ Stream<String> unread() {
         Stream<String> own = json.propertyStream()
                 .map(Map.Entry::getKey)
                 .filter(field -> !read.contains(field))

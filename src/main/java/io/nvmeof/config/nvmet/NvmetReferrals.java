@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** The referrals of nvmet's ports. Those that hosts cannot tell apart become one, on the listeners of all their ports. */
-final class NvmetReferrals {
+public /*?*/ final class NvmetReferrals {
     private record Entry(TransportType transport, String address, int port, int portId) {}
 
     private final Draft draft;
@@ -24,12 +24,12 @@ final class NvmetReferrals {
     private final Map<Entry, ReferralConfig> byEntry = new LinkedHashMap<>();
     private final Map<String, Set<String>> listenersByName = new LinkedHashMap<>();
 
-    NvmetReferrals(Draft draft, boolean merge) {
+    public /*?*/ NvmetReferrals(Draft draft, boolean merge) {
         this.draft = draft;
         this.merge = merge;
     }
 
-    void add(String statedName, NvmetNode address, String listener) {
+    public /*?*/ void add(String statedName, NvmetNode address, String listener) {
         NvmetPorts.checkRoom(byEntry, Limits.REFERRALS, "referrals");
         Integer portId = address.integer("portid");
         var spec = new ReferralSpec(
@@ -58,7 +58,7 @@ final class NvmetReferrals {
                 .orElse(wanted);
     }
 
-    List<ReferralSpec> specs() {
+    public /*?*/ List<ReferralSpec> specs() {
         return byEntry.entrySet().stream()
                 .map(entry -> spec(entry.getValue(), entry.getKey().portId()))
                 .toList();

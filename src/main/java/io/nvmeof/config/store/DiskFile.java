@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Keeps what is known of disks and storage roots in one {@link SealedJson} file. One thread at a time may use it. */
-public final class DiskFile {
+public record DiskFile(StateFolder folder, Function<Path, Inode> inodes) {
     private static final int VERSION = 1;
     private static final String SYNC_MARK = "failed-sync-";
     private static final String LOSS_MARK = "loss-";
@@ -29,14 +29,6 @@ public final class DiskFile {
 
     /** A storage root, or a mount inside one. */
     public record Place(String path, Inode inode, boolean mountPoint) {}
-
-    private final StateFolder folder;
-    private final Function<Path, Inode> inodes;
-
-    public DiskFile(StateFolder folder, Function<Path, Inode> inodes) {
-        this.folder = folder;
-        this.inodes = inodes;
-    }
 
     /** Returns nothing if none was ever saved. Refuses a file that is damaged or newer. */
     public Optional<Stored> load() {

@@ -6,17 +6,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Keeps which disk each host takes a namespace id to be, in one {@link SealedJson} file. One thread at a time may use it. */
-public final class KnownDisksFile {
+public record KnownDisksFile(StateFolder state) {
     private static final int VERSION = 1;
 
     /** Two tables of digests, each with its keys and values in turn. */
     public record Stored(int version, List<Long> ids, List<Long> hosts, String crc32c) {}
-
-    private final StateFolder state;
-
-    public KnownDisksFile(StateFolder state) {
-        this.state = state;
-    }
 
     public Path path() {
         return state.file(StateFolder.KNOWN_DISKS);

@@ -101,7 +101,9 @@ public final class ConfigFileWatcher {
 
     private void putInForce(SequencedMap<String, ConfigSpec> specs) {
         Outcome outcome = control.change(Set.of(), draft -> FileDefinitions.apply(draft, specs));
-        outcome.warnings().forEach(warning -> events.emit(new Event(EventType.CONFIG_WARNING, subject(), warning)));
+        outcome.change()
+                .warnings()
+                .forEach(warning -> events.emit(new Event(EventType.CONFIG_WARNING, subject(), warning)));
         if (!specs.isEmpty()) {
             events.emit(new Event(EventType.CONFIG_FILE_APPLIED, subject(), "the configuration files are in force"));
         }

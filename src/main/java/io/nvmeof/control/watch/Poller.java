@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that repeats one step, and can say whether it still does. */
-final class Poller {
+public /*?*/ final class Poller {
     private final Thread thread;
     private final Duration pause;
     private final Clock clock;
@@ -15,30 +15,30 @@ final class Poller {
     private volatile boolean running;
     private volatile @Nullable Throwable end;
 
-    Poller(String name, Duration pause, Clock clock, Runnable step) {
+    public /*?*/ Poller(String name, Duration pause, Clock clock, Runnable step) {
         this.pause = pause;
         this.clock = clock;
         this.step = step;
         thread = Thread.ofPlatform().name(name).daemon().unstarted(this::run);
     }
 
-    void start() {
+    public /*?*/ void start() {
         lastProgressNanos = clock.nanos();
         running = true;
         thread.start();
     }
 
-    void stop() {
+    public /*?*/ void stop() {
         running = false;
     }
 
     /** Zero unless it should be running. */
-    Duration sinceProgress() {
+    public /*?*/ Duration sinceProgress() {
         return running ? Duration.ofNanos(clock.nanos() - lastProgressNanos) : Duration.ZERO;
     }
 
     /** What ended the thread, if it was not stopped. */
-    Optional<String> failure() {
+    public /*?*/ Optional<String> failure() {
         return Optional.ofNullable(end).map(cause -> cause.getClass().getSimpleName());
     }
 

@@ -15,25 +15,25 @@ public final class QuietTime {
     private boolean written;
 
     /** Takes one poll, and says whether it saw the same as the one before. */
-    boolean isStill(List<FileStamp> seen) {
+    public /*?*/ boolean isStill(List<FileStamp> seen) {
         stillPolls = seen.equals(lastSeen) ? stillPolls + 1 : 0;
         lastSeen = seen;
         return stillPolls > 0;
     }
 
     /** A new file that is written under its final name has a stamp like one that was renamed into place. */
-    void noteWrite() {
+    public /*?*/ void noteWrite() {
         written = true;
     }
 
-    boolean expectsMore(List<FileStamp> read) {
+    public /*?*/ boolean expectsMore(List<FileStamp> read) {
         return (stillPolls < POLLS_AFTER_A_WRITE || !read.equals(lastSeen))
                 && (written
                         || IntStream.range(0, inForce.size())
                                 .anyMatch(i -> read.get(i).mayBeUnfinishedSince(inForce.get(i))));
     }
 
-    void applied(List<FileStamp> stamps) {
+    public /*?*/ void applied(List<FileStamp> stamps) {
         inForce = stamps;
         written = false;
     }

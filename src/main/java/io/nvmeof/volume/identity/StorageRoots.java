@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Says where a backend may lie. Links are resolved at each use, since a root may be mounted after the start. The
@@ -24,25 +23,22 @@ public record StorageRoots(List<Path> roots, List<Path> reserved) {
     /** The roots and the reserved files as they are when first needed, for checking many paths. */
     public final class View {
         private final Map<Path, Path> realPaths = new ConcurrentHashMap<>();
-        private @Nullable Set<Object> keys;
+        private final Set<Object> keys = new HashSet<>();
 
         private View() {}
 
         /** The reserved files' real paths, and their inodes, which a hard link shares. */
         private synchronized Set<Object> reservedKeys() {
-            if (keys != null) {
-                return keys;
-            }
-            Set<Object> reservedKeys = new HashSet<>();
-            for (Path file : reserved) {
-                try {
-                    reservedKeys.add(realPath(file));
-                    reservedKeys.add(Files.getAttribute(file, "fileKey"));
-                } catch (IOException e) {
-                    reservedKeys.add(file);
+            if (keys.isEmpty()) {
+                for (Path file : reserved) {
+                    try {
+                        keys.add(realPath(file));
+                        keys.add(Files.getAttribute(file, "fileKey"));
+                    } catch (IOException e) {
+                        keys.add(file);
+                    }
                 }
             }
-            keys = reservedKeys;
             return keys;
         }
 
