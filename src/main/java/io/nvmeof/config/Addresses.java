@@ -14,23 +14,23 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** IP addresses and ports as operators write them. */
-public /*?*/ final class Addresses {
+final class Addresses {
     private static final int DEFAULT_PORT = 4420;
     private static final int MAX_PORT = 65_535;
     private static final Pattern ZONE = Pattern.compile("%[\\w.-]{1,15}$");
 
     private Addresses() {}
 
-    public /*?*/ static int port(String field, @Nullable Integer port) {
+    static int port(String field, @Nullable Integer port) {
         return Fields.inRange(field, requireNonNullElse(port, DEFAULT_PORT), 1, MAX_PORT);
     }
 
-    public /*?*/ static TransportType transport(@Nullable String written) {
+    static TransportType transport(@Nullable String written) {
         return written == null ? TransportType.RDMA : Fields.choice("transport", written, TransportType.class);
     }
 
     /** Returns the shortest form. A link-local IPv6 address may end in {@code %interface}. */
-    public /*?*/ static String canonical(@Nullable String written) {
+    static String canonical(@Nullable String written) {
         String text = Fields.required("address", written);
         String bare = text.startsWith("[") && text.endsWith("]") ? text.substring(1, text.length() - 1) : text;
         Matcher zone = ZONE.matcher(bare);
@@ -62,11 +62,11 @@ public /*?*/ final class Addresses {
     }
 
     /** Takes a canonical address, and leaves out its interface. */
-    public /*?*/ static InetAddress parse(String address) {
+    static InetAddress parse(String address) {
         return InetAddress.ofLiteral(ZONE.matcher(address).replaceFirst(""));
     }
 
-    public /*?*/ static boolean isWildcard(String address) {
+    static boolean isWildcard(String address) {
         return address.equals("0.0.0.0") || address.equals("::");
     }
 }

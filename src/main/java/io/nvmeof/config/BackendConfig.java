@@ -35,7 +35,7 @@ public sealed interface BackendConfig {
      * @param bytes the size that it had when it was last open, or 0
      */
     record Seen(boolean created, boolean existing, @Nullable String diskId, long bytes) {
-        public /*?*/ static final Seen NOTHING = new Seen(false, false, null, 0);
+        static final Seen NOTHING = new Seen(false, false, null, 0);
 
         public Seen {
             existing = existing || created || bytes > 0;

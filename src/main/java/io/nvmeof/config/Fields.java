@@ -36,7 +36,7 @@ public final class Fields {
         return NAME.matcher(text).matches();
     }
 
-    public /*?*/ static String name(String field, String name) {
+    static String name(String field, String name) {
         Secrets.refuseIn(field, name);
         if (!isName(name)) {
             throw invalid(
@@ -58,7 +58,7 @@ public final class Fields {
         return nqn;
     }
 
-    public /*?*/ static String text(String field, String text, int maxBytes) {
+    static String text(String field, String text, int maxBytes) {
         int bytes = text.getBytes(UTF_8).length;
         if (bytes == 0 || bytes > maxBytes) {
             throw invalid(field, "must be 1 to " + maxBytes + " bytes of UTF-8, not " + bytes);
@@ -71,7 +71,7 @@ public final class Fields {
         return text;
     }
 
-    public /*?*/ static String ascii(String field, String text, int maxLength) {
+    static String ascii(String field, String text, int maxLength) {
         if (text.isEmpty() || text.length() > maxLength || !text.chars().allMatch(c -> c >= ' ' && c <= '~')) {
             throw invalid(field, quote(text) + " must be 1 to " + maxLength + " printable ASCII characters");
         }
@@ -79,7 +79,7 @@ public final class Fields {
     }
 
     /** Refuses a body whose own name differs from the one in its URL. */
-    public /*?*/ static <T> void matches(String field, @Nullable T inBody, T inUrl) {
+    static <T> void matches(String field, @Nullable T inBody, T inUrl) {
         if (inBody != null && !inBody.equals(inUrl)) {
             throw invalid(field, quote(inBody.toString()) + " differs from " + quote(inUrl.toString()) + " in the URL");
         }

@@ -42,7 +42,7 @@ public record HostKeys(@Nullable String host, @Nullable String controller, List<
     }
 
     /** The keys after an edit. An overlap that has begun ends sooner if the edit states a shorter one, but never later. */
-    public /*?*/ HostKeys edited(HostSpec spec, Duration overlap, Instant now) {
+    HostKeys edited(HostSpec spec, Duration overlap, Instant now) {
         String newHost = edited("dhchapKey", spec.dhchapKey(), host);
         String newController = edited("dhchapControllerKey", spec.dhchapControllerKey(), controller);
         long latest = now.plus(overlap).getEpochSecond();
@@ -67,7 +67,7 @@ public record HostKeys(@Nullable String host, @Nullable String controller, List<
     }
 
     /** The keys of a host that returns. It may have been dropped because its key leaked, so a new key has no overlap. */
-    public /*?*/ HostKeys recalledFor(HostSpec spec) {
+    HostKeys recalledFor(HostSpec spec) {
         return Objects.equals(edited("dhchapKey", spec.dhchapKey(), host), host)
                 ? this
                 : new HostKeys(null, controller, List.of());
@@ -78,7 +78,7 @@ public record HostKeys(@Nullable String host, @Nullable String controller, List<
                 && retired.stream().anyMatch(old -> !old.expires().isAfter(now));
     }
 
-    public /*?*/ HostKeys withoutExpired(Instant now) {
+    HostKeys withoutExpired(Instant now) {
         return new HostKeys(
                 host,
                 controller,

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PortIds {
     /** Of a new listener in a draft, until all the ids that are stated are known. */
-    public /*?*/ static final int UNASSIGNED = -1;
+    static final int UNASSIGNED = -1;
 
     private static final int MAX = 65_535;
 
@@ -28,7 +28,7 @@ public final class PortIds {
 
     private PortIds() {}
 
-    public /*?*/ static int statedOr(@Nullable Integer stated, int otherwise) {
+    static int statedOr(@Nullable Integer stated, int otherwise) {
         return stated == null ? otherwise : checked("portId", stated);
     }
 

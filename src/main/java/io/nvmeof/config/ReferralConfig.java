@@ -75,7 +75,7 @@ public record ReferralConfig(
                         + ", which does not exist");
     }
 
-    public /*?*/ ReferralConfig withPortId(int id) {
+    ReferralConfig withPortId(int id) {
         return new ReferralConfig(name, transport, address, port, id, listeners, file);
     }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a key that was pasted where none belongs, so that it is neither stored as a name nor repeated. */
 public final class Secrets {
-    public /*?*/ static final String PLACEHOLDER = "(a key)";
+    static final String PLACEHOLDER = "(a key)";
     public static final String MISPLACED =
             "holds a key, which belongs in quotes in the dhchapKey of a host: {hostNqn: ..., dhchapKey: '...'}";
 
@@ -28,7 +28,7 @@ public final class Secrets {
         return CANDIDATE.matcher(text).results().anyMatch(Secrets::isKey);
     }
 
-    public /*?*/ static String withoutKeys(String text) {
+    static String withoutKeys(String text) {
         return CANDIDATE
                 .matcher(text)
                 .replaceAll(match -> Matcher.quoteReplacement(isKey(match) ? PLACEHOLDER : match.group()));

@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** Hands each configuration to the target, and makes anew only the subsystems that have changed. It waits for no disk. */
-public /*?*/ final class CatalogPublisher {
+final class CatalogPublisher {
     private final Target target;
     private final Exports exports;
 
@@ -40,26 +40,26 @@ public /*?*/ final class CatalogPublisher {
      * @param inForce no command starts under the old rules
      * @param revoked the writes that they allowed and the new ones forbid have ended, which a hung disk prevents
      */
-    public /*?*/ record Publication(CompletableFuture<Void> inForce, CompletableFuture<Void> revoked) {}
+    record Publication(CompletableFuture<Void> inForce, CompletableFuture<Void> revoked) {}
 
-    public /*?*/ CatalogPublisher(Target target, Exports exports) {
+    CatalogPublisher(Target target, Exports exports) {
         this.target = target;
         this.exports = exports;
     }
 
     /** Every namespace must have its export by now. */
-    public /*?*/ synchronized Publication publish(Configuration config) {
+    synchronized Publication publish(Configuration config) {
         published = config;
         // After a lockout, the writes to wait for are those that it forbade.
         return new Publication(apply(), lockouts.isEmpty() ? target.lastRevocation() : target.allRevocations());
     }
 
-    public /*?*/ synchronized CompletableFuture<Void> allRevocations() {
+    synchronized CompletableFuture<Void> allRevocations() {
         return target.allRevocations();
     }
 
     /** Keeps hosts out until a change has ended, in whatever way. Returns false, and does nothing, if they all are out already. */
-    public /*?*/ synchronized boolean lockOut(Set<ObjectKey> hosts, CompletableFuture<?> change) {
+    synchronized boolean lockOut(Set<ObjectKey> hosts, CompletableFuture<?> change) {
         if (lockedOut().containsAll(hosts)) {
             return false;
         }
@@ -123,7 +123,7 @@ public /*?*/ final class CatalogPublisher {
     }
 
     /** The interface of a link-local listener may come late, or return with another index. */
-    public /*?*/ synchronized void followInterfaces() {
+    synchronized void followInterfaces() {
         if (!scopes.isEmpty() && !scopes.equals(TargetObjects.scopes(published))) {
             var _ = apply();
         }

@@ -14,7 +14,7 @@ import java.util.stream.Gatherers;
 import org.jboss.logging.Logger;
 
 /** Tells operators of a change, and names everything that it deleted. */
-public /*?*/ record ChangeLog(EventSink events) {
+record ChangeLog(EventSink events) {
     private static final Logger LOG = Logger.getLogger(ChangeLog.class);
 
     /** More would push everything else out of the history, and be dropped from the log. */
@@ -22,13 +22,13 @@ public /*?*/ record ChangeLog(EventSink events) {
 
     private static final int NAMES_IN_A_LINE = 100;
 
-    public /*?*/ void announceEmptyStart() {
+    void announceEmptyStart() {
         String text =
                 "the target starts with no stored state; if it had some, stop it and mount or restore NVMEOF_STATE_DIR";
         events.emit(new Event(EventType.CONFIG_WARNING, "state", text));
     }
 
-    public /*?*/ void announce(Proposal made, Set<ChangeOption> options) {
+    void announce(Proposal made, Set<ChangeOption> options) {
         List<Changes.Change> changes = Changes.between(made.before(), made.after());
         List<Changes.Change> deletions =
                 changes.stream().filter(ChangeLog::isDeletion).toList();

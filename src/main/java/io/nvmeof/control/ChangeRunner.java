@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * Runs changes on threads of its own, so that a state folder which does not answer holds up neither a caller for long,
  * nor the removal of a host: that host is locked out until the change can be stored.
  */
-public /*?*/ final class ChangeRunner {
+final class ChangeRunner {
     /** Far longer than a sound disk takes. A host that is refused deletes its disks, so none is locked out lightly. */
     private static final Duration STALL = Duration.ofSeconds(2);
 
@@ -28,12 +28,12 @@ public /*?*/ final class ChangeRunner {
     private final Executor workers = Workers.upTo(THREADS, "nvmeof-change");
 
     /** @param silence how long the state folder has not answered */
-    public /*?*/ ChangeRunner(Supplier<Duration> silence, CatalogPublisher catalog) {
+    ChangeRunner(Supplier<Duration> silence, CatalogPublisher catalog) {
         this.silence = silence;
         this.catalog = catalog;
     }
 
-    public /*?*/ <T> T run(Set<ObjectKey> revokedHosts, Supplier<T> change) {
+    <T> T run(Set<ObjectKey> revokedHosts, Supplier<T> change) {
         CompletableFuture<T> made = new CompletableFuture<>();
         // Repeated requests must not pile up behind the disk.
         if (isSilentFor(DiskWork.PATIENCE) && !catalog.lockOut(revokedHosts, made)) {

@@ -38,7 +38,7 @@ public record ConnectionView(
         List<ControllerStatus.QueueStatus> queueDetails,
         Traffic io) {
 
-    public /*?*/ static ConnectionView of(ControllerStatus controller) {
+    static ConnectionView of(ControllerStatus controller) {
         Route route = controller.route();
         return new ConnectionView(
                 controller.id(),

@@ -92,7 +92,7 @@ public final class ControlPlane {
         return configuration;
     }
 
-    public /*?*/ Exports exports() {
+    Exports exports() {
         return exports;
     }
 

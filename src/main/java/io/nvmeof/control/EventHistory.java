@@ -79,7 +79,7 @@ public final class EventHistory implements EventSink {
     }
 
     /** Waits until there may be a new event. For one thread only. */
-    public /*?*/ void awaitArrival(Duration patience) throws InterruptedException {
+    void awaitArrival(Duration patience) throws InterruptedException {
         if (arrivals.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
             arrivals.drainPermits();
         }

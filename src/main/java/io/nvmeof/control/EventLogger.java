@@ -13,8 +13,8 @@ import org.jboss.logging.Logger;
 
 /** Writes one line for each event, on a thread of its own, so that a blocked log holds up no sender. */
 public final class EventLogger {
-    public /*?*/ static final int LINES_PER_WINDOW = 100;
-    public /*?*/ static final Duration WINDOW = Duration.ofSeconds(10);
+    static final int LINES_PER_WINDOW = 100;
+    static final Duration WINDOW = Duration.ofSeconds(10);
 
     private static final Logger LOG = Logger.getLogger("io.nvmeof.events");
 
@@ -29,7 +29,7 @@ public final class EventLogger {
         this(history, LOG::log, Clock.SYSTEM);
     }
 
-    public /*?*/ EventLogger(EventHistory history, BiConsumer<Logger.Level, String> log, Clock clock) {
+    EventLogger(EventHistory history, BiConsumer<Logger.Level, String> log, Clock clock) {
         this.history = history;
         this.log = log;
         this.clock = clock;

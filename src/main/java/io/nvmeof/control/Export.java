@@ -12,28 +12,28 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a volume to the namespace that hosts see, and to its reservations, for as long as the volume lasts. */
-public /*?*/ final class Export implements Volume.User {
-    public /*?*/ enum State {
+final class Export implements Volume.User {
+    enum State {
         DISABLED,
         AVAILABLE,
         UNAVAILABLE
     }
 
     /** @param reason null if all is well */
-    public /*?*/ record Status(State state, @Nullable String reason) {}
+    record Status(State state, @Nullable String reason) {}
 
-    public /*?*/ final Volume volume;
-    public /*?*/ final ReservationRecords.Entry record;
+    final Volume volume;
+    final ReservationRecords.Entry record;
 
     /** Null while disabled. */
-    public /*?*/ final @Nullable Namespace namespace;
+    final @Nullable Namespace namespace;
 
     private final EventSink events;
 
     /** What hosts and the operator were last told; null before the first try to open the volume has ended. */
     private @Nullable Status told;
 
-    public /*?*/ Export(Volume volume, ReservationRecords.Entry record, Target target, EventSink events) {
+    Export(Volume volume, ReservationRecords.Entry record, Target target, EventSink events) {
         this.volume = volume;
         this.record = record;
         this.events = events;
@@ -41,7 +41,7 @@ public /*?*/ final class Export implements Volume.User {
         namespace = disk.enabled() ? target.newNamespace(TargetObjects.namespace(disk), record.reservations()) : null;
     }
 
-    public /*?*/ Status status() {
+    Status status() {
         Volume.Status backend = volume.status();
         String damage = record.damage();
         if (namespace == null) {

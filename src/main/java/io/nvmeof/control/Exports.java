@@ -40,21 +40,21 @@ public final class Exports {
         records = new ReservationRecords(new ReservationFiles(state), events);
     }
 
-    public /*?*/ Collection<Export> all() {
+    Collection<Export> all() {
         return exports.values();
     }
 
     @Nullable
-    public /*?*/ Export get(NamespaceKey key) {
+    Export get(NamespaceKey key) {
         return exports.get(key);
     }
 
-    public /*?*/ void restore(Configuration config) {
+    void restore(Configuration config) {
         config.forEachNamespace((key, _) -> replace(key, false).join());
     }
 
     /** Deletes the stored reservations of disks that cannot return. */
-    public /*?*/ void forgetOtherReservations() {
+    void forgetOtherReservations() {
         Futures.await(records.deleteUnclaimed(volumes.ledger().all()), START_PATIENCE);
     }
 
@@ -63,7 +63,7 @@ public final class Exports {
      *
      * @param named whether the operator asked for the namespace to go, and a document did not merely leave it out
      */
-    public /*?*/ CompletableFuture<Void> replace(NamespaceKey key, boolean named) {
+    CompletableFuture<Void> replace(NamespaceKey key, boolean named) {
         Export old = exports.get(key);
         Volume volume = volumes.get(key);
         if (volume == null) {
@@ -85,7 +85,7 @@ public final class Exports {
      * Sharing gives up reservations, and would let in the hosts that one keeps out. On a namespace that becomes shared,
      * hosts cannot register from now until it is replaced, or until what this returns is run.
      */
-    public /*?*/ List<Runnable> pauseReservations(Proposal proposal) {
+    List<Runnable> pauseReservations(Proposal proposal) {
         List<Runnable> resumptions = new ArrayList<>();
         Disk.changedBy(proposal).forEach((key, wanted) -> {
             Export old = exports.get(key);
@@ -107,7 +107,7 @@ public final class Exports {
     }
 
     /** Serves again the namespaces whose damaged reservations an operator has deleted. */
-    public /*?*/ void tend() {
+    void tend() {
         for (Export export : all()) {
             if (export.record.damage() != null) {
                 export.record.recheck();

@@ -51,14 +51,14 @@ public final class KnownDiskRecords {
     }
 
     /** The stored configuration's namespaces are made. */
-    public /*?*/ void onRestored() {
+    void onRestored() {
         if (!found) {
             disks.assumeAnyHostHasThem();
         }
     }
 
     /** Returns once all that is known is durable. It must be before a disk leaves the stored configuration. */
-    public /*?*/ void saveOrRefuse() {
+    void saveOrRefuse() {
         try {
             save();
         } catch (IOException e) {

@@ -138,7 +138,7 @@ public final class ReservationRecords {
             }
         }
 
-        public /*?*/ CompletableFuture<Void> save(ReservationState state) {
+        CompletableFuture<Void> save(ReservationState state) {
             mayHaveFile = true;
             Path file = file();
             return write(file, () -> {

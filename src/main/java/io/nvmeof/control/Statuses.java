@@ -74,7 +74,7 @@ public final class Statuses {
     /** Hosts are named by their identifiers. Their keys are left out. */
     public record OfReservations(
             @Nullable String type, @Nullable UUID holder, List<UUID> registrants, boolean persistent) {
-        public /*?*/ static @Nullable OfReservations of(ReservationState state) {
+        static @Nullable OfReservations of(ReservationState state) {
             String type = state.type() == null ? null : Fields.label(state.type());
             return state.keys().isEmpty()
                     ? null
@@ -108,7 +108,7 @@ public final class Statuses {
     private final Transports fabric;
     private final Target target;
 
-    public /*?*/ Statuses(ControlPlane control, Transports fabric, Target target) {
+    Statuses(ControlPlane control, Transports fabric, Target target) {
         exports = control.exports();
         this.fabric = fabric;
         this.target = target;

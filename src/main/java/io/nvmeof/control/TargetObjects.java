@@ -54,12 +54,12 @@ public final class TargetObjects {
                 disk.backend().knownBytes());
     }
 
-    public /*?*/ static Namespaces.Member member(Namespace namespace, NamespaceConfig config) {
+    static Namespaces.Member member(Namespace namespace, NamespaceConfig config) {
         return new Namespaces.Member(
                 namespace, config.anaGroup(), config.hosts() == null ? null : Set.copyOf(config.hosts()));
     }
 
-    public /*?*/ static Subsystem subsystem(SubsystemConfig config, Namespaces namespaces) {
+    static Subsystem subsystem(SubsystemConfig config, Namespaces namespaces) {
         return new Subsystem(
                 config.nqn(),
                 config.serial(),
@@ -90,7 +90,7 @@ public final class TargetObjects {
     }
 
     /** The interfaces of each listener that has a link-local address; none while no interface fits. */
-    public /*?*/ static Map<String, SortedSet<Integer>> scopes(Configuration config) {
+    static Map<String, SortedSet<Integer>> scopes(Configuration config) {
         Map<String, SortedSet<Integer>> scopes = new HashMap<>();
         for (ListenerConfig listener : config.listeners().values()) {
             ListenAddress address = ListenAddress.parse(listener.address());
@@ -101,7 +101,7 @@ public final class TargetObjects {
         return scopes;
     }
 
-    public /*?*/ static Portal portal(ListenerConfig listener, Map<String, SortedSet<Integer>> scopes) {
+    static Portal portal(ListenerConfig listener, Map<String, SortedSet<Integer>> scopes) {
         SortedSet<Integer> interfaces = scopes.getOrDefault(listener.name(), Collections.emptySortedSet());
         return new Portal(
                 listener.name(),
@@ -112,7 +112,7 @@ public final class TargetObjects {
                 listener.anaStates());
     }
 
-    public /*?*/ static Referral referral(ReferralConfig config) {
+    static Referral referral(ReferralConfig config) {
         return new Referral(
                 config.portId(),
                 config.transport(),

@@ -14,27 +14,27 @@ import java.util.concurrent.Future;
 import java.util.function.Predicate;
 
 /** The work on disks that stored changes have begun and not ended, such as the last writes to a deleted namespace. */
-public /*?*/ final class Unsettled {
+final class Unsettled {
     private final Map<NamespaceKey, CompletableFuture<Void>> work = new ConcurrentHashMap<>();
 
     /** Starts with earlier work, for a request that repeats another and so has nothing of its own to wait for. */
-    public /*?*/ Due of(Predicate<NamespaceKey> chosen) {
+    Due of(Predicate<NamespaceKey> chosen) {
         Due due = new Due();
         due.parts.keySet().removeIf(chosen.negate());
         return due;
     }
 
     /** What one request waits for. */
-    public /*?*/ final class Due {
+    final class Due {
         private final Map<NamespaceKey, CompletableFuture<Void>> parts = new HashMap<>(work);
 
-        public /*?*/ void add(NamespaceKey key, CompletableFuture<Void> begun) {
+        void add(NamespaceKey key, CompletableFuture<Void> begun) {
             CompletableFuture<Void> all = work.merge(key, begun, CompletableFuture::allOf);
             var _ = all.whenComplete((_, _) -> work.remove(key, all));
             parts.merge(key, all, CompletableFuture::allOf);
         }
 
-        public /*?*/ void await() {
+        void await() {
             Futures.awaitWhileProgressing(List.copyOf(parts.values()), DiskWork.PATIENCE);
             parts.forEach((key, part) -> {
                 if (part.state() != Future.State.SUCCESS) {

@@ -17,11 +17,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that span several objects, or an object's old and new forms. Those that need a disk are not here. */
-public /*?*/ final class ConfigRules {
+final class ConfigRules {
 
     private ConfigRules() {}
 
-    public /*?*/ static void check(Configuration before, Configuration after) {
+    static void check(Configuration before, Configuration after) {
         checkCounts(after);
         if (!before.listeners().equals(after.listeners())) {
             checkPortsDiffer(List.copyOf(after.listeners().values()));

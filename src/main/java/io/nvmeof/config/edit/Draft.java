@@ -46,11 +46,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Draft {
     private final Configuration before;
-    public /*?*/ final Instant now;
-    public /*?*/ final SortedMap<String, ListenerConfig> listeners;
-    public /*?*/ final SortedMap<String, ReferralConfig> referrals;
-    public /*?*/ final SortedMap<String, SubsystemConfig> subsystems;
-    public /*?*/ final Memos memos;
+    final Instant now;
+    final SortedMap<String, ListenerConfig> listeners;
+    final SortedMap<String, ReferralConfig> referrals;
+    final SortedMap<String, SubsystemConfig> subsystems;
+    final Memos memos;
     private final Mentions mentions = new Mentions();
     private final List<String> warnings = new ArrayList<>();
 
@@ -128,11 +128,11 @@ public final class Draft {
         memos.forget(key);
     }
 
-    public /*?*/ void putListener(String name, ListenerSpec spec, @Nullable String file) {
+    void putListener(String name, ListenerSpec spec, @Nullable String file) {
         put(listeners, name, ListenerConfig.from(name, spec, listeners.get(name), file), ObjectKey.ofListener(name));
     }
 
-    public /*?*/ void putReferral(String name, ReferralSpec spec, @Nullable String file) {
+    void putReferral(String name, ReferralSpec spec, @Nullable String file) {
         ReferralConfig referral = ReferralConfig.from(name, spec, referrals.get(name), file);
         put(referrals, name, referral, ObjectKey.ofReferral(name));
         referral.warnings(listeners.keySet()).forEach(this::warn);
@@ -149,7 +149,7 @@ public final class Draft {
         putMembers(nqn, spec, null, true);
     }
 
-    public /*?*/ void putOwnFields(String nqn, SubsystemSpec spec, @Nullable String file) {
+    void putOwnFields(String nqn, SubsystemSpec spec, @Nullable String file) {
         ObjectKey key = ObjectKey.ofSubsystem(nqn);
         SubsystemConfig old = subsystems.containsKey(nqn)
                 ? subsystems.get(nqn)
@@ -161,7 +161,7 @@ public final class Draft {
     }
 
     /** Puts the namespaces and hosts that {@code spec} lists. With {@code exclusive}, a list removes those not on it. */
-    public /*?*/ void putMembers(String nqn, SubsystemSpec spec, @Nullable String file, boolean exclusive) {
+    void putMembers(String nqn, SubsystemSpec spec, @Nullable String file, boolean exclusive) {
         editMembers(nqn, (namespaces, hosts) -> {
             Set<Integer> nsids = forEach(
                     "namespaces",
@@ -226,7 +226,7 @@ public final class Draft {
     }
 
     /** Where any host may connect, a host's entry is all that guards its name, so leaving it out must not remove it. */
-    public /*?*/ void keepLockedHosts() {
+    void keepLockedHosts() {
         for (SubsystemConfig old : before.subsystems().values()) {
             SubsystemConfig next = subsystems.get(old.nqn());
             if (!old.allowAnyHost() || next == null || !next.allowAnyHost()) {
@@ -309,7 +309,7 @@ public final class Draft {
         }
     }
 
-    public /*?*/ void editMembers(String nqn, BiConsumer<Map<Integer, NamespaceConfig>, Map<String, HostConfig>> edit) {
+    void editMembers(String nqn, BiConsumer<Map<Integer, NamespaceConfig>, Map<String, HostConfig>> edit) {
         if (!subsystems.containsKey(nqn)) {
             throw ConfigException.notFound(ObjectKey.ofSubsystem(nqn).toString());
         }
@@ -326,7 +326,7 @@ public final class Draft {
     }
 
     /** Runs {@code action} on each entry of a list in a document, and returns their keys, which must differ. */
-    public /*?*/ static <K, S> Set<K> forEach(
+    static <K, S> Set<K> forEach(
             String field,
             @Nullable List<S> specs,
             String keyField,

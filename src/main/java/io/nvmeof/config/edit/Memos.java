@@ -21,21 +21,21 @@ import org.jspecify.annotations.Nullable;
  * The {@link Memo}s of a {@link Draft}, oldest first. An object that a document or a list merely leaves out may be back
  * in a moment, so it is remembered. One that is deleted by name is forgotten.
  */
-public /*?*/ final class Memos {
+final class Memos {
     private final Configuration before;
     private final SequencedMap<ObjectKey, Memo> memos = new LinkedHashMap<>();
     private final Set<ObjectKey> deleted = new HashSet<>();
 
-    public /*?*/ Memos(Configuration before) {
+    Memos(Configuration before) {
         this.before = before;
         before.memos().forEach(memo -> memos.put(memo.object(), memo));
     }
 
-    public /*?*/ Memo of(ObjectKey object) {
+    Memo of(ObjectKey object) {
         return memos.getOrDefault(object, Memo.blank(object));
     }
 
-    public /*?*/ void put(Memo memo) {
+    void put(Memo memo) {
         if (memo.saysNothing()) {
             memos.remove(memo.object());
         } else {
@@ -44,7 +44,7 @@ public /*?*/ final class Memos {
     }
 
     /** A subsystem takes its members along. */
-    public /*?*/ void forget(ObjectKey object) {
+    void forget(ObjectKey object) {
         deleted.add(object);
         memos.remove(object);
         if (object.kind() == ObjectKey.Kind.SUBSYSTEM) {
@@ -53,17 +53,17 @@ public /*?*/ final class Memos {
     }
 
     /** The API may start afresh under a name that it dropped itself, but it cannot take away what a file relies on. */
-    public /*?*/ void forgetWhatTheApiDropped(String nqn) {
+    void forgetWhatTheApiDropped(String nqn) {
         memos.values().removeIf(memo -> memo.object().subsystem().equals(nqn) && !memo.concernsAFile());
     }
 
-    public /*?*/ void eraseExpiredKeys(Instant now) {
+    void eraseExpiredKeys(Instant now) {
         memos.replaceAll((_, memo) ->
                 memo.host() == null ? memo : memo.withDropped(null, memo.host().withoutExpiredKeys(now)));
     }
 
     /** The memos that go with {@code after}; the same list as before if none has changed. */
-    public /*?*/ List<Memo> finish(Configuration after) {
+    List<Memo> finish(Configuration after) {
         before.subsystems().forEach((nqn, old) -> {
             SubsystemConfig next = after.subsystems().get(nqn);
             if (!old.equals(next) && !deleted.contains(ObjectKey.ofSubsystem(nqn))) {

@@ -16,7 +16,7 @@ public final class Mentions {
     private final Set<String> subsystems = new HashSet<>();
     private boolean everything;
 
-    public /*?*/ void put(NamespaceKey key, NamespaceSpec spec) {
+    void put(NamespaceKey key, NamespaceSpec spec) {
         stated.put(key, spec);
     }
 
@@ -24,11 +24,11 @@ public final class Mentions {
         named.add(key);
     }
 
-    public /*?*/ void allOf(String nqn) {
+    void allOf(String nqn) {
         subsystems.add(nqn);
     }
 
-    public /*?*/ void all() {
+    void all() {
         everything = true;
     }
 

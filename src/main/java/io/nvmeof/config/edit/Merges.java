@@ -20,10 +20,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Fills what a document leaves out from the objects that exist, so that a merge takes no restriction away. */
-public /*?*/ final class Merges {
+final class Merges {
     private Merges() {}
 
-    public /*?*/ static ConfigSpec over(Configuration old, ConfigSpec stated) {
+    static ConfigSpec over(Configuration old, ConfigSpec stated) {
         return new ConfigSpec(
                 each(stated.listeners(), ListenerSpec::name, old.listeners(), Merges::fields),
                 each(stated.referrals(), ReferralSpec::name, old.referrals(), Merges::fields),

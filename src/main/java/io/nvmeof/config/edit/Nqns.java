@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Refuses an NQN that is more likely a slip than a name. Only one that is new to its place is checked, so that what is
  * stored can still be shown, put back and deleted.
  */
-public /*?*/ final class Nqns {
+final class Nqns {
     private record Slip(Pattern pattern, String problem) {
         Slip(String pattern, String problem) {
             this(Pattern.compile(pattern), problem);
@@ -42,14 +42,14 @@ public /*?*/ final class Nqns {
 
     private Nqns() {}
 
-    public /*?*/ static void checkNewHosts(@Nullable NamespaceConfig old, NamespaceConfig next) {
+    static void checkNewHosts(@Nullable NamespaceConfig old, NamespaceConfig next) {
         Set<String> known = old == null || old.hosts() == null ? Set.of() : new HashSet<>(old.hosts());
         if (next.hosts() != null) {
             next.hosts().stream().filter(host -> !known.contains(host)).forEach(host -> checkNew("hosts", host));
         }
     }
 
-    public /*?*/ static void checkNew(String field, String nqn) {
+    static void checkNew(String field, String nqn) {
         Secrets.refuseIn(field, Fields.nqn(field, nqn));
         for (Slip slip : SLIPS) {
             if (slip.pattern().matcher(nqn).find()) {

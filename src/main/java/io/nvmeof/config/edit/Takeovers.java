@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Completes what a file says about an object that it did not make. A field that the file leaves out keeps its value, over
  * every reload, since its default may be wider. Once the file has stated a field, the field is the file's.
  */
-public /*?*/ record Takeovers(Draft draft, String file) {
+record Takeovers(Draft draft, String file) {
 
-    public /*?*/ ListenerSpec listener(String name, ListenerSpec stated) {
+    ListenerSpec listener(String name, ListenerSpec stated) {
         return takeOver(
                 ObjectKey.ofListener(name),
                 stated,
@@ -35,7 +35,7 @@ public /*?*/ record Takeovers(Draft draft, String file) {
                 old -> ListenerConfig.from(name, stated, old, file));
     }
 
-    public /*?*/ ReferralSpec referral(String name, ReferralSpec stated) {
+    ReferralSpec referral(String name, ReferralSpec stated) {
         return takeOver(
                 ObjectKey.ofReferral(name),
                 stated,
@@ -44,7 +44,7 @@ public /*?*/ record Takeovers(Draft draft, String file) {
     }
 
     /** Returns the subsystem's own fields. */
-    public /*?*/ SubsystemSpec subsystem(String nqn, SubsystemSpec withMembers) {
+    SubsystemSpec subsystem(String nqn, SubsystemSpec withMembers) {
         ObjectKey key = ObjectKey.ofSubsystem(nqn);
         SubsystemSpec stated = withMembers.withMembers(null, null);
         SubsystemConfig present = draft.subsystems.get(nqn);
@@ -61,7 +61,7 @@ public /*?*/ record Takeovers(Draft draft, String file) {
         return complete(key, stated);
     }
 
-    public /*?*/ NamespaceSpec namespace(ObjectKey key, NamespaceSpec stated) {
+    NamespaceSpec namespace(ObjectKey key, NamespaceSpec stated) {
         NamespaceKey place = key.namespace();
         return takeOver(
                 key,
@@ -70,7 +70,7 @@ public /*?*/ record Takeovers(Draft draft, String file) {
                 old -> NamespaceConfig.from(place.nsid(), stated, old, file));
     }
 
-    public /*?*/ HostSpec host(ObjectKey key, HostSpec stated) {
+    HostSpec host(ObjectKey key, HostSpec stated) {
         HostSpec keyless = stated.withKeys(null, null);
         HostConfig present = draft.before().host(key.subsystem(), key.name());
         return takeOver(key, keyless, present, old -> HostConfig.from(key.name(), keyless, old, draft.now, file))

@@ -10,26 +10,26 @@ import java.util.Map;
  * Counts the parts of one document as it is read, and refuses it before its tree outgrows what a configuration could
  * need. JSON and YAML are counted alike, and an alias counts as all that it stands for.
  */
-public /*?*/ final class DocumentSize {
+final class DocumentSize {
     private final Map<String, String> names = new HashMap<>();
     private int tokens;
     private int entries;
     private long characters;
 
     /** Counts a list or an object, with its two brackets. The document itself has depth 1. */
-    public /*?*/ void container(int depth) {
+    void container(int depth) {
         check(depth, Limits.DOCUMENT_DEPTH, "levels");
         count(2);
     }
 
     /** Counts an entry of a list that has {@code earlier} entries before it. */
-    public /*?*/ void entry(int earlier) {
+    void entry(int earlier) {
         check(earlier + 1L, Limits.LIST_ENTRIES, "entries in one list");
         check(++entries, Limits.DOCUMENT_ENTRIES, "entries in all of its lists");
     }
 
     /** Counts a field, and returns the one copy of its name that the tree is to hold. */
-    public /*?*/ String name(String name) {
+    String name(String name) {
         check(name.length(), Limits.FIELD_NAME_CHARS, "characters in a field's name");
         count(1);
         String shared = names.computeIfAbsent(name, _ -> name);
@@ -37,7 +37,7 @@ public /*?*/ final class DocumentSize {
         return shared;
     }
 
-    public /*?*/ void scalar(int length) {
+    void scalar(int length) {
         check(length, Limits.VALUE_CHARS, "characters in one value");
         characters += length;
         check(characters, Limits.DOCUMENT_BYTES, "characters in all of its values");
@@ -49,7 +49,7 @@ public /*?*/ final class DocumentSize {
         check(tokens, Limits.DOCUMENT_TOKENS, "tokens");
     }
 
-    public /*?*/ static void check(long count, int limit, String what) {
+    static void check(long count, int limit, String what) {
         if (count > limit) {
             throw invalid("", "the document has more than " + limit + " " + what);
         }

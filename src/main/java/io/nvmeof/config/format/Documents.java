@@ -173,7 +173,7 @@ public final class Documents {
         return place == null ? ": " : " at line %d, column %d: ".formatted(place.getLineNr(), place.getColumnNr());
     }
 
-    public /*?*/ static ObjectNode requireObject(@Nullable JsonNode tree) {
+    static ObjectNode requireObject(@Nullable JsonNode tree) {
         if (tree instanceof ObjectNode object) {
             return object;
         }
@@ -183,7 +183,7 @@ public final class Documents {
     }
 
     /** Replaces every text under {@code node}, in place, and names the field in a refusal. Passes over a status. */
-    public /*?*/ static JsonNode replaceTexts(JsonNode node, UnaryOperator<String> replace) {
+    static JsonNode replaceTexts(JsonNode node, UnaryOperator<String> replace) {
         if (node instanceof ObjectNode object) {
             for (Map.Entry<String, JsonNode> field : object.properties()) {
                 if (!field.getKey().equals("status")) {

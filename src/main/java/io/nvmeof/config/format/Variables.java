@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Variables(Map<String, String> environment) {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?:(\\w+)(?::-([^{}]*))?})?");
 
-    public /*?*/ String expand(String field, String text) {
+    String expand(String field, String text) {
         int[] added = {0};
         return REFERENCE.matcher(text).replaceAll(match -> {
             if (match.group().startsWith("$$")) {
@@ -47,7 +47,7 @@ public record Variables(Map<String, String> environment) {
     }
 
     /** Expands every text of a document, in place. */
-    public /*?*/ void expandAll(JsonNode document) {
+    void expandAll(JsonNode document) {
         // Counted again, since a short reference can stand for a long value.
         DocumentSize size = new DocumentSize();
         Documents.replaceTexts(document, text -> {

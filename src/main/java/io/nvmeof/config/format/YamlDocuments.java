@@ -68,7 +68,7 @@ public final class YamlDocuments {
         }
     }
 
-    public /*?*/ static boolean isNothing(JsonNode node) {
+    static boolean isNothing(JsonNode node) {
         return node instanceof Nothing;
     }
 

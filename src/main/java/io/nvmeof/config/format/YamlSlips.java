@@ -14,7 +14,7 @@ import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.scanner.ScannerException;
 
 /** Names the slips of people who type or paste YAML, which the parser takes for something else. */
-public /*?*/ final class YamlSlips {
+final class YamlSlips {
     private static final String ODD_SPACE = "[\\p{Zs}&&[^ ]]";
     private static final String ODD_SPACE_ADVICE =
             "has a no-break space, as pasted text often does, where YAML needs a plain space";
@@ -28,14 +28,14 @@ public /*?*/ final class YamlSlips {
 
     private YamlSlips() {}
 
-    public /*?*/ static ConfigException at(Mark mark, String problem) {
+    static ConfigException at(Mark mark, String problem) {
         return invalid(
                 "",
                 "not valid YAML at line %d, column %d: %s"
                         .formatted(mark.getLine() + 1, mark.getColumn() + 1, problem));
     }
 
-    public /*?*/ static ConfigException explain(MarkedYAMLException failure, byte[] yaml) {
+    static ConfigException explain(MarkedYAMLException failure, byte[] yaml) {
         Mark mark = failure.getProblemMark();
         String problem = failure.getProblem();
         int oddLine = lineWithOddSpace(yaml, mark.getLine() + 1);
@@ -77,7 +77,7 @@ public /*?*/ final class YamlSlips {
         }
     }
 
-    public /*?*/ static void checkName(ScalarEvent name) {
+    static void checkName(ScalarEvent name) {
         // A key ends in a colon, so without quotes it is read as the name of a field.
         if (Secrets.holdsKey(name.getValue())) {
             throw invalid("", "line " + (name.getStartMark().getLine() + 1) + " " + Secrets.MISPLACED);
@@ -88,7 +88,7 @@ public /*?*/ final class YamlSlips {
     }
 
     /** Without quotes, a line that lacks its dash joins the line above, and so does all that follows a comma. */
-    public /*?*/ static void checkValue(String field, ScalarEvent value) {
+    static void checkValue(String field, ScalarEvent value) {
         if (!value.isPlain()) {
             return;
         }

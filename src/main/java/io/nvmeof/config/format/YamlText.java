@@ -14,7 +14,7 @@ import org.yaml.snakeyaml.scanner.Constant;
 import org.yaml.snakeyaml.scanner.ScannerImpl;
 
 /** Feeds SnakeYAML's parser, and bounds the two things that it gathers before it gives an event. */
-public /*?*/ final class YamlText {
+final class YamlText {
     private static final int MAX_DIRECTIVES = 16;
 
     private final StreamReader stream;
@@ -23,11 +23,11 @@ public /*?*/ final class YamlText {
         stream = new StreamReader(new BoundedLookAhead(decode(yaml)));
     }
 
-    public /*?*/ static Reader decode(byte[] yaml) {
+    static Reader decode(byte[] yaml) {
         return new UnicodeReader(new ByteArrayInputStream(yaml));
     }
 
-    public /*?*/ static Parser parser(byte[] yaml) {
+    static Parser parser(byte[] yaml) {
         LoaderOptions options = new LoaderOptions();
         options.setCodePointLimit(Limits.DOCUMENT_BYTES);
         return new ParserImpl(new ScannerImpl(new YamlText(yaml).stream, options));

@@ -19,14 +19,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code hosts} of a file of nvmetcli, with their keys. */
-public /*?*/ final class NvmetHosts {
+final class NvmetHosts {
     private final Draft draft;
     private final NvmetBackend.Probe probe;
     private final Map<String, HostSpec> hosts = new HashMap<>();
     private final Set<String> savedWithKeyFields = new HashSet<>();
     private boolean warnedOfKeys;
 
-    public /*?*/ NvmetHosts(Draft draft, NvmetBackend.Probe probe, List<NvmetNode> nodes) {
+    NvmetHosts(Draft draft, NvmetBackend.Probe probe, List<NvmetNode> nodes) {
         this.probe = probe;
         this.draft = draft;
         nodes.forEach(this::read);
@@ -71,7 +71,7 @@ public /*?*/ final class NvmetHosts {
     }
 
     /** The allow-list of one subsystem. A key that the file does not have stays as it is here. */
-    public /*?*/ List<HostSpec> allowedBy(String subsystemNqn, NvmetNode subsystem) {
+    List<HostSpec> allowedBy(String subsystemNqn, NvmetNode subsystem) {
         List<String> allowed = subsystem.texts("allowed_hosts");
         if (!allowed.isEmpty() && subsystem.group("attr").flag("allow_any_host")) {
             throw invalid(

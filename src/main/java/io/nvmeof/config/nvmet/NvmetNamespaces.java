@@ -19,20 +19,20 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code namespaces} of a file of nvmetcli, each of which must stay the disk that its hosts know. */
-public /*?*/ final class NvmetNamespaces {
+final class NvmetNamespaces {
     /** Not a field of nvmetcli, which passes over it. */
     private static final String BLOCK_SIZE = "blockSize";
 
     private final Draft draft;
     private final NvmetBackend.Probe probe;
 
-    public /*?*/ NvmetNamespaces(Draft draft, NvmetBackend.Probe probe) {
+    NvmetNamespaces(Draft draft, NvmetBackend.Probe probe) {
         this.draft = draft;
         this.probe = probe;
     }
 
     /** Returns nothing for one that never had a disk. */
-    public /*?*/ Optional<NamespaceSpec> read(String nqn, NvmetNode namespace) {
+    Optional<NamespaceSpec> read(String nqn, NvmetNode namespace) {
         NamespaceKey key = new NamespaceKey(nqn, Fields.required(namespace.pathOf("nsid"), namespace.integer("nsid")));
         NvmetNode device = namespace.group("device");
         boolean enabled = namespace.flag("enable");

@@ -18,13 +18,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A place in a file of nvmetcli. It remembers which fields were read, so that none is passed over in silence. */
-public /*?*/ final class NvmetNode {
+final class NvmetNode {
     private final String path;
     private final JsonNode json;
     private final Set<String> read = new HashSet<>();
     private final Map<String, List<NvmetNode>> children = new LinkedHashMap<>();
 
-    public /*?*/ NvmetNode(String path, JsonNode json) {
+    NvmetNode(String path, JsonNode json) {
         if (!json.isObject() && !isAbsent(json)) {
             throw invalid(path, "must be an object");
         }
@@ -36,33 +36,33 @@ public /*?*/ final class NvmetNode {
         return node.isMissingNode() || node.isNull();
     }
 
-    public /*?*/ String path() {
+    String path() {
         return path;
     }
 
-    public /*?*/ String pathOf(String field) {
+    String pathOf(String field) {
         return path.isEmpty() ? field : path + "." + field;
     }
 
-    public /*?*/ boolean has(String field) {
+    boolean has(String field) {
         return json.has(field);
     }
 
-    public /*?*/ boolean isList(String field) {
+    boolean isList(String field) {
         return json.path(field).isArray();
     }
 
-    public /*?*/ NvmetNode group(String field) {
+    NvmetNode group(String field) {
         read.add(field);
         return children.computeIfAbsent(field, _ -> List.of(new NvmetNode(pathOf(field), json.path(field))))
                 .getFirst();
     }
 
-    public /*?*/ List<NvmetNode> objects(String field) {
+    List<NvmetNode> objects(String field) {
         return children.computeIfAbsent(field, _ -> list(field, NvmetNode::new));
     }
 
-    public /*?*/ List<String> texts(String field) {
+    List<String> texts(String field) {
         return list(field, (at, node) -> Fields.required(at, text(at, node)));
     }
 
@@ -79,7 +79,7 @@ public /*?*/ final class NvmetNode {
 
     /** The value without its padding, or null if the kernel had none. */
     @Nullable
-    public /*?*/ String text(String field) {
+    String text(String field) {
         read.add(field);
         return text(pathOf(field), json.path(field));
     }
@@ -92,28 +92,28 @@ public /*?*/ final class NvmetNode {
         return text.isEmpty() || text.equals("(null)") ? null : text;
     }
 
-    public /*?*/ String requiredText(String field) {
+    String requiredText(String field) {
         return Fields.required(pathOf(field), text(field));
     }
 
     /** The value in lower case, or {@code fallback}. */
-    public /*?*/ String word(String field, String fallback) {
+    String word(String field, String fallback) {
         String text = text(field);
         return text == null ? fallback : text.toLowerCase(Locale.ROOT);
     }
 
     @Nullable
-    public /*?*/ Integer integer(String field) {
+    Integer integer(String field) {
         String text = text(field);
         return text == null ? null : Fields.integer(pathOf(field), text);
     }
 
-    public /*?*/ boolean flag(String field) {
+    boolean flag(String field) {
         return Fields.flag(pathOf(field), word(field, "0"));
     }
 
     /** Runs a check of this target's own, and puts a refusal down to this place in the file. */
-    public /*?*/ <T> T check(Supplier<T> read) {
+    <T> T check(Supplier<T> read) {
         try {
             return read.get();
         } catch (ConfigException e) {
@@ -122,18 +122,18 @@ public /*?*/ final class NvmetNode {
     }
 
     /** Marks fields that mean nothing here as read. */
-    public /*?*/ void ignore(String... fields) {
+    void ignore(String... fields) {
         read.addAll(List.of(fields));
     }
 
     /** Leaves this object out of {@link #unread}, for when it is dropped as a whole. */
-    public /*?*/ void ignoreAll() {
+    void ignoreAll() {
         json.fieldNames().forEachRemaining(read::add);
         children.clear();
     }
 
     /** The paths of the fields, here and below, that nothing has read. */
-    public /*?*/ Stream<String> unread() {
+    Stream<String> unread() {
         Stream<String> own = json.propertyStream()
                 .map(Map.Entry::getKey)
                 .filter(field -> !read.contains(field))

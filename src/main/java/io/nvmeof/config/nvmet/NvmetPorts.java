@@ -27,7 +27,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The {@code ports} of a file of nvmetcli, which become listeners and referrals. */
-public /*?*/ final class NvmetPorts {
+final class NvmetPorts {
     private static final List<String> TRANSPORTS = List.of("rdma", "tcp", "fc", "loop", "pci");
     private static final List<String> FAMILIES = List.of("ipv4", "ipv6", "ib", "fc", "loop", "pci", "pcie");
 
@@ -42,7 +42,7 @@ public /*?*/ final class NvmetPorts {
     private final Map<String, Integer> portIds = new HashMap<>();
     private final NvmetReferrals referrals;
 
-    public /*?*/ NvmetPorts(Draft draft, boolean merge, List<NvmetNode> ports) {
+    NvmetPorts(Draft draft, boolean merge, List<NvmetNode> ports) {
         this.draft = draft;
         this.merge = merge;
         referrals = new NvmetReferrals(draft, merge);
@@ -181,13 +181,13 @@ public /*?*/ final class NvmetPorts {
         referral.ignoreAll();
     }
 
-    public /*?*/ static void checkRoom(Map<?, ?> objects, int limit, String what) {
+    static void checkRoom(Map<?, ?> objects, int limit, String what) {
         if (objects.size() > limit) {
             throw conflict("the file has more than " + limit + " " + what + ", which is the limit");
         }
     }
 
-    public /*?*/ static String freeName(String wanted, Map<String, ?> existing, Map<String, ?> imported) {
+    static String freeName(String wanted, Map<String, ?> existing, Map<String, ?> imported) {
         String name = wanted;
         for (int n = 2; existing.containsKey(name) || imported.containsKey(name); n++) {
             name = wanted + "-" + n;
@@ -196,22 +196,22 @@ public /*?*/ final class NvmetPorts {
     }
 
     /** The names of the listeners that serve a subsystem. Ask once for each. */
-    public /*?*/ List<String> claim(String nqn) {
+    List<String> claim(String nqn) {
         return List.copyOf(requireNonNullElse(listenersBySubsystem.remove(nqn), Set.of()));
     }
 
     /** The subsystems that a port names and nobody claimed. */
-    public /*?*/ Set<String> unclaimed() {
+    Set<String> unclaimed() {
         return listenersBySubsystem.keySet();
     }
 
     /** A group that a port does not list is inaccessible in nvmet, but for the first. Here it would be optimized. */
-    public /*?*/ void serveGroup(List<String> names, int group) {
+    void serveGroup(List<String> names, int group) {
         AnaState unlisted = group == NamespaceConfig.DEFAULT_ANA_GROUP ? AnaState.OPTIMIZED : AnaState.INACCESSIBLE;
         names.forEach(name -> requireNonNull(anaStates.get(name)).putIfAbsent(group, unlisted));
     }
 
-    public /*?*/ List<ListenerSpec> listeners() {
+    List<ListenerSpec> listeners() {
         return listeners.values().stream()
                 .map(this::withDiscovery)
                 .map(this::withStates)
@@ -261,7 +261,7 @@ public /*?*/ final class NvmetPorts {
         return listener.withAnaStates(states).spec();
     }
 
-    public /*?*/ List<ReferralSpec> referrals() {
+    List<ReferralSpec> referrals() {
         return referrals.specs();
     }
 }

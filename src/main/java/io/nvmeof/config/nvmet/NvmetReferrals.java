@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** The referrals of nvmet's ports. Those that hosts cannot tell apart become one, on the listeners of all their ports. */
-public /*?*/ final class NvmetReferrals {
+final class NvmetReferrals {
     private record Entry(TransportType transport, String address, int port, int portId) {}
 
     private final Draft draft;
@@ -24,12 +24,12 @@ public /*?*/ final class NvmetReferrals {
     private final Map<Entry, ReferralConfig> byEntry = new LinkedHashMap<>();
     private final Map<String, Set<String>> listenersByName = new LinkedHashMap<>();
 
-    public /*?*/ NvmetReferrals(Draft draft, boolean merge) {
+    NvmetReferrals(Draft draft, boolean merge) {
         this.draft = draft;
         this.merge = merge;
     }
 
-    public /*?*/ void add(String statedName, NvmetNode address, String listener) {
+    void add(String statedName, NvmetNode address, String listener) {
         NvmetPorts.checkRoom(byEntry, Limits.REFERRALS, "referrals");
         Integer portId = address.integer("portid");
         var spec = new ReferralSpec(
@@ -58,7 +58,7 @@ public /*?*/ final class NvmetReferrals {
                 .orElse(wanted);
     }
 
-    public /*?*/ List<ReferralSpec> specs() {
+    List<ReferralSpec> specs() {
         return byEntry.entrySet().stream()
                 .map(entry -> spec(entry.getValue(), entry.getKey().portId()))
                 .toList();

@@ -30,7 +30,7 @@ public final class SealedJson {
         text("{\"version\":" + version + ",\n");
     }
 
-    public /*?*/ SealedJson field(String name, Object value) {
+    SealedJson field(String name, Object value) {
         return encodedField(name, Documents.bytes(value));
     }
 
@@ -64,7 +64,7 @@ public final class SealedJson {
      *
      * @param remedy what an operator can do about damage
      */
-    public /*?*/ static <T> Optional<T> read(Path file, int version, Class<T> type, String remedy) {
+    static <T> Optional<T> read(Path file, int version, Class<T> type, String remedy) {
         if (Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
             return Optional.empty();
         }

@@ -34,9 +34,9 @@ public final class StateFolder implements Closeable {
 
     public static final String TOKEN = "api-token";
     public static final String CONFIG = "config.json";
-    public /*?*/ static final String DISKS = "disks.json";
-    public /*?*/ static final String KNOWN_DISKS = "known-disks.json";
-    public /*?*/ static final String RESERVATIONS = "reservations";
+    static final String DISKS = "disks.json";
+    static final String KNOWN_DISKS = "known-disks.json";
+    static final String RESERVATIONS = "reservations";
     private static final String LOCK = "lock";
     private static final String STAGING_SUFFIX = ".new";
     private static final int WRITE_BYTES = 256 << 10;
@@ -75,7 +75,7 @@ public final class StateFolder implements Closeable {
         }
     }
 
-    public /*?*/ Path path() {
+    Path path() {
         return path;
     }
 
@@ -110,7 +110,7 @@ public final class StateFolder implements Closeable {
     }
 
     /** @param content is given the new file, which is still empty */
-    public /*?*/ void replace(Path file, Function<Path, List<byte[]>> content) throws IOException {
+    void replace(Path file, Function<Path, List<byte[]>> content) throws IOException {
         Path staging = Path.of(file + STAGING_SUFFIX);
         writers.put(Thread.currentThread(), System.nanoTime());
         try {

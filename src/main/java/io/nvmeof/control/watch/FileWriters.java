@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Knows which files are still being written. A lease tells for certain. For a file on which the target can get none, it
  * goes by the writes and closes that it has seen. One thread at a time may use it.
  */
-public /*?*/ final class FileWriters implements AutoCloseable {
+final class FileWriters implements AutoCloseable {
     private final List<Path> paths;
     private final Function<Path, Leases.Writers> leases;
     private final Set<WriteFeed.Source> unfinished = new HashSet<>();
@@ -31,19 +31,19 @@ public /*?*/ final class FileWriters implements AutoCloseable {
     private @Nullable WriteFeed feed;
     private boolean written;
 
-    public /*?*/ FileWriters(List<Path> paths, Function<Path, Leases.Writers> leases) {
+    FileWriters(List<Path> paths, Function<Path, Leases.Writers> leases) {
         this.paths = paths;
         this.leases = leases;
     }
 
     /** The first file that a process has yet to close. */
-    public /*?*/ Optional<Path> findUnfinished() {
+    Optional<Path> findUnfinished() {
         follow();
         return paths.stream().filter(this::isUnfinished).findFirst();
     }
 
     /** Whether a write to one of the files has been seen since the last call. */
-    public /*?*/ boolean sawWrite() {
+    boolean sawWrite() {
         boolean seen = written;
         written = false;
         return seen;
@@ -60,7 +60,7 @@ public /*?*/ final class FileWriters implements AutoCloseable {
     }
 
     /** Catches up, and watches what the paths lead to now. */
-    public /*?*/ void follow() {
+    void follow() {
         if (paths.isEmpty()) {
             return;
         }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that repeats one step, and can say whether it still does. */
-public /*?*/ final class Poller {
+final class Poller {
     private final Thread thread;
     private final Duration pause;
     private final Clock clock;
@@ -15,30 +15,30 @@ public /*?*/ final class Poller {
     private volatile boolean running;
     private volatile @Nullable Throwable end;
 
-    public /*?*/ Poller(String name, Duration pause, Clock clock, Runnable step) {
+    Poller(String name, Duration pause, Clock clock, Runnable step) {
         this.pause = pause;
         this.clock = clock;
         this.step = step;
         thread = Thread.ofPlatform().name(name).daemon().unstarted(this::run);
     }
 
-    public /*?*/ void start() {
+    void start() {
         lastProgressNanos = clock.nanos();
         running = true;
         thread.start();
     }
 
-    public /*?*/ void stop() {
+    void stop() {
         running = false;
     }
 
     /** Zero unless it should be running. */
-    public /*?*/ Duration sinceProgress() {
+    Duration sinceProgress() {
         return running ? Duration.ofNanos(clock.nanos() - lastProgressNanos) : Duration.ZERO;
     }
 
     /** What ended the thread, if it was not stopped. */
-    public /*?*/ Optional<String> failure() {
+    Optional<String> failure() {
         return Optional.ofNullable(end).map(cause -> cause.getClass().getSimpleName());
     }
 

@@ -15,25 +15,25 @@ public final class QuietTime {
     private boolean written;
 
     /** Takes one poll, and says whether it saw the same as the one before. */
-    public /*?*/ boolean isStill(List<FileStamp> seen) {
+    boolean isStill(List<FileStamp> seen) {
         stillPolls = seen.equals(lastSeen) ? stillPolls + 1 : 0;
         lastSeen = seen;
         return stillPolls > 0;
     }
 
     /** A new file that is written under its final name has a stamp like one that was renamed into place. */
-    public /*?*/ void noteWrite() {
+    void noteWrite() {
         written = true;
     }
 
-    public /*?*/ boolean expectsMore(List<FileStamp> read) {
+    boolean expectsMore(List<FileStamp> read) {
         return (stillPolls < POLLS_AFTER_A_WRITE || !read.equals(lastSeen))
                 && (written
                         || IntStream.range(0, inForce.size())
                                 .anyMatch(i -> read.get(i).mayBeUnfinishedSince(inForce.get(i))));
     }
 
-    public /*?*/ void applied(List<FileStamp> stamps) {
+    void applied(List<FileStamp> stamps) {
         inForce = stamps;
         written = false;
     }
