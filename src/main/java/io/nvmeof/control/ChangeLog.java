@@ -1,6 +1,7 @@
 package io.nvmeof.control;
 
 import io.nvmeof.config.Fields;
+import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.events.Event;
@@ -9,6 +10,7 @@ import io.nvmeof.events.EventType;
 import io.nvmeof.events.LogText;
 import io.nvmeof.volume.ChangeOption;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Gatherers;
 import org.jboss.logging.Logger;
@@ -43,13 +45,10 @@ record ChangeLog(EventSink events) {
         if (!others.isEmpty()) {
             emit(others.getFirst(), others.size() - 1);
         }
-        ChangeOption.renewalIn(options)
-                .map(Fields::label)
-                .ifPresent(action -> made.mentions()
-                        .named()
-                        .forEach(key -> emit(
-                                new Changes.Change(action, "namespace", key.nqn(), Integer.toString(key.nsid()), null),
-                                0)));
+        Optional<String> renewal = ChangeOption.renewalIn(options).map(Fields::label);
+        for (NamespaceKey key : renewal.isPresent() ? made.mentions().named() : Set.<NamespaceKey>of()) {
+            emit(new Changes.Change(renewal.get(), "namespace", key.nqn(), Integer.toString(key.nsid()), null), 0);
+        }
     }
 
     private static boolean isDeletion(Changes.Change change) {

@@ -77,7 +77,6 @@ public final class ControlPlane {
             EventSink events,
             BackendLimits limits) {
         this.volumes = volumes;
-
         this.binder = binder;
         this.limits = limits;
         store = new ConfigStore(state);
@@ -135,11 +134,10 @@ public final class ControlPlane {
     public Outcome change(Set<ChangeOption> options, Consumer<Draft> edit) {
         Proposal first = draft(edit);
         Set<ObjectKey> revokedHosts = options.contains(ChangeOption.DRY_RUN) ? Set.of() : first.revokedHosts();
+        Claims claims = volumes.claims();
         return runner.run(
                 revokedHosts,
-                () -> volumes.claims()
-                        .run(claim -> attempt(options, edit, first, claim))
-                        .get());
+                () -> claims.run(claim -> attempt(options, edit, first, claim)).get());
     }
 
     private Proposal draft(Consumer<Draft> edit) {

@@ -24,7 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Export} of every configured namespace. One thread at a time changes it, and any may read. */
-public final class Exports {
+final class Exports {
     private static final Duration START_PATIENCE = Duration.ofSeconds(5);
 
     private final Volumes volumes;
@@ -33,7 +33,7 @@ public final class Exports {
     private final EventSink events;
     private final Map<NamespaceKey, Export> exports = new ConcurrentHashMap<>();
 
-    public Exports(Volumes volumes, StateFolder state, Target target, EventSink events) {
+    Exports(Volumes volumes, StateFolder state, Target target, EventSink events) {
         this.volumes = volumes;
         this.target = target;
         this.events = events;
@@ -89,12 +89,7 @@ public final class Exports {
         List<Runnable> resumptions = new ArrayList<>();
         Disk.changedBy(proposal).forEach((key, wanted) -> {
             Export old = exports.get(key);
-            if (old != null
-                    && !old.volume.disk().shared()
-                    && wanted.filter(disk -> disk.shared()
-                                    && disk.identifiers()
-                                            .equals(old.volume.disk().identifiers()))
-                            .isPresent()) {
+            if (old != null && wanted.isPresent() && becomesShared(old.volume.disk(), wanted.get())) {
                 if (!old.record.reservations().pauseIfUnused()) {
                     resumptions.forEach(Runnable::run);
                     throw conflict(key
@@ -104,6 +99,10 @@ public final class Exports {
             }
         });
         return resumptions;
+    }
+
+    private static boolean becomesShared(Disk old, Disk next) {
+        return next.shared() && !old.shared() && next.identifiers().equals(old.identifiers());
     }
 
     /** Serves again the namespaces whose damaged reservations an operator has deleted. */

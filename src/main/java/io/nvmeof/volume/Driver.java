@@ -4,6 +4,7 @@ import io.nvmeof.volume.identity.Disk;
 import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.Lineage;
 import io.nvmeof.volume.identity.StorageRoots;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -18,10 +19,10 @@ sealed interface Driver permits PathDriver, VolatileDriver {
      * A backend that a change has looked at, and not yet touched.
      *
      * @param disk with the identity that it turned out to have
-     * @param storageNames what the backend goes by; two disks that have one in common have the same data
+     * @param storageNames what the backend goes by, first its {@link Volume#openKey}; disks with one in common have one backend
      * @param provide makes, opens and grows it, given the volume that has it open now and lets go of it in this change
      */
-    record Inspected(Disk disk, Set<Object> storageNames, Function<@Nullable Volume, Prepared> provide) {}
+    record Inspected(Disk disk, List<Object> storageNames, Function<@Nullable Volume, Prepared> provide) {}
 
     /** Whether the data outlives the volume, so that it has a record and can change behind the target's back. Never hangs. */
     boolean keepsData();

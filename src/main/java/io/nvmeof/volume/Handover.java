@@ -9,13 +9,11 @@ import io.nvmeof.storage.BlockStore;
 import io.nvmeof.volume.identity.Disk;
 import io.nvmeof.volume.identity.DiskLedger;
 import io.nvmeof.volume.identity.StorageRoots;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +29,7 @@ public final class Handover implements AutoCloseable {
     private final List<Prepared> prepared;
     private final Map<NamespaceKey, Volume> leaving;
     private final Purge purge;
+    private final Runnable undo;
     private boolean committed;
 
     Handover(
@@ -38,7 +37,9 @@ public final class Handover implements AutoCloseable {
             Proposal proposal,
             List<Prepared> prepared,
             Map<NamespaceKey, Volume> leaving,
-            Purge purge) {
+            Purge purge,
+            Runnable undo) {
+        this.undo = undo;
         this.volumes = volumes;
         this.proposal = proposal;
         this.prepared = prepared;
@@ -86,7 +87,8 @@ public final class Handover implements AutoCloseable {
     }
 
     /**
-     * Once the change is stored. Nothing here can fail or wait for a disk. Returns the namespaces that have a new volume, or none.
+     * Once the change is stored. Nothing here can fail or wait for a disk. Returns the namespaces whose volume has
+     * been made, replaced or removed.
      *
      * @param inForce the reactors have the new namespaces; until then a retired one would fail commands for good
      * @param await is given the work that is left, which a hung disk prevents
@@ -131,11 +133,7 @@ public final class Handover implements AutoCloseable {
             if (store != null && store.sizeBytes() < disk.backend().knownBytes()) {
                 await.accept(disk.key(), volume.check());
             } else if (store == null && !kept && disk.enabled()) {
-                var handedOver = ready.storageNames().stream()
-                        .map(closings::get)
-                        .filter(Objects::nonNull)
-                        .findAny();
-                await.accept(disk.key(), volume.openAfter(handedOver.orElse(inForce), roots));
+                await.accept(disk.key(), volume.openAfter(closings.getOrDefault(ready.storageKey(), inForce), roots));
             }
         }
         return replaced;
@@ -153,13 +151,7 @@ public final class Handover implements AutoCloseable {
     @Override
     public void close() {
         if (!committed) {
-            undo(volumes, prepared.stream().map(Prepared::change).toList(), purge);
+            undo.run();
         }
-    }
-
-    static void undo(Volumes volumes, List<VolumeChange> changes, Purge purge) {
-        Map<Undo, Path> undos = purge.holds();
-        changes.forEach(change -> undos.put(change.undo(), change.wanted().path()));
-        volumes.work.undo(undos);
     }
 }

@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -78,11 +77,7 @@ final class PathPreparation {
         } else if (old != null && change.newSize() > 0 && change.keepsStorage()) {
             checkNewSize(old);
         }
-        return new Driver.Inspected(disk, storageNames(), this::provide);
-    }
-
-    private Set<Object> storageNames() {
-        return Set.copyOf(List.of(found.key(), found.real(), disk.path()));
+        return new Driver.Inspected(disk, List.of(found.key(), found.real(), disk.path()), this::provide);
     }
 
     private void learn(@Nullable String deviceId, long bytes, boolean made) {
@@ -281,7 +276,7 @@ final class PathPreparation {
     private Prepared result(FileOrDevice backend) {
         Identities.describing(disk, evidence, change.forgiven()).forEach(records::addFirst);
         Runnable settling = evidence == null ? null : () -> settle(backend);
-        return new Prepared(change, disk, storageNames(), disk.enabled() ? lease : null, records, unsynced, settling);
+        return new Prepared(change, disk, found.key(), disk.enabled() ? lease : null, records, unsynced, settling);
     }
 
     private void settle(FileOrDevice backend) {

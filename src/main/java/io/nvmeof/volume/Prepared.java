@@ -5,7 +5,6 @@ import io.nvmeof.volume.identity.DiskLedger;
 import io.nvmeof.volume.identity.Identities;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 record Prepared(
         VolumeChange change,
         Disk disk,
-        Set<Object> storageNames,
+        Object storageKey,
         @Nullable Lease lease,
         List<DiskLedger.Edit> records,
         List<Path> unsynced,
@@ -30,6 +29,6 @@ record Prepared(
                 ? Identities.describing(change.wanted(), null, change.forgiven())
                         .toList()
                 : List.of();
-        return new Prepared(change, change.wanted(), Set.of(), lease, records, List.of(), null);
+        return new Prepared(change, change.wanted(), change.wanted().key(), lease, records, List.of(), null);
     }
 }

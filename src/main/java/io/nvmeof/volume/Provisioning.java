@@ -1,24 +1,26 @@
 package io.nvmeof.volume;
 
 import static io.nvmeof.config.ConfigException.conflict;
+import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.config.store.DiskRecord;
+import io.nvmeof.volume.Driver.Inspected;
 import io.nvmeof.volume.identity.Disk;
 import io.nvmeof.volume.identity.Lineage;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,7 @@ public final class Provisioning {
     /** The volumes that end with this change. */
     private final Map<NamespaceKey, Volume> leaving = new HashMap<>();
 
+    private final List<Volume> deleted = new ArrayList<>();
     private final Purge purge;
 
     private Provisioning(Volumes volumes, Claims.Claim claim, Set<ChangeOption> options) {
@@ -50,9 +53,15 @@ public final class Provisioning {
             provisioning.plan(proposal);
             return provisioning.provide(proposal);
         } catch (RuntimeException | Error e) {
-            Handover.undo(volumes, provisioning.changes, provisioning.purge);
+            provisioning.undo();
             throw e;
         }
+    }
+
+    private void undo() {
+        Map<Undo, Path> undos = purge.holds();
+        changes.forEach(change -> undos.put(change.undo(), change.wanted().path()));
+        volumes.work.undo(undos);
     }
 
     private void plan(Proposal proposal) {
@@ -73,10 +82,12 @@ public final class Provisioning {
             if (change != null) {
                 changes.add(change);
                 names.addAll(change.wanted().names());
+            } else {
+                deleted.add(requireNonNull(old));
             }
             if (old != null) {
                 names.addAll(old.disk().names());
-                names.addAll(storageNamesOf(old));
+                names.addAll(old.storageNames());
             }
             if (old != null && (change == null || !change.keepsVolume())) {
                 leaving.put(key, old);
@@ -105,61 +116,46 @@ public final class Provisioning {
         return new VolumeChange(old, disk, volumes.driverOf(disk), renewal, forgiven, new Undo());
     }
 
-    private static List<Object> storageNamesOf(Volume volume) {
-        return volume.keepsData()
-                ? Stream.concat(
-                                volume.openKey().stream(),
-                                Stream.of(volume.disk().path()))
-                        .toList()
-                : List.of();
-    }
-
     /** Each stage ends for all backends before the next begins. */
     private Handover provide(Proposal proposal) {
         Lineage lineage = new Lineage(volumes.identities, proposal.mentions(), proposal.after());
         var context = new Driver.Context(volumes.identities, volumes.roots.view(), lineage, options);
-        List<VolumeChange> busy = changes.stream()
-                .filter(change -> change.driver().hasWork(change))
-                .toList();
-
-        List<Driver.Inspected> inspected =
-                onDisks(busy, VolumeChange::wanted, change -> change.driver().inspect(change, context));
-        claim.take(inspected.stream()
-                .flatMap(backend -> Stream.concat(backend.storageNames().stream(), backend.disk().names().stream()))
-                .toList());
+        List<VolumeChange> busy = new ArrayList<>();
+        List<Prepared> prepared = new ArrayList<>();
+        for (VolumeChange change : changes) {
+            if (change.driver().hasWork(change)) {
+                busy.add(change);
+            } else {
+                prepared.add(Prepared.asWanted(change, null));
+            }
+        }
+        List<Inspected> inspected =
+                onDisks(busy, VolumeChange::wanted, each -> each.driver().inspect(each, context));
+        Set<Object> names = new HashSet<>();
+        for (Inspected backend : inspected) {
+            names.addAll(backend.storageNames());
+            names.addAll(backend.disk().names());
+        }
+        claim.take(names);
         checkSharing(inspected);
 
         Map<Object, Volume> holders = new HashMap<>();
         leaving.values().forEach(volume -> volume.openKey().ifPresent(key -> holders.put(key, volume)));
-        List<Prepared> prepared = new ArrayList<>(onDisks(
-                inspected,
-                Driver.Inspected::disk,
-                backend -> backend.provide()
-                        .apply(backend.storageNames().stream()
-                                .map(holders::get)
-                                .filter(Objects::nonNull)
-                                .findAny()
-                                .orElse(null))));
-        // After all files are written, so that one commit of the file system's journal serves them all.
-        List<Path> unsynced = prepared.stream()
-                .flatMap(ready -> ready.unsynced().stream())
-                .distinct()
-                .toList();
-        volumes.work.forEach(unsynced, Function.identity(), BackingFiles::sync);
-
-        changes.stream()
-                .filter(change -> !change.driver().hasWork(change))
-                .forEach(change -> prepared.add(Prepared.asWanted(change, null)));
-        claim.take(prepared.stream()
-                .flatMap(ready -> ready.records().stream())
-                .flatMap(edit -> edit.names().stream())
-                .toList());
-        if (options.contains(ChangeOption.PURGE)) {
-            purge.prepare(leaving.values().stream()
-                    .filter(volume -> proposal.after().namespace(volume.disk().key()) == null)
-                    .toList());
+        Function<Inspected, Prepared> provide =
+                each -> each.provide().apply(holders.get(each.storageNames().getFirst()));
+        Set<Path> unsynced = new LinkedHashSet<>();
+        for (Prepared ready : onDisks(inspected, Inspected::disk, provide)) {
+            prepared.add(ready);
+            unsynced.addAll(ready.unsynced());
+            ready.records().forEach(edit -> names.addAll(edit.names()));
         }
-        return new Handover(volumes, proposal, prepared, leaving, purge);
+        claim.take(names);
+        // After all files are written, so that one commit of the file system's journal serves them all.
+        volumes.work.forEach(unsynced, Function.identity(), BackingFiles::sync);
+        if (options.contains(ChangeOption.PURGE)) {
+            purge.prepare(deleted);
+        }
+        return new Handover(volumes, proposal, prepared, leaving, purge, this::undo);
     }
 
     private <T, R> List<R> onDisks(List<T> items, Function<T, Disk> diskOf, Function<T, R> stage) {
@@ -173,26 +169,24 @@ public final class Provisioning {
     }
 
     /** Enabled namespaces may have one backend only if none of them writes. */
-    private void checkSharing(List<Driver.Inspected> inspected) {
+    private void checkSharing(List<Inspected> inspected) {
         Map<Object, Disk> users = new HashMap<>();
-        for (Driver.Inspected backend : inspected) {
-            if (backend.disk().enabled()) {
-                backend.storageNames()
-                        .forEach(name -> refuseSharing(backend.disk(), users.putIfAbsent(name, backend.disk())));
+        for (Inspected backend : inspected) {
+            Disk disk = backend.disk();
+            if (disk.enabled()) {
+                backend.storageNames().forEach(name -> refuseSharing(disk, users.computeIfAbsent(name, _ -> disk)));
             }
         }
         for (Volume volume : users.isEmpty() ? List.<Volume>of() : volumes.all()) {
-            if (volume.disk().enabled() && !leaving.containsKey(volume.disk().key())) {
-                storageNamesOf(volume).forEach(name -> refuseSharing(users.get(name), volume.disk()));
+            Disk other = volume.disk();
+            if (other.enabled() && !leaving.containsKey(other.key())) {
+                volume.storageNames().forEach(name -> refuseSharing(users.getOrDefault(name, other), other));
             }
         }
     }
 
-    private static void refuseSharing(@Nullable Disk disk, @Nullable Disk other) {
-        if (disk != null
-                && other != null
-                && !disk.key().equals(other.key())
-                && !(disk.readOnly() && other.readOnly())) {
+    private static void refuseSharing(Disk disk, Disk other) {
+        if (!disk.key().equals(other.key()) && !(disk.readOnly() && other.readOnly())) {
             throw conflict(disk.key() + " cannot use " + disk.quotedPath() + ", the backend of " + other.key()
                     + ": namespaces may share one only if all are read-only");
         }

@@ -9,7 +9,7 @@ import io.nvmeof.sys.NativeException;
 import io.nvmeof.volume.identity.Disk;
 import io.nvmeof.volume.identity.StorageRoots;
 import io.vertx.core.Context;
-import java.util.Set;
+import java.util.List;
 
 /** The backends that end with their volume, and cannot hang. */
 enum VolatileDriver implements Driver {
@@ -43,7 +43,7 @@ enum VolatileDriver implements Driver {
         }
         return new Inspected(
                 disk,
-                Set.of(),
+                List.of(disk.key()),
                 _ -> Prepared.asWanted(
                         change,
                         change.hold(held != null && !shrinks && held.share() ? held : open(disk, context.roots()))));

@@ -13,6 +13,8 @@ import io.nvmeof.volume.identity.Identities;
 import io.nvmeof.volume.identity.StorageRoots;
 import io.nvmeof.volume.identity.Verdict;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -105,7 +107,14 @@ public final class Volume {
         return Optional.ofNullable(lease).map(Lease::source).map(FileOrDevice::key);
     }
 
-    /** That of what lies at the path now. May hang with the disk. */
+    /** What its backend goes by, as far as is known without asking the disk. */
+    List<Object> storageNames() {
+        List<Object> names = new ArrayList<>(keepsData() ? List.of(disk.path()) : List.of());
+        openKey().ifPresent(names::add);
+        return names;
+    }
+
+    /** The key of what lies at the path now. May hang with the disk. */
     Optional<Object> keyAtPath(StorageRoots.View roots) {
         try {
             return Optional.of(FileOrDevice.at(disk.path(), roots).key());

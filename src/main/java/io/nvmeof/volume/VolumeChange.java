@@ -2,6 +2,7 @@ package io.nvmeof.volume;
 
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.volume.identity.Disk;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,12 +40,10 @@ record VolumeChange(
     /** The size, if this change states one that was not stated before, and else 0. Only then may a file grow. */
     long newSize() {
         Long size = wanted.backend().size();
-        return size == null
-                        || (old != null
-                                && keepsStorage()
-                                && size.equals(old.disk().backend().size()))
-                ? 0
-                : size;
+        boolean stated = old != null
+                && keepsStorage()
+                && Objects.equals(size, old.disk().backend().size());
+        return size == null || stated ? 0 : size;
     }
 
     Lease hold(Lease opened) {

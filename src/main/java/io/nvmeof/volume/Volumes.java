@@ -88,8 +88,9 @@ public final class Volumes {
 
     /** Opens what a stored configuration names. A backend that fails or hangs is left to {@link #tend}. */
     public void restore(Configuration config) {
-        config.forEachNamespace((key, namespace) -> add(Disk.of(key, namespace)));
-        ledger().stage(all().stream()
+        List<Volume> restored = new ArrayList<>();
+        config.forEachNamespace((key, namespace) -> restored.add(add(Disk.of(key, namespace))));
+        ledger().stage(restored.stream()
                 .filter(Volume::keepsData)
                 .flatMap(volume -> Identities.describing(volume.disk(), null, null))
                 .toList());
@@ -100,18 +101,14 @@ public final class Volumes {
         for (Path root : roots.roots()) {
             openings.add(CompletableFuture.runAsync(() -> identities.mounts().meet(root), work.workersFor(root)));
         }
-        config.forEachNamespace((key, _) -> {
-            Volume volume = requireNonNull(get(key));
+        for (Volume volume : restored) {
             Disk disk = volume.disk();
             if (disk.enabled()) {
                 openings.add(volume.openAfter(CompletableFuture.completedFuture(null), view));
-            } else if (identities
-                    .evidenceOf(disk)
-                    .filter(Evidence::takesAnyBackend)
-                    .isPresent()) {
+            } else if (identities.awaitsSighting(disk)) {
                 openings.add(volume.afterDiskCall(() -> driverOf(disk).sight(disk, view)));
             }
-        });
+        }
         Futures.awaitWhileProgressing(openings, START_PATIENCE);
         long deadline = System.nanoTime() + START_PATIENCE.toNanos();
         while (all().stream().anyMatch(volume -> volume.status().state() == Volume.State.IN_USE)

@@ -36,10 +36,6 @@ public record Evidence(
         return new Evidence(null, made, false, null, null, null, null);
     }
 
-    public boolean takesAnyBackend() {
-        return inode == null || copied;
-    }
-
     public Evidence withSeal(@Nullable Seal newSeal) {
         return new Evidence(inode, made, copied, foreignTag, lastToken, successor, newSeal);
     }

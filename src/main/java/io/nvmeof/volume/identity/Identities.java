@@ -87,6 +87,13 @@ public final class Identities {
         return ledger.find(disk.names());
     }
 
+    /** Whether the disk has a record that would take any backend. */
+    public boolean awaitsSighting(Disk disk) {
+        return evidenceOf(disk)
+                .filter(known -> known.inode() == null || known.copied())
+                .isPresent();
+    }
+
     public Optional<Evidence> evidenceOf(Disk disk) {
         return Optional.ofNullable(find(disk)).map(DiskRecord::evidence);
     }
