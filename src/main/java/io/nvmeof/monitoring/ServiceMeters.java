@@ -12,13 +12,12 @@ import io.nvmeof.storage.Storage;
 import jakarta.inject.Singleton;
 import java.lang.management.ManagementFactory;
 import java.util.List;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.eclipse.microprofile.config.Config;
 
 /** The meters of the process as a whole: its version, configuration, events, reactors and buffers. */
 @Singleton
 record ServiceMeters(
-        @ConfigProperty(name = "quarkus.application.version")
-        String version,
+        Config config,
 
         ControlPlane control,
         ConfigFileWatcher files,
@@ -29,7 +28,7 @@ record ServiceMeters(
 
     void addTo(Scrape scrape) {
         scrape.gauge("build_info", "The release that is running; always 1.", "version")
-                .add(1, version);
+                .add(1, config.getValue("quarkus.application.version", String.class));
         scrape.gauge("storage_io_uring", "1 if files and devices use io_uring, 0 if a thread pool.")
                 .add(storage.usesIoUring() ? 1 : 0);
         scrape.gauge("subsystems", "Configured subsystems.")
