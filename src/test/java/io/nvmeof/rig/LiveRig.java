@@ -73,6 +73,10 @@ public final class LiveRig implements AutoCloseable {
     }
 
     public LiveRig(QueueLimits limits) {
+        this(limits, Descriptors.ofThisProcess());
+    }
+
+    public LiveRig(QueueLimits limits, Descriptors descriptors) {
         try {
             reactors = new Reactors(
                     new ReactorSettings(REACTORS, POOL_BYTES, Duration.ZERO, List.of()), nanos::get, events::add);
@@ -81,7 +85,7 @@ public final class LiveRig implements AutoCloseable {
                     .join();
             target = new Target(reactors, Commands.ALL, events::add, "1.2.3");
             queues = new QueueTable(limits, REACTORS);
-            transport = new TcpTransport(target, reactors, queues, Descriptors.ofThisProcess(), nanos::get);
+            transport = new TcpTransport(target, reactors, queues, descriptors, nanos::get);
             address = new InetSocketAddress(
                     InetAddress.ofLiteral(LOOPBACK), FreePorts.find(1).getFirst());
         } catch (NativeException | IOException failure) {
@@ -140,7 +144,11 @@ public final class LiveRig implements AutoCloseable {
     }
 
     public TcpWire dial(PduSocket.Terms terms) {
-        var wire = new TcpWire(open(LOOPBACK, terms).greet());
+        return dial(LOOPBACK, terms);
+    }
+
+    public TcpWire dial(String fromAddress, PduSocket.Terms terms) {
+        var wire = new TcpWire(open(fromAddress, terms).greet());
         closers.add(wire::close);
         return wire;
     }
@@ -161,12 +169,28 @@ public final class LiveRig implements AutoCloseable {
     public void pass(Duration time) {
         for (long step : new long[] {Reactor.TICK_NANOS, time.toNanos()}) {
             nanos.addAndGet(step);
-            // A turn reads the clock before its messages and ticks after them, so the third is behind a whole one.
+            // Each ends a turn. The second turn has read the new time, and the third is behind what its tick put off.
             for (int i = 0; i < 3; i++) {
-                reactors.onEach(_ -> {}).join();
+                reactors.awaitEach(Reactor::defer).join();
             }
         }
         transport.apply(List.of(listener())).join();
+    }
+
+    /** Keeps every reactor from its work while the task runs and this much time goes by, as in a frozen process. */
+    public void standStill(Duration time, Runnable meanwhile) {
+        var thaw = new CompletableFuture<Void>();
+        reactors.awaitEach((_, frozen) -> {
+                    frozen.run();
+                    thaw.join();
+                })
+                .join();
+        try {
+            meanwhile.run();
+            nanos.addAndGet(time.toNanos());
+        } finally {
+            thaw.complete(null);
+        }
     }
 
     public static void await(String what, BooleanSupplier condition) {
