@@ -437,6 +437,15 @@ public class SocketsH extends SocketsH$shared {
     public static int SYS_bind() {
         return SYS_bind;
     }
+    private static final int SYS_dup3 = (int)292L;
+    /**
+     * {@snippet lang=c :
+     * #define SYS_dup3 292
+     * }
+     */
+    public static int SYS_dup3() {
+        return SYS_dup3;
+    }
     private static final int SYS_getsockname = (int)51L;
     /**
      * {@snippet lang=c :

@@ -22,7 +22,6 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -34,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The connections that are no queue: those that have not begun their first command, and those that linger after a
- * termination request. One costs a descriptor and no more, and when there are too many, the oldest of the address that has
- * the most makes room. So a flood of silent connections keeps no host out. It lives on the transport's thread.
+ * termination request. One costs a descriptor and no more, and when there are too many, {@link #evict} makes room. So a
+ * flood of silent connections keeps no host out. It lives on the transport's thread.
  */
 final class Lobby {
     private static final Duration LINGER = Duration.ofSeconds(2);
@@ -47,6 +46,8 @@ final class Lobby {
         @Nullable
         String admit(Arrival arrival, byte[] firstBytes);
     }
+
+    private record Group(InetAddress address, boolean greeted) {}
 
     private final class Visitor {
         final int fd;
@@ -66,8 +67,8 @@ final class Lobby {
             this.route = route;
         }
 
-        InetAddress address() {
-            return route.remote().getAddress();
+        Group group() {
+            return new Group(route.remote().getAddress(), terms != null);
         }
 
         byte[] bytes() {
@@ -92,7 +93,9 @@ final class Lobby {
     private final Map<Integer, Visitor> byFd = new HashMap<>();
 
     /** The oldest first. */
-    private final Map<InetAddress, LinkedHashSet<Visitor>> byAddress = new HashMap<>();
+    private final Map<Group, LinkedHashSet<Visitor>> byGroup = new HashMap<>();
+
+    private int greeted;
 
     Lobby(
             int capacity,
@@ -119,33 +122,48 @@ final class Lobby {
 
     /** Takes a socket that was just accepted. */
     void enter(int fd, Route route) {
-        if (!descriptors.allowsSocket(fd) && byFd.isEmpty()) {
+        if (descriptors.allowsSocket(fd)) {
+            makeRoom();
+            add(new Visitor(fd, route));
+        } else if (!byFd.isEmpty()) {
+            // Otherwise the next would get the freed descriptor on top, and a flood would creep past the share.
+            add(new Visitor(Sockets.moveOver(fd, evict()), route));
+        } else {
             Libc.close(fd);
             refuse(
                     route,
                     counters.noResources,
                     "the limit of " + descriptors.limit() + " file descriptors is nearly used up; "
                             + Descriptors.REMEDY);
-            return;
         }
-        if (byFd.size() >= capacity || !descriptors.allowsSocket(fd)) {
-            makeRoom();
-        }
-        add(new Visitor(fd, route));
     }
 
     /** Takes the socket of a queue that has sent a termination request. */
     void linger(int fd, Route route) {
-        if (byFd.size() >= capacity) {
-            makeRoom();
-        }
+        makeRoom();
         var visitor = new Visitor(fd, route);
         beginLeaving(visitor);
         add(visitor);
     }
 
     private void makeRoom() {
-        Visitor oldest = Collections.max(byAddress.values(), Comparator.comparingInt(Set::size))
+        if (byFd.size() >= capacity) {
+            Libc.close(evict());
+        }
+    }
+
+    /**
+     * Takes out the oldest of the address that has the most, and returns its socket. Those that were greeted and the rest
+     * count apart, and the larger part gives way: a host has many greeted ones waiting, which would otherwise lose to a
+     * flood from many addresses.
+     */
+    private int evict() {
+        boolean mostlyGreeted = 2 * greeted > byFd.size();
+        Visitor oldest = byGroup.entrySet().stream()
+                .filter(group -> group.getKey().greeted() == mostlyGreeted)
+                .map(Map.Entry::getValue)
+                .max(Comparator.comparingInt(Set::size))
+                .orElseThrow()
                 .getFirst();
         if (!oldest.leaving) {
             refuse(
@@ -153,7 +171,8 @@ final class Lobby {
                     counters.noResources,
                     "too many connections have not sent Connect, and this was the oldest of the address that has the most");
         }
-        close(oldest);
+        remove(oldest);
+        return oldest.fd;
     }
 
     private void add(Visitor visitor) {
@@ -169,7 +188,16 @@ final class Lobby {
             return;
         }
         byFd.put(visitor.fd, visitor);
-        byAddress.computeIfAbsent(visitor.address(), _ -> new LinkedHashSet<>()).add(visitor);
+        joinGroup(visitor);
+    }
+
+    private void joinGroup(Visitor visitor) {
+        byGroup.computeIfAbsent(visitor.group(), _ -> new LinkedHashSet<>()).add(visitor);
+    }
+
+    private void leaveGroup(Visitor visitor) {
+        byGroup.computeIfPresent(
+                visitor.group(), (_, present) -> present.remove(visitor) && present.isEmpty() ? null : present);
     }
 
     void serve() {
@@ -222,7 +250,10 @@ final class Lobby {
             Terms.checkStart(visitor.header());
             if (whole) {
                 Terms terms = Terms.parse(visitor.header());
+                leaveGroup(visitor);
                 visitor.terms = terms;
+                joinGroup(visitor);
+                greeted++;
                 visitor.receivedBytes = 0;
                 waitingQueues.add(visitor.route, clock.nanos());
                 if (!Sockets.sendWhole(visitor.fd, terms.response())) {
@@ -273,9 +304,9 @@ final class Lobby {
     private void remove(Visitor visitor) {
         epoll.remove(visitor.fd);
         byFd.remove(visitor.fd);
-        byAddress.computeIfPresent(
-                visitor.address(), (_, present) -> present.remove(visitor) && present.isEmpty() ? null : present);
+        leaveGroup(visitor);
         if (visitor.terms != null) {
+            greeted--;
             waitingQueues.remove(visitor.route);
         }
     }

@@ -1,5 +1,6 @@
 package io.nvmeof.tcp;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,13 +14,17 @@ import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rig.LiveRig;
 import io.nvmeof.rig.Rig;
+import io.nvmeof.sys.Descriptors;
 import io.nvmeof.transport.ListenerStatus;
 import io.nvmeof.transport.QueueLimits;
 import io.nvmeof.transport.WantedListener;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -71,6 +76,54 @@ class TcpListenerTest {
             assertThat(flood.subList(0, flood.size() - MAX_SILENT))
                     .allMatch(socket -> socket.receive().isEmpty());
             assertThat(rig.queueCount()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void silentConnectionsFromManyAddressesDisplaceNoQueueThatAHostHasOpened() {
+        HostController controller = rig.connect();
+        // Linux opens all its queues before it sends Connect on the first.
+        List<HostQueue> opened =
+                Stream.generate(() -> new HostQueue(rig.dial(PLAIN))).limit(3).toList();
+        List<PduSocket> flood = IntStream.range(2, 2 + 4 * MAX_SILENT)
+                .mapToObj(host -> rig.open("127.0.0." + host, PLAIN))
+                .toList();
+        LiveRig.await(
+                "all have been taken",
+                () -> rig.reasons(EventType.CONNECT_REFUSED).size() == flood.size() + opened.size() - MAX_SILENT);
+
+        for (int id = 1; id <= opened.size(); id++) {
+            opened.get(id - 1).ok(Cmd.connect(Rig.HOST, Rig.NQN, controller.id(), id, HostQueue.ENTRIES));
+        }
+    }
+
+    @Test
+    void aFloodStaysWithinTheDescriptorsThatSocketsMayHave() throws IOException {
+        // They are opened first, or they would take the descriptors that the target frees.
+        var flood = new ArrayList<SocketChannel>();
+        while (flood.size() < 400) {
+            flood.add(SocketChannel.open());
+        }
+        int firstBarred = requireNonNull(new File("/proc/self/fd").list()).length + 40;
+        Descriptors few = Stream.iterate(new Descriptors(1), each -> new Descriptors(each.limit() + 1))
+                .filter(each -> each.allowsSocket(firstBarred - 1))
+                .findFirst()
+                .orElseThrow();
+        try (var tight = new LiveRig(QueueLimits.DEFAULT, few)) {
+            tight.serve(tight.namespace(1, tight.newStore()));
+            for (SocketChannel silent : flood) {
+                silent.connect(tight.address);
+            }
+
+            tight.connect().io().ok(Cmd.read(1, 0, 512));
+
+            assertThat(flood.size() - tight.reasons(EventType.CONNECT_REFUSED).size())
+                    .as("connections that are kept")
+                    .isLessThan(100);
+        } finally {
+            for (SocketChannel silent : flood) {
+                silent.close();
+            }
         }
     }
 

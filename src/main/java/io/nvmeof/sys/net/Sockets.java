@@ -101,6 +101,13 @@ public final class Sockets {
         }
     }
 
+    /** Closes {@code other}, and gives the socket its number if the kernel lets it. Returns the socket's number. */
+    public static int moveOver(int fd, int other) {
+        boolean moved = Libc.syscall(SocketsH.SYS_dup3(), fd, other, SocketsH.SOCK_CLOEXEC()) >= 0;
+        Libc.close(moved ? fd : other);
+        return moved ? other : fd;
+    }
+
     /** The peer reads what was sent, and then the end. */
     public static void endSending(int fd) {
         Libc.syscall(SocketsH.SYS_shutdown(), fd, SocketsH.SHUT_WR());
