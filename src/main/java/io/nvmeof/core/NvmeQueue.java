@@ -140,7 +140,7 @@ public final class NvmeQueue implements Sender {
         return route.listener();
     }
 
-    Controller controller() {
+    public Controller controller() {
         return requireNonNull(controller);
     }
 

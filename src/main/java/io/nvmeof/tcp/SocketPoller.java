@@ -75,6 +75,9 @@ final class SocketPoller implements Poller {
     @Override
     public int poll() {
         int ready = epoll.await(0);
+        if (ready > 0) {
+            closeThoseGivenUp();
+        }
         for (int i = 0; i < ready; i++) {
             TcpQueue queue = requireNonNull(byFd[epoll.readyFd(i)]);
             if (epoll.isWritable(i)) {
@@ -85,6 +88,21 @@ final class SocketPoller implements Poller {
             }
         }
         return ready;
+    }
+
+    /**
+     * While the reactor stood still, a host may have given its connection up and gone on writing by another path. The
+     * writes that still lie in the socket must not land on those.
+     */
+    private void closeThoseGivenUp() {
+        reactor.readClock();
+        if (reactor.nowNanos() - reactor.lastProgressNanos() > 2 * Reactor.TICK_NANOS) {
+            for (TcpQueue queue : byFd) {
+                if (queue != null) {
+                    queue.closeIfReset();
+                }
+            }
+        }
     }
 
     /** Reads up to {@code bytes} into their own place, and what follows them to {@link #staging}. */

@@ -125,6 +125,13 @@ final class TcpQueue implements NvmeQueue.Connection, PduReader.Listener {
         }
     }
 
+    /** A read would first bring all that came before a reset, while a send of nothing fails at once. */
+    void closeIfReset() {
+        if (!Sockets.sendWhole(fd, new byte[0])) {
+            nvme.close("the host disconnected");
+        }
+    }
+
     private void consume(int placed, int staged) {
         try {
             if (placed > 0) {
@@ -265,8 +272,12 @@ final class TcpQueue implements NvmeQueue.Connection, PduReader.Listener {
     @Override
     public void connected() {
         place.leaveHalfOpen();
-        // Hosts behind one address, as through NAT, must not wait for each other's buffers.
-        holder = place.bufferHolder(nvme.hostNqn());
+        // Hosts behind one address, as through NAT, must not wait for each other's buffers. But anyone may discover,
+        // and
+        // would get another share with each name that it makes up.
+        if (!nvme.controller().isDiscovery()) {
+            holder = place.bufferHolder(nvme.hostNqn());
+        }
     }
 
     /** The host is told only once its writes are fenced, for it may send them again at once on another path. */

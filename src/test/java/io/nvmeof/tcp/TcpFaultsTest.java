@@ -10,6 +10,7 @@ import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.host.PduSocket;
+import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
@@ -275,6 +276,56 @@ class TcpFaultsTest extends LiveRigTest {
             return rig.queueCount() == queuesBefore - 2;
         });
         assertThat(rig.usedBufferBytes()).isZero();
+    }
+
+    @Test
+    void aPeerThatDiscoversUnderManyNamesLeavesBuffersForTheAdminCommandsOfOthers() {
+        int names = 24;
+        int depth = 120;
+        byte[] owingData = edit(writeEntry(0, 4096, false))
+                .u8(0, Opcodes.FABRICS)
+                .u32(4, Opcodes.Fabrics.AUTHENTICATION_SEND)
+                .u32(40, 0xe9_01_01_00)
+                .u32(44, 4096)
+                .toArray();
+        List<PduSocket> sockets = IntStream.range(0, names)
+                .mapToObj(name -> new HostController(
+                        (_, _) -> rig.dial("127.0.0.2", PduSocket.Terms.PLAIN),
+                        HostIdentity.named("n" + name),
+                        ConnectData.DISCOVERY_NQN))
+                .map(discovery -> LiveRig.socketOf(discovery.admin()))
+                .toList();
+        for (PduSocket socket : sockets) {
+            IntStream.range(0, depth).forEach(_ -> socket.send(socket.command(owingData, new byte[0])));
+        }
+        LiveRig.await(
+                "each has a buffer or waits for one",
+                () -> rig.reactors.all().stream()
+                                .mapToLong(reactor -> reactor.pool().waiting()
+                                        + reactor.pool().usedBytes() / 4096)
+                                .sum()
+                        == (long) names * depth);
+
+        rig.connect().admin().ok(Cmd.identify(Opcodes.Identify.CONTROLLER, 0));
+    }
+
+    @Test
+    void aWriteThatItsHostGaveUpWhileTheTargetStoodStillIsNotCarriedOut() {
+        PduSocket patient = badQueue();
+        PduSocket givenUp = badQueue();
+        // With an answer unread, its close is an end and then a reset, as a Linux host's is.
+        givenUp.send(givenUp.command(writeEntry(100, 512, true), filled(512, 1)));
+        LiveRig.await("it is answered", () -> givenUp.hasNews(Duration.ZERO));
+        int queuesBefore = rig.queueCount();
+
+        rig.standStill(Duration.ofSeconds(10), () -> {
+            givenUp.send(givenUp.command(writeEntry(0, 512, true), filled(512, 0xbd)));
+            givenUp.close();
+            patient.send(patient.command(writeEntry(100, 512, true), filled(512, 1)));
+        });
+
+        assertThat(statusOfResponse(patient)).isZero();
+        LiveRig.await("its queue is gone", () -> rig.queueCount() == queuesBefore - 1);
     }
 
     @Test
