@@ -80,7 +80,7 @@ public abstract class Request {
      */
     protected abstract void sendResponse(long data, long firstWord, long secondWord);
 
-    /** Takes a command and the data in its capsule, which must stay where it is until the response is sent. */
+    /** Takes a command and the data in its capsule, which for an I/O command must stay until the response is sent. */
     public final void begin(long entry, long capsuleData, int capsuleBytes, long receivedNanos) {
         for (int word = 0; word < Command.WORDS; word++) {
             command.setWord(word, Memory.getLong(entry + (long) word * Long.BYTES));

@@ -15,19 +15,26 @@ final class QueueMemory {
     static final int MAX_REQUESTS = TargetLimits.MAX_QUEUE_ENTRIES + 1;
 
     private static final int MAX_PIECES = MAX_REQUESTS * PduWriter.PIECES_PER_REQUEST;
-    private static final long READER = (long) MAX_REQUESTS * Pdu.MAX_CAPSULE_DATA_BYTES;
+    private static final long ADMIN_DATA = (long) MAX_REQUESTS * TargetLimits.IN_CAPSULE_BYTES;
+    private static final long READER = ADMIN_DATA + Pdu.MAX_CAPSULE_DATA_BYTES;
     private static final long HEADERS = READER + PduReader.MEMORY_BYTES;
     private static final long VECTORS = HEADERS + (long) MAX_REQUESTS * PduWriter.REQUEST_BYTES;
 
-    private final long bytes = Memory.roundUpToPage(VECTORS + IoVectors.bytesFor(MAX_PIECES));
+    static final long BYTES = Memory.roundUpToPage(VECTORS + IoVectors.bytesFor(MAX_PIECES));
+
     private final long address;
 
     QueueMemory() throws NativeException {
-        address = Libc.mapAnonymous(bytes);
+        address = Libc.mapAnonymous(BYTES);
     }
 
     long capsuleData(int request) {
-        return address + (long) request * Pdu.MAX_CAPSULE_DATA_BYTES;
+        return address + (long) request * TargetLimits.IN_CAPSULE_BYTES;
+    }
+
+    /** Admin and fabrics commands are done with their capsule's data once they have begun, so one place serves all. */
+    long adminData() {
+        return address + ADMIN_DATA;
     }
 
     long headers(int request) {
@@ -43,6 +50,6 @@ final class QueueMemory {
     }
 
     void unmap() {
-        Libc.unmap(address, bytes);
+        Libc.unmap(address, BYTES);
     }
 }

@@ -148,11 +148,12 @@ final class TcpQueue implements NvmeQueue.Connection, PduReader.Listener {
 
     @Override
     public long placeCapsule(long entry, int dataBytes) throws ProtocolException {
-        if (nvme.id() != 0 && Byte.toUnsignedInt(Memory.getByte(entry)) != Opcodes.FABRICS) {
+        boolean io = nvme.id() != 0 && Byte.toUnsignedInt(Memory.getByte(entry)) != Opcodes.FABRICS;
+        if (io) {
             PduReader.checkLimit(dataBytes, TargetLimits.IN_CAPSULE_BYTES);
         }
         current = free.isEmpty() ? newRequest() : free.pop();
-        return current.capsuleData();
+        return current.placeCapsule(io);
     }
 
     private TcpRequest newRequest() throws ProtocolException {

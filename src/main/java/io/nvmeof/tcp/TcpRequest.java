@@ -11,8 +11,9 @@ final class TcpRequest extends Request {
     private final TcpQueue queue;
     private final PduWriter writer;
     private final int tag;
-    private final long capsuleData;
+    private final QueueMemory memory;
     private final long headers;
+    private long capsuleData;
     private int fetchedBytes = NOT_FETCHING;
     private boolean intact;
 
@@ -24,11 +25,13 @@ final class TcpRequest extends Request {
         this.queue = queue;
         this.writer = writer;
         this.tag = tag;
-        capsuleData = memory.capsuleData(tag);
+        this.memory = memory;
         headers = memory.headers(tag);
     }
 
-    long capsuleData() {
+    /** Returns the address for the data in the next command's capsule. */
+    long placeCapsule(boolean io) {
+        capsuleData = io ? memory.capsuleData(tag) : memory.adminData();
         return capsuleData;
     }
 

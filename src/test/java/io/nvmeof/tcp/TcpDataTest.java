@@ -76,6 +76,31 @@ class TcpDataTest extends LiveRigTest {
     }
 
     @Test
+    void everyWriteOfAFullQueueKeepsTheDataOfItsCapsuleWhileAdminDataComes() {
+        HostQueue io = rig.connect().io();
+        store.hold(true);
+        List<Integer> writes = IntStream.range(0, HostQueue.ENTRIES - 2)
+                .mapToObj(i -> io.submit(Cmd.write(1, i * 8L, filled(4096, i)).inCapsule()))
+                .toList();
+        assertThat(io.status(Cmd.fabrics(Opcodes.Fabrics.CONNECT)
+                        .sending(filled(4096, 0xbd))
+                        .inCapsule()))
+                .isNotEqualTo(Status.SUCCESS);
+        store.release();
+
+        assertThat(writes).allMatch(id -> io.await(id).status() == Status.SUCCESS);
+        for (int i = 0; i < writes.size(); i++) {
+            assertThat(io.ok(Cmd.read(1, i * 8L, 4096)).bytes()).isEqualTo(filled(4096, i));
+        }
+    }
+
+    /** A peer can fill all of it before any Connect, and the default limit on queues is one for each MiB of memory. */
+    @Test
+    void aQueueTakesLittleOverHalfAMiB() {
+        assertThat(QueueMemory.BYTES).isLessThan(600 << 10);
+    }
+
+    @Test
     void aStoreThatKeepsNothingShowsNoOtherCommandsBytes() {
         rig.serve(namespace, rig.namespace(2, Storage.openNull(Rig.DISK_BYTES)));
         HostQueue io = rig.connect(Rig.HOST, PduSocket.Terms.DIGESTS).io();
