@@ -98,9 +98,10 @@ public record Settings(
         long pool =
                 source.size("NVMEOF_BUFFER_POOL_SIZE", Math.clamp(memory / 4, least, count * DEFAULT_POOL_PER_REACTOR));
         if (pool < least || pool > Math.max(least, memory)) {
-            String rule =
-                    "must be at least %d MiB for %d reactors, and fit in the %d MiB of memory that this process may use";
-            throw invalid("NVMEOF_BUFFER_POOL_SIZE", rule.formatted(least / MIB, count, memory / MIB));
+            throw invalid(
+                    "NVMEOF_BUFFER_POOL_SIZE",
+                    "must be at least %d MiB for %d reactors, and fit in the %d MiB of memory that this process may use"
+                            .formatted(least / MIB, count, memory / MIB));
         }
         Optional<Duration> poll = source.text("NVMEOF_BUSY_POLL").map(Settings::busyPoll);
         return new ReactorSettings(count, pool, poll.orElse(ReactorSettings.DEFAULT_BUSY_POLL), cpus);

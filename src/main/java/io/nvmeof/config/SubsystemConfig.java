@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -75,7 +76,7 @@ public record SubsystemConfig(
 
     public SubsystemConfig withoutHosts(List<String> hostNqns) {
         SortedMap<String, HostConfig> rest = new TreeMap<>(hosts);
-        hostNqns.forEach(rest::remove);
+        rest.keySet().removeAll(Set.copyOf(hostNqns));
         return withMembers(namespaces, rest);
     }
 

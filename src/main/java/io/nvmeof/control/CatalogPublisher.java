@@ -32,7 +32,7 @@ final class CatalogPublisher {
     private Map<String, SortedSet<Integer>> scopes = Map.of();
 
     /** The hosts that are kept out although the configuration lists them, by the change that is waiting to remove them. */
-    private final Map<CompletableFuture<?>, Set<ObjectKey>> lockouts = new HashMap<>();
+    private final IdentityHashMap<CompletableFuture<?>, Set<ObjectKey>> lockouts = new IdentityHashMap<>();
 
     private Configuration published = Configuration.EMPTY;
 

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Carries the target's {@link KnownDisks} over a restart. It writes them on a thread of its own, soon after they change. */
-public final class KnownDiskRecords {
+final class KnownDiskRecords {
     /** Hosts connect, and namespaces are made, in bursts. */
     private static final Duration GATHERING = Duration.ofMillis(100);
 
@@ -34,7 +34,7 @@ public final class KnownDiskRecords {
             new ThreadPoolExecutor.DiscardPolicy());
 
     /** Refuses a file that is damaged or newer. */
-    public KnownDiskRecords(KnownDisks disks, KnownDisksFile file) {
+    KnownDiskRecords(KnownDisks disks, KnownDisksFile file) {
         this.disks = disks;
         this.file = file;
 
@@ -95,7 +95,7 @@ public final class KnownDiskRecords {
     }
 
     /** Writes for the last time. */
-    public void close() {
+    void close() {
         if (!writer.isShutdown()) {
             Futures.await(writer.submit(this::saveOrRetry), CLOSE_PATIENCE);
             writer.shutdown();

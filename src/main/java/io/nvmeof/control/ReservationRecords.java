@@ -28,7 +28,7 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each namespace its reservations, and writes the persistent ones, in order, on a thread of its own. */
-public final class ReservationRecords {
+final class ReservationRecords {
     private final ReservationFiles files;
     private final EventSink events;
     private final Executor writer = Executors.newSingleThreadExecutor(
@@ -39,19 +39,19 @@ public final class ReservationRecords {
 
     private final SequencedMap<Path, Entry> parked = new LinkedHashMap<>();
 
-    public ReservationRecords(ReservationFiles files, EventSink events) {
+    ReservationRecords(ReservationFiles files, EventSink events) {
         this.files = files;
         this.events = events;
         unclaimed = new HashSet<>(files.list());
     }
 
-    public Entry open(NamespaceKey key, Identifiers identifiers) {
+    Entry open(NamespaceKey key, Identifiers identifiers) {
         Entry kept = parked.isEmpty() ? null : parked.remove(files.fileOf(key, identifiers));
         return kept == null ? new Entry(key, identifiers) : kept;
     }
 
     /** Keeps the reservations of a disk that has left the configuration, for its return. */
-    public CompletableFuture<Void> park(Entry entry) {
+    CompletableFuture<Void> park(Entry entry) {
         if (entry.reservations.state().keys().isEmpty() && entry.damage == null) {
             return entry.delete();
         }
@@ -62,7 +62,7 @@ public final class ReservationRecords {
     }
 
     /** Deletes the files that belong to no disk which may return. */
-    public CompletableFuture<Void> deleteUnclaimed(List<DiskRecord> disks) {
+    CompletableFuture<Void> deleteUnclaimed(List<DiskRecord> disks) {
         Set<Path> orphans = new HashSet<>(unclaimed);
         if (!orphans.isEmpty()) {
             disks.forEach(disk -> orphans.remove(files.fileOf(disk.key(), disk.identifiers())));
@@ -94,7 +94,7 @@ public final class ReservationRecords {
     }
 
     /** The reservations of one disk. They outlive its {@link Volume}s, and end when it is deleted or its identity changes. */
-    public final class Entry {
+    final class Entry {
         private final NamespaceKey key;
         private final Identifiers identifiers;
         private final Reservations reservations;
@@ -121,18 +121,18 @@ public final class ReservationRecords {
             return files.fileOf(key, identifiers);
         }
 
-        public Reservations reservations() {
+        Reservations reservations() {
             return reservations;
         }
 
         /** Why the stored reservations cannot be read. Serving the namespace then would let a fenced host write. */
         @Nullable
-        public String damage() {
+        String damage() {
             return damage;
         }
 
         /** Looks whether an operator has deleted a damaged file. */
-        public void recheck() {
+        void recheck() {
             if (damage != null && Files.notExists(file(), LinkOption.NOFOLLOW_LINKS)) {
                 damage = null;
             }
@@ -156,7 +156,7 @@ public final class ReservationRecords {
             });
         }
 
-        public CompletableFuture<Void> delete() {
+        CompletableFuture<Void> delete() {
             deleted = true;
             return mayHaveFile ? write(file(), () -> files.delete(file())) : CompletableFuture.completedFuture(null);
         }

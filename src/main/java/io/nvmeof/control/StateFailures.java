@@ -20,7 +20,7 @@ public final class StateFailures {
     private long count;
     private long lastEventNanos;
 
-    public StateFailures(EventSink events) {
+    StateFailures(EventSink events) {
         this.events = events;
     }
 

@@ -35,10 +35,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns stored objects into those that the target serves. */
-public final class TargetObjects {
+final class TargetObjects {
     private TargetObjects() {}
 
-    public static NamespaceDefinition namespace(Disk disk) {
+    static NamespaceDefinition namespace(Disk disk) {
         Identifiers ids = disk.identifiers();
         return new NamespaceDefinition(
                 disk.key().nqn(),

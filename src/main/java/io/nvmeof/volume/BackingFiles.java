@@ -18,7 +18,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Makes, grows and deletes the files behind namespaces. Every method may hang with the disk. */
-public final class BackingFiles {
+final class BackingFiles {
     private static final int PERMISSION_BITS = 0xfff;
     private static final int STICKY = 0x200;
     private static final int OWNER_ONLY = 0x180;
@@ -26,7 +26,7 @@ public final class BackingFiles {
     private BackingFiles() {}
 
     /** Refuses a place where no file can be made. A missing folder may be a missing mount, so none is made. */
-    public static void checkCreatable(Path real) {
+    static void checkCreatable(Path real) {
         Path folder = requireNonNull(real.getParent());
         if (!Files.isDirectory(folder)) {
             throw invalid("backend.path", "the folder " + quote(folder.toString()) + " does not exist");
@@ -37,7 +37,7 @@ public final class BackingFiles {
     }
 
     /** The file is sticky until {@link #finish}, so that one which a crash leaves behind is known as the target's own. */
-    public static FileOrDevice createEmpty(Path real) {
+    static FileOrDevice createEmpty(Path real) {
         try {
             NativeFile.createSticky(real).close();
             return FileOrDevice.atReal(real);
@@ -48,7 +48,7 @@ public final class BackingFiles {
         }
     }
 
-    public static boolean isUnfinished(FileOrDevice found) {
+    static boolean isUnfinished(FileOrDevice found) {
         try {
             return found.kind() == FileOrDevice.Kind.FILE
                     && ((int) Files.getAttribute(found.real(), "unix:mode") & PERMISSION_BITS) == (STICKY | OWNER_ONLY)
@@ -60,7 +60,7 @@ public final class BackingFiles {
     }
 
     /** Once the namespace is stored. */
-    public static void finish(FileOrDevice found) {
+    static void finish(FileOrDevice found) {
         try (NativeFile file = found.open(false)) {
             if (isUnfinished(found)) {
                 Files.setAttribute(file.path(), "unix:mode", OWNER_ONLY);
@@ -75,7 +75,7 @@ public final class BackingFiles {
      *
      * @param alone whether the caller has it locked against everyone else
      */
-    public static void grow(FileOrDevice found, long bytes, boolean preallocate, boolean alone) {
+    static void grow(FileOrDevice found, long bytes, boolean preallocate, boolean alone) {
         try (NativeFile file = found.open(true)) {
             long present = file.sizeBytes();
             if (present >= bytes) {
@@ -103,7 +103,7 @@ public final class BackingFiles {
     }
 
     /** Takes back a growth. */
-    public static void cutBack(FileOrDevice found) {
+    static void cutBack(FileOrDevice found) {
         try (NativeFile file = found.open(true)) {
             file.resize(Math.min(found.sizeBytes(), file.sizeBytes()));
         } catch (NativeException e) {
@@ -125,7 +125,7 @@ public final class BackingFiles {
         }
     }
 
-    public static void sync(Path fileOrFolder) {
+    static void sync(Path fileOrFolder) {
         try {
             StateFolder.sync(fileOrFolder);
         } catch (IOException e) {
@@ -133,7 +133,7 @@ public final class BackingFiles {
         }
     }
 
-    public static void delete(FileOrDevice found) {
+    static void delete(FileOrDevice found) {
         if (found.isDisplacedAt(found.real())) {
             throw ConfigException.conflict(quote(found.real().toString()) + " was replaced just now, and is kept");
         }

@@ -46,7 +46,7 @@ public final class DiskWork {
     /** How many calls on each path were given up on and have not ended. */
     private final Map<Path, Integer> overdue = new ConcurrentHashMap<>();
 
-    public DiskWork(List<Path> roots, Duration patience) {
+    DiskWork(List<Path> roots, Duration patience) {
         this.roots = roots.stream()
                 .sorted(Comparator.comparingInt(Path::getNameCount).reversed())
                 .toList();
@@ -60,7 +60,7 @@ public final class DiskWork {
         return workers.computeIfAbsent(root, _ -> Workers.upTo(THREADS_PER_ROOT, "nvmeof-disk"));
     }
 
-    public <T> T call(Path path, Supplier<T> work) {
+    <T> T call(Path path, Supplier<T> work) {
         return map(List.of(path), Function.identity(), _ -> work.get()).getFirst();
     }
 

@@ -7,7 +7,7 @@ import io.nvmeof.volume.identity.FileOrDevice;
 import org.jspecify.annotations.Nullable;
 
 /** An open store, closed when its last holder lets go. Readers share one, and a memory store passes to a successor. */
-public final class Lease {
+final class Lease {
     private final BlockStore store;
     private final @Nullable FileOrDevice source;
     private int holders = 1;
@@ -44,7 +44,7 @@ public final class Lease {
     }
 
     /** May hang with the disk. */
-    public void release() {
+    void release() {
         boolean last;
         synchronized (this) {
             last = --holders == 0;

@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What files and devices have in common: they lie under a storage root, and something else may lie there next time. */
-public abstract sealed class PathDriver implements Driver permits FileDriver, DeviceDriver {
+abstract sealed class PathDriver implements Driver permits FileDriver, DeviceDriver {
     private final Identities identities;
 
     /** By {@link FileOrDevice#key()}: the end of each store that no namespace has any more, and that may still be writing. */

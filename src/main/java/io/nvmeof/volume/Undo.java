@@ -7,12 +7,12 @@ import java.util.Deque;
 import java.util.List;
 
 /** What takes back the work of a change that is refused. Any thread. */
-public final class Undo {
+final class Undo {
     private final Deque<Runnable> actions = new ArrayDeque<>();
     private boolean aborted;
 
     /** A call that was given up on may still finish, and then takes back its own work. */
-    public void add(Runnable action) {
+    void add(Runnable action) {
         synchronized (this) {
             if (!aborted) {
                 actions.push(action);
@@ -30,7 +30,7 @@ public final class Undo {
     }
 
     /** Runs every action, the newest first. May hang with the disk. */
-    public void run() {
+    void run() {
         List<Runnable> due;
         synchronized (this) {
             aborted = true;

@@ -93,7 +93,8 @@ public final class Volume {
         return driver.keepsData();
     }
 
-    public @Nullable Lease lease() {
+    @Nullable
+    Lease lease() {
         return lease;
     }
 
@@ -204,7 +205,7 @@ public final class Volume {
     }
 
     /** Behind any earlier call, so that whoever waits for this one has waited for both. */
-    public synchronized CompletableFuture<Void> afterDiskCall(Runnable call) {
+    synchronized CompletableFuture<Void> afterDiskCall(Runnable call) {
         diskCall = diskCall.exceptionally(_ -> null).thenRunAsync(call, workers);
         return diskCall;
     }

@@ -70,7 +70,7 @@ public final class Volumes {
         return volume;
     }
 
-    public Collection<Volume> all() {
+    Collection<Volume> all() {
         return byKey.values();
     }
 

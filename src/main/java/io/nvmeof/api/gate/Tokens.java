@@ -35,7 +35,7 @@ public final class Tokens {
      * @param complete false if a fault kept their file from being read, so that another token may be valid too
      */
     public record Valid(List<String> tokens, boolean complete) {
-        public boolean accepts(String presented) {
+        boolean accepts(String presented) {
             byte[] bytes = presented.getBytes(UTF_8);
             return tokens.stream().anyMatch(token -> MessageDigest.isEqual(bytes, token.getBytes(UTF_8)));
         }
@@ -79,7 +79,7 @@ public final class Tokens {
     }
 
     /** Reads a file, so it must not run on an event loop. */
-    public Valid valid() {
+    Valid valid() {
         List<String> tokens = new ArrayList<>(fixed.stream().toList());
         if (file.isPresent()) {
             try {

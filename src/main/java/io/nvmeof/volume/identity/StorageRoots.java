@@ -43,7 +43,7 @@ public record StorageRoots(List<Path> roots, List<Path> reserved) {
         }
 
         /** Returns {@code path} with every link resolved, or refuses it. The file need not exist. */
-        public Path resolve(Path path) throws IOException {
+        Path resolve(Path path) throws IOException {
             Path real = realPath(path);
             if (!isUnderRoot(real)) {
                 throw invalid(
