@@ -153,7 +153,7 @@ public final class CatalogView {
             if (namespace.isUsable()) {
                 controller.asyncEvents().namespaceChanged(namespace.id());
             }
-            if (namespace.spec().shared()) {
+            if (namespace.definition().shared()) {
                 expose(exposure.renewed());
             }
         }

@@ -68,8 +68,8 @@ public final class Target {
     }
 
     /** Makes a namespace that is unavailable until a store is attached, and that hosts see once it is applied. */
-    public Namespace newNamespace(NamespaceDefinition spec, Reservations reservations) {
-        var namespace = new Namespace(namespaceContext, spec, reservations);
+    public Namespace newNamespace(NamespaceDefinition definition, Reservations reservations) {
+        var namespace = new Namespace(namespaceContext, definition, reservations);
         knownDisks.served(namespace.naming());
         return namespace;
     }
@@ -153,7 +153,7 @@ public final class Target {
     }
 
     private void announceChange(Namespace namespace) {
-        for (Controller controller : controllers.of(namespace.spec().subsystemNqn())) {
+        for (Controller controller : controllers.of(namespace.definition().subsystemNqn())) {
             controller.reactor().execute(() -> controller.view().namespaceChanged(namespace));
         }
     }

@@ -65,8 +65,8 @@ final class ControllerIdentity {
     }
 
     private static void describeIo(Namespaces namespaces, Struct out) {
-        boolean anyShared =
-                namespaces.all().stream().anyMatch(namespace -> namespace.spec().shared());
+        boolean anyShared = namespaces.all().stream()
+                .anyMatch(namespace -> namespace.definition().shared());
         out.u8(CNTRLTYPE, CNTRLTYPE_IO)
                 .u8(CMIC, CMIC_MANY_PORTS | CMIC_MANY_CONTROLLERS | CMIC_ANA)
                 .u8(ANATT, ANA_TRANSITION_SECONDS)

@@ -72,7 +72,7 @@ final class IdentifyCommand implements Handler {
                 if (member == null) {
                     yield Status.INVALID_NAMESPACE;
                 }
-                NamespaceIdentity.listIdentifiers(member.namespace().spec(), out);
+                NamespaceIdentity.listIdentifiers(member.namespace().definition(), out);
                 yield Status.SUCCESS;
             }
             default -> Status.INVALID_FIELD;

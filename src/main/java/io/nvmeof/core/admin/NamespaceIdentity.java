@@ -20,37 +20,37 @@ final class NamespaceIdentity {
 
     static void describe(Namespaces.Member member, boolean accessible, Struct out) {
         Namespace namespace = member.namespace();
-        NamespaceDefinition spec = namespace.spec();
+        NamespaceDefinition definition = namespace.definition();
         long blocks = namespace.blocks();
         out.u64(NSZE, blocks)
                 .u64(NCAP, blocks)
                 .u64(NUSE, accessible ? blocks : 0)
                 .u64(NVMCAP, accessible ? blocks << namespace.blockShift() : 0)
                 .u32(ANAGRPID, member.anaGroup())
-                .u8(RESCAP, reservationCapabilities(spec))
+                .u8(RESCAP, reservationCapabilities(definition))
                 .u8(NMIC, NMIC_SHARED)
                 .u8(NSATTR, attributes(namespace))
-                .uuid(NGUID, spec.nguid())
-                .identifier64(EUI64, spec.eui64())
+                .uuid(NGUID, definition.nguid())
+                .identifier64(EUI64, definition.eui64())
                 .u8(LBAF0_LBADS, namespace.blockShift());
         BlockStore store = namespace.store();
         if (store != null) {
-            describeStore(store.traits(), spec.blockBytes(), out);
+            describeStore(store.traits(), definition.blockBytes(), out);
         }
     }
 
     /** Ready also while its backend is away: Linux would pass it over, where it should make the disk and retry. */
     static void describeForAnyCommandSet(Namespaces.Member member, Struct out) {
-        NamespaceDefinition spec = member.namespace().spec();
+        NamespaceDefinition definition = member.namespace().definition();
         out.u8(INDEPENDENT_NMIC, NMIC_SHARED)
-                .u8(INDEPENDENT_RESCAP, reservationCapabilities(spec))
+                .u8(INDEPENDENT_RESCAP, reservationCapabilities(definition))
                 .u32(INDEPENDENT_ANAGRPID, member.anaGroup())
                 .u8(INDEPENDENT_NSATTR, attributes(member.namespace()))
                 .u8(INDEPENDENT_NSTAT, NSTAT_READY);
     }
 
-    private static int reservationCapabilities(NamespaceDefinition spec) {
-        return spec.shared() ? 0 : RESCAP_ALL;
+    private static int reservationCapabilities(NamespaceDefinition definition) {
+        return definition.shared() ? 0 : RESCAP_ALL;
     }
 
     private static int attributes(Namespace namespace) {
@@ -79,19 +79,19 @@ final class NamespaceIdentity {
         return Math.clamp(bytes / blockBytes - 1L, 0, 0xffff);
     }
 
-    static void listIdentifiers(NamespaceDefinition spec, Struct out) {
+    static void listIdentifiers(NamespaceDefinition definition, Struct out) {
         int offset = 0;
-        if (!spec.uuid().equals(NONE)) {
+        if (!definition.uuid().equals(NONE)) {
             offset = startDescriptor(out, offset, DESCRIPTOR_UUID, UUID_BYTES);
-            out.uuid(offset - UUID_BYTES, spec.uuid());
+            out.uuid(offset - UUID_BYTES, definition.uuid());
         }
-        if (!spec.nguid().equals(NONE)) {
+        if (!definition.nguid().equals(NONE)) {
             offset = startDescriptor(out, offset, DESCRIPTOR_NGUID, UUID_BYTES);
-            out.uuid(offset - UUID_BYTES, spec.nguid());
+            out.uuid(offset - UUID_BYTES, definition.nguid());
         }
-        if (spec.eui64() != 0) {
+        if (definition.eui64() != 0) {
             offset = startDescriptor(out, offset, DESCRIPTOR_EUI64, Long.BYTES);
-            out.identifier64(offset - Long.BYTES, spec.eui64());
+            out.identifier64(offset - Long.BYTES, definition.eui64());
         }
         // Its one byte stays zero, which is the NVM command set.
         startDescriptor(out, offset, DESCRIPTOR_COMMAND_SET, 1);

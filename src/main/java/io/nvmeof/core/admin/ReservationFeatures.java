@@ -20,7 +20,7 @@ final class ReservationFeatures {
                 request.controller().namespaces().find(request.command().namespaceId());
         if (namespace == null) {
             request.complete(Status.INVALID_NAMESPACE);
-        } else if (namespace.spec().shared()) {
+        } else if (namespace.definition().shared()) {
             request.complete(Status.INVALID_FIELD);
         } else if (feature == Opcodes.Feature.RESERVATION_PERSISTENCE) {
             request.succeed(namespace.reservations().state().persistent() ? 1 : 0);
@@ -37,12 +37,13 @@ final class ReservationFeatures {
             request.complete(Status.INVALID_NAMESPACE);
             return;
         }
-        if (one != null && one.spec().shared()) {
+        if (one != null && one.definition().shared()) {
             request.complete(Status.INVALID_FIELD);
             return;
         }
-        Stream<Namespace> chosen =
-                one == null ? visible.all().stream().filter(each -> !each.spec().shared()) : Stream.of(one);
+        Stream<Namespace> chosen = one == null
+                ? visible.all().stream().filter(each -> !each.definition().shared())
+                : Stream.of(one);
         if (feature == Opcodes.Feature.RESERVATION_NOTIFICATION_MASK) {
             chosen.forEach(each -> request.controller().reservationNotices().setMask(each.id(), value));
             request.succeed(0);

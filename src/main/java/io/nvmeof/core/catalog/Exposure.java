@@ -38,7 +38,7 @@ public final class Exposure {
     }
 
     private static boolean isOnlyElsewhere(Namespaces.Member member) {
-        return member.namespace().spec().shared() && !member.namespace().isUsable();
+        return member.namespace().definition().shared() && !member.namespace().isUsable();
     }
 
     /** After a namespace has gained or lost its store. */

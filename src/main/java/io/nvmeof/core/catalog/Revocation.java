@@ -39,7 +39,7 @@ public record Revocation(Catalog before, Catalog after) {
 
     private static Set<Obstacle> obstacles(Catalog catalog, NamespaceAccess write) {
         Namespace namespace = write.namespace();
-        Subsystem subsystem = catalog.find(namespace.spec().subsystemNqn());
+        Subsystem subsystem = catalog.find(namespace.definition().subsystemNqn());
         Namespaces.Member member =
                 subsystem == null ? null : subsystem.namespaces().member(namespace.id());
         if (subsystem == null || member == null || !member.namespace().equals(namespace)) {

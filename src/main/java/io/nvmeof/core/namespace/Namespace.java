@@ -25,7 +25,7 @@ public final class Namespace {
     public record Context(Reactors reactors, EventSink events, ScratchPools scratch, Consumer<Namespace> onChange) {}
 
     private final Context context;
-    private final NamespaceDefinition spec;
+    private final NamespaceDefinition definition;
     private final Reservations reservations;
     private final Naming naming;
     private final int blockShift;
@@ -37,23 +37,23 @@ public final class Namespace {
 
     private volatile boolean writeProtected;
 
-    public Namespace(Context context, NamespaceDefinition spec, Reservations reservations) {
+    public Namespace(Context context, NamespaceDefinition definition, Reservations reservations) {
         this.reservations = reservations;
         this.context = context;
-        this.spec = spec;
-        naming = Naming.of(spec);
-        blockShift = Integer.numberOfTrailingZeros(spec.blockBytes());
-        blocks = spec.knownSizeBytes() >> blockShift;
-        writeProtected = spec.readOnly();
+        this.definition = definition;
+        naming = Naming.of(definition);
+        blockShift = Integer.numberOfTrailingZeros(definition.blockBytes());
+        blocks = definition.knownSizeBytes() >> blockShift;
+        writeProtected = definition.readOnly();
         lanes = new AtomicReferenceArray<>(context.reactors().all().size());
     }
 
-    public NamespaceDefinition spec() {
-        return spec;
+    public NamespaceDefinition definition() {
+        return definition;
     }
 
     public int id() {
-        return spec.id();
+        return definition.id();
     }
 
     public long sizeBytes() {
@@ -64,7 +64,7 @@ public final class Namespace {
     public void attach(BlockStore opened) {
         blocks = opened.sizeBytes() >> blockShift;
 
-        writeProtected = spec.readOnly() || opened.isWriteProtected();
+        writeProtected = definition.readOnly() || opened.isWriteProtected();
         store = opened;
         // Also if the size is the same: a host that met the namespace while it was unavailable has read nothing of it.
         context.onChange().accept(this);
@@ -83,7 +83,7 @@ public final class Namespace {
             return;
         }
         long present = attached.sizeBytes() >> blockShift;
-        boolean refusesWrites = spec.readOnly() || attached.isWriteProtected();
+        boolean refusesWrites = definition.readOnly() || attached.isWriteProtected();
         if (present != blocks || refusesWrites != writeProtected) {
             writeProtected = refusesWrites;
             blocks = present;
@@ -180,7 +180,7 @@ public final class Namespace {
 
     /** For events. */
     public String name() {
-        return spec.subsystemNqn() + "/" + spec.id();
+        return definition.subsystemNqn() + "/" + definition.id();
     }
 
     WriteFences fences() {

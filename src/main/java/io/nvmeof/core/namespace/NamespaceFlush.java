@@ -21,7 +21,7 @@ public final class NamespaceFlush {
         var flush = new NamespaceFlush(onDone);
         for (Namespace namespace : namespaces) {
             BlockStore store = namespace.store();
-            if (store != null && !namespace.spec().readOnly()) {
+            if (store != null && !namespace.definition().readOnly()) {
                 flush.start(reactor, namespace.lane(reactor), store);
             }
         }

@@ -6,10 +6,10 @@ import java.util.UUID;
 
 /** A namespace id of a subsystem, and the disk that it names now, as digests. */
 public record Naming(long id, long disk) {
-    static Naming of(NamespaceDefinition spec) {
+    static Naming of(NamespaceDefinition definition) {
         return new Naming(
-                digest(spec.subsystemNqn(), spec.id()),
-                digest(spec.uuid(), spec.nguid(), spec.eui64(), spec.blockBytes()));
+                digest(definition.subsystemNqn(), definition.id()),
+                digest(definition.uuid(), definition.nguid(), definition.eui64(), definition.blockBytes()));
     }
 
     /** Digests are stored, so this must never change. */

@@ -19,7 +19,7 @@ final class FusedWriteCommand extends NvmHandler {
 
     @Override
     int check(Request request, NamespaceAccess access) {
-        if (access.namespace().spec().shared()) {
+        if (access.namespace().definition().shared()) {
             return Status.INVALID_FIELD;
         }
         if (request.command().blockCount() > 1) {

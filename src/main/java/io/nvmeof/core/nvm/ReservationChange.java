@@ -71,7 +71,7 @@ public final class ReservationChange {
     }
 
     private static void tellOthers(Decision decision, Target target, Namespace namespace) {
-        for (Controller other : target.registry().of(namespace.spec().subsystemNqn())) {
+        for (Controller other : target.registry().of(namespace.definition().subsystemNqn())) {
             Notification notification = decision.notifications().get(other.hostId());
             if (notification != null && namespace.equals(other.namespaces().find(namespace.id()))) {
                 other.reactor().execute(() -> other.reservationNotices().add(namespace.id(), notification));
@@ -92,8 +92,8 @@ public final class ReservationChange {
     }
 
     private static void emit(EventType type, Controller asking, Namespace namespace, String reason) {
-        Map<String, String> details =
-                asking.route().eventDetails(asking.hostNqn(), namespace.spec().subsystemNqn());
+        Map<String, String> details = asking.route()
+                .eventDetails(asking.hostNqn(), namespace.definition().subsystemNqn());
         asking.target().events().emit(new Event(type, namespace.name(), reason, details));
     }
 }

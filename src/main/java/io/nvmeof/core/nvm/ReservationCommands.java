@@ -22,7 +22,7 @@ final class ReservationCommands {
 
     /** Returns a status. */
     static int checkAvailable(Request request, NamespaceAccess access) {
-        if (access.namespace().spec().shared()) {
+        if (access.namespace().definition().shared()) {
             return Status.INVALID_OPCODE;
         }
         // All hosts that state none would count as one.

@@ -43,7 +43,12 @@ final class ReservationReportCommand extends NvmHandler {
     public void execute(Request request) {
         Namespace namespace = request.access().namespace();
         Map<UUID, Integer> controllerIds =
-                request.controller().target().registry().of(namespace.spec().subsystemNqn()).stream()
+                request
+                        .controller()
+                        .target()
+                        .registry()
+                        .of(namespace.definition().subsystemNqn())
+                        .stream()
                         .filter(Controller::isAdmitted)
                         .collect(Collectors.toMap(Controller::hostId, Controller::id, Math::min));
         ReservationState state = namespace.reservations().state();
