@@ -104,6 +104,10 @@ final class RigNode {
         run(() -> IntStream.rangeClosed(0, QuietTime.POLLS_AFTER_A_WRITE).forEach(_ -> watcher.poll()));
     }
 
+    void pollFileOnce() {
+        run(watcher::poll);
+    }
+
     Optional<String> fileProblem() {
         return watcher.problem();
     }

@@ -66,6 +66,8 @@ class DocumentsTest {
             ``                                                       | the document is empty
             - a                                                      | must be an object
             address: ::                                              | in quotes
+            a: 1\\nb\\nc: 2                                          | a field needs ': '
+            subsystems: [{nqn: s, hosts: [{nqn: h}]}]                | unknown field 'nqn'
             listeners:\\n\\t- name: a                                | line 2
             listeners: []\\nlisteners: []                            | duplicate key
             listeners: []\\n---\\nsubsystems: []                     | 2 YAML documents
@@ -88,6 +90,15 @@ class DocumentsTest {
         assertRefused(() -> json("{'a': " + "[".repeat(100_000)), INVALID, "16 levels");
         assertRefused(() -> Documents.readJson("{\"model\": \"café 1\"}".getBytes(ISO_8859_1)), INVALID, "UTF-8");
         assertRefused(() -> YamlDocuments.read("é: 1".getBytes(ISO_8859_1)), INVALID, "UTF-8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{'a': [1}", "{'a': [", "{'a': -Infinity}", "{'listeners': [{'port': +1x}]}", "{'a': 01}"})
+    void aRefusalOfJsonHasNoAdviceForProgrammers(String document) {
+        assertThatThrownBy(() -> json(document))
+                .hasMessageStartingWith("not valid JSON at line 1")
+                .message()
+                .doesNotContain("`", "Source");
     }
 
     @Test
