@@ -27,6 +27,9 @@ final class ChangeRunner {
     private final CatalogPublisher catalog;
     private final Executor workers = Workers.upTo(THREADS, "nvmeof-change");
 
+    /** The end of the changes whose callers have given up. A later change must not be undone by one of them. */
+    private volatile CompletableFuture<?> abandoned = CompletableFuture.completedFuture(null);
+
     /** @param silence how long the state folder has not answered */
     ChangeRunner(Supplier<Duration> silence, CatalogPublisher catalog) {
         this.silence = silence;
@@ -39,12 +42,13 @@ final class ChangeRunner {
         if (isSilentFor(DiskWork.PATIENCE) && !catalog.lockOut(revokedHosts, made)) {
             throw unavailable("the state folder does not answer");
         }
-        var _ = made.completeAsync(change, workers);
+        var _ = abandoned.handle((_, _) -> made.completeAsync(change, workers));
         while (!Futures.await(made, STALL.dividedBy(4))) {
             if (isSilentFor(STALL)) {
                 catalog.lockOut(revokedHosts, made);
             }
             if (isSilentFor(DiskWork.PATIENCE) || Thread.currentThread().isInterrupted()) {
+                abandon(made);
                 throw unavailable(
                         "the state folder does not answer; the change is still waiting for it, and meanwhile the"
                                 + " hosts that it removes are locked out");
@@ -52,6 +56,10 @@ final class ChangeRunner {
         }
         Futures.rethrow(made);
         return made.join();
+    }
+
+    private synchronized void abandon(CompletableFuture<?> change) {
+        abandoned = CompletableFuture.allOf(abandoned, change);
     }
 
     private boolean isSilentFor(Duration time) {

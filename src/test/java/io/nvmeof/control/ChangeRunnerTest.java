@@ -10,6 +10,8 @@ import io.nvmeof.volume.DiskWork;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** Changes while the state folder has been silent for longer than a caller waits. */
@@ -30,6 +32,29 @@ class ChangeRunnerTest {
 
             answer.complete(null);
             assertThat(made).succeedsWithin(Wait.DEADLINE);
+        }
+    }
+
+    @Test
+    void aChangeWhoseCallerHasGivenUpComesBeforeEveryLaterOne() {
+        try (Rig rig = new Rig()) {
+            var runner = new ChangeRunner(() -> DiskWork.PATIENCE, new CatalogPublisher(rig.target, null));
+            var answer = new CompletableFuture<Void>();
+            List<String> made = new CopyOnWriteArrayList<>();
+            for (String host : List.of("slow", "quick")) {
+                Supplier<Boolean> change = () -> {
+                    if (host.equals("slow")) {
+                        answer.join();
+                    }
+                    return made.add(host);
+                };
+                assertThatThrownBy(() -> runner.run(Set.of(ObjectKey.ofHost(Rig.NQN, host)), change))
+                        .hasMessageContaining("still waiting");
+            }
+
+            answer.complete(null);
+            Wait.until("both are made", () -> made.size() == 2);
+            assertThat(made).containsExactly("slow", "quick");
         }
     }
 }
