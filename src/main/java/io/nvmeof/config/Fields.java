@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,21 @@ public final class Fields {
             throw invalid(field, quote(text) + " must be 1 to " + maxLength + " printable ASCII characters");
         }
         return text;
+    }
+
+    /** A list of names, sorted and with each once; null stays null. */
+    static @Nullable List<String> names(
+            String field, @Nullable List<String> names, int limit, BinaryOperator<String> check) {
+        if (names != null && names.size() > limit) {
+            throw invalid(field, "has " + names.size() + " entries; the limit is " + limit);
+        }
+        return names == null
+                ? null
+                : names.stream()
+                        .map(name -> check.apply(field, name))
+                        .sorted()
+                        .distinct()
+                        .toList();
     }
 
     /** Refuses a body whose own name differs from the one in its URL. */

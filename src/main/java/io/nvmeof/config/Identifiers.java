@@ -21,7 +21,7 @@ public record Identifiers(String uuid, String nguid, String eui64) {
     public static Identifiers from(NamespaceSpec spec, @Nullable Identifiers old) {
         String uuid;
         if (spec.uuid() != null) {
-            uuid = dashed(hex("uuid", spec.uuid(), NO_NGUID.length()));
+            uuid = asUuid(hex("uuid", spec.uuid(), NO_NGUID.length())).toString();
         } else {
             uuid = old != null ? old.uuid : UUID.randomUUID().toString();
         }
@@ -64,8 +64,8 @@ public record Identifiers(String uuid, String nguid, String eui64) {
         return hex;
     }
 
-    private static String dashed(String hex) {
-        return new UUID(HexFormat.fromHexDigitsToLong(hex, 0, 16), HexFormat.fromHexDigitsToLong(hex, 16, 32))
-                .toString();
+    /** @param hex 32 digits */
+    public static UUID asUuid(String hex) {
+        return new UUID(HexFormat.fromHexDigitsToLong(hex, 0, 16), HexFormat.fromHexDigitsToLong(hex, 16, 32));
     }
 }

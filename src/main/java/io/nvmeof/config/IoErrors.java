@@ -1,6 +1,5 @@
 package io.nvmeof.config;
 
-import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -10,7 +9,7 @@ import java.nio.file.NoSuchFileException;
 public final class IoErrors {
     private IoErrors() {}
 
-    public static String reason(IOException e) {
+    public static String reason(Exception e) {
         return switch (e) {
             case NoSuchFileException _ -> "No such file or directory";
             case AccessDeniedException _ -> "Permission denied";

@@ -54,20 +54,8 @@ public record NamespaceConfig(
                 Fields.inRange(
                         "anaGroup", requireNonNullElse(spec.anaGroup(), DEFAULT_ANA_GROUP), 1, Limits.ANA_GROUPS),
                 Boolean.TRUE.equals(spec.shared()),
-                spec.hosts() == null ? null : checkedHosts(spec.hosts()),
+                Fields.names("hosts", spec.hosts(), Limits.HOSTS_PER_SUBSYSTEM, Fields::nqn),
                 file);
-    }
-
-    private static List<String> checkedHosts(List<String> hosts) {
-        if (hosts.size() > Limits.HOSTS_PER_SUBSYSTEM) {
-            throw ConfigException.invalid(
-                    "hosts", "has " + hosts.size() + " entries; the limit is " + Limits.HOSTS_PER_SUBSYSTEM);
-        }
-        return hosts.stream()
-                .map(host -> Fields.nqn("hosts", host))
-                .sorted()
-                .distinct()
-                .toList();
     }
 
     private static void checkBlockSize(int blockSize, @Nullable Long size) {

@@ -52,19 +52,8 @@ public record ReferralConfig(
                 port,
                 PortIds.statedOr(
                         spec.portId(), old == null ? PortIds.derivedFrom(transport, address, port) : old.portId),
-                spec.listeners() == null ? null : listenerNames(spec.listeners()),
+                Fields.names("listeners", spec.listeners(), Limits.LISTENERS, Fields::name),
                 file);
-    }
-
-    private static List<String> listenerNames(List<String> names) {
-        if (names.size() > Limits.LISTENERS) {
-            throw invalid("listeners", "has " + names.size() + " names; the limit is " + Limits.LISTENERS);
-        }
-        return names.stream()
-                .map(name -> Fields.name("listeners", name))
-                .distinct()
-                .sorted()
-                .toList();
     }
 
     /** A listener may be deleted and made again under a referral, so a name that none has is only worth a warning. */

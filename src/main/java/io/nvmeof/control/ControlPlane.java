@@ -188,7 +188,7 @@ public final class ControlPlane {
         store(change, handover);
         CompletableFuture<Void> inForce = new CompletableFuture<>();
         for (NamespaceKey key : handover.commit(after, inForce, due::add)) {
-            due.add(key, exports.replace(key, change.mentions().names(key)));
+            due.add(key, exports.replace(key, change.mentions().named().contains(key)));
         }
         CatalogPublisher.Publication publication = catalog.publish(after);
         served = publication.inForce().thenRun(() -> inForce.complete(null));

@@ -78,19 +78,16 @@ final class ReservationRecords {
     }
 
     private CompletableFuture<Void> write(Path file, Write write) {
-        return CompletableFuture.runAsync(
-                () -> {
-                    try {
-                        write.run();
-                    } catch (IOException e) {
-                        events.emit(new Event(
-                                EventType.STORAGE_ERROR,
-                                file.toString(),
-                                "cannot store reservations: " + IoErrors.reason(e)));
-                        throw new UncheckedIOException(e);
-                    }
-                },
-                writer);
+        Runnable reporting = () -> {
+            try {
+                write.run();
+            } catch (IOException e) {
+                String why = "cannot store reservations: " + IoErrors.reason(e);
+                events.emit(new Event(EventType.STORAGE_ERROR, file.toString(), why));
+                throw new UncheckedIOException(e);
+            }
+        };
+        return CompletableFuture.runAsync(reporting, writer);
     }
 
     /** The reservations of one disk. They outlive its {@link Volume}s, and end when it is deleted or its identity changes. */

@@ -44,9 +44,7 @@ final class TargetObjects {
                 disk.key().nqn(),
                 disk.key().nsid(),
                 UUID.fromString(ids.uuid()),
-                new UUID(
-                        HexFormat.fromHexDigitsToLong(ids.nguid(), 0, 16),
-                        HexFormat.fromHexDigitsToLong(ids.nguid(), 16, 32)),
+                Identifiers.asUuid(ids.nguid()),
                 HexFormat.fromHexDigitsToLong(ids.eui64()),
                 requireNonNull(disk.blockSize()),
                 disk.readOnly(),

@@ -15,7 +15,6 @@ import io.nvmeof.volume.identity.FileOrDevice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 
 /** Makes, grows and deletes the files behind namespaces. Every method may hang with the disk. */
 final class BackingFiles {
@@ -41,16 +40,14 @@ final class BackingFiles {
         try {
             NativeFile.createSticky(real).close();
             return FileOrDevice.atReal(real);
-        } catch (NativeException e) {
-            throw notStored(real, e.getMessage());
-        } catch (IOException e) {
-            throw notStored(real, IoErrors.reason(e));
+        } catch (NativeException | IOException e) {
+            throw notStored(real, e);
         }
     }
 
     static boolean isUnfinished(FileOrDevice found) {
         try {
-            return found.kind() == FileOrDevice.Kind.FILE
+            return found.isFile()
                     && ((int) Files.getAttribute(found.real(), "unix:mode") & PERMISSION_BITS) == (STICKY | OWNER_ONLY)
                     && Files.getAttribute(found.real(), "unix:uid")
                             .equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
@@ -96,9 +93,9 @@ final class BackingFiles {
                         + quote(found.real().toString())
                         + " while others may have it open; grow it with truncate, and the namespace follows");
             }
-            throw notStored(found.real(), e.getMessage());
+            throw notStored(found.real(), e);
         } catch (IOException e) {
-            throw notStored(found.real(), IoErrors.reason(e));
+            throw notStored(found.real(), e);
         }
     }
 
@@ -107,7 +104,7 @@ final class BackingFiles {
         try (NativeFile file = found.open(true)) {
             file.resize(Math.min(found.sizeBytes(), file.sizeBytes()));
         } catch (NativeException e) {
-            throw notStored(found.real(), e.getMessage());
+            throw notStored(found.real(), e);
         }
         sync(found.real());
     }
@@ -129,7 +126,7 @@ final class BackingFiles {
         try {
             StateFolder.sync(fileOrFolder);
         } catch (IOException e) {
-            throw notStored(fileOrFolder, IoErrors.reason(e));
+            throw notStored(fileOrFolder, e);
         }
     }
 
@@ -140,11 +137,11 @@ final class BackingFiles {
         try {
             Files.deleteIfExists(found.real());
         } catch (IOException e) {
-            throw notStored(found.real(), IoErrors.reason(e));
+            throw notStored(found.real(), e);
         }
     }
 
-    private static ConfigException notStored(Path path, @Nullable String reason) {
-        return ConfigException.notStored("cannot write " + quote(path.toString()) + ": " + reason);
+    private static ConfigException notStored(Path path, Exception cause) {
+        return ConfigException.notStored("cannot write " + quote(path.toString()) + ": " + IoErrors.reason(cause));
     }
 }

@@ -14,14 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Block devices. */
 final class DeviceDriver extends PathDriver {
-    private final Storage storage;
 
     /** Devices that are open for reading. The kernel lets one descriptor claim a device, so its readers share that. */
     private final Map<Object, AtomicReference<@Nullable Lease>> readers = new ConcurrentHashMap<>();
 
     DeviceDriver(Storage storage, Identities identities) {
-        super(identities);
-        this.storage = storage;
+        super(storage, identities);
     }
 
     @Override

@@ -11,11 +11,9 @@ import io.nvmeof.volume.identity.Identities;
 
 /** Regular files. */
 final class FileDriver extends PathDriver {
-    private final Storage storage;
 
     FileDriver(Storage storage, Identities identities) {
-        super(identities);
-        this.storage = storage;
+        super(storage, identities);
     }
 
     @Override

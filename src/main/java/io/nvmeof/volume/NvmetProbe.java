@@ -12,7 +12,6 @@ import io.nvmeof.storage.Mount;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
 import io.nvmeof.volume.identity.FileOrDevice;
-import io.nvmeof.volume.identity.StorageRoots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -33,39 +32,33 @@ public final class NvmetProbe implements NvmetBackend.Probe {
     private static final Path KERNEL_SUBSYSTEMS = Path.of("/sys/kernel/config/nvmet/subsystems");
     private static final Path KERNEL_HOSTS = KERNEL_SUBSYSTEMS.resolveSibling("hosts");
 
-    private final StorageRoots roots;
-    private final DiskWork disks;
+    private final Volumes volumes;
 
     /** A change may be drafted again under the lock, where no disk may be asked. So each import has a probe of its own. */
     private final Map<Path, NvmetBackend> seen = new HashMap<>();
 
     public NvmetProbe(Volumes volumes) {
-        roots = volumes.roots;
-        disks = volumes.work;
+        this.volumes = volumes;
     }
 
     @Override
     public NvmetBackend at(Path path) {
-        return seen.computeIfAbsent(path, this::look);
+        return seen.computeIfAbsent(path, _ -> volumes.work.call(path, () -> look(path)));
     }
 
     private NvmetBackend look(Path path) {
-        return disks.call(path, () -> {
-            FileOrDevice found = FileOrDevice.at(path, roots.view());
-            try {
-                return switch (found.kind()) {
-                    case DEVICE -> new NvmetBackend.Device(true, isZoned(found.real()));
-                    case FILE -> fileOnMountOf(found.real(), true);
-                    case MISSING -> missing(found.real());
-                    case OTHER ->
-                        throw invalid("backend.path", quote(path.toString()) + " is not a file or a block device");
-                };
-            } catch (IOException e) {
-                throw invalid("backend.path", "cannot examine " + quote(path.toString()) + ": " + IoErrors.reason(e));
-            } catch (NativeException e) {
-                throw invalid("backend.path", "cannot open " + quote(path.toString()) + ": " + e.getMessage());
-            }
-        });
+        FileOrDevice found = FileOrDevice.at(path, volumes.roots.view());
+        try {
+            return switch (found.kind()) {
+                case DEVICE -> new NvmetBackend.Device(true, isZoned(found.real()));
+                case FILE -> fileOnMountOf(found.real(), true);
+                case MISSING -> missing(found.real());
+                case OTHER ->
+                    throw invalid("backend.path", quote(path.toString()) + " is not a file or a block device");
+            };
+        } catch (IOException | NativeException e) {
+            throw invalid("backend.path", "cannot examine " + quote(path.toString()) + ": " + IoErrors.reason(e));
+        }
     }
 
     private static boolean isZoned(Path device) throws IOException {

@@ -20,12 +20,14 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** What files and devices have in common: they lie under a storage root, and something else may lie there next time. */
 abstract sealed class PathDriver implements Driver permits FileDriver, DeviceDriver {
+    final Storage storage;
     private final Identities identities;
 
     /** By {@link FileOrDevice#key()}: the end of each store that no namespace has any more, and that may still be writing. */
     private final Map<Object, CompletableFuture<Void>> closings = new ConcurrentHashMap<>();
 
-    PathDriver(Identities identities) {
+    PathDriver(Storage storage, Identities identities) {
+        this.storage = storage;
         this.identities = identities;
     }
 

@@ -62,14 +62,14 @@ public record StorageSurvey(Volumes volumes) {
     }
 
     private Root walk(Path root, StorageRoots.View view) {
-        Set<Object> used = new HashSet<>();
+        Walker walker = new Walker(view);
         Set<Inode> missed = new HashSet<>();
         for (Volume volume : volumes.all()) {
             Disk disk = volume.disk();
             if (disk.backend() instanceof BackendConfig.File) {
-                volume.openKey().ifPresent(used::add);
+                volume.openKey().ifPresent(walker.used::add);
                 if (disk.path().startsWith(root)) {
-                    volume.keyAtPath(view).ifPresent(used::add);
+                    volume.keyAtPath(view).ifPresent(walker.used::add);
                     volumes.identities
                             .evidenceOf(disk)
                             .map(Evidence::inode)
@@ -81,35 +81,29 @@ public record StorageSurvey(Volumes volumes) {
         try {
             Path real = root.toRealPath();
             FileStore store = Files.getFileStore(real);
-            Walker walker = new Walker(used, view);
+
             Files.walkFileTree(real, Set.of(), MAX_DEPTH, walker);
             // The file of a namespace that is closed may have been renamed.
             walker.unused.removeIf(
                     file -> !missed.isEmpty() && missed.contains(Identities.inodeAt(Path.of(file.path()))));
             walker.unused.sort(Comparator.comparing(UnusedFile::path));
             String changed = volumes.identities.mounts().change(root).orElse(null);
-            return new Root(
-                    root.toString(),
-                    store.getTotalSpace(),
-                    store.getUsableSpace(),
-                    walker.unused,
-                    walker.truncated,
-                    changed,
-                    null);
+            long capacity = store.getTotalSpace();
+            long free = store.getUsableSpace();
+            return new Root(root.toString(), capacity, free, walker.unused, walker.truncated, changed, null);
         } catch (IOException e) {
             throw conflict(IoErrors.reason(e));
         }
     }
 
     private static final class Walker extends SimpleFileVisitor<Path> {
-        private final Set<Object> used;
-        private final StorageRoots.View view;
+        private final Set<Object> used = new HashSet<>();
         private final List<UnusedFile> unused = new ArrayList<>();
+        private final StorageRoots.View view;
         private int visited;
         private boolean truncated;
 
-        Walker(Set<Object> used, StorageRoots.View view) {
-            this.used = used;
+        Walker(StorageRoots.View view) {
             this.view = view;
         }
 

@@ -116,7 +116,6 @@ public final class Tokens {
     }
 
     private static String cannotUse(Path path, Exception e) {
-        return "cannot use the token file " + path + ": "
-                + (e instanceof IOException io ? IoErrors.reason(io) : e.getMessage());
+        return "cannot use the token file " + path + ": " + IoErrors.reason(e);
     }
 }

@@ -5,6 +5,7 @@ import static io.nvmeof.config.ConfigException.quote;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.Limits;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
@@ -29,15 +30,24 @@ final class ConfigRules {
         for (SubsystemConfig subsystem : after.subsystems().values()) {
             checkListenersExist(before.subsystems().get(subsystem.nqn()), subsystem, after);
         }
-        List<Changes.NamespaceChange> changes = Changes.ofNamespaces(before, after);
-        for (Changes.NamespaceChange change : changes) {
-            if (change.before() != null
-                    && change.after() != null
-                    && change.before().enabled()) {
-                checkStillTheSameDisk(change.key(), change.before(), change.after());
+        Map<String, NamespaceKey> claimed = new HashMap<>();
+        for (Changes.NamespaceChange change : Changes.ofNamespaces(before, after)) {
+            NamespaceConfig old = change.before();
+            NamespaceConfig next = change.after();
+            if (next != null && old != null && old.enabled()) {
+                checkStillTheSameDisk(change.key(), old, next);
+            }
+            if (next != null && (old == null || !old.identifiers().equals(next.identifiers()))) {
+                next.identifiers().present().forEach(name -> claimed.put(name, change.key()));
             }
         }
-        checkUnique(changes, after);
+        if (!claimed.isEmpty()) {
+            after.forEachNamespace((key, namespace) -> {
+                checkUnclaimed(key, "uuid", namespace.identifiers().uuid(), claimed);
+                checkUnclaimed(key, "nguid", namespace.identifiers().nguid(), claimed);
+                checkUnclaimed(key, "eui64", namespace.identifiers().eui64(), claimed);
+            });
+        }
     }
 
     private static void checkCounts(Configuration config) {
@@ -106,16 +116,10 @@ final class ConfigRules {
     private static void checkStillTheSameDisk(NamespaceKey key, NamespaceConfig old, NamespaceConfig next) {
         checkKept(key, "backend", old.backend().sameStorageAs(next.backend()));
         checkKept(key, "blockSize", Objects.equals(old.blockSize(), next.blockSize()));
-        checkKept(
-                key, "uuid", old.identifiers().uuid().equals(next.identifiers().uuid()));
-        checkKept(
-                key,
-                "nguid",
-                old.identifiers().nguid().equals(next.identifiers().nguid()));
-        checkKept(
-                key,
-                "eui64",
-                old.identifiers().eui64().equals(next.identifiers().eui64()));
+        Identifiers known = old.identifiers();
+        checkKept(key, "uuid", known.uuid().equals(next.identifiers().uuid()));
+        checkKept(key, "nguid", known.nguid().equals(next.identifiers().nguid()));
+        checkKept(key, "eui64", known.eui64().equals(next.identifiers().eui64()));
         Long oldSize = old.backend().size();
         Long size = next.backend().size();
         if (oldSize != null && size != null && size < oldSize) {
@@ -126,25 +130,6 @@ final class ConfigRules {
     private static void checkKept(NamespaceKey key, String field, boolean kept) {
         if (!kept) {
             throw conflict("the " + field + " of " + key + " cannot change while it is enabled; disable it first");
-        }
-    }
-
-    private static void checkUnique(List<Changes.NamespaceChange> changes, Configuration all) {
-        Map<String, NamespaceKey> claimed = new HashMap<>();
-        for (Changes.NamespaceChange change : changes) {
-            NamespaceConfig next = change.after();
-            if (next != null
-                    && (change.before() == null
-                            || !change.before().identifiers().equals(next.identifiers()))) {
-                next.identifiers().present().forEach(name -> claimed.put(name, change.key()));
-            }
-        }
-        if (!claimed.isEmpty()) {
-            all.forEachNamespace((key, namespace) -> {
-                checkUnclaimed(key, "uuid", namespace.identifiers().uuid(), claimed);
-                checkUnclaimed(key, "nguid", namespace.identifiers().nguid(), claimed);
-                checkUnclaimed(key, "eui64", namespace.identifiers().eui64(), claimed);
-            });
         }
     }
 

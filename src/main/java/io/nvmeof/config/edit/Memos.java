@@ -8,7 +8,6 @@ import io.nvmeof.config.SubsystemConfig;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,20 +70,13 @@ final class Memos {
             }
         });
         Map<ObjectKey.Kind, Integer> absent = new EnumMap<>(ObjectKey.Kind.class);
-        for (Iterator<Map.Entry<ObjectKey, Memo>> newestFirst =
-                        memos.reversed().entrySet().iterator();
-                newestFirst.hasNext(); ) {
-            Map.Entry<ObjectKey, Memo> entry = newestFirst.next();
-            ObjectKey key = entry.getKey();
+        for (Memo memo : List.copyOf(memos.values()).reversed()) {
+            ObjectKey key = memo.object();
             Owned<?> object = key.findIn(after);
-            if (object == null) {
-                if (absent.merge(key.kind(), 1, Integer::sum) > key.kind().limit) {
-                    newestFirst.remove();
-                }
-            } else if (object.file() == null || entry.getValue().inherited() == null) {
-                newestFirst.remove();
-            } else {
-                entry.setValue(entry.getValue().withDropped(null, null));
+            if (object != null && object.file() != null) {
+                put(memo.withDropped(null, null));
+            } else if (object != null || absent.merge(key.kind(), 1, Integer::sum) > key.kind().limit) {
+                memos.remove(key);
             }
         }
         List<Memo> result = List.copyOf(memos.values());

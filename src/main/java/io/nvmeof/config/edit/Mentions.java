@@ -4,6 +4,7 @@ import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.config.store.DiskRecord;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -34,11 +35,7 @@ public final class Mentions {
 
     /** Those that were deleted, or named for some other purpose than to state them. */
     public Set<NamespaceKey> named() {
-        return Set.copyOf(named);
-    }
-
-    public boolean names(NamespaceKey key) {
-        return named.contains(key);
+        return Collections.unmodifiableSet(named);
     }
 
     public boolean include(NamespaceKey key) {

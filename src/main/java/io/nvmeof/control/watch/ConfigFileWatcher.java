@@ -75,12 +75,9 @@ public final class ConfigFileWatcher {
         if (writers.sawWrite()) {
             quiet.noteWrite();
         }
-        if (unfinished.isPresent()) {
-            lastTried = null;
-            report(unfinished.get() + " is still open for writing; it is applied once its writer closes it");
-            return Optional.empty();
-        }
-        if (quiet.expectsMore(stamps)) {
+        unfinished.ifPresent(
+                file -> report(file + " is still open for writing; it is applied once its writer closes it"));
+        if (unfinished.isPresent() || quiet.expectsMore(stamps)) {
             lastTried = null;
             return Optional.empty();
         }

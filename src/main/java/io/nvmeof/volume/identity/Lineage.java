@@ -120,16 +120,15 @@ public final class Lineage {
     /** Each record under its path, and under its {@link #placeOf}. */
     private synchronized Map<Object, List<DiskRecord>> index() {
         if (index == null) {
-            Map<Object, List<DiskRecord>> all = new HashMap<>();
+            index = new HashMap<>();
             for (DiskRecord disk : identities.ledger().all()) {
-                all.computeIfAbsent(disk.path(), _ -> new ArrayList<>()).add(disk);
+                index.computeIfAbsent(disk.path(), _ -> new ArrayList<>()).add(disk);
                 Inode inode = disk.evidence().inode();
                 if (inode != null) {
-                    all.computeIfAbsent(placeOf(disk.deviceId(), inode, disk.path()), _ -> new ArrayList<>())
+                    index.computeIfAbsent(placeOf(disk.deviceId(), inode, disk.path()), _ -> new ArrayList<>())
                             .add(disk);
                 }
             }
-            index = all;
         }
         return index;
     }
