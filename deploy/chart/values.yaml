@@ -26,7 +26,9 @@ addresses: {}
 # What every node exports: a configuration file of docs/settings.md. A list that you give replaces the one here.
 config:
   listeners:
-    - name: rdma
+    # With network: tcp, TRANSPORT is tcp.
+    - name: ${TRANSPORT:-rdma}
+      transport: ${TRANSPORT:-rdma}
       address: 0.0.0.0
       port: 4420
   subsystems:

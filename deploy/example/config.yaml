@@ -1,6 +1,8 @@
 # Every node applies this file.
 listeners:
-  - name: rdma
+  # The component tcp sets TRANSPORT.
+  - name: ${TRANSPORT:-rdma}
+    transport: ${TRANSPORT:-rdma}
     address: 0.0.0.0
     port: 4420
 subsystems:

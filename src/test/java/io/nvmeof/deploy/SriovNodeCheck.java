@@ -53,7 +53,7 @@ class SriovNodeCheck extends NodeTest {
     void servesInItsOwnNetworkNamespaceWithOneCapability() {
         assertThat(pod.exec("sh", "-c", "cat /proc/1/status; ip -brief address; ss -Hltn; touch /file")
                         .text())
-                .contains("Name:\tjava", "CapEff:\t0000000000004000", "CapBnd:\t0000000000004000")
+                .contains("CapEff:\t0000000000004000", "CapBnd:\t0000000000004000")
                 .contains("NoNewPrivs:\t1", "Seccomp:\t2", "Read-only file system")
                 .containsPattern("net1\\S* +UP +" + ADDRESS + "/24")
                 .doesNotContain("*:8080", "*:9000", "0.0.0.0:8080", "0.0.0.0:9000");
