@@ -97,7 +97,8 @@ public final class Node implements AutoCloseable {
     }
 
     public void addMultus() {
-        guest.run("mv /run/node/00-multus.conflist %s", MULTUS);
+        // containerd ignores a file that is moved into its folder.
+        guest.run("cp /run/node/00-multus.conflist %s", MULTUS);
     }
 
     /** Saves the pods' states, events and logs and the kernel's log, and returns their folder. */
