@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Backend;
+import io.nvmeof.lab.Executable;
 import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Wait;
 import java.io.IOException;
@@ -188,7 +189,10 @@ final class FileBackendsIT extends ApiTest {
         put(NS + 1, file("disk", "1MiB")).orThrow();
         try (LocalService second = new LocalService(other).with("NVMEOF_STORAGE_ROOTS", volumes.toString())) {
             second.start().api().put(S, "{}");
-            assertProblem(second.api().send("PUT", NS + 1, shared.replace('\'', '"')), 409, "('java') has locked it");
+            assertProblem(
+                    second.api().send("PUT", NS + 1, shared.replace('\'', '"')),
+                    409,
+                    "('" + Executable.processName() + "') has locked it");
             assertThat(put(NS + 1, shared).json().at("/status/state").asText()).isEqualTo("available");
             second.api().put(NS + 1, shared.replace('\'', '"'));
             send("PATCH", NS + 1, "{'backend': {'size': '2MiB'}}").orThrow();

@@ -8,6 +8,11 @@ import java.util.Optional;
 public final class Executable {
     private Executable() {}
 
+    /** What the kernel calls the service. */
+    public static String processName() {
+        return command().isPresent() ? "nvmeof-target" : "java";
+    }
+
     public static Optional<List<String>> command() {
         return Optional.ofNullable(System.getProperty("nvmeof.executable"))
                 .map(path -> List.of(Path.of(path).toAbsolutePath().toString()));
