@@ -31,13 +31,19 @@ class AuthenticationIT extends GuestTest {
     private final List<String> keys = new ArrayList<>();
     private Connect connect;
 
+    /** Puts a listener, and returns the way to it. */
+    Connect listen(String name, String nqn) {
+        Link link = fabrics.softRoce();
+        api.listen(name, link.address(), Connect.PORT);
+        return Connect.to(link.address(), nqn);
+    }
+
     @BeforeAll
     void export() {
-        Link link = fabrics.softRoce();
-        api.listen("main", link.address(), Connect.PORT);
+
         api.export(NQN, Backend.memory("4MiB"));
         api.patch("/subsystems/" + NQN, Map.of("allowAnyHost", false));
-        connect = Connect.to(link.address(), NQN).patient().with("--nr-io-queues=1", "--reconnect-delay=1");
+        connect = listen(getClass().getSimpleName(), NQN).patient().with("--nr-io-queues=1", "--reconnect-delay=1");
     }
 
     @AfterEach
@@ -56,6 +62,8 @@ class AuthenticationIT extends GuestTest {
         return api.get("/events")
                 .valueStream()
                 .filter(event -> event.get("type").asText().equals(type))
+                .filter(event ->
+                        event.findPath("listener").asText().equals(getClass().getSimpleName()))
                 .map(event -> event.get("reason").asText())
                 .toList();
     }

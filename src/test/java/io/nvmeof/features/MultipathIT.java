@@ -26,10 +26,12 @@ class MultipathIT extends GuestTest {
     private static final String[] PATIENT = {"--reconnect-delay=1", "--ctrl-loss-tmo=-1", "--nr-io-queues=1"};
 
     private Link link;
+    private Wire wire;
 
     @BeforeAll
     void makeTheFabric() {
         link = fabrics.softRoce();
+        wire = fabrics.wire();
     }
 
     private String path(Controller controller, String file) {
@@ -51,7 +53,7 @@ class MultipathIT extends GuestTest {
 
     @Test
     void ioRidesThroughStateChangesAndALostDevice() {
-        Wire wire = fabrics.wire();
+
         api.export("paths", Backend.newFile("paths", "8MiB"));
         api.listen("near", link.address(), Connect.PORT);
         api.listen("far", wire.target().address(), Connect.PORT);
@@ -81,6 +83,42 @@ class MultipathIT extends GuestTest {
 
             assertThat(load.stop().bytesRead()).isPositive();
         }
+    }
+
+    @Test
+    void ioRidesThroughTheLossOfEitherTransport() {
+        api.export("mixed", Backend.newFile("mixed", "8MiB"));
+        api.listen("far", wire.target().address(), Connect.PORT);
+        api.listenOnTcp("by-tcp", wire.target().address(), Connect.PORT);
+        Connect how = wire.connect("mixed").with(PATIENT);
+
+        try (Controller rdma = host.connect(how);
+                Controller tcp = host.connect(how.overTcp().port(Connect.PORT))) {
+            String disk = rdma.disk(1);
+            assertThat(tcp.disk(1)).isEqualTo(disk);
+            Fio.Run load = fio.startVerifying(disk);
+            setState("by-tcp", tcp, "non-optimized");
+            awaitWritesOn(rdma);
+
+            wire.target().removeDevice();
+            Wait.until("the host gives RDMA up", () -> !rdma.attribute("state").equals("live"));
+            awaitWritesOn(tcp);
+            wire.target().addDevice();
+            rdma.awaitState("live");
+
+            setState("by-tcp", tcp, "optimized");
+            setState("far", rdma, "non-optimized");
+            awaitWritesOn(tcp);
+            wire.cutTcp();
+            Wait.until("the host gives TCP up", () -> !tcp.attribute("state").equals("live"));
+            awaitWritesOn(rdma);
+            wire.mend();
+            tcp.awaitState("live");
+            awaitWritesOn(tcp);
+
+            assertThat(load.stop().bytesRead()).isPositive();
+        }
+        api.delete("/listeners/by-tcp");
     }
 
     @Test

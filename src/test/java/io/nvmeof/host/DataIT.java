@@ -19,13 +19,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Data survives the trip, for each soft device, backend and size. */
+/** Data survives the trip, for each transport, soft device, backend and size. */
 class DataIT extends CleanRun {
     private static final String NQN = "nqn.2026-01.io.nvmeof:data";
     private static final Map<String, Integer> NSID = Map.of("file", 1, "device", 2, "memory", 3, "null", 4);
 
     private static final int SMALL_MIB = Extent.fullOrBrief(6, 2);
     private static final int MIXED_MIB = Extent.fullOrBrief(32, 16);
+
+    enum Way {
+        SOFT_ROCE,
+        SOFT_IWARP,
+        TCP,
+        TCP_WITH_DIGESTS
+    }
 
     private final Map<Provider, Link> links = new EnumMap<>(Provider.class);
 
@@ -35,6 +42,7 @@ class DataIT extends CleanRun {
             links.put(provider, fabrics.add(provider));
         }
         api.listen("any", "0.0.0.0", Connect.PORT);
+        api.listenOnTcp("tcp", "0.0.0.0", Connect.TCP_PORT);
         api.export(
                 NQN,
                 Backend.newFile("data", "96MiB"),
@@ -44,12 +52,20 @@ class DataIT extends CleanRun {
     }
 
     @ParameterizedTest
-    @CsvSource({"SOFT_ROCE, file", "SOFT_ROCE, device", "SOFT_ROCE, memory", "SOFT_IWARP, file", "SOFT_IWARP, device"})
-    void fioVerifiesAtDepth64(Provider provider, String backend) {
-        try (Controller controller = host.connect(to(provider, NQN))) {
+    @CsvSource({
+        "SOFT_ROCE, file",
+        "SOFT_ROCE, device",
+        "SOFT_ROCE, memory",
+        "SOFT_IWARP, file",
+        "SOFT_IWARP, device",
+        "TCP, file",
+        "TCP_WITH_DIGESTS, device"
+    })
+    void fioVerifiesAtDepth64(Way way, String backend) {
+        try (Controller controller = host.connect(to(way, NQN))) {
             String disk = controller.disk(NSID.get(backend));
             // Another seed each time, or what an earlier run wrote would pass for this one's data.
-            String seed = "--randseed=" + (provider == Provider.SOFT_ROCE ? 1 : 2);
+            String seed = "--randseed=" + way.name().length();
 
             Fio.Report small = fio.verify(disk, "--bs=4k", "--iodepth=64", "--size=" + SMALL_MIB + "m", seed);
             Fio.Report mixed = fio.verify(
@@ -66,13 +82,13 @@ class DataIT extends CleanRun {
 
     /** Over soft iWARP the host can register a page less than 1 MiB for a command. */
     @ParameterizedTest
-    @CsvSource({"SOFT_ROCE, 2048", "SOFT_IWARP, 2040"})
-    void aFileIsServedAsItIsAndTakesAMebibyteInOneCommand(Provider provider, int blocks) {
-        String nqn = NQN + "-" + provider.type();
-        String file = disks.randomFile("existing-" + provider.type(), 4);
+    @CsvSource({"SOFT_ROCE, 2048", "SOFT_IWARP, 2040", "TCP, 2048", "TCP_WITH_DIGESTS, 2048"})
+    void aFileIsServedAsItIsAndTakesAMebibyteInOneCommand(Way way, int blocks) {
+        String nqn = NQN + "-" + way;
+        String file = disks.randomFile("existing-" + way, 4);
         String update = disks.randomFile("update", 1);
         api.export(nqn, Backend.file(file));
-        try (Controller controller = host.connect(to(provider, nqn))) {
+        try (Controller controller = host.connect(to(way, nqn))) {
             String disk = controller.disk(1);
             guest.run("dd if=%s bs=1M iflag=direct | cmp - %s", disk, file);
 
@@ -88,9 +104,9 @@ class DataIT extends CleanRun {
     }
 
     @ParameterizedTest
-    @EnumSource(Provider.class)
-    void theNullBackendReadsAsZerosWhateverPassedThroughTheBuffers(Provider provider) {
-        try (Controller controller = host.connect(to(provider, NQN))) {
+    @EnumSource(Way.class)
+    void theNullBackendReadsAsZerosWhateverPassedThroughTheBuffers(Way way) {
+        try (Controller controller = host.connect(to(way, NQN))) {
             String disk = controller.disk(NSID.get("null"));
             assertThat(guest.run("blockdev --getsize64 %s", disk)).isEqualTo(Long.toString(1L << 40));
 
@@ -108,11 +124,11 @@ class DataIT extends CleanRun {
     void manyQueuesCarryDataAtOnce() {
         List<Controller> controllers = new ArrayList<>();
         List<Fio.Run> runs = new ArrayList<>();
-        for (int i = 0; i < 4; i++) {
-            String nqn = NQN + "-queues-" + i;
+        for (Way way : Way.values()) {
+            String nqn = NQN + "-queues-" + way;
             api.export(nqn, Backend.memory("4MiB"));
-            controllers.add(host.connect(to(i % 2 == 0 ? Provider.SOFT_ROCE : Provider.SOFT_IWARP, nqn)
-                    .with("--nr-io-queues=2", "--nr-write-queues=2", "--queue-size=16")));
+            controllers.add(
+                    host.connect(to(way, nqn).with("--nr-io-queues=2", "--nr-write-queues=2", "--queue-size=16")));
         }
         for (Controller controller : controllers) {
             assertThat(controller.attribute("queue_count")).isEqualTo("5");
@@ -134,7 +150,13 @@ class DataIT extends CleanRun {
         controllers.forEach(Controller::disconnect);
     }
 
-    private Connect to(Provider provider, String nqn) {
-        return Connect.to(links.get(provider).address(), nqn).patient();
+    private Connect to(Way way, String nqn) {
+        Link link = links.get(way == Way.SOFT_IWARP ? Provider.SOFT_IWARP : Provider.SOFT_ROCE);
+        Connect connect = Connect.to(link.address(), nqn).patient();
+        return switch (way) {
+            case SOFT_ROCE, SOFT_IWARP -> connect;
+            case TCP -> connect.overTcp();
+            case TCP_WITH_DIGESTS -> connect.overTcp().withDigests();
+        };
     }
 }

@@ -11,6 +11,7 @@ import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -41,6 +42,15 @@ public final class TcpWire implements Wire {
         } catch (NativeException failure) {
             throw new AssertionError(failure);
         }
+    }
+
+    /** With digests, from loopback. */
+    public static TcpWire dial(InetSocketAddress target) {
+        return new TcpWire(new PduSocket(target, "127.0.0.1", PduSocket.Terms.DIGESTS).greet());
+    }
+
+    public static HostController connect(InetSocketAddress target, HostIdentity host, String subsystemNqn) {
+        return new HostController((_, _) -> dial(target), host, subsystemNqn);
     }
 
     public PduSocket socket() {

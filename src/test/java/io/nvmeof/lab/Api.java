@@ -60,8 +60,16 @@ public final class Api {
 
     /** Puts a listener and waits until it listens. */
     public void listen(String name, String address, int port) {
+        listen(name, "rdma", address, port);
+    }
+
+    public void listenOnTcp(String name, String address, int port) {
+        listen(name, "tcp", address, port);
+    }
+
+    private void listen(String name, String transport, String address, int port) {
         String path = "/listeners/" + segment(name);
-        put(path, Map.of("address", address, "port", port));
+        put(path, Map.of("transport", transport, "address", address, "port", port));
         Wait.until(
                 path + " listens", () -> get(path).at("/status/state").asText().equals("listening"));
     }

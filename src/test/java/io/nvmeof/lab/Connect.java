@@ -6,29 +6,43 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** What the Linux host connects to, and how: {@code Connect.to(address, nqn).as(hostNqn).with("--nr-io-queues=8")}. */
-public record Connect(String address, int port, String nqn, String hostNqn, List<String> options) {
+public record Connect(String transport, String address, int port, String nqn, String hostNqn, List<String> options) {
     public static final int PORT = 4420;
+
+    /** Another one, as iWARP takes its ports from TCP. */
+    public static final int TCP_PORT = 4430;
+
     public static final String DISCOVERY_NQN = "nqn.2014-08.org.nvmexpress.discovery";
 
     public static Connect to(String address, String nqn) {
-        return new Connect(address, PORT, nqn, Host.NQN, List.of());
+        return new Connect("rdma", address, PORT, nqn, Host.NQN, List.of());
     }
 
     public static Connect toDiscovery(String address) {
         return to(address, DISCOVERY_NQN);
     }
 
+    /** To {@link #TCP_PORT}. */
+    public Connect overTcp() {
+        return new Connect("tcp", address, TCP_PORT, nqn, hostNqn, options);
+    }
+
+    public Connect withDigests() {
+        return with("--hdr-digest", "--data-digest");
+    }
+
     public Connect port(int number) {
-        return new Connect(address, number, nqn, hostNqn, options);
+        return new Connect(transport, address, number, nqn, hostNqn, options);
     }
 
     public Connect as(String otherHostNqn) {
-        return new Connect(address, port, nqn, otherHostNqn, options);
+        return new Connect(transport, address, port, nqn, otherHostNqn, options);
     }
 
     /** Adds options of {@code nvme connect} or {@code nvme discover}. */
     public Connect with(String... more) {
         return new Connect(
+                transport,
                 address,
                 port,
                 nqn,
@@ -49,7 +63,7 @@ public record Connect(String address, int port, String nqn, String hostNqn, List
     /** All but the subsystem's NQN, which {@code nvme discover} does not take. */
     List<String> arguments() {
         Stream<String> fixed = Stream.of(
-                "--transport=rdma",
+                "--transport=" + transport,
                 "--traddr=" + address,
                 "--trsvcid=" + port,
                 "--hostnqn=" + hostNqn,

@@ -10,7 +10,7 @@ import java.util.TreeMap;
 
 /**
  * All that a service holds and that could leak, by name, so that two moments can be compared: {@code pd}, {@code cq},
- * {@code qp}, {@code cm_id}, {@code mr}, {@code ctx}, {@code srq}, {@code files}, {@code threads}, {@code pinnedKib}.
+ * {@code qp}, {@code cm_id}, {@code mr}, {@code ctx}, {@code srq}, {@code files}, {@code sockets}, {@code threads}, {@code pinnedKib}.
  */
 public final class Footprint {
     /** The pools that the JVM, the HTTP server, io_uring and the disks' callers grow and shrink by themselves. */
@@ -45,6 +45,12 @@ public final class Footprint {
                             .count());
         }
         counts.put("files", (long) service.openFiles().size());
+        counts.put(
+                "sockets",
+                guest.run("ss -Htnp sport = :%s", Connect.TCP_PORT)
+                        .lines()
+                        .filter(line -> line.contains("pid=" + service.pid() + ","))
+                        .count());
         counts.put("threads", threads());
         counts.put("pinnedKib", service.processStatus("VmPin"));
         return counts;

@@ -68,7 +68,7 @@ public final class Host {
     void prepare() {
         Connect identity = Connect.toDiscovery("");
         guest.run("""
-                modprobe nvme-rdma
+                modprobe -a nvme-rdma nvme-tcp
                 mkdir -p /etc/nvme
                 mount -t tmpfs nvme /etc/nvme
                 echo %s >/etc/nvme/hostnqn

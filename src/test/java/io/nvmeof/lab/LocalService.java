@@ -2,6 +2,8 @@ package io.nvmeof.lab;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** The packaged service outside the guest, on free loopback ports. It has no RDMA device, so its listeners wait. */
+/** The packaged service outside the guest, on free loopback ports. It has no RDMA device, so only TCP listeners serve. */
 public final class LocalService implements AutoCloseable {
     public static final String TOKEN = "token-${for}-tests";
 
@@ -43,7 +45,12 @@ public final class LocalService implements AutoCloseable {
 
     /** Sets the limit on file descriptors for the next start. */
     public LocalService withDescriptors(int limit) {
-        wrapper = List.of("prlimit", "--nofile=" + limit);
+        return under("prlimit", "--nofile=" + limit);
+    }
+
+    /** Starts it from now on through a command that ends by executing its arguments. */
+    public LocalService under(String... command) {
+        wrapper = List.of(command);
         return this;
     }
 
@@ -111,6 +118,18 @@ public final class LocalService implements AutoCloseable {
 
     public Api api(String token) {
         return new Api(api, token);
+    }
+
+    /** Puts a TCP listener on a free port of loopback. */
+    public InetSocketAddress listen(String name) {
+        try {
+            var address = new InetSocketAddress(
+                    InetAddress.ofLiteral("127.0.0.1"), FreePorts.find(1).getFirst());
+            api().listenOnTcp(name, "127.0.0.1", address.getPort());
+            return address;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public URI address() {

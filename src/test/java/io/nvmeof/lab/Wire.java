@@ -9,6 +9,14 @@ public record Wire(Link target, Link host) {
         target.stopReceiving();
     }
 
+    /** The same for TCP alone. RoCE goes on, as it travels in UDP. */
+    public void cutTcp() {
+        target.guest()
+                .run(
+                        "tc qdisc add dev %1$s ingress; tc filter add dev %1$s ingress protocol ip u32 match ip protocol 6 0xff action drop",
+                        target.netdev());
+    }
+
     public void mend() {
         target.resumeReceiving();
     }

@@ -1,8 +1,7 @@
 package io.nvmeof.soak;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Backend;
-import io.nvmeof.lab.Connect;
-import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Mapping;
 import java.util.List;
 import java.util.Map;
@@ -41,10 +40,11 @@ enum Fault {
                 yield () -> site.lab.guest().run("ip link set %s carrier on", site.roce.netdev());
             }
             case LISTENER_DELETED -> {
-                Link link = oneOf(site.links(), random);
-                String listener = "/listeners/" + link.device();
-                site.api.delete(listener);
-                yield () -> site.api.put(listener, Map.of("address", link.address(), "port", Connect.PORT));
+                JsonNode listener =
+                        oneOf(site.api.get("/listeners").valueStream().toList(), random);
+                String path = "/listeners/" + listener.get("name").asText();
+                site.api.delete(path);
+                yield () -> site.api.put(path, listener);
             }
             case CONNECTION_DELETED -> {
                 String subsystem = oneOf(site.subsystems, random);

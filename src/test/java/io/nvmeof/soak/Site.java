@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** What the soak runs on: four hosts with a disk each, two across a wire, one on Soft-RoCE and one on soft iWARP. */
+/** What the soak runs on: six hosts with a disk each. Across a wire are two on RoCE and one on TCP; beside the target is one each on Soft-RoCE, soft iWARP and TCP. */
 final class Site {
     static final int QUEUES_PER_HOST = 3;
     private static final String NQN = "nqn.2026-01.io.nvmeof:";
@@ -25,6 +25,7 @@ final class Site {
     final Link iwarp;
     final Mapping device;
     final Mapping underFile;
+    final int rdmaHosts;
     final List<Workload> workloads = new ArrayList<>();
     final List<String> subsystems = new ArrayList<>();
 
@@ -48,10 +49,20 @@ final class Site {
                 "iwarp-ext4",
                 new Backend("file", ext4 + "/iwarp", size),
                 Connect.to(iwarp.address(), NQN + "iwarp-ext4"));
+        rdmaHosts = workloads.size();
+        List.of(wire.target(), roce)
+                .forEach(link -> api.listenOnTcp("tcp-" + link.netdev(), link.address(), Connect.TCP_PORT));
+        serve(
+                "wire-tcp",
+                new Backend("file", ext4 + "/tcp", size),
+                wire.connect(NQN + "wire-tcp").overTcp().withDigests());
+        serve(
+                "near-tcp",
+                Backend.newFile("tcp", size),
+                Connect.to(roce.address(), NQN + "near-tcp").overTcp());
     }
 
-    /** The target's links. Each has a listener that is named after its device. */
-    List<Link> links() {
+    private List<Link> links() {
         return List.of(wire.target(), roce, iwarp);
     }
 

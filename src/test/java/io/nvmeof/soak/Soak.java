@@ -113,8 +113,10 @@ public final class Soak {
     }
 
     private void takeBaseline() {
-        long queues = (long) site.workloads.size() * Site.QUEUES_PER_HOST;
-        baseline = Wait.until("every host is connected").until(footprint::now, held -> held.get("qp") == queues);
+        long queuePairs = (long) site.rdmaHosts * Site.QUEUES_PER_HOST;
+        long sockets = (long) site.workloads.size() * Site.QUEUES_PER_HOST - queuePairs;
+        baseline = Wait.until("every host is connected")
+                .until(footprint::now, held -> held.get("qp") == queuePairs && held.get("sockets") == sockets);
         baselineKib = footprint.nativeMemoryKib();
         say("The target holds " + baseline + " and " + baselineKib + " KiB of native memory");
     }
