@@ -752,6 +752,7 @@ components:
         transport: {type: string, description: How hosts connect., enum: [rdma, tcp], default: rdma}
         address: {type: string, description: 'An IP address. 0.0.0.0 and :: mean all; a link-local one may end in %interface.'}
         port: {type: integer, description: The port., minimum: 1, maximum: 65535, default: 4420}
+        advertisedAddress: {type: string, description: 'The address that discovery gives for it, where hosts come through NAT.'}
         probePort: {type: integer, description: A datagram port that answers udaddy. Only for RDMA., minimum: 1, maximum: 65535}
         tos: {type: integer, description: 'The traffic class of new connections, as the whole byte: four times the DSCP.',
           minimum: 0, maximum: 255}

@@ -30,27 +30,39 @@ final class Addresses {
     }
 
     /** Returns the shortest form. A link-local IPv6 address may end in {@code %interface}. */
-    static String canonical(@Nullable String written) {
-        String text = Fields.required("address", written);
+    static String canonical(String field, @Nullable String written) {
+        String text = Fields.required(field, written);
         String bare = text.startsWith("[") && text.endsWith("]") ? text.substring(1, text.length() - 1) : text;
         Matcher zone = ZONE.matcher(bare);
         String suffix = zone.find() ? zone.group() : "";
         String literal = bare.substring(0, bare.length() - suffix.length());
         InetAddress address = parseLiteral(literal)
-                .orElseThrow(() ->
-                        invalid("address", quote(text) + " is not an IP address, such as 192.0.2.1, 0.0.0.0 or ::"));
+                .orElseThrow(
+                        () -> invalid(field, quote(text) + " is not an IP address, such as 192.0.2.1, 0.0.0.0 or ::"));
         if (!suffix.isEmpty() && !(address instanceof Inet6Address && address.isLinkLocalAddress())) {
-            throw invalid("address", quote(text) + " names an interface, which only a link-local IPv6 address may");
+            throw invalid(field, quote(text) + " names an interface, which only a link-local IPv6 address may");
         }
         if (!literal.contains(":") && !literal.equals(address.getHostAddress())) {
             throw invalid(
-                    "address",
+                    field,
                     quote(text) + " has a leading zero or fewer than four parts, which tools read in different ways");
         }
         if (address.isMulticastAddress()) {
-            throw invalid("address", quote(text) + " is a multicast address");
+            throw invalid(field, quote(text) + " is a multicast address");
         }
         return NetUtil.toAddressString(address) + suffix;
+    }
+
+    /** The same for an address that the discovery log tells hosts of. */
+    static String reachable(String field, @Nullable String written) {
+        String address = canonical(field, written);
+        if (isWildcard(address)) {
+            throw invalid(field, "must be one that hosts can connect to, not " + address);
+        }
+        if (address.contains("%")) {
+            throw invalid(field, quote(address) + " names an interface, which means nothing to a host; leave it out");
+        }
+        return address;
     }
 
     private static Optional<InetAddress> parseLiteral(String literal) {

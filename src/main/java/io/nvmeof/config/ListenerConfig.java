@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * An address on which hosts may connect.
  *
  * @param address an IP address in its shortest form; a link-local one may end in {@code %interface}
+ * @param advertisedAddress what the discovery log gives in its place, where hosts come through NAT; or null
  * @param tos the traffic class, as the whole byte of the IP header; or null to set none
  * @param portId how the discovery log names it
  * @param anaStates by group; one that is not here is optimized
@@ -26,6 +27,7 @@ public record ListenerConfig(
         TransportType transport,
         String address,
         int port,
+        @Nullable String advertisedAddress,
         @Nullable Integer probePort,
         @Nullable Integer tos,
         int portId,
@@ -51,8 +53,13 @@ public record ListenerConfig(
         return new ListenerConfig(
                 Fields.name("name", name),
                 transport,
-                Addresses.canonical(spec.address()),
+                Addresses.canonical("address", spec.address()),
                 Addresses.port("port", spec.port()),
+
+                // Empty is none, so that a file can take it from a variable that only some nodes set.
+                spec.advertisedAddress() == null || spec.advertisedAddress().isBlank()
+                        ? null
+                        : Addresses.reachable("advertisedAddress", spec.advertisedAddress()),
                 spec.probePort() == null ? null : Addresses.port("probePort", spec.probePort()),
                 spec.tos() == null ? null : Fields.inRange("tos", spec.tos(), 0, MAX_TOS),
                 PortIds.statedOr(spec.portId(), old == null ? PortIds.UNASSIGNED : old.portId),
@@ -89,11 +96,13 @@ public record ListenerConfig(
     }
 
     public ListenerConfig withDiscovery(int id, DiscoveryScope scope) {
-        return new ListenerConfig(name, transport, address, port, probePort, tos, id, scope, anaStates, file);
+        return new ListenerConfig(
+                name, transport, address, port, advertisedAddress, probePort, tos, id, scope, anaStates, file);
     }
 
     public ListenerConfig withAnaStates(SortedMap<Integer, AnaState> states) {
-        return new ListenerConfig(name, transport, address, port, probePort, tos, portId, discovery, states, file);
+        return new ListenerConfig(
+                name, transport, address, port, advertisedAddress, probePort, tos, portId, discovery, states, file);
     }
 
     @Override
@@ -101,12 +110,31 @@ public record ListenerConfig(
         Map<String, @Nullable String> states = new LinkedHashMap<>();
         anaStates.forEach((group, state) -> states.put(group.toString(), Fields.label(state)));
         return new ListenerSpec(
-                name, Fields.label(transport), address, port, probePort, tos, portId, Fields.label(discovery), states);
+                name,
+                Fields.label(transport),
+                address,
+                port,
+                advertisedAddress,
+                probePort,
+                tos,
+                portId,
+                Fields.label(discovery),
+                states);
     }
 
     @Override
     public ListenerConfig withFile(@Nullable String newFile) {
         return new ListenerConfig(
-                name, transport, address, port, probePort, tos, portId, discovery, anaStates, newFile);
+                name,
+                transport,
+                address,
+                port,
+                advertisedAddress,
+                probePort,
+                tos,
+                portId,
+                discovery,
+                anaStates,
+                newFile);
     }
 }

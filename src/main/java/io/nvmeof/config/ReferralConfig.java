@@ -35,14 +35,7 @@ public record ReferralConfig(
     public static ReferralConfig from(
             String name, ReferralSpec spec, @Nullable ReferralConfig old, @Nullable String file) {
         Fields.matches("name", spec.name(), name);
-        String address = Addresses.canonical(spec.address());
-        if (Addresses.isWildcard(address)) {
-            throw invalid("address", "must be one that hosts can connect to, not " + address);
-        }
-        if (address.contains("%")) {
-            throw invalid(
-                    "address", quote(address) + " names an interface, which means nothing to a host; leave it out");
-        }
+        String address = Addresses.reachable("address", spec.address());
         int port = Addresses.port("port", spec.port());
         TransportType transport = Addresses.transport(spec.transport());
         return new ReferralConfig(

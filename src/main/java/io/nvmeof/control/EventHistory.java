@@ -38,7 +38,7 @@ public final class EventHistory implements EventSink {
     public void emit(Event event) {
         Instant now = Instant.now();
         Queue<Long> ids = switch (event.type()) {
-            case CONNECT_REFUSED, CONNECT_ABANDONED, CONNECT_FAILED -> refusals;
+            case CONNECT_REFUSED, CONNECT_ABANDONED, CONNECT_FAILED, PROTOCOL_ERROR -> refusals;
             case CONTROLLER_CONNECTED, CONTROLLER_DISCONNECTED, REAUTHENTICATION_FAILED, RESERVATION_CHANGED ->
                 controllers;
             default -> others;

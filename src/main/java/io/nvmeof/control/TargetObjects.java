@@ -1,6 +1,7 @@
 package io.nvmeof.control;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.auth.Credentials;
 import io.nvmeof.config.Configuration;
@@ -105,7 +106,8 @@ final class TargetObjects {
                 listener.name(),
                 listener.portId(),
                 listener.transport(),
-                ListenAddress.parse(listener.address()).socketAddress(listener.port(), interfaces),
+                ListenAddress.parse(requireNonNullElse(listener.advertisedAddress(), listener.address()))
+                        .socketAddress(listener.port(), interfaces),
                 listener.discovery() == DiscoveryScope.ALL,
                 listener.anaStates());
     }

@@ -106,13 +106,19 @@ final class ReadyChecks {
                     .toList();
             boolean onlyIwarp =
                     devices.stream().allMatch(device -> device.protocol().equals("iwarp"));
-            return downIf(
-                    "locked memory",
-                    devices.isEmpty()
-                            ? Optional.empty()
-                            : LockedMemory.ifLimited()
-                                    .flatMap(memory ->
-                                            QueueRoom.lack(memory, queues.connected(TransportType.RDMA), onlyIwarp)));
+            // Hosts can still get their disks on TCP, whose queues lock nothing.
+            boolean onlyRdma = fabric.all().stream()
+                    .filter(transport -> transport.type() != TransportType.RDMA)
+                    .flatMap(transport -> transport.status().listeners().stream())
+                    .noneMatch(ListenerStatus::reachable);
+            Optional<String> lack = devices.isEmpty()
+                    ? Optional.empty()
+                    : LockedMemory.ifLimited()
+                            .flatMap(memory -> QueueRoom.lack(memory, queues.connected(TransportType.RDMA), onlyIwarp));
+            HealthCheckResponseBuilder response =
+                    HealthCheckResponse.named("locked memory").status(lack.isEmpty() || !onlyRdma);
+            lack.ifPresent(reason -> response.withData("reason", reason));
+            return response.build();
         };
     }
 

@@ -164,8 +164,8 @@ class ConfigPropertiesTest {
         String full = IntStream.range(0, 8)
                 .mapToObj(group -> (zeroGroups >> group & 1) == 1 ? "0" : "a" + group)
                 .collect(Collectors.joining(":"));
-        String canonical = Addresses.canonical(full);
+        String canonical = Addresses.canonical("address", full);
         assertThat(Addresses.parse(canonical)).isEqualTo(InetAddress.ofLiteral(full));
-        assertThat(Addresses.canonical(canonical)).isEqualTo(canonical);
+        assertThat(Addresses.canonical("address", canonical)).isEqualTo(canonical);
     }
 }

@@ -51,7 +51,7 @@ class FieldRulesTest {
         "::ffff:192.0.2.1,192.0.2.1"
     })
     void anAddressHasOneForm(String written, String stored) {
-        assertThat(Addresses.canonical(written)).isEqualTo(stored);
+        assertThat(Addresses.canonical("address", written)).isEqualTo(stored);
     }
 
     @ParameterizedTest

@@ -22,6 +22,18 @@ class EventsTest {
     }
 
     @Test
+    void brokenPeersCannotPushOtherEventsOut() {
+        history.emit(new Event(EventType.DEVICE_REMOVED, "rxe0", "gone"));
+        IntStream.range(0, EventHistory.CAPACITY)
+                .forEach(_ -> history.emit(new Event(EventType.PROTOCOL_ERROR, "main", "wrong")));
+
+        assertThat(history.after(0))
+                .first()
+                .extracting(entry -> entry.event().reason())
+                .isEqualTo("gone");
+    }
+
+    @Test
     void refusedHostsCannotPushOtherEventsOut() {
         history.emit(new Event(EventType.DEVICE_REMOVED, "rxe0", "gone"));
         refuse(EventHistory.CAPACITY + 10);

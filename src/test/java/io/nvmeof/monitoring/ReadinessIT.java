@@ -50,6 +50,10 @@ final class ReadinessIT extends GuestTest {
     void aLimitThatHoldsThePoolAndNoHostIsNamed() {
         setMemlock(POOL_MIB + 1);
         assertNotReady("memlock limit of " + ((POOL_MIB + 1) << 10) + " KiB");
+        api.listenOnTcp("tcp", link.address(), Connect.TCP_PORT);
+        assertThat(service.health("ready").orThrow().body()).contains("memlock limit");
+        api.delete("/listeners/tcp");
+
         setMemlock(2 * POOL_MIB);
         service.health("ready").orThrow();
 

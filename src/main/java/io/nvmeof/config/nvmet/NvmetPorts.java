@@ -134,6 +134,7 @@ final class NvmetPorts {
                 null,
                 null,
                 null,
+                null,
                 null);
         String name = freeName("port-" + id, draft.listeners(), listeners);
         ListenerConfig wanted = address.check(() -> ListenerConfig.from(name, spec, null, null));

@@ -17,6 +17,7 @@ public record ListenerSpec(
         @Nullable String transport,
         @Nullable String address,
         @Nullable Integer port,
+        @Nullable String advertisedAddress,
         @Nullable Integer probePort,
         @Nullable Integer tos,
         @Nullable Integer portId,
