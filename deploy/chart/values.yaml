@@ -26,9 +26,10 @@ addresses: {}
 # What every node exports: a configuration file of docs/settings.md. A list that you give replaces the one here.
 config:
   listeners:
-    # With network: tcp, TRANSPORT is tcp.
+    # With network: tcp, TRANSPORT is tcp and ADVERTISED_ADDRESS is the node's.
     - name: ${TRANSPORT:-rdma}
       transport: ${TRANSPORT:-rdma}
+      advertisedAddress: ${ADVERTISED_ADDRESS:-0.0.0.0}
       address: 0.0.0.0
       port: 4420
   subsystems:

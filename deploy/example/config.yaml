@@ -1,8 +1,9 @@
 # Every node applies this file.
 listeners:
-  # The component tcp sets TRANSPORT.
+  # The component tcp sets TRANSPORT, and ADVERTISED_ADDRESS to the node's.
   - name: ${TRANSPORT:-rdma}
     transport: ${TRANSPORT:-rdma}
+    advertisedAddress: ${ADVERTISED_ADDRESS:-0.0.0.0}
     address: 0.0.0.0
     port: 4420
 subsystems:

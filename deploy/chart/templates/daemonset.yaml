@@ -122,6 +122,7 @@ spec:
             {{- if eq $network "tcp" }}
             - name: TRANSPORT
               value: tcp
+            {{- include "nvmeof-target.fieldVariable" (list "ADVERTISED_ADDRESS" "status.hostIP") | nindent 12 }}
             {{- end }}
             {{- if .Values.rawBlock }}
             - name: NVMEOF_STORAGE_ROOTS

@@ -16,6 +16,10 @@ spec:
           env:
             - name: TRANSPORT
               value: tcp
+            - name: ADVERTISED_ADDRESS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.hostIP
           ports:
             # Hosts reconnect to the address that they had, and the next pod has another.
             - name: nvme-tcp

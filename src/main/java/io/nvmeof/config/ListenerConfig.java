@@ -56,8 +56,8 @@ public record ListenerConfig(
                 Addresses.canonical("address", spec.address()),
                 Addresses.port("port", spec.port()),
 
-                // Empty is none, so that a file can take it from a variable that only some nodes set.
-                spec.advertisedAddress() == null || spec.advertisedAddress().isBlank()
+                // A wildcard is none, so that a file can take it from a variable that only some nodes set.
+                spec.advertisedAddress() == null || Addresses.isWildcard(spec.advertisedAddress())
                         ? null
                         : Addresses.reachable("advertisedAddress", spec.advertisedAddress()),
                 spec.probePort() == null ? null : Addresses.port("probePort", spec.probePort()),

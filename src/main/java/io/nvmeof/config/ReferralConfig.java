@@ -1,6 +1,5 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.invalid;
 import static io.nvmeof.config.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 

@@ -111,7 +111,7 @@ public final class NvmeQueue implements Sender {
         return entries;
     }
 
-    boolean isConnected() {
+    public boolean isConnected() {
         return controller != null;
     }
 
@@ -312,8 +312,15 @@ public final class NvmeQueue implements Sender {
         }
         String overdue = target.waitingQueues().whyOverdue(route, waiting, openedNanos, now);
         if (overdue != null) {
-            refuse(overdue, "", "");
-            close(overdue);
+            turnAway(overdue);
+        }
+    }
+
+    /** Ends a queue that has no controller. */
+    public void turnAway(String reason) {
+        if (!closed) {
+            refuse(reason, "", "");
+            close(reason);
         }
     }
 

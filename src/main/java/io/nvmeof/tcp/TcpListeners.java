@@ -32,6 +32,7 @@ final class TcpListeners {
     private final Target target;
     private final Reactors reactors;
     private final QueueTable table;
+    private final Newcomers newcomers;
     private final Executor ownThread;
     private final TcpListener.Shared shared;
     private final Map<String, TcpListener> byName = new TreeMap<>();
@@ -53,6 +54,7 @@ final class TcpListeners {
         this.target = target;
         this.reactors = reactors;
         this.table = table;
+        newcomers = new Newcomers(table.limits());
         this.ownThread = ownThread;
         var lobby = new Lobby(
                 table.limits().maxHalfOpen(),
@@ -147,9 +149,11 @@ final class TcpListeners {
                     new QueueMemory(),
                     (ended, ending) -> ownThread.execute(() -> {
                         listener.queues().remove(ended);
+                        newcomers.remove(ended);
                         closeSocket(arrival, ending);
                     }));
             listener.queues().add(queue);
+            newcomers.add(queue, arrival.route().remote().getAddress());
             queue.start(firstBytes);
             shared.counters().accepts.increment();
             return null;

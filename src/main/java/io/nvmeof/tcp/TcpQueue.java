@@ -69,6 +69,7 @@ final class TcpQueue implements NvmeQueue.Connection, PduReader.Listener {
     private int fetching;
     private boolean flushScheduled;
     private boolean socketFull;
+    private volatile boolean hasController;
     private byte @Nullable [] termination;
 
     /** From now on it owns the place and the memory, and holds the socket until it calls {@code onEnded}. */
@@ -109,6 +110,16 @@ final class TcpQueue implements NvmeQueue.Connection, PduReader.Listener {
     /** Any thread. */
     void close(String reason) {
         reactor.execute(() -> nvme.close(reason));
+    }
+
+    /** Any thread. Closes it, unless its Connect command has succeeded meanwhile. */
+    void makeRoom() {
+        reactor.execute(() -> {
+            if (!hasController) {
+                nvme.turnAway(
+                        "too many queues have sent no Connect that succeeded, and this was the oldest of the address that has the most");
+            }
+        });
     }
 
     /** One read in a turn, so that a busy connection leaves the others theirs. */
@@ -173,6 +184,14 @@ final class TcpQueue implements NvmeQueue.Connection, PduReader.Listener {
         }
         noteDamage(intact);
         requireNonNull(current).begin(entry, dataBytes, intact, reactor.nowNanos());
+        if (!hasController && nvme.isConnected()) {
+            hasController = true;
+        }
+    }
+
+    /** Any thread. Whether a Connect command has succeeded. */
+    boolean hasController() {
+        return hasController;
     }
 
     @Override

@@ -32,8 +32,9 @@ class ListenerTransportTest {
     void anAdvertisedAddressMustBeOneThatHostsCanReach() {
         assertThat(listener("'advertisedAddress': '[FD00:0::1]'").advertisedAddress())
                 .isEqualTo("fd00::1");
-        assertThat(listener("'advertisedAddress': ''").advertisedAddress()).isNull();
-        for (String wrong : List.of("0.0.0.0", "fe80::1%eth0", "node-1")) {
+        assertThat(listener("'advertisedAddress': '0.0.0.0'").advertisedAddress())
+                .isNull();
+        for (String wrong : List.of("224.0.0.1", "fe80::1%eth0", "node-1")) {
             assertRefused(() -> listener("'advertisedAddress': '" + wrong + "'"), INVALID, "advertisedAddress");
         }
     }

@@ -61,6 +61,12 @@ class TcpIT extends GuestTest {
                             "discovery subsystem referral tcp 192.0.2.9 8009");
         }
         api.delete("/referrals/other");
+
+        api.patch("/listeners/tcp", Map.of("advertisedAddress", "198.18.0.9"));
+        assertThat(host.discover(byRdma))
+                .filteredOn(entry -> entry.get("trtype").asText().equals("tcp"))
+                .singleElement()
+                .matches(entry -> entry.get("traddr").asText().equals("198.18.0.9"));
     }
 
     @Test

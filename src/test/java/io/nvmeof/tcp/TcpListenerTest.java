@@ -143,6 +143,20 @@ class TcpListenerTest {
     }
 
     @Test
+    void aFloodOfConnectionsThatFallSilentAfterACommandKeepsNoHostOut() {
+        int most = MAX_QUEUES_PER_HOST / 2;
+        for (int i = 0; i < 4 * MAX_QUEUES; i++) {
+            assertThat(new HostQueue(rig.dial(PLAIN)).status(Cmd.keepAlive())).isNotZero();
+            LiveRig.await("the oldest has made room", () -> rig.queueCount() <= most);
+        }
+
+        rig.connect().io().ok(Cmd.read(1, 0, 512));
+        assertThat(rig.reasons(EventType.CONNECT_REFUSED))
+                .isNotEmpty()
+                .allMatch(reason -> reason.startsWith("too many queues"));
+    }
+
+    @Test
     void theLimitsOnQueuesHold() {
         HostController controller = rig.connect();
         IntStream.range(1, MAX_QUEUES_PER_HOST).forEach(_ -> controller.addIoQueue());
