@@ -2,9 +2,9 @@ package io.nvmeof.core;
 
 import io.nvmeof.core.catalog.Catalog;
 import io.nvmeof.core.catalog.DiscoveryLog;
-import io.nvmeof.core.catalog.Exposure;
 import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Portal;
+import io.nvmeof.core.catalog.ShownNamespaces;
 import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.nvme.DiscoveryEntry;
@@ -29,7 +29,7 @@ public final class CatalogView {
     private @Nullable ReplacedDisks replaced;
 
     private volatile Subsystem subsystem;
-    private volatile Exposure exposure;
+    private volatile ShownNamespaces shown;
 
     CatalogView(Controller controller, Catalog catalog, Subsystem subsystem) {
         this.controller = controller;
@@ -37,14 +37,15 @@ public final class CatalogView {
         followed = catalog;
         authenticates = subsystem.credentials().containsKey(controller.hostNqn());
         Portal portal = catalog.portal(controller.route().listener());
-        exposure = new Exposure(Namespaces.NONE, controller.hostNqn(), portal == null ? Map.of() : portal.anaStates());
+        shown = new ShownNamespaces(
+                Namespaces.NONE, controller.hostNqn(), portal == null ? Map.of() : portal.anaStates());
     }
 
     /** The host is let in, and sees namespaces from now on. */
     void onAdmitted() {
         if (replaced == null && !controller.isDiscovery()) {
             replaced = new ReplacedDisks(controller);
-            exposure = nextExposure();
+            shown = nextShown();
         }
     }
 
@@ -65,7 +66,7 @@ public final class CatalogView {
         if (released.isEmpty()) {
             return;
         }
-        expose(nextExposure());
+        expose(nextShown());
         // Linux takes a new disk on no path while it has the old one on any, so its other paths must look again.
         for (Controller other : controller.target().registry().of(subsystem.nqn())) {
             if (!other.equals(controller) && other.hostNqn().equals(controller.hostNqn())) {
@@ -75,14 +76,14 @@ public final class CatalogView {
     }
 
     private void announce(Namespace namespace) {
-        if (namespace.equals(exposure.namespaces().find(namespace.id()))) {
+        if (namespace.equals(shown.namespaces().find(namespace.id()))) {
             controller.asyncEvents().namespaceChanged(namespace.id());
         }
     }
 
-    private Exposure nextExposure() {
-        return exposure.next(
-                replaced == null ? Namespaces.NONE : replaced.filter(subsystem.namespaces(), exposure.namespaces()),
+    private ShownNamespaces nextShown() {
+        return shown.next(
+                replaced == null ? Namespaces.NONE : replaced.filter(subsystem.namespaces(), shown.namespaces()),
                 followed.portal(controller.route().listener()));
     }
 
@@ -90,8 +91,8 @@ public final class CatalogView {
         return subsystem;
     }
 
-    Exposure exposure() {
-        return exposure;
+    ShownNamespaces shown() {
+        return shown;
     }
 
     boolean authenticates() {
@@ -143,28 +144,28 @@ public final class CatalogView {
         } else {
             authenticates = next.credentials().containsKey(hostNqn);
             subsystem = next;
-            expose(nextExposure());
+            expose(nextShown());
         }
     }
 
     /** The namespace has grown, or has gained or lost its store. */
     void namespaceChanged(Namespace namespace) {
-        if (namespace.equals(exposure.namespaces().find(namespace.id()))) {
+        if (namespace.equals(shown.namespaces().find(namespace.id()))) {
             if (namespace.isUsable()) {
                 controller.asyncEvents().namespaceChanged(namespace.id());
             }
             if (namespace.definition().shared()) {
-                expose(exposure.renewed());
+                expose(shown.renewed());
             }
         }
     }
 
-    private void expose(Exposure next) {
-        Exposure before = exposure;
+    private void expose(ShownNamespaces next) {
+        ShownNamespaces before = shown;
         if (next.equals(before)) {
             return;
         }
-        exposure = next;
+        shown = next;
         AsyncEvents events = controller.asyncEvents();
         IntStream.concat(before.unlike(next), next.unlike(before)).forEach(events::namespaceChanged);
         if (!next.groups().equals(before.groups())) {

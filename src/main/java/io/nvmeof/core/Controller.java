@@ -1,9 +1,9 @@
 package io.nvmeof.core;
 
 import io.nvmeof.core.catalog.Catalog;
-import io.nvmeof.core.catalog.Exposure;
 import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Route;
+import io.nvmeof.core.catalog.ShownNamespaces;
 import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.core.counters.ErrorLog;
 import io.nvmeof.core.namespace.Namespace;
@@ -126,13 +126,13 @@ public final class Controller {
         return view.subsystem();
     }
 
-    public Exposure exposure() {
-        return view.exposure();
+    public ShownNamespaces shown() {
+        return view.shown();
     }
 
     /** Those that the host may see. */
     public Namespaces namespaces() {
-        return exposure().namespaces();
+        return shown().namespaces();
     }
 
     /** The status for a namespace that has no store. One that a change has made anew is worth another try. */

@@ -2,7 +2,7 @@ package io.nvmeof.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.core.catalog.Exposure;
+import io.nvmeof.core.catalog.ShownNamespaces;
 import io.nvmeof.core.counters.Phase;
 import io.nvmeof.core.namespace.NamespaceAccess;
 import io.nvmeof.nvme.Command;
@@ -51,7 +51,7 @@ public abstract class Request {
     private final long[] phaseNanos = new long[Phase.COUNT];
     private State state = State.FREE;
     private @Nullable Handler handler;
-    private @Nullable Exposure checkedUnder;
+    private @Nullable ShownNamespaces checkedUnder;
     private @Nullable FusedPair fusedPair;
     private Direction direction = Direction.NONE;
     private int dataBytes;
@@ -190,8 +190,8 @@ public abstract class Request {
 
     /** Much may have changed while the command waited for a buffer, for its data or behind a fence. */
     final void enterNamespace() {
-        Exposure exposure = controller().exposure();
-        int status = exposure.equals(checkedUnder) ? Status.SUCCESS : exposure.verdictOn(access.namespace());
+        ShownNamespaces shown = controller().shown();
+        int status = shown.equals(checkedUnder) ? Status.SUCCESS : shown.verdictOn(access.namespace());
         if (status == Status.SUCCESS) {
             status = access.check();
         }
@@ -336,8 +336,8 @@ public abstract class Request {
     }
 
     /** What the host sees now. The command is checked again only if that changes before it enters its namespace. */
-    public final Exposure exposure() {
-        checkedUnder = controller().exposure();
+    public final ShownNamespaces shown() {
+        checkedUnder = controller().shown();
         return checkedUnder;
     }
 

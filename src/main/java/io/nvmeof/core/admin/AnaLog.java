@@ -1,7 +1,7 @@
 package io.nvmeof.core.admin;
 
 import io.nvmeof.core.Controller;
-import io.nvmeof.core.catalog.Exposure;
+import io.nvmeof.core.catalog.ShownNamespaces;
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.Struct;
 import io.nvmeof.nvme.TargetLimits;
@@ -19,11 +19,11 @@ final class AnaLog {
     private AnaLog() {}
 
     static Struct encode(Controller controller, boolean groupsOnly) {
-        List<Exposure.Group> groups = controller.exposure().groups();
+        List<ShownNamespaces.Group> groups = controller.shown().groups();
         long changes = controller.view().anaChanges();
         Struct page = Struct.allocate(MAX_BYTES).u64(0, changes).u16(8, groups.size());
         int offset = HEADER_BYTES;
-        for (Exposure.Group group : groups) {
+        for (ShownNamespaces.Group group : groups) {
             List<Integer> ids = groupsOnly ? List.of() : group.namespaceIds();
             page.u32(offset, group.id())
                     .u32(offset + 4, ids.size())

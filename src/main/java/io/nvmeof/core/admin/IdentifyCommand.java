@@ -62,7 +62,7 @@ final class IdentifyCommand implements Handler {
             case Opcodes.Identify.NAMESPACE -> {
                 // An id that is valid but not in use reads as zeros.
                 if (member != null) {
-                    NamespaceIdentity.describe(member, controller.exposure().verdict(member) == Status.SUCCESS, out);
+                    NamespaceIdentity.describe(member, controller.shown().verdict(member) == Status.SUCCESS, out);
                 }
                 yield validId ? Status.SUCCESS : Status.INVALID_NAMESPACE;
             }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.core.Handler;
 import io.nvmeof.core.Request;
-import io.nvmeof.core.catalog.Exposure;
 import io.nvmeof.core.catalog.Namespaces;
+import io.nvmeof.core.catalog.ShownNamespaces;
 import io.nvmeof.core.counters.IoKind;
 import io.nvmeof.core.namespace.Effect;
 import io.nvmeof.core.namespace.Namespace;
@@ -29,10 +29,9 @@ abstract class NvmHandler implements Handler {
 
     @Override
     public final int prepare(Request request) {
-        Exposure exposure = request.exposure();
-        Namespaces.Member member =
-                exposure.namespaces().member(request.command().namespaceId());
-        int verdict = exposure.verdict(member);
+        ShownNamespaces shown = request.shown();
+        Namespaces.Member member = shown.namespaces().member(request.command().namespaceId());
+        int verdict = shown.verdict(member);
         if (verdict != Status.SUCCESS) {
             return verdict;
         }

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What one controller shows: the namespaces that its host may see, and how good its path to each is. Immutable. */
-public final class Exposure {
+public final class ShownNamespaces {
     /** An ANA group with its namespaces, by id. */
     public record Group(int id, AnaState state, List<Integer> namespaceIds) {}
 
@@ -25,7 +25,7 @@ public final class Exposure {
     private final Map<Integer, AnaState> stated;
     private final AnaState[] states = new AnaState[AnaState.MAX_GROUP + 1];
 
-    public Exposure(Namespaces offered, String hostNqn, Map<Integer, AnaState> stated) {
+    public ShownNamespaces(Namespaces offered, String hostNqn, Map<Integer, AnaState> stated) {
         this.offered = offered;
         this.hostNqn = hostNqn;
         this.stated = stated;
@@ -33,7 +33,8 @@ public final class Exposure {
         Arrays.setAll(states, group -> stated.getOrDefault(group, AnaState.OPTIMIZED));
         // Only a path state sends a host to the other target. It covers a whole group, so none of that may work here.
         visible.members().stream()
-                .collect(Collectors.toMap(Namespaces.Member::anaGroup, Exposure::isOnlyElsewhere, Boolean::logicalAnd))
+                .collect(Collectors.toMap(
+                        Namespaces.Member::anaGroup, ShownNamespaces::isOnlyElsewhere, Boolean::logicalAnd))
                 .forEach((group, elsewhere) -> states[group] = elsewhere ? AnaState.INACCESSIBLE : states[group]);
     }
 
@@ -42,16 +43,16 @@ public final class Exposure {
     }
 
     /** After a namespace has gained or lost its store. */
-    public Exposure renewed() {
-        return new Exposure(offered, hostNqn, stated);
+    public ShownNamespaces renewed() {
+        return new ShownNamespaces(offered, hostNqn, stated);
     }
 
     /** @param portal null if the listener is on its way out, which leaves the path as it was */
-    public Exposure next(Namespaces nowOffered, @Nullable Portal portal) {
+    public ShownNamespaces next(Namespaces nowOffered, @Nullable Portal portal) {
         Map<Integer, AnaState> nowStated = portal == null ? stated : portal.anaStates();
         return nowOffered.equals(offered) && nowStated.equals(stated)
                 ? this
-                : new Exposure(nowOffered, hostNqn, nowStated);
+                : new ShownNamespaces(nowOffered, hostNqn, nowStated);
     }
 
     public Namespaces namespaces() {
@@ -66,7 +67,7 @@ public final class Exposure {
         return states[member.anaGroup()] == AnaState.INACCESSIBLE ? Status.ANA_INACCESSIBLE : Status.SUCCESS;
     }
 
-    /** The same for a command that found its namespace under an earlier exposure. */
+    /** The same for a command that found its namespace under an earlier one of these. */
     public int verdictOn(Namespace found) {
         Namespaces.Member member = visible.member(found.id());
         int verdict = verdict(member);
@@ -88,7 +89,7 @@ public final class Exposure {
     }
 
     /** The ids of the namespaces that are here and, in the other, missing or in another group. */
-    public IntStream unlike(Exposure other) {
+    public IntStream unlike(ShownNamespaces other) {
         return visible.members().stream()
                 .filter(own -> {
                     Namespaces.Member theirs =

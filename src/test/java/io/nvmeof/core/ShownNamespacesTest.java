@@ -24,7 +24,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** ANA, and namespaces that only some hosts see. */
-class ExposureTest extends RigTest {
+class ShownNamespacesTest extends RigTest {
     private final Namespace second = rig.namespace(2, rig.newStore());
 
     private void serve(Map<Integer, AnaState> states, int secondGroup, Set<String> secondHosts) {
