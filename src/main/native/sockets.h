@@ -1,8 +1,7 @@
-/* TCP and netlink sockets, and waiting for them. It needs no RDMA library. */
+/* TCP and netlink sockets. It needs no RDMA library. */
 #define _GNU_SOURCE
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <linux/netlink.h>
@@ -22,8 +21,3 @@ FIELD(sockaddr_nl, nl_groups);
 SIZE(msghdr);
 FIELD(msghdr, msg_iov);
 FIELD(msghdr, msg_iovlen);
-
-SIZE(pollfd);
-FIELD(pollfd, fd);
-FIELD(pollfd, events);
-FIELD(pollfd, revents);

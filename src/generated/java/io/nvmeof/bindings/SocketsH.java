@@ -122,15 +122,6 @@ public class SocketsH extends SocketsH$shared {
     public static int TCP_KEEPCNT() {
         return TCP_KEEPCNT;
     }
-    private static final int POLLIN = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * #define POLLIN 1
-     * }
-     */
-    public static int POLLIN() {
-        return POLLIN;
-    }
     private static final int NETLINK_ROUTE = (int)0L;
     /**
      * {@snippet lang=c :
@@ -356,42 +347,6 @@ public class SocketsH extends SocketsH$shared {
     public static int msghdr__msg_iovlen() {
         return msghdr__msg_iovlen;
     }
-    private static final int sizeof__pollfd = (int)8L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.sizeof__pollfd = 8
-     * }
-     */
-    public static int sizeof__pollfd() {
-        return sizeof__pollfd;
-    }
-    private static final int pollfd__fd = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.pollfd__fd = 0
-     * }
-     */
-    public static int pollfd__fd() {
-        return pollfd__fd;
-    }
-    private static final int pollfd__events = (int)4L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.pollfd__events = 4
-     * }
-     */
-    public static int pollfd__events() {
-        return pollfd__events;
-    }
-    private static final int pollfd__revents = (int)6L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.pollfd__revents = 6
-     * }
-     */
-    public static int pollfd__revents() {
-        return pollfd__revents;
-    }
     private static final int AF_INET = (int)2L;
     /**
      * {@snippet lang=c :
@@ -463,15 +418,6 @@ public class SocketsH extends SocketsH$shared {
      */
     public static int SYS_listen() {
         return SYS_listen;
-    }
-    private static final int SYS_ppoll = (int)271L;
-    /**
-     * {@snippet lang=c :
-     * #define SYS_ppoll 271
-     * }
-     */
-    public static int SYS_ppoll() {
-        return SYS_ppoll;
     }
     private static final int SYS_read = (int)0L;
     /**

@@ -125,7 +125,7 @@ public final class Statuses {
                         device.name(),
                         device.guid(),
                         device.protocol(),
-                        device.state().label(),
+                        Fields.label(device.state()),
                         device.reason(),
                         device.ports(),
                         device.addresses(),
@@ -175,7 +175,7 @@ public final class Statuses {
             return fabricStatus
                     .listener(config.name())
                     .map(status -> new OfListener(
-                            status.state().label(),
+                            Fields.label(status.state()),
                             status.reason(),
                             status.children().stream().map(Child::new).toList(),
                             connectionsOf(ObjectKey.ofListener(config.name())),
@@ -183,7 +183,7 @@ public final class Statuses {
                             status.probe() == null
                                     ? null
                                     : new OfProbe(
-                                            status.probe().state().label(),
+                                            Fields.label(status.probe().state()),
                                             status.probe().reason()),
                             config.file()))
                     .orElseGet(() -> new OfListener(

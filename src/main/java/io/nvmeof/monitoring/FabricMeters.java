@@ -56,7 +56,7 @@ record FabricMeters(Transports fabric, QueueTable queues, Target target, Control
                     listeners.stream()
                             .filter(listener -> listener.state() == state)
                             .count(),
-                    state.label());
+                    Scrape.label(state));
         }
         var reachable = scrape.gauge("listener_reachable", "1 if it listens on a device that has a link.", "listener");
         var children = scrape.gauge("listener_children", "The devices on which it listens.", "listener");
@@ -91,7 +91,7 @@ record FabricMeters(Transports fabric, QueueTable queues, Target target, Control
                     status.devices().stream()
                             .filter(device -> device.state() == state)
                             .count(),
-                    state.label());
+                    Scrape.label(state));
         }
         byState.add(status.lostDevices().size(), "lost");
         var ports = scrape.counter(

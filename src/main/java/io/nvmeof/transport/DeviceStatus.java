@@ -1,7 +1,6 @@
 package io.nvmeof.transport;
 
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,11 +31,7 @@ public record DeviceStatus(
         /** Its connections and resources are being freed. */
         REMOVING,
         /** It reported a fatal error, and the kernel has not taken it away yet. */
-        FAILED;
-
-        public String label() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        FAILED
     }
 
     /**

@@ -1,7 +1,6 @@
 package io.nvmeof.transport;
 
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +23,7 @@ public record ListenerStatus(
 
     public enum State {
         LISTENING,
-        WAITING;
-
-        public String label() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        WAITING
     }
 
     public record Probe(State state, @Nullable String reason) {}

@@ -42,8 +42,8 @@ final class BareFabric {
     private static String describe(TransportStatus status) {
         return Stream.of(
                         status.listeners().stream()
-                                .map(listener ->
-                                        listener.name() + " " + listener.state().label() + " " + listener.children()),
+                                .map(listener -> listener.name() + " " + FabricCounters.label(listener.state()) + " "
+                                        + listener.children()),
                         Stream.of("devices "
                                 + status.devices().stream()
                                         .map(device -> device.reason() == null ? device.name() : device.reason())
