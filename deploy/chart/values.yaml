@@ -40,8 +40,8 @@ config:
 # What single nodes export as well: a configuration file under each node's name.
 nodeConfig: {}
 
-# A Secret of yours whose key "token" holds the API's tokens. If it is empty, the chart makes one and keeps it across
-# upgrades.
+# A Secret of yours whose key "token" holds the API's tokens. If it is empty, the chart makes one, and never changes or
+# deletes it.
 tokenSecret: ""
 
 # Replaces a pod that has lost its RDMA device, or never got it. With network: tcp there is none to lose.

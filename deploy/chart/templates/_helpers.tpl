@@ -15,6 +15,11 @@
 {{ if and .Values.replacePod.enabled (ne .Values.network "tcp") }}true{{ end }}
 {{- end }}
 
+{{- /* The schema refuses null, which Helm cannot tell from a blank. So "null" in quotes is what clears a key. */}}
+{{- define "nvmeof-target.configFile" -}}
+{{ regexReplaceAll `(?m)^([ -]*dhchap(?:Controller)?Key): "null"$` (toYaml .) "${1}: null" }}
+{{- end }}
+
 {{- /* Takes a variable's name and the path of a field of the pod. */}}
 {{- define "nvmeof-target.fieldVariable" -}}
 - name: {{ index . 0 }}

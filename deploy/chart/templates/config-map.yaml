@@ -21,8 +21,8 @@ data:
     {{- end }}
     {{- end }}
   config.yaml: |
-    {{- toYaml .Values.config | nindent 4 }}
+    {{- include "nvmeof-target.configFile" .Values.config | nindent 4 }}
   {{- range $node, $config := .Values.nodeConfig }}
   node-{{ $node }}.yaml: |
-    {{- toYaml $config | nindent 4 }}
+    {{- include "nvmeof-target.configFile" $config | nindent 4 }}
   {{- end }}

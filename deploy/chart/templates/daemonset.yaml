@@ -2,6 +2,8 @@
 {{- $image := include "nvmeof-target.image" . | quote }}
 {{- $replacesPod := include "nvmeof-target.replacesPod" . }}
 {{- $privileged := or .Values.rawBlock (eq $network "soft-roce") }}
+{{- $ownVariables := list }}
+{{- range .Values.env }}{{ $ownVariables = append $ownVariables .name }}{{ end }}
 
 {{- $limits := deepCopy (.Values.resources.limits | default dict) }}
 {{- with include "nvmeof-target.rdmaResource" . }}{{ $_ := set $limits . "1" }}{{ end }}
@@ -124,7 +126,7 @@ spec:
               value: tcp
             {{- include "nvmeof-target.fieldVariable" (list "ADVERTISED_ADDRESS" "status.hostIP") | nindent 12 }}
             {{- end }}
-            {{- if .Values.rawBlock }}
+            {{- if and .Values.rawBlock (not (has "NVMEOF_STORAGE_ROOTS" $ownVariables)) }}
             - name: NVMEOF_STORAGE_ROOTS
               value: /var/lib/nvmeof-target/volumes,/host/dev
             {{- end }}

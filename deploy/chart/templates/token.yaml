@@ -1,11 +1,13 @@
-{{- if not .Values.tokenSecret }}
-{{- $existing := lookup "v1" "Secret" .Release.Namespace "nvmeof-target-token" -}}
+{{- /* A hook is no part of the release, so no upgrade, rollback or uninstall deletes a token or brings an old one back. */}}
+{{- if not (or .Values.tokenSecret (lookup "v1" "Secret" .Release.Namespace "nvmeof-target-token")) -}}
 apiVersion: v1
 kind: Secret
 metadata:
   name: nvmeof-target-token
   namespace: {{ .Release.Namespace | quote }}
+  annotations:
+    helm.sh/hook: pre-install,pre-upgrade
 type: Opaque
 data:
-  token: {{ dig "data" "token" "" $existing | default (randAlphaNum 64 | b64enc) | quote }}
+  token: {{ randAlphaNum 64 | b64enc | quote }}
 {{- end }}

@@ -105,6 +105,24 @@ class ChartCheck {
     }
 
     @Test
+    void helmNeitherDeletesTheTokenNorBringsARevokedOneBack() {
+        List<Object> release = List.of("target", CHART, "-n", "kept-token", "--values", save(Operator.site()));
+        cluster.helm("install", release, "--create-namespace").orThrow();
+        String rotation = "--patch={\"stringData\": {\"token\": \"rotated\"}}";
+        cluster.kubectl("patch", "secret/nvmeof-target-token", "-n", "kept-token", rotation)
+                .orThrow();
+
+        for (List<Object> command : List.<List<Object>>of(
+                List.of("upgrade", release, "--set=tokenSecret=nvmeof-target-token"),
+                List.of("rollback", "target", "1", "-n", "kept-token"),
+                List.of("uninstall", "target", "-n", "kept-token"),
+                List.of("install", release))) {
+            cluster.helm(command).orThrow();
+            assertThat(token("kept-token")).as("after %s", command.getFirst()).isEqualTo("rotated");
+        }
+    }
+
+    @Test
     void theValuesThatNoComponentHasReachThePod() {
         Manifests manifests = render("""
                 image: {repository: "registry.example.com:5000/target", tag: "1.0", pullSecrets: [registry]}
@@ -120,7 +138,8 @@ class ChartCheck {
                 config:
                   subsystems:
                     - nqn: "{{ .Release.Name }}"
-                      hosts: [{hostNqn: host, dhchapKey: null}]
+                      serial: "0012"
+                      hosts: [{hostNqn: host, dhchapKey: "null", dhchapControllerKey: "null", dhchapGroup: "null"}]
                       namespaces: [{nsid: 1, backend: {type: memory, size: 10737418240}}]
                 """ + Manual.block("The VF's address"), List.of());
 
@@ -155,7 +174,20 @@ class ChartCheck {
                         "worker-2 198.51.100.12/24 203.0.113.0/24 198.51.100.254",
                         "worker-2 2001:db8::12/64");
         assertThat(files.path("config.yaml").asText())
-                .contains("size: 10737418240", "dhchapKey: null", "{{ .Release.Name }}", "port: 4420");
+                .contains("size: 10737418240", "serial: \"0012\"", "{{ .Release.Name }}", "port: 4420")
+                .contains("dhchapKey: null", "dhchapControllerKey: null", "dhchapGroup: \"null\"");
+    }
+
+    /** Helm's server-side apply refuses a variable that is there twice. */
+    @Test
+    void aSitesStorageRootsReplaceThoseOfRawBlock() {
+        Manifests manifests = render(
+                Operator.site(),
+                List.of("--set=rawBlock=true,env[0].name=NVMEOF_STORAGE_ROOTS,env[0].value=/host/dev/disk"));
+
+        assertThat(manifests.container("target").path("env"))
+                .filteredOn(variable -> variable.path("name").asText().equals("NVMEOF_STORAGE_ROOTS"))
+                .containsExactly(yaml("{name: NVMEOF_STORAGE_ROOTS, value: /host/dev/disk}"));
     }
 
     @Test
@@ -180,6 +212,13 @@ class ChartCheck {
             addresses: null                                           | give each node its address
             nodeConfig: {Worker-1: {}}                                | Worker-1
             config: {subsystem: []}                                   | subsystem
+            config: {subsystems: }                                    | missing property 'subsystems'
+            config: {subsystems: [{serial: 0012}]}                    | /subsystems/0/serial
+            config: {subsystems: [{listeners: }]}                     | /subsystems/0/listeners
+            config: {subsystems: [{hosts: [{dhchapKey: }]}]}          | /hosts/0/dhchapKey
+            config: {subsystems: [{namespaces: [{hosts: }]}]}         | /namespaces/0/hosts
+            config: {subsystems: [{namespaces: [{eui64: 0011}]}]}     | /namespaces/0/eui64
+            nodeConfig: {a: {subsystems: [{hosts: [007]}]}}           | /nodeConfig/a/subsystems/0/hosts/0
             replacePod: {patienceSeconds: -1}                         | /replacePod/patienceSeconds
             env: [{name: NVMEOF_REACTORS, value: 3}]                  | /env/0/value
             """)
@@ -237,7 +276,9 @@ class ChartCheck {
         Stream.of("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding")
                 .flatMap(kind -> manifests.all(kind).stream())
                 .forEach(object -> object.withObject("/metadata").remove("namespace"));
-        manifests.get("Secret", "nvmeof-target-token").withObject("/data").put("token", "");
+        JsonNode token = manifests.get("Secret", "nvmeof-target-token");
+        token.withObject("/data").put("token", "");
+        token.withObject("/metadata").remove("annotations");
 
         ObjectNode files = manifests.get("ConfigMap", "nvmeof-target").withObject("/data");
         files.properties().forEach(file -> {
