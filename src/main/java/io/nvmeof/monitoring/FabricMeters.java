@@ -58,8 +58,8 @@ record FabricMeters(Transports fabric, QueueTable queues, Target target, Control
                             .count(),
                     Scrape.label(state));
         }
-        var reachable = scrape.gauge("listener_reachable", "1 if it listens on a device that has a link.", "listener");
-        var children = scrape.gauge("listener_children", "The devices on which it listens.", "listener");
+        var reachable = scrape.gauge("listener_reachable", "1 if it listens where there is a link.", "listener");
+        var children = scrape.gauge("listener_children", "The RDMA devices on which it listens.", "listener");
         for (ListenerStatus listener : listeners) {
             reachable.add(listener.reachable() ? 1 : 0, listener.name());
             children.add(listener.children().size(), listener.name());
