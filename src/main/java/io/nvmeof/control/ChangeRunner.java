@@ -28,7 +28,7 @@ final class ChangeRunner {
     private final Executor workers = Workers.upTo(THREADS, "nvmeof-change");
 
     /** The end of the changes whose callers have given up. A later change must not be undone by one of them. */
-    private volatile CompletableFuture<?> abandoned = CompletableFuture.completedFuture(null);
+    private volatile CompletableFuture<Void> abandoned = CompletableFuture.completedFuture(null);
 
     /** @param silence how long the state folder has not answered */
     ChangeRunner(Supplier<Duration> silence, CatalogPublisher catalog) {
@@ -42,7 +42,7 @@ final class ChangeRunner {
         if (isSilentFor(DiskWork.PATIENCE) && !catalog.lockOut(revokedHosts, made)) {
             throw unavailable("the state folder does not answer");
         }
-        var _ = abandoned.handle((_, _) -> made.completeAsync(change, workers));
+        var _ = abandoned.exceptionally(_ -> null).thenCompose(_ -> made.completeAsync(change, workers));
         while (!Futures.await(made, STALL.dividedBy(4))) {
             if (isSilentFor(STALL)) {
                 catalog.lockOut(revokedHosts, made);
