@@ -103,11 +103,12 @@ export_disk() {
 # The next three go to the kernel directly. nvme-cli reads the whole topology each time, which takes minutes for 128
 # controllers in the guest, and its version 2.3 refuses a second controller on the same route.
 
-# connect PORT OPTIONS NAME...: the options are those of /dev/nvme-fabrics, separated by commas.
+# connect PORT OPTIONS NAME...: the options are those of /dev/nvme-fabrics, separated by commas. It uses RDMA unless
+# $transport names another.
 connect() {
   # shellcheck disable=SC2016 # The host's shell expands it.
   on_host bash -ec 'for name; do echo "$0$name" >/dev/nvme-fabrics; done' \
-    "transport=rdma,traddr=$address,trsvcid=$1,${2:+$2,}nqn=$nqn-" "${@:3}"
+    "transport=${transport:-rdma},traddr=$address,trsvcid=$1,${2:+$2,}nqn=$nqn-" "${@:3}"
 }
 
 # disconnect PREFIX: the controllers of every subsystem whose name begins so.

@@ -17,8 +17,8 @@ def spread:
 (select(part("native") | length > 0)
   | "| Workload | Backend | JVM IOPS | Native IOPS | Ratio | Middle half | Range |",
     "|---|---|--:|--:|--:|--:|--:|",
-    (("device", "null") as $backend | comparisons("native"; [$backend, "native-" + $backend])[]
-      | "| \(.title) | `\($backend)` | \(.sides[0].iops | round) | \(.sides[1].iops | round) | \(.sides[1].ratios | spread)"),
+    (("device", "null", "tcp") as $backend | comparisons("native"; [$backend, "native-" + $backend])[]
+      | "| \(.title) | \(if $backend == "tcp" then "`null` on TCP" else "`\($backend)`" end) | \(.sides[0].iops | round) | \(.sides[1].iops | round) | \(.sides[1].ratios | spread)"),
     "",
     (part("allocation") | group_by(.side)[]
       | "\(first.side): the reactors allocated \(last.bytes - first.bytes) bytes in \(last.commands - first.commands) commands."),

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What only the native executable can get wrong. An emulated guest has no AVX, so every test shows that it needs none. */
 class NativeExecutableCheck extends GuestTest {
@@ -31,6 +31,7 @@ class NativeExecutableCheck extends GuestTest {
         assertThat(Executable.command()).as("run scripts/check-deploy native").isPresent();
         link = fabrics.softRoce();
         api.listen("bound", link.address(), Connect.PORT);
+        api.listenOnTcp("tcp", link.address(), Connect.TCP_PORT);
         api.export(NQN, Backend.nothing("16MiB"), Backend.memory("16MiB"), Backend.newFile("native", "16MiB"));
     }
 
@@ -40,10 +41,15 @@ class NativeExecutableCheck extends GuestTest {
     }
 
     @ParameterizedTest
-    @FieldSource("BACKENDS")
-    void noCommandAllocates(String backend) {
-        try (Controller controller =
-                host.connect(Connect.to(link.address(), NQN).patient())) {
+    @CsvSource({"rdma,null", "rdma,memory", "rdma,file", "tcp,file", "digests,memory"})
+    void noCommandAllocates(String transport, String backend) {
+        Connect overRdma = Connect.to(link.address(), NQN).patient();
+        Connect how = switch (transport) {
+            case "rdma" -> overRdma;
+            case "tcp" -> overRdma.overTcp();
+            default -> overRdma.overTcp().withDigests();
+        };
+        try (Controller controller = host.connect(how)) {
             String disk = controller.disk(BACKENDS.indexOf(backend) + 1);
             // The first load initialises classes.
             load(disk);

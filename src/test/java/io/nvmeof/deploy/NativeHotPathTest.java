@@ -84,7 +84,9 @@ class NativeHotPathTest {
                         "NativeVerbs.takeEvent",
                         "IoUring.submit",
                         "Sockets.transfer",
-                        "Memory.copy");
+                        "Memory.copy",
+                        "Sockets.receive",
+                        "Sockets.send");
     }
 
     @Test
