@@ -3,7 +3,6 @@ package io.nvmeof.control;
 import static io.nvmeof.config.ConfigException.unavailable;
 
 import io.nvmeof.config.ObjectKey;
-import io.nvmeof.reactor.Workers;
 import io.nvmeof.volume.DiskWork;
 import io.nvmeof.volume.Futures;
 import java.time.Duration;
@@ -21,28 +20,30 @@ final class ChangeRunner {
     private static final Duration STALL = Duration.ofSeconds(2);
 
     /** More than the API lets in at once. */
-    private static final int THREADS = 64;
+    static final int THREADS = 64;
 
     private final Supplier<Duration> silence;
     private final CatalogPublisher catalog;
-    private final Executor workers = Workers.upTo(THREADS, "nvmeof-change");
+    private final Executor workers;
 
     /** The end of the changes whose callers have given up. A later change must not be undone by one of them. */
     private volatile CompletableFuture<Void> abandoned = CompletableFuture.completedFuture(null);
 
     /** @param silence how long the state folder has not answered */
-    ChangeRunner(Supplier<Duration> silence, CatalogPublisher catalog) {
+    ChangeRunner(Supplier<Duration> silence, CatalogPublisher catalog, Executor workers) {
         this.silence = silence;
         this.catalog = catalog;
+        this.workers = workers;
     }
 
     <T> T run(Set<ObjectKey> revokedHosts, Supplier<T> change) {
-        CompletableFuture<T> made = new CompletableFuture<>();
+        CompletableFuture<Void> turn = new CompletableFuture<>();
+        CompletableFuture<T> made = turn.thenApplyAsync(_ -> change.get(), workers);
         // Repeated requests must not pile up behind the disk.
         if (isSilentFor(DiskWork.PATIENCE) && !catalog.lockOut(revokedHosts, made)) {
             throw unavailable("the state folder does not answer");
         }
-        var _ = abandoned.exceptionally(_ -> null).thenCompose(_ -> made.completeAsync(change, workers));
+        var _ = abandoned.handle((_, _) -> turn.complete(null));
         while (!Futures.await(made, STALL.dividedBy(4))) {
             if (isSilentFor(STALL)) {
                 catalog.lockOut(revokedHosts, made);

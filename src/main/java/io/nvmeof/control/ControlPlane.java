@@ -14,6 +14,7 @@ import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.EventSink;
+import io.nvmeof.reactor.Workers;
 import io.nvmeof.transport.WantedListener;
 import io.nvmeof.volume.BackendLimits;
 import io.nvmeof.volume.ChangeOption;
@@ -84,7 +85,7 @@ public final class ControlPlane {
         knownDisks = new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state));
         changeLog = new ChangeLog(events);
         catalog = new CatalogPublisher(target, exports);
-        runner = new ChangeRunner(state::silence, catalog);
+        runner = new ChangeRunner(state::silence, catalog, Workers.upTo(ChangeRunner.THREADS, "nvmeof-change"));
     }
 
     public Configuration configuration() {

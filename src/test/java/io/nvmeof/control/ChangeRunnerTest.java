@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.lab.Wait;
+import io.nvmeof.reactor.Workers;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.volume.DiskWork;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -14,12 +16,31 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
-/** Changes while the state folder has been silent for longer than a caller waits. */
+/** Changes that cannot be made just now, as while the state folder has been silent for longer than a caller waits. */
 class ChangeRunnerTest {
+    private static ChangeRunner silentRunner(Rig rig) {
+        return new ChangeRunner(
+                () -> DiskWork.PATIENCE,
+                new CatalogPublisher(rig.target, null),
+                Workers.upTo(ChangeRunner.THREADS, "change"));
+    }
+
+    @Test
+    void aChangeForWhichNoThreadCanBeMadeFails() {
+        var runner = new ChangeRunner(() -> Duration.ZERO, null, _ -> {
+            throw new OutOfMemoryError("unable to create native thread");
+        });
+
+        assertThat(CompletableFuture.runAsync(() -> runner.run(Set.of(), () -> true)))
+                .failsWithin(Wait.DEADLINE)
+                .withThrowableThat()
+                .withMessageContaining("unable to create native thread");
+    }
+
     @Test
     void onlyAChangeThatLocksOutAnotherHostIsKeptWaiting() {
         try (Rig rig = new Rig()) {
-            var runner = new ChangeRunner(() -> DiskWork.PATIENCE, new CatalogPublisher(rig.target, null));
+            var runner = silentRunner(rig);
             Set<ObjectKey> host = Set.of(ObjectKey.ofHost(Rig.NQN, "a"));
             var answer = new CompletableFuture<Void>();
             var made = new CompletableFuture<Void>();
@@ -38,7 +59,7 @@ class ChangeRunnerTest {
     @Test
     void aChangeWhoseCallerHasGivenUpComesBeforeEveryLaterOne() {
         try (Rig rig = new Rig()) {
-            var runner = new ChangeRunner(() -> DiskWork.PATIENCE, new CatalogPublisher(rig.target, null));
+            var runner = silentRunner(rig);
             var answer = new CompletableFuture<Void>();
             List<String> made = new CopyOnWriteArrayList<>();
             for (String host : List.of("slow", "quick")) {
