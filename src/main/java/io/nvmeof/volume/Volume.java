@@ -206,13 +206,14 @@ public final class Volume {
 
     /** Behind any earlier call, so that whoever waits for this one has waited for both. */
     synchronized CompletableFuture<Void> afterDiskCall(Runnable call) {
-        diskCall = diskCall.exceptionally(_ -> null).thenRunAsync(call, workers);
-        return diskCall;
+        CompletableFuture<Void> ended = diskCall.thenRunAsync(call, workers);
+        diskCall = ended.exceptionally(_ -> null);
+        return ended;
     }
 
     /** Opens the backend once {@code after} has ended, and ends whether or not that worked. */
     synchronized CompletableFuture<Void> openAfter(CompletableFuture<?> after, StorageRoots.View roots) {
-        diskCall = CompletableFuture.allOf(diskCall, after);
+        diskCall = CompletableFuture.allOf(diskCall, after).exceptionally(_ -> null);
         return afterDiskCall(() -> open(roots));
     }
 
