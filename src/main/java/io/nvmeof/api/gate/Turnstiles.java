@@ -41,7 +41,7 @@ final class Turnstiles {
         boolean wholeConfiguration = CONFIG.matcher(path).matches();
         if (!method.equals(HttpMethod.GET) && !method.equals(HttpMethod.HEAD)) {
             // Aliases let a short text in YAML stand for a large document.
-            int weight = wholeConfiguration || Call.isYaml(context)
+            int weight = wholeConfiguration || (bodyBytes > 0 && Call.isYaml(context))
                     ? HEAVIEST_CHANGE
                     : Math.min(1 + bodyBytes / BODY_BYTES_PER_WEIGHT, HEAVIEST_CHANGE);
             return (weight == 1 && HOST.matcher(path).matches() ? hostChanges : changes).enter(context, weight);

@@ -8,21 +8,22 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
-import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Requests get their turn, and never end it, as if they waited for a hung mount. */
 class TurnstilesTest {
     private static final int CROWD = 40;
 
-    @Test
-    void aHostIsRevokedPastACrowdOfOtherChanges() {
+    @ParameterizedTest
+    @ValueSource(strings = {"application/json", "application/yaml"})
+    void aHostIsRevokedPastACrowdOfOtherChanges(String contentType) {
         Vertx vertx = Vertx.vertx();
         try {
             Turnstiles turnstiles = new Turnstiles();
@@ -34,7 +35,8 @@ class TurnstilesTest {
             HttpClient client = vertx.createHttpClient(new HttpClientOptions().setMaxPoolSize(CROWD + 1));
             BiConsumer<HttpMethod, String> send =
                     (method, path) -> client.request(method, port, "127.0.0.1", "/api/v1/subsystems/s" + path)
-                            .onSuccess(HttpClientRequest::end);
+                            .onSuccess(request -> request.putHeader("Content-Type", contentType)
+                                    .end());
 
             IntStream.range(0, CROWD).forEach(nsid -> send.accept(HttpMethod.PUT, "/namespaces/" + nsid));
             Wait.until("the crowd is there", () -> turns.size() == CROWD);
