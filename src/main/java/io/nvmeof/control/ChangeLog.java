@@ -37,7 +37,7 @@ record ChangeLog(EventSink events) {
         deletions.stream().limit(DELETIONS_AS_EVENTS).forEach(deletion -> emit(deletion, 0));
         deletions.stream()
                 .skip(DELETIONS_AS_EVENTS)
-                .map(deletion -> deletion.kind() + " " + subject(deletion))
+                .map(deletion -> deletion.kind() + " " + deletion.subject())
                 .gather(Gatherers.windowFixed(NAMES_IN_A_LINE))
                 .forEach(names -> LOG.info(LogText.escape("Also deleted: " + String.join(", ", names))));
         List<Changes.Change> others =
@@ -55,12 +55,8 @@ record ChangeLog(EventSink events) {
         return change.action().equals("delete");
     }
 
-    private static String subject(Changes.Change change) {
-        return change.subsystem() == null ? change.name() : change.subsystem() + "/" + change.name();
-    }
-
     private void emit(Changes.Change change, int more) {
         String text = change.action() + " " + change.kind() + (more == 0 ? "" : ", and " + more + " more");
-        events.emit(new Event(EventType.CONFIG_CHANGED, subject(change), text));
+        events.emit(new Event(EventType.CONFIG_CHANGED, change.subject(), text));
     }
 }

@@ -7,6 +7,7 @@ import io.nvmeof.config.Configuration;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
+import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.config.store.ConfigStore;
@@ -153,14 +154,22 @@ public final class ControlPlane {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private Proposal upToDate(Proposal proposal, Consumer<Draft> edit) {
-        return proposal.before() == configuration && !closed ? proposal : draft(edit);
+    private Proposal upToDate(Proposal proposal, Proposal first, Consumer<Draft> edit) {
+        if (proposal.before() == configuration && !closed) {
+            return proposal;
+        }
+        Proposal later = draft(edit);
+        // Later changes go past one that waits for a disk, and their callers have been told that they hold.
+        if (!Disk.changedBy(first).isEmpty()) {
+            Changes.refuseUndoing(first, later);
+        }
+        return later;
     }
 
     /** Returns the wait for the outcome, which needs no claim. */
     private Supplier<Outcome> attempt(
             Set<ChangeOption> options, Consumer<Draft> edit, Proposal first, Claims.Claim claim) {
-        Proposal proposal = upToDate(first, edit);
+        Proposal proposal = upToDate(first, first, edit);
         try (Handover handover = Provisioning.prepare(volumes, claim, options, proposal)) {
             if (options.contains(ChangeOption.DRY_RUN)) {
                 exports.pauseReservations(proposal).forEach(Runnable::run);
@@ -170,7 +179,7 @@ public final class ControlPlane {
             Stored stored;
             lock.lock();
             try {
-                stored = commit(handover.complete(upToDate(proposal, edit)), handover, options);
+                stored = commit(handover.complete(upToDate(proposal, first, edit)), handover, options);
             } finally {
                 lock.unlock();
             }

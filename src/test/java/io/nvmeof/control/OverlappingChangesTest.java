@@ -10,6 +10,7 @@ import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.SubsystemSpec;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.HostQueue;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -106,6 +108,39 @@ class OverlappingChangesTest {
         assertThat(node.finish(growth)).isEmpty();
         assertThat(path).hasSize(2 * MIB);
         assertThat(node.configuration().namespace(key(1)).hosts()).isEmpty();
+    }
+
+    @Test
+    void aSubsystemThatWaitsForADiskBringsBackNoHostThatIsRevokedMeanwhile() {
+        node.disks.hang(slow, answer);
+        Map<String, Object> disk = file(slow.resolve("a"), MIB);
+        disk.put("nsid", 1);
+        var whole = Map.of("hosts", List.of(Rig.HOST.nqn(), GUEST.nqn()), "namespaces", List.of(disk));
+        CompletableFuture<Outcome> stuck =
+                beginAndClaim(1, draft -> draft.put(ObjectKey.ofSubsystem(Rig.NQN), bind(whole, SubsystemSpec.class)));
+        succeed(draft -> draft.delete(ObjectKey.ofHost(Rig.NQN, GUEST.nqn())));
+
+        answer.complete(null);
+        Optional<String> refusal = node.finish(stuck);
+        assertThat(isAdmitted(GUEST)).isFalse();
+        assertThat(refusal).get().asString().contains("would undo", GUEST.nqn());
+        node.turnUntil(() -> !Files.exists(slow.resolve("a")));
+    }
+
+    @Test
+    void aGrowthThatWaitsForADiskShowsNoNamespaceThatIsHiddenMeanwhile() {
+        Path path = slow.resolve("a");
+        succeed(put(1, file(path, MIB)));
+        node.disks.hang(slow, answer);
+        CompletableFuture<Outcome> growth = beginAndClaim(1, put(1, file(path, 2 * MIB)));
+        Map<String, Object> hidden = file(path, MIB);
+        hidden.put("hosts", List.of());
+        succeed(put(1, hidden));
+
+        answer.complete(null);
+        Optional<String> refusal = node.finish(growth);
+        assertThat(node.configuration().namespace(key(1)).hosts()).isEmpty();
+        assertThat(refusal).get().asString().contains("would undo", "namespace");
     }
 
     @Test

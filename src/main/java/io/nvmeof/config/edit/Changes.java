@@ -1,5 +1,8 @@
 package io.nvmeof.config.edit;
 
+import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.ConfigException.quote;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Configuration;
@@ -10,6 +13,8 @@ import io.nvmeof.config.Owned;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.format.Documents;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +36,20 @@ public final class Changes {
             String kind,
             @Nullable String subsystem,
             String name,
-            @Nullable List<String> fields) {}
+            @Nullable List<String> fields) {
+
+        public String subject() {
+            return subsystem == null ? name : subsystem + "/" + name;
+        }
+
+        private List<?> object() {
+            return Arrays.asList(kind, subsystem, name);
+        }
+
+        private boolean covers(Change other) {
+            return fields == null || (other.fields != null && fields.containsAll(other.fields));
+        }
+    }
 
     /** A namespace that is created ({@code before} is null), deleted ({@code after} is null) or changed. */
     public record NamespaceChange(
@@ -68,6 +86,19 @@ public final class Changes {
             compare(hosts(old), hosts(next), describe(changes, "host", nqn));
         });
         return changes;
+    }
+
+    /** Refuses a later draft of an edit if it changes what the first left alone: another change has set that since. */
+    public static void refuseUndoing(Proposal first, Proposal later) {
+        Map<List<?>, Change> meant = new HashMap<>();
+        between(first.before(), first.after()).forEach(change -> meant.put(change.object(), change));
+        for (Change change : between(later.before(), later.after())) {
+            Change own = meant.get(change.object());
+            if (own == null || !own.covers(change)) {
+                throw conflict("it would undo what another change has done meanwhile to " + change.kind + " "
+                        + quote(change.subject()) + "; read that again, and repeat the request");
+            }
+        }
     }
 
     private static <K, V extends Owned<V>> Visitor<K, V> describe(
