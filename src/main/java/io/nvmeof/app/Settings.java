@@ -28,7 +28,6 @@ import java.util.stream.Stream;
 /**
  * The {@code NVMEOF_*} settings, checked, with their defaults filled in.
  *
- *
  * @param memoryBackendBytes how much all memory backends together may hold
  */
 public record Settings(

@@ -33,8 +33,8 @@ record NamespaceMeters(Statuses statuses, ControlPlane control) {
 
     private void addStates(Scrape scrape, List<Statuses.Served> served) {
         long available = served.stream().filter(Statuses.Served::available).count();
-        long disabled = control.configuration().subsystems().values().stream()
-                .flatMap(subsystem -> subsystem.namespaces().values().stream())
+        long disabled = control.configuration()
+                .namespaces()
                 .filter(namespace -> !namespace.enabled())
                 .count();
         scrape.gauge("namespaces", "Namespaces, by state.", "state")

@@ -17,10 +17,6 @@ public enum RdmaRejectStatus {
         this.code = code;
     }
 
-    public int code() {
-        return code;
-    }
-
     /** The private data of the reject: record format 0, then the status. */
     public byte[] privateData() {
         return new byte[] {0, 0, (byte) code, 0};

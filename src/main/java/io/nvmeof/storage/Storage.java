@@ -86,45 +86,39 @@ public final class Storage implements AutoCloseable {
      * @param realPath a path with no link in it
      */
     public BlockStore openFile(Path realPath, Access access, int blockBytes) throws NativeException {
-        NativeFile file = open(realPath, access.writes(), false);
-        try {
-            NativeFile.Facts facts = file.facts();
+        return open(realPath, access.writes(), false, (file, facts) -> {
             if (!facts.regular()) {
                 throw new NativeException("not a regular file", Errno.EINVAL);
             }
             lock(file, access);
             boolean direct = facts.directAlignmentBytes() > 0 && facts.directAlignmentBytes() <= blockBytes;
             return new FileStore(file, false, direct, StoreTraits.PAGED, engines);
-        } catch (NativeException | RuntimeException failure) {
-            file.close();
-            throw failure;
-        }
+        });
     }
 
     /** @param realPath a path with no link in it */
     public BlockStore openDevice(Path realPath, Access access) throws NativeException {
-        NativeFile file = open(realPath, access.writes(), access.claimsDevice());
-        try {
-            NativeFile.Facts facts = file.facts();
+        return open(realPath, access.writes(), access.claimsDevice(), (file, facts) -> {
             if (!facts.blockDevice()) {
                 throw new NativeException("not a block device", Errno.EINVAL);
             }
             return new FileStore(file, true, true, BlockDevices.traits(facts.deviceNumber()), engines);
+        });
+    }
+
+    private interface StoreMaker {
+        BlockStore make(NativeFile file, NativeFile.Facts facts) throws NativeException;
+    }
+
+    private BlockStore open(Path realPath, boolean writable, boolean claim, StoreMaker maker) throws NativeException {
+        NativeFile file = NativeFile.open(realPath, writable, claim);
+        try {
+            descriptors.checkBackend(file.fd());
+            return maker.make(file, file.facts());
         } catch (NativeException | RuntimeException failure) {
             file.close();
             throw failure;
         }
-    }
-
-    private NativeFile open(Path realPath, boolean writable, boolean claim) throws NativeException {
-        NativeFile file = NativeFile.open(realPath, writable, claim);
-        try {
-            descriptors.checkBackend(file.fd());
-        } catch (NativeException failure) {
-            file.close();
-            throw failure;
-        }
-        return file;
     }
 
     private static void lock(NativeFile file, Access access) throws NativeException {

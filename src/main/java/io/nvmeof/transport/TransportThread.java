@@ -31,9 +31,9 @@ public abstract class TransportThread implements Transport {
     private final Clock clock;
     private final EventSink events;
     private final Queue<Runnable> mailbox = new ConcurrentLinkedQueue<>();
-    private final Queue<CompletableFuture<Void>> unfinishedChanges = new ConcurrentLinkedQueue<>();
     private final List<CompletableFuture<Void>> appliedChanges = new ArrayList<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    private final CompletableFuture<Void> failsAtEnd = new CompletableFuture<>();
     private final AtomicBoolean started = new AtomicBoolean();
     private volatile TransportStatus status = TransportStatus.EMPTY;
     private volatile long progressNanos;
@@ -86,17 +86,13 @@ public abstract class TransportThread implements Transport {
             throw new IllegalArgumentException("two listeners have the same name");
         }
         var change = new CompletableFuture<Void>();
-        unfinishedChanges.add(change);
         post(() -> {
             if (!stopping) {
                 onListeners(wanted);
                 appliedChanges.add(change);
             }
         });
-        if (ended.isDone()) {
-            failUnfinishedChanges();
-        }
-        return change;
+        return change.acceptEither(failsAtEnd, _ -> {});
     }
 
     @Override
@@ -159,7 +155,6 @@ public abstract class TransportThread implements Transport {
         if (!hasLeftovers()) {
             appliedChanges.forEach(change -> change.complete(null));
             appliedChanges.clear();
-            unfinishedChanges.removeIf(CompletableFuture::isDone);
         }
         return !(stopping && tryClose());
     }
@@ -175,13 +170,8 @@ public abstract class TransportThread implements Transport {
 
     private void end() {
         waiter.close();
+        failsAtEnd.completeExceptionally(
+                new IllegalStateException(pulse().failure().orElse("the " + role + " has stopped")));
         ended.complete(null);
-        failUnfinishedChanges();
-    }
-
-    private void failUnfinishedChanges() {
-        var cause = new IllegalStateException(pulse().failure().orElse("the " + role + " has stopped"));
-        unfinishedChanges.forEach(change -> change.completeExceptionally(cause));
-        unfinishedChanges.removeIf(CompletableFuture::isDone);
     }
 }
