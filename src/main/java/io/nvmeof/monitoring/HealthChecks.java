@@ -22,12 +22,32 @@ import java.util.stream.Collectors;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
+import org.eclipse.microprofile.health.Liveness;
 import org.eclipse.microprofile.health.Readiness;
+import org.eclipse.microprofile.health.Startup;
 
-/** Ready when a host could get a disk. What is wrong is in the data, also while the rest still serves. */
+/** The target is ready when a host could get a disk. What is wrong is in the data, also while the rest still serves. */
 @Singleton
-final class ReadyChecks {
+final class HealthChecks {
     private static final int MAX_NAMED = 20;
+
+    /** Up once the stored configuration is in force and the API takes requests. */
+    @Produces
+    @Startup
+    @Singleton
+    HealthCheck started(ControlPlane control, ApiPort api) {
+        return () -> HealthCheckResponse.named("started")
+                .status(control.isRunning() && api.isOpen())
+                .build();
+    }
+
+    /** Down if the watcher's thread has died. One that waits for a disk is named by readiness, as no restart would help. */
+    @Produces
+    @Liveness
+    @Singleton
+    HealthCheck fileWatcher(ConfigFileWatcher files) {
+        return () -> downIf("file watcher", "failed", files.failure());
+    }
 
     @Produces
     @Readiness
@@ -88,6 +108,7 @@ final class ReadyChecks {
                     || available.stream().anyMatch(new OpenPaths(control.configuration(), listeners)::leadTo);
             return downIf(
                     "paths",
+                    "reason",
                     open
                             ? Optional.empty()
                             : Optional.of("on every listener that hosts can reach, each available namespace is "
@@ -122,9 +143,9 @@ final class ReadyChecks {
         };
     }
 
-    private static HealthCheckResponse downIf(String name, Optional<String> reason) {
+    private static HealthCheckResponse downIf(String name, String field, Optional<String> reason) {
         HealthCheckResponseBuilder response = HealthCheckResponse.named(name).status(reason.isEmpty());
-        reason.ifPresent(text -> response.withData("reason", text));
+        reason.ifPresent(text -> response.withData(field, text));
         return response.build();
     }
 
