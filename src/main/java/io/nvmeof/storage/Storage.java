@@ -10,7 +10,6 @@ import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +41,7 @@ public final class Storage implements AutoCloseable {
     private final List<IoEngine> engines;
     private final Descriptors descriptors = Descriptors.ofThisProcess();
 
-    private Storage(Reactors reactors, List<IoEngine> engines) {
+    Storage(Reactors reactors, List<IoEngine> engines) {
         this.reactors = reactors;
         this.engines = engines;
     }
@@ -69,11 +68,6 @@ public final class Storage implements AutoCloseable {
                             + "slower; a seccomp profile or kernel.io_uring_disabled is the usual cause"));
         }
         return new Storage(reactors, List.of(engines));
-    }
-
-    /** Never uses io_uring. */
-    public static Storage onThreads(Reactors reactors) {
-        return new Storage(reactors, Collections.nCopies(reactors.all().size(), IoEngine.THREADS));
     }
 
     public boolean usesIoUring() {

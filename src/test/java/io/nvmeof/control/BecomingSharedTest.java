@@ -14,7 +14,7 @@ import io.nvmeof.host.ReservationCmds;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
-import io.nvmeof.storage.Storage;
+import io.nvmeof.storage.Storages;
 import io.nvmeof.volume.Handover;
 import io.nvmeof.volume.Provisioning;
 import io.nvmeof.volume.Volumes;
@@ -47,7 +47,7 @@ class BecomingSharedTest {
     @BeforeEach
     void serve(@TempDir Path folder) {
         state = StateFolder.open(folder);
-        volumes = new Volumes(Storage.onThreads(rig.reactors), new StorageRoots(List.of(), List.of()), state, _ -> {});
+        volumes = new Volumes(Storages.onThreads(rig.reactors), new StorageRoots(List.of(), List.of()), state, _ -> {});
         exports = new Exports(volumes, state, rig.target, _ -> {});
         catalog = new CatalogPublisher(rig.target, exports);
         commit(prepare(false));

@@ -17,6 +17,7 @@ import io.nvmeof.host.Reply;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storage;
+import io.nvmeof.storage.Storages;
 import io.nvmeof.sys.Descriptors;
 import io.nvmeof.volume.BackendLimits;
 import io.nvmeof.volume.ChangeOption;
@@ -42,7 +43,7 @@ final class RigNode {
 
     final StateFolder state;
     final VolumeControls disks;
-    private final Storage storage = Storage.onThreads(rig.reactors);
+    private final Storage storage = Storages.onThreads(rig.reactors);
     private final Volumes volumes;
 
     private final ControlPlane control;

@@ -54,7 +54,7 @@ class StorageTest {
     void openAFile(@TempDir Path folder) throws Exception {
         reactors = new Reactors(new ReactorSettings(2, 8 << 20, Duration.ZERO, List.of()), Clock.SYSTEM, _ -> {});
         reactors.start();
-        storage = onThreads ? Storage.onThreads(reactors) : Storage.start(reactors, _ -> {});
+        storage = onThreads ? Storages.onThreads(reactors) : Storage.start(reactors, _ -> {});
         new Random(1).nextBytes(content);
         file = Files.write(folder.toRealPath().resolve("disk"), content);
         store = storage.openFile(file, Storage.Access.EXCLUSIVE, 512);

@@ -15,7 +15,7 @@ import io.nvmeof.lab.Wait;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
-import io.nvmeof.storage.Storage;
+import io.nvmeof.storage.Storages;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.volume.identity.StorageRoots;
 import java.nio.file.Files;
@@ -59,8 +59,8 @@ class UndoneGrowthTest {
         try (var reactors = new Reactors(settings, Clock.SYSTEM, events);
                 StateFolder state = StateFolder.open(temporary.resolve("state"))) {
             reactors.start();
-            var volumes =
-                    new Volumes(Storage.onThreads(reactors), new StorageRoots(List.of(root), List.of()), state, events);
+            var volumes = new Volumes(
+                    Storages.onThreads(reactors), new StorageRoots(List.of(root), List.of()), state, events);
             CompletableFuture<Void> inForce = CompletableFuture.completedFuture(null);
             Proposal first = withSize(Configuration.EMPTY, file, MIB);
             Handover creation = prepare(volumes, first);
