@@ -8,7 +8,6 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
@@ -25,11 +24,7 @@ final class Surveys {
     }
 
     Surveys(Supplier<List<StorageSurvey.Root>> survey, Duration patience) {
-        work = new SharedWork<>(
-                Executors.newSingleThreadExecutor(
-                        Thread.ofPlatform().name("nvmeof-survey").daemon().factory()),
-                patience,
-                survey::get);
+        work = new SharedWork<>(SharedWork.thread("nvmeof-survey"), patience, survey::get);
     }
 
     /** Waits for a survey that begins after this call. */

@@ -73,11 +73,6 @@ final class Addresses {
         }
     }
 
-    /** Takes a canonical address, and leaves out its interface. */
-    static InetAddress parse(String address) {
-        return InetAddress.ofLiteral(ZONE.matcher(address).replaceFirst(""));
-    }
-
     static boolean isWildcard(String address) {
         return address.equals("0.0.0.0") || address.equals("::");
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.nvme.TransportType;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -58,10 +57,6 @@ public record ReferralConfig(
 
     ReferralConfig withPortId(int id) {
         return new ReferralConfig(name, transport, address, port, id, listeners, file);
-    }
-
-    public InetSocketAddress socketAddress() {
-        return new InetSocketAddress(Addresses.parse(address), port);
     }
 
     @Override

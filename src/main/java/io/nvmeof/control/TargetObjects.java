@@ -116,7 +116,7 @@ final class TargetObjects {
         return new Referral(
                 config.portId(),
                 config.transport(),
-                config.socketAddress(),
+                ListenAddress.parse(config.address()).socketAddress(config.port(), Collections.emptySortedSet()),
                 config.listeners() == null ? null : Set.copyOf(config.listeners()));
     }
 }

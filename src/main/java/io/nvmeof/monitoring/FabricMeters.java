@@ -51,13 +51,7 @@ record FabricMeters(Transports fabric, QueueTable queues, Target target, Control
 
     private static void addListeners(Scrape scrape, List<ListenerStatus> listeners) {
         var byState = scrape.gauge("listeners", "Listeners, by state.", "state");
-        for (ListenerStatus.State state : ListenerStatus.State.values()) {
-            byState.add(
-                    listeners.stream()
-                            .filter(listener -> listener.state() == state)
-                            .count(),
-                    Scrape.label(state));
-        }
+        byState.addEach(ListenerStatus.State.values(), listeners.stream().map(ListenerStatus::state));
         var reachable = scrape.gauge("listener_reachable", "1 if it listens where there is a link.", "listener");
         var children = scrape.gauge("listener_children", "The RDMA devices on which it listens.", "listener");
         for (ListenerStatus listener : listeners) {
@@ -86,13 +80,7 @@ record FabricMeters(Transports fabric, QueueTable queues, Target target, Control
     private static void addDevices(Scrape scrape, TransportStatus status, List<PortCounter> counters) {
         var byState =
                 scrape.gauge("devices", "RDMA devices, by state; a lost one was removed and is not back.", "state");
-        for (DeviceStatus.State state : DeviceStatus.State.values()) {
-            byState.add(
-                    status.devices().stream()
-                            .filter(device -> device.state() == state)
-                            .count(),
-                    Scrape.label(state));
-        }
+        byState.addEach(DeviceStatus.State.values(), status.devices().stream().map(DeviceStatus::state));
         byState.add(status.lostDevices().size(), "lost");
         var ports = scrape.counter(
                 "port_errors", "The kernel's error and retransmit counters.", "device", "port", "counter");

@@ -3,6 +3,7 @@ package io.nvmeof.monitoring;
 import io.prometheus.client.Collector;
 import io.prometheus.client.Collector.MetricFamilySamples;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,6 +26,12 @@ final class Scrape {
 
         void addAll(Map<String, Long> byLabel) {
             byLabel.forEach((label, value) -> add(value, label));
+        }
+
+        /** Counts how often each of the constants is found. */
+        <E extends Enum<E>> void addEach(E[] constants, Stream<E> found) {
+            List<E> all = found.toList();
+            Stream.of(constants).forEach(constant -> add(Collections.frequency(all, constant), label(constant)));
         }
 
         /** One part of a histogram, such as {@code _sum}, with a further label if it needs one. */

@@ -25,7 +25,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import org.jboss.logging.Logger;
 
@@ -45,8 +44,7 @@ final class Scrapes {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final PrometheusMeterRegistry registry;
-    private final Executor thread = Executors.newSingleThreadExecutor(
-            Thread.ofPlatform().name("nvmeof-scrape").daemon().factory());
+    private final Executor thread = SharedWork.thread("nvmeof-scrape");
     private final SharedWork<Text> plain = shared(TextFormat.CONTENT_TYPE_004);
     private final SharedWork<Text> openMetrics = shared(TextFormat.CONTENT_TYPE_OPENMETRICS_100);
     private final Map<Text, Integer> readers = new HashMap<>();

@@ -21,10 +21,6 @@ public enum DhchapGroup {
         return id;
     }
 
-    public int bits() {
-        return bits;
-    }
-
     /** The size of a public value. */
     public int bytes() {
         return bits / Byte.SIZE;

@@ -58,18 +58,6 @@ public final class StorageRequest {
         return operation;
     }
 
-    public long offset() {
-        return offset;
-    }
-
-    public long bytes() {
-        return bytes;
-    }
-
-    public boolean durable() {
-        return durable;
-    }
-
     public void complete(int errno) {
         onComplete.accept(errno);
     }

@@ -44,7 +44,7 @@ class KeysTest {
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NULL")
     void eachGroupsModulusIsAPrimeOfItsSize(DhchapGroup group) {
         BigInteger prime = DiffieHellman.prime(group);
-        assertThat(prime.bitLength()).isEqualTo(group.bits());
+        assertThat(prime.bitLength()).isEqualTo(group.bytes() * Byte.SIZE);
         assertThat(BigInteger.TWO.modPow(prime.shiftRight(1), prime)).isEqualTo(BigInteger.ONE);
     }
 }

@@ -19,6 +19,7 @@ import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
 import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.transport.ListenAddress;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -165,7 +166,7 @@ class ConfigPropertiesTest {
                 .mapToObj(group -> (zeroGroups >> group & 1) == 1 ? "0" : "a" + group)
                 .collect(Collectors.joining(":"));
         String canonical = Addresses.canonical("address", full);
-        assertThat(Addresses.parse(canonical)).isEqualTo(InetAddress.ofLiteral(full));
+        assertThat(ListenAddress.parse(canonical).ip()).isEqualTo(InetAddress.ofLiteral(full));
         assertThat(Addresses.canonical("address", canonical)).isEqualTo(canonical);
     }
 }

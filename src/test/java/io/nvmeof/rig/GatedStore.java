@@ -3,6 +3,7 @@ package io.nvmeof.rig;
 import io.nvmeof.storage.BlockStore;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.storage.StorageRequest;
+import io.nvmeof.storage.Storages;
 import io.nvmeof.storage.StoreTraits;
 import io.nvmeof.sys.NativeException;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ public final class GatedStore implements BlockStore {
 
     @Override
     public void submit(StorageRequest request) {
-        history.add(request.operation() + (request.durable() ? " durable" : ""));
+        history.add(request.operation() + (Storages.isDurable(request) ? " durable" : ""));
         if (hung) {
             waiting.add(request);
         } else {
@@ -67,9 +68,7 @@ public final class GatedStore implements BlockStore {
     }
 
     private void perform(StorageRequest request) {
-        MemoryVerbs.check(
-                request.offset() >= 0 && request.offset() + request.bytes() <= sizeBytes(),
-                "a request outside its store");
+        MemoryVerbs.check(Storages.liesWithin(request, sizeBytes()), "a request outside its store");
         if (errno == 0) {
             memory.submit(request);
         } else {

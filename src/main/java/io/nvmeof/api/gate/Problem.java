@@ -24,21 +24,18 @@ public record Problem(
         @Nullable String field) {
     private static final Logger LOG = Logger.getLogger(Problem.class);
 
-    static Problem of(int status, String detail) {
-        return of(status, detail, "");
-    }
-
     public static Problem of(Throwable failure) {
         return switch (failure) {
             case ConfigException refusal -> ofKind(refusal);
-            case Refusal refusal -> of(refusal.status(), String.valueOf(refusal.getMessage()));
+            case Refusal refusal -> of(refusal.status(), String.valueOf(refusal.getMessage()), "");
             case WebApplicationException routing ->
                 of(
                         routing.getResponse().getStatus(),
-                        "no route takes this request; /q/openapi on the management port lists the routes");
+                        "no route takes this request; /q/openapi on the management port lists the routes",
+                        "");
             default -> {
                 LOG.error("A request failed", failure);
-                yield of(500, "the target failed unexpectedly; its log has the cause");
+                yield of(500, "the target failed unexpectedly; its log has the cause", "");
             }
         };
     }

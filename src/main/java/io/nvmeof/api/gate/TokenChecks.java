@@ -7,7 +7,6 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
 /** Checks a request's token against those that are valid now. One reading of their file serves all who are waiting. */
@@ -24,11 +23,7 @@ public final class TokenChecks {
     }
 
     public TokenChecks(Supplier<Tokens.Valid> tokens) {
-        readings = new SharedWork<>(
-                Executors.newSingleThreadExecutor(
-                        Thread.ofPlatform().name("nvmeof-tokens").daemon().factory()),
-                PATIENCE,
-                tokens::get);
+        readings = new SharedWork<>(SharedWork.thread("nvmeof-tokens"), PATIENCE, tokens::get);
     }
 
     /** Completes on the request's event loop, or fails there with a {@link Refusal}. */

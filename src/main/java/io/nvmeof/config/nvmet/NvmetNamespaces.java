@@ -19,17 +19,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code namespaces} of a file of nvmetcli, each of which must stay the disk that its hosts know. */
-final class NvmetNamespaces {
+record NvmetNamespaces(Draft draft, NvmetBackend.Probe probe) {
     /** Not a field of nvmetcli, which passes over it. */
     private static final String BLOCK_SIZE = "blockSize";
-
-    private final Draft draft;
-    private final NvmetBackend.Probe probe;
-
-    NvmetNamespaces(Draft draft, NvmetBackend.Probe probe) {
-        this.draft = draft;
-        this.probe = probe;
-    }
 
     /** Returns nothing for one that never had a disk. */
     Optional<NamespaceSpec> read(String nqn, NvmetNode namespace) {

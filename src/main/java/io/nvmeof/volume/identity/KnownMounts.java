@@ -18,16 +18,8 @@ import java.util.stream.Stream;
  * Knows the storage roots, and the mounts inside them, from the folders that show through when they are not mounted.
  * Every method may hang with the disk.
  */
-public final class KnownMounts {
+public record KnownMounts(DiskLedger ledger, List<Path> roots) {
     private static final String REMEDY = "; bring it back, or accept it as it is with POST /storage/adopt";
-
-    private final DiskLedger ledger;
-    private final List<Path> roots;
-
-    KnownMounts(DiskLedger ledger, List<Path> roots) {
-        this.ledger = ledger;
-        this.roots = roots;
-    }
 
     /** Remembers a root that is met for the first time. */
     public void meet(Path root) {

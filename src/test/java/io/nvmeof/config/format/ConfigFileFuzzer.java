@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Edits;
-import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.FileDefinitions;
 import io.nvmeof.config.spec.ConfigSpec;
@@ -47,6 +46,6 @@ public final class ConfigFileFuzzer {
         assertThat(Edits.put(config, shown)).isEqualTo(config);
         assertThat(Edits.edit(config, edit)).isEqualTo(config);
         config.listeners().values().forEach(listener -> ListenAddress.parse(listener.address()));
-        config.referrals().values().forEach(ReferralConfig::socketAddress);
+        config.referrals().values().forEach(referral -> ListenAddress.parse(referral.address()));
     }
 }
