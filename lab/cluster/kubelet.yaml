@@ -20,3 +20,5 @@ localStorageCapacityIsolation: false
 evictionHard: {}
 cgroupsPerQOS: false
 enforceNodeAllocatable: []
+# A tenth of an emulated processor would not let a sidecar finish within its grace period.
+cpuCFSQuota: false

@@ -33,17 +33,17 @@ class ComponentsNodeCheck extends NodeTest {
         apply(new Site(folder, "0123456789abcdef")
                 .withComponents(List.of("replace-pod", "io-uring"))
                 .withTarget("securityContext: {capabilities: {add: []}}")
-                .withTarget("resources: {limits: {cpu: 1, memory: 400Mi}, requests: {cpu: 1, memory: 400Mi}}"));
+                .withTarget("resources: {limits: {memory: 240Mi}, requests: {memory: 240Mi}}"));
         Pod early = awaitTarget(pod -> pod.status("address").toString().contains("the pod has no interface net1"));
         node.addMultus();
 
         Pod pod = awaitTarget(next -> next.status("target").path("started").asBoolean());
         assertThat(pod.replaces(early)).isTrue();
-        assertThat(management(pod, "metrics")).contains("system_cpu_count 1.0", "nvmeof_storage_io_uring 1.0");
+        assertThat(management(pod, "metrics")).contains("nvmeof_storage_io_uring 1.0");
         Node.await("readiness names the fix")
                 .untilAsserted(
                         () -> assertThat(management(pod, "health/ready")).contains("DOWN", "memlock", "IPC_LOCK"));
-        assertThat(pod.log("target")).contains("IPC_LOCK");
+        assertThat(pod.log("target")).contains("IPC_LOCK").containsPattern("1 reactors, (5\\d|60) MiB of buffers");
     }
 
     @Test

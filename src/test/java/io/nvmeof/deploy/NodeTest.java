@@ -21,7 +21,7 @@ public abstract class NodeTest {
     protected static final String TARGET = "nvmeof-target";
 
     /** For the target's container: the optimising compiler and the verifier would take most of an emulated processor. */
-    protected static final String QUICK_START = "env: [{name: JAVA_OPTS, value: '-XX:TieredStopAtLevel=1 -Xms128m"
+    protected static final String QUICK_START = "env: [{name: JAVA_OPTS, value: '-XX:TieredStopAtLevel=1"
             + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:ArchiveRelocationMode=0'}]";
 
     protected final Node node = new Node();
