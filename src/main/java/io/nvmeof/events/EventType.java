@@ -34,7 +34,7 @@ public enum EventType {
     REAUTHENTICATION_FAILED(true),
     RESERVATION_CHANGED(false),
     STORAGE_ERROR(true),
-    /** Storage takes a slower way, because the kernel refused io_uring or a part of it. */
+    /** Storage takes a slower way, because the kernel refused a faster one. */
     STORAGE_FALLBACK(true),
     /** A write to the state folder failed. */
     STATE_NOT_STORED(true),

@@ -29,8 +29,9 @@ record ServiceMeters(
     void addTo(Scrape scrape) {
         scrape.gauge("build_info", "The release that is running; always 1.", "version")
                 .add(1, config.getValue("quarkus.application.version", String.class));
-        scrape.gauge("storage_io_uring", "1 if files and devices use io_uring, 0 if a thread pool.")
-                .add(storage.usesIoUring() ? 1 : 0);
+        scrape.gauge("storage_io_uring", "1 if files and devices use io_uring.").add(storage.usesIoUring() ? 1 : 0);
+        scrape.gauge("storage_aio", "1 if files and devices use Linux AIO, as io_uring is denied.")
+                .add(storage.usesAio() ? 1 : 0);
         scrape.gauge("subsystems", "Configured subsystems.")
                 .add(control.configuration().subsystems().size());
         scrape.gauge("config_file_refused", "1 while the configuration files are not in force as they stand.")

@@ -1,6 +1,7 @@
 package io.nvmeof.storage;
 
 import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -32,7 +33,7 @@ public final class BlockDevices {
     static StoreTraits traits(String deviceNumber) throws NativeException {
         Path entry = BY_NUMBER.resolve(deviceNumber);
         Optional<String> partition = read(entry.resolve("partition"));
-        Path disk = partition.isPresent() ? entry.resolve("..") : entry;
+        Path disk = diskOf(entry);
         int logicalBlockBytes = queueLimit(disk, "logical_block_size");
         if (logicalBlockBytes == 0) {
             throw new NativeException("sysfs has no entry for block device " + deviceNumber, Errno.ENODEV);
@@ -51,6 +52,24 @@ public final class BlockDevices {
                 queueLimit(disk, "discard_granularity"),
                 false,
                 identity);
+    }
+
+    /**
+     * The longest transfer that the block layer need not split, even if no two of its pages are neighbours. It is a power
+     * of two, so that pieces keep to a disk's stripes.
+     */
+    static int wholeTransferBytes(String deviceNumber) {
+        Path disk = diskOf(BY_NUMBER.resolve(deviceNumber));
+        long bytes = Math.min(
+                (long) queueLimit(disk, "max_sectors_kb") << 10,
+                (long) queueLimit(disk, "max_segments") * Memory.PAGE_BYTES);
+        return bytes < Memory.PAGE_BYTES
+                ? Integer.MAX_VALUE
+                : Integer.highestOneBit(Math.clamp(bytes, 0, Integer.MAX_VALUE));
+    }
+
+    private static Path diskOf(Path entry) {
+        return Files.exists(entry.resolve("partition")) ? entry.resolve("..") : entry;
     }
 
     private static int queueLimit(Path disk, String name) {

@@ -2,6 +2,7 @@ package io.nvmeof.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.sys.AioContext;
 import io.nvmeof.sys.IoUring;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeFile;
@@ -67,6 +68,29 @@ final class FileCall implements Runnable {
             case PUNCH_HOLE -> ring.prepareFallocate(tag, fd, NativeFile.PUNCH_HOLE, request.offset, request.bytes);
             case DEVICE_DISCARD, SHARED_SYNC, INSPECTION ->
                 throw new IllegalStateException(kind + " is not for io_uring");
+        }
+    }
+
+    /** Through the page cache, AIO does the whole transfer while it is being submitted. */
+    boolean suitsAio() {
+        return switch (kind) {
+            case READ, WRITE, DURABLE_WRITE, WRITE_ZEROS -> store().isDirect();
+            case DATA_SYNC -> true;
+            case ZERO_RANGE, PUNCH_HOLE, DEVICE_DISCARD, SHARED_SYNC, INSPECTION -> false;
+        };
+    }
+
+    void prepareOn(AioContext context, int tag) {
+        int fd = store().file().fd();
+        switch (kind) {
+            case READ -> context.prepareRead(tag, fd, request.offset, request.address, (int) request.bytes);
+            case WRITE, DURABLE_WRITE ->
+                context.prepareWrite(
+                        tag, fd, request.offset, request.address, (int) request.bytes, kind == Kind.DURABLE_WRITE);
+            case WRITE_ZEROS -> context.prepareWrite(tag, fd, request.offset, Memory.ZEROS, zerosBytes(), false);
+            case DATA_SYNC -> context.prepareDataSync(tag, fd);
+            case ZERO_RANGE, PUNCH_HOLE, DEVICE_DISCARD, SHARED_SYNC, INSPECTION ->
+                throw new IllegalStateException(kind + " is not for AIO");
         }
     }
 

@@ -18,24 +18,30 @@ final class FileStore implements BlockStore {
     private final boolean device;
     private final boolean direct;
     private final StoreTraits traits;
-    private final List<IoEngine> engines;
+    private final int pieceBytes;
+    private final List<ReactorIo> io;
     private final LossWatch watch;
     private final SharedSync sync = new SharedSync(this);
     private final FaultReport faults = new FaultReport(this);
     private final ExecutorService threads = Workers.upTo(MAX_THREADS, "storage");
+    private final AioSubmitter submitter = new AioSubmitter(threads);
 
     private volatile long sizeBytes;
     private volatile boolean changed;
     private volatile boolean writeProtected;
 
-    /** @param engines by reactor */
-    FileStore(NativeFile file, boolean device, boolean direct, StoreTraits traits, List<IoEngine> engines)
+    /**
+     * @param pieceBytes the longest transfer that the kernel takes whole
+     * @param io by reactor
+     */
+    FileStore(NativeFile file, boolean device, boolean direct, StoreTraits traits, int pieceBytes, List<ReactorIo> io)
             throws NativeException {
         this.file = file;
         this.device = device;
         this.direct = direct;
         this.traits = traits;
-        this.engines = engines;
+        this.pieceBytes = pieceBytes;
+        this.io = io;
         file.prepareForTransfers(direct);
         sizeBytes = file.sizeBytes();
         writeProtected = device && file.isWriteProtected();
@@ -44,6 +50,18 @@ final class FileStore implements BlockStore {
 
     NativeFile file() {
         return file;
+    }
+
+    boolean isDevice() {
+        return device;
+    }
+
+    boolean isDirect() {
+        return direct;
+    }
+
+    AioSubmitter submitter() {
+        return submitter;
     }
 
     Executor threads() {
@@ -100,6 +118,10 @@ final class FileStore implements BlockStore {
             request.complete(Errno.ENODEV);
             return;
         }
+        if (needsSplitting(request)) {
+            io.get(request.reactor.index()).splitter().submit(this, request, pieceBytes);
+            return;
+        }
         if (!changed && request.operation != StorageRequest.Operation.READ) {
             changed = true;
         }
@@ -116,13 +138,20 @@ final class FileStore implements BlockStore {
                 });
     }
 
+    private boolean needsSplitting(StorageRequest request) {
+        return request.bytes > pieceBytes
+                && request.bytes <= (long) pieceBytes * Splitter.MAX_PIECES
+                && (request.operation == StorageRequest.Operation.READ
+                        || request.operation == StorageRequest.Operation.WRITE);
+    }
+
     void start(FileCall call, Kind kind) {
         call.begin(this, kind);
         switch (kind) {
             case SHARED_SYNC -> sync.join(call);
             // io_uring has no discard before Linux 6.12.
             case DEVICE_DISCARD -> IoEngine.THREADS.start(call);
-            default -> engines.get(call.request.reactor.index()).start(call);
+            default -> io.get(call.request.reactor.index()).engine().start(call);
         }
     }
 

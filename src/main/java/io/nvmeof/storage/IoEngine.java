@@ -7,4 +7,7 @@ interface IoEngine {
     IoEngine THREADS = call -> call.store().threads().execute(call::performBlocking);
 
     void start(FileCall call);
+
+    /** On the reactor. */
+    default void close() {}
 }

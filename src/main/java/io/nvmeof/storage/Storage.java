@@ -9,10 +9,11 @@ import io.nvmeof.sys.Descriptors;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /**
  * Opens stores. Opening may block, so no reactor does it. A file or device that another process holds fails with
@@ -38,40 +39,55 @@ public final class Storage implements AutoCloseable {
     }
 
     private final Reactors reactors;
-    private final List<IoEngine> engines;
+    private final List<ReactorIo> io;
+    private final EventSink events;
     private final Descriptors descriptors = Descriptors.ofThisProcess();
+    private final AtomicBoolean cacheReported = new AtomicBoolean();
 
-    Storage(Reactors reactors, List<IoEngine> engines) {
+    /** @param engineFor runs on each reactor */
+    Storage(Reactors reactors, EventSink events, Function<Reactor, IoEngine> engineFor) {
         this.reactors = reactors;
-        this.engines = engines;
+        this.events = events;
+        var each = new ReactorIo[reactors.all().size()];
+        reactors.onEach(reactor -> each[reactor.index()] = new ReactorIo(reactor, engineFor.apply(reactor)))
+                .join();
+        io = List.of(each);
     }
 
-    /** Uses io_uring, or threads where the kernel refuses it. The reactors must be running. */
+    /** Uses the first that the kernel allows of io_uring, Linux AIO and threads. The reactors must be running. */
     public static Storage start(Reactors reactors, EventSink events) {
-        var engines = new IoEngine[reactors.all().size()];
-        var refusal = new AtomicReference<@Nullable String>();
-        reactors.onEach(reactor -> {
-                    try {
-                        engines[reactor.index()] = new UringEngine(reactor, events);
-                    } catch (NativeException refused) {
-                        engines[reactor.index()] = IoEngine.THREADS;
-                        refusal.set(refused.getMessage());
+        var reported = new AtomicBoolean();
+        return new Storage(reactors, events, reactor -> {
+            try {
+                return new UringEngine(reactor, events);
+            } catch (NativeException noRing) {
+                try {
+                    return new AioEngine(reactor);
+                } catch (NativeException noAio) {
+                    if (!reported.getAndSet(true)) {
+                        events.emit(onThreads(noRing, noAio));
                     }
-                })
-                .join();
-        if (refusal.get() != null) {
-            events.emit(new Event(
-                    EventType.STORAGE_FALLBACK,
-                    "storage",
-                    "io_uring is not available (" + refusal.get()
-                            + "), so files and devices run on a thread pool, which is "
-                            + "slower; a seccomp profile or kernel.io_uring_disabled is the usual cause"));
-        }
-        return new Storage(reactors, List.of(engines));
+                    return IoEngine.THREADS;
+                }
+            }
+        });
+    }
+
+    private static Event onThreads(NativeException noRing, NativeException noAio) {
+        return new Event(
+                EventType.STORAGE_FALLBACK,
+                "storage",
+                ("neither io_uring (%s) nor Linux AIO (%s) is available, so files and devices run on a thread pool, which "
+                                + "is slower; a seccomp profile or a low fs.aio-max-nr is the usual cause")
+                        .formatted(noRing.getMessage(), noAio.getMessage()));
     }
 
     public boolean usesIoUring() {
-        return engines.stream().allMatch(engine -> engine instanceof UringEngine ring && ring.works());
+        return io.stream().allMatch(each -> each.engine() instanceof UringEngine ring && ring.works());
+    }
+
+    public boolean usesAio() {
+        return io.stream().allMatch(each -> each.engine() instanceof AioEngine);
     }
 
     /**
@@ -86,8 +102,34 @@ public final class Storage implements AutoCloseable {
             }
             lock(file, access);
             boolean direct = facts.directAlignmentBytes() > 0 && facts.directAlignmentBytes() <= blockBytes;
-            return new FileStore(file, false, direct, StoreTraits.PAGED, engines);
+            if (!direct && !cacheReported.get() && !isInMemory(file)) {
+                reportCache(realPath, facts.directAlignmentBytes());
+            }
+            return new FileStore(file, false, direct, StoreTraits.PAGED, Integer.MAX_VALUE, io);
         });
+    }
+
+    private static boolean isInMemory(NativeFile file) {
+        try {
+            return Mount.ofOpenFile(file.fd())
+                    .filter(mount -> mount.type().equals("tmpfs"))
+                    .isPresent();
+        } catch (IOException unknown) {
+            return false;
+        }
+    }
+
+    /** Only for the first such file, since a file system that has one may have thousands. */
+    private void reportCache(Path file, int alignmentBytes) {
+        if (!cacheReported.getAndSet(true)) {
+            String cause = alignmentBytes == 0
+                    ? "the kernel names no alignment for direct I/O there, as on NFS and before Linux 6.1"
+                    : "its disk needs a blockSize of " + alignmentBytes + " for direct I/O";
+            events.emit(new Event(
+                    EventType.STORAGE_FALLBACK,
+                    "storage",
+                    "the file " + file + " and others like it go through the page cache, since " + cause));
+        }
     }
 
     /** @param realPath a path with no link in it */
@@ -96,7 +138,9 @@ public final class Storage implements AutoCloseable {
             if (!facts.blockDevice()) {
                 throw new NativeException("not a block device", Errno.EINVAL);
             }
-            return new FileStore(file, true, true, BlockDevices.traits(facts.deviceNumber()), engines);
+            String number = facts.deviceNumber();
+            return new FileStore(
+                    file, true, true, BlockDevices.traits(number), BlockDevices.wholeTransferBytes(number), io);
         });
     }
 
@@ -144,9 +188,7 @@ public final class Storage implements AutoCloseable {
     @Override
     public void close() {
         for (Reactor reactor : reactors.all()) {
-            if (engines.get(reactor.index()) instanceof UringEngine engine) {
-                reactor.execute(engine::close);
-            }
+            reactor.execute(io.get(reactor.index()).engine()::close);
         }
     }
 }

@@ -7,11 +7,11 @@ import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.reactor.Poller;
 import io.nvmeof.reactor.Reactor;
+import io.nvmeof.sys.CompletionHandler;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.IoUring;
 import io.nvmeof.sys.LockedMemory;
 import io.nvmeof.sys.NativeException;
-import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ final class UringEngine implements IoEngine, Poller {
     private final Reactor reactor;
     private final EventSink events;
     private final IoUring ring = new IoUring(RING_SLOTS);
-    private final IoUring.CompletionHandler onCompletion = this::completed;
+    private final CompletionHandler onCompletion = this::completed;
     private final ArrayDeque<FileCall> backlog = new ArrayDeque<>();
 
     /** By tag. It grows, because a fixed number could all be taken by one hung disk. */
@@ -70,13 +70,11 @@ final class UringEngine implements IoEngine, Poller {
         long bytes = reactor.pool().capacityBytes();
         try {
             // The kernel counts the pool a second time, against the limit that the hosts' queues have to fit in.
-            if (LockedMemory.ifLimited()
-                    .filter(memory -> memory.freeBytes() - bytes < memory.limitBytes() / 2)
-                    .isPresent()) {
+            if (!LockedMemory.canSpare(bytes)) {
                 throw new NativeException("the memlock limit is too low", Errno.ENOMEM);
             }
             ring.registerBuffer(reactor.pool().address(), bytes);
-        } catch (NativeException | UncheckedIOException refusal) {
+        } catch (NativeException refusal) {
             report("its buffers are not registered with io_uring", refusal);
         }
     }
@@ -163,7 +161,8 @@ final class UringEngine implements IoEngine, Poller {
         return call;
     }
 
-    void close() {
+    @Override
+    public void close() {
         reactor.remove(this);
         reactor.unwatch(ring.fd());
         ring.close();

@@ -8,12 +8,6 @@ import java.util.function.IntConsumer;
 
 /** One io_uring, used by one thread. Preparing, submitting and reaping do not allocate. */
 public final class IoUring implements AutoCloseable {
-    /** Takes a result, which is a count of bytes or a negated error number. */
-    @FunctionalInterface
-    public interface CompletionHandler {
-        void completed(int tag, int result);
-    }
-
     private static final int COMPLETIONS_PER_SUBMISSION_SLOT = 8;
     private static final int MAX_KERNEL_WORKERS = 1024;
 

@@ -30,6 +30,17 @@ public record LockedMemory(long limitBytes, long pinnedBytes) {
         }
     }
 
+    /** Whether this much may be locked for the sake of speed. Half of the limit is kept for the hosts' queues. */
+    public static boolean canSpare(long bytes) {
+        try {
+            return ifLimited()
+                    .filter(memory -> memory.freeBytes() - bytes < memory.limitBytes() / 2)
+                    .isEmpty();
+        } catch (UncheckedIOException unknown) {
+            return false;
+        }
+    }
+
     private static String field(String status, String name) {
         return Pattern.compile("^" + name + ":\\s*(\\w+)", Pattern.MULTILINE)
                 .matcher(status)

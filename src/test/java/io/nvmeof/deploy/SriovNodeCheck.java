@@ -67,7 +67,7 @@ class SriovNodeCheck extends NodeTest {
         assertThat(ServiceLog.withoutSlowThreads(pod.log("target"))
                         .lines()
                         .filter(line -> line.matches(".* (WARN|ERROR) .*|WARNING.*")))
-                .allMatch(line -> line.matches(".*(starts with no stored state|io_uring is not available).*"));
+                .allMatch(line -> line.matches(".*starts with no stored state.*"));
         assertThat(lab.host().tryConnect(stranger).succeeded()).isFalse();
     }
 

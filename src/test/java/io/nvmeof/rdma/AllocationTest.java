@@ -15,6 +15,7 @@ import io.nvmeof.rig.CommandLoop;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.BlockStore;
 import io.nvmeof.storage.Storage;
+import io.nvmeof.storage.Storages;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.rdma.NativeVerbs;
 import io.nvmeof.transport.QueueLimits;
@@ -53,11 +54,18 @@ class AllocationTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"null,false", "memory,false", "file,false", "null,true"})
-    void noCommandAllocates(String backend, boolean iwarp, @TempDir Path folder) throws Exception {
+    @CsvSource({
+        "null,IO_URING,false",
+        "memory,IO_URING,false",
+        "file,IO_URING,false",
+        "file,AIO,false",
+        "null,IO_URING,true"
+    })
+    void noCommandAllocates(String backend, Storages.Engine engine, boolean iwarp, @TempDir Path folder)
+            throws Exception {
         try (var rig = new Rig(iwarp, QueueLimits.DEFAULT)) {
             CompletableFuture<Storage> starting =
-                    CompletableFuture.supplyAsync(() -> Storage.start(rig.reactors, rig.events::add));
+                    CompletableFuture.supplyAsync(() -> Storages.start(rig.reactors, engine, rig.events::add));
             while (!starting.isDone()) {
                 rig.turn();
             }
@@ -68,7 +76,9 @@ class AllocationTest {
                         case "memory" -> Storage.openMemory(1 << 20);
                         default -> storage.openFile(file, Storage.Access.EXCLUSIVE, 512);
                     }) {
-                assertThat(storage.usesIoUring()).as("this test needs io_uring").isTrue();
+                assertThat(storage.usesIoUring() || storage.usesAio())
+                        .as("this test needs io_uring")
+                        .isTrue();
                 rig.serve(rig.namespace(1, store), rig.namespace(2, rig.newStore()));
                 HostController controller = rig.connect();
                 for (Cmd command : List.of(

@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What a store makes of answers that no disk gives on demand. The test stands in for the kernel. */
 class FileStoreTest {
     private static final long BUFFER = 1 << 20;
+    private static final int PIECE_BYTES = 8192;
 
     private final Rig rig = new Rig();
     private final ArrayDeque<FileCall> calls = new ArrayDeque<>();
@@ -32,7 +33,13 @@ class FileStoreTest {
     void open(@TempDir Path folder) throws Exception {
         Path path = Files.write(folder.toRealPath().resolve("disk"), new byte[1 << 16]);
         NativeFile file = NativeFile.open(path, true, false);
-        store = new FileStore(file, false, true, StoreTraits.PAGED, List.of(calls::add));
+        store = new FileStore(
+                file,
+                false,
+                true,
+                StoreTraits.PAGED,
+                PIECE_BYTES,
+                List.of(new ReactorIo(rig.reactors.all().getFirst(), calls::add)));
     }
 
     @AfterEach
@@ -42,9 +49,13 @@ class FileStoreTest {
     }
 
     private CompletableFuture<Integer> submit(Operation operation, boolean durable) {
+        return submit(operation, 8192, durable);
+    }
+
+    private CompletableFuture<Integer> submit(Operation operation, int bytes, boolean durable) {
         var errno = new CompletableFuture<Integer>();
         store.submit(new StorageRequest(rig.reactors.all().getFirst(), errno::complete)
-                .set(operation, 4096, 8192, BUFFER, durable));
+                .set(operation, 4096, bytes, BUFFER, durable));
         return errno;
     }
 
@@ -99,5 +110,38 @@ class FileStoreTest {
         CompletableFuture<Integer> flush = submit(Operation.FLUSH, false);
         answer(Kind.DATA_SYNC, 0);
         assertThat(flush).isCompletedWithValue(doubted ? Errno.EIO : 0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"READ,false,READ", "WRITE,false,WRITE", "WRITE,true,DURABLE_WRITE"})
+    void aLongTransferGoesInPiecesSideBySide(Operation operation, boolean durable, Kind kind) {
+        CompletableFuture<Integer> done = submit(operation, 2 * PIECE_BYTES + 512, durable);
+        assertThat(calls)
+                .map(call -> List.of(call.request.offset, call.request.address - BUFFER, call.request.bytes))
+                .containsExactly(
+                        List.of(4096L, 0L, 8192L), List.of(12_288L, 8192L, 8192L), List.of(20_480L, 16_384L, 512L));
+        answer(kind, 8000);
+        answer(kind, 8192);
+        answer(kind, 512);
+        assertThat(done).isNotDone();
+        answer(kind, 192);
+        assertThat(done).isCompletedWithValue(0);
+    }
+
+    @Test
+    void aFailedPieceFailsTheTransferOnceTheOthersHaveLetGoOfItsBuffer() {
+        CompletableFuture<Integer> done = submit(Operation.READ, 2 * PIECE_BYTES, false);
+        answer(Kind.READ, -Errno.EIO);
+        Wait.until("the store has inspected its file", () -> rig.turn() > 0);
+        rig.settle();
+        assertThat(done).isNotDone();
+        answer(Kind.READ, PIECE_BYTES);
+        Wait.until("it has ended", () -> rig.turn() >= 0 && done.isDone());
+        assertThat(done).isCompletedWithValue(Errno.EIO);
+
+        CompletableFuture<Integer> next = submit(Operation.READ, 2 * PIECE_BYTES, false);
+        answer(Kind.READ, PIECE_BYTES);
+        answer(Kind.READ, PIECE_BYTES);
+        assertThat(next).isCompletedWithValue(0);
     }
 }

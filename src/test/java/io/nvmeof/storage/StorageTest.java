@@ -29,15 +29,15 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real files and real reactors, through each engine. */
 @ParameterizedClass
-@ValueSource(booleans = {true, false})
+@EnumSource(Storages.Engine.class)
 class StorageTest {
     private static final int FILE_BYTES = 4 << 20;
 
-    private final boolean onThreads;
+    private final Storages.Engine engine;
     private final Arena arena = Arena.ofShared();
     private final MemorySegment buffer = arena.allocate(8192, 4096);
     private final byte[] content = new byte[FILE_BYTES];
@@ -46,15 +46,15 @@ class StorageTest {
     private Path file;
     private BlockStore store;
 
-    StorageTest(boolean onThreads) {
-        this.onThreads = onThreads;
+    StorageTest(Storages.Engine engine) {
+        this.engine = engine;
     }
 
     @BeforeEach
     void openAFile(@TempDir Path folder) throws Exception {
         reactors = new Reactors(new ReactorSettings(2, 8 << 20, Duration.ZERO, List.of()), Clock.SYSTEM, _ -> {});
         reactors.start();
-        storage = onThreads ? Storages.onThreads(reactors) : Storage.start(reactors, _ -> {});
+        storage = Storages.start(reactors, engine, _ -> {});
         new Random(1).nextBytes(content);
         file = Files.write(folder.toRealPath().resolve("disk"), content);
         store = storage.openFile(file, Storage.Access.EXCLUSIVE, 512);

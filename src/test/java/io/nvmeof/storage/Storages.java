@@ -1,7 +1,9 @@
 package io.nvmeof.storage;
 
+import io.nvmeof.events.EventSink;
+import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
-import java.util.Collections;
+import io.nvmeof.sys.NativeException;
 
 /** What tests in other packages need of this one's insides. */
 public final class Storages {
@@ -15,8 +17,26 @@ public final class Storages {
         return request.offset >= 0 && request.offset + request.bytes <= sizeBytes;
     }
 
-    /** Storage as it is where the kernel refuses io_uring. */
-    public static Storage onThreads(Reactors reactors) {
-        return new Storage(reactors, Collections.nCopies(reactors.all().size(), IoEngine.THREADS));
+    /** What the kernel leaves to storage. */
+    public enum Engine {
+        IO_URING,
+        AIO,
+        THREADS
+    }
+
+    public static Storage start(Reactors reactors, Engine engine, EventSink events) {
+        return switch (engine) {
+            case IO_URING -> Storage.start(reactors, events);
+            case AIO -> new Storage(reactors, events, Storages::aio);
+            case THREADS -> new Storage(reactors, events, _ -> IoEngine.THREADS);
+        };
+    }
+
+    private static IoEngine aio(Reactor reactor) {
+        try {
+            return new AioEngine(reactor);
+        } catch (NativeException refusal) {
+            throw new AssertionError("this test needs Linux AIO", refusal);
+        }
     }
 }
