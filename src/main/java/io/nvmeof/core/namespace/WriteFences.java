@@ -23,6 +23,8 @@ final class WriteFences {
 
         private final long number;
         private volatile boolean waiting;
+        private volatile boolean awaited;
+        private volatile boolean removed;
 
         private Fence(NamespaceAccess write, long number, boolean waiting) {
             this.number = number;
@@ -31,6 +33,12 @@ final class WriteFences {
             firstBlock = write.firstBlock();
             blockCount = write.blockCount();
             againstAll = write.effect() == Effect.WRITES_ALONE;
+        }
+
+        /** Has its removal wake the writes on hold. Returns false if it is too late for that. */
+        private boolean await() {
+            awaited = true;
+            return !removed;
         }
 
         private boolean holdsBack(NamespaceAccess write) {
@@ -64,7 +72,10 @@ final class WriteFences {
     void remove(Fence fence) {
         fences.remove(fence);
         count.decrementAndGet();
-        namespace.forEachLane(NamespaceLane::requestRetry);
+        fence.removed = true;
+        if (fence.awaited) {
+            namespace.forEachLane(NamespaceLane::requestRetry);
+        }
     }
 
     /** Whether a write may go to the store now. Writes that wait behind fences of their own go oldest first. */
@@ -74,7 +85,7 @@ final class WriteFences {
         }
         for (Fence fence : fences) {
             boolean behind = own != null && fence.waiting && fence.number >= own.number;
-            if (!behind && fence.holdsBack(write)) {
+            if (!behind && fence.holdsBack(write) && fence.await()) {
                 return false;
             }
         }
