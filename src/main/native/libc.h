@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
+#include <linux/mempolicy.h>
 #include <linux/openat2.h>
 #include <stdlib.h>
 #include <string.h>

@@ -5,6 +5,7 @@
 FIELD(ibv_device, transport_type);
 
 FIELD(ibv_context, device);
+FIELD(ibv_context, num_comp_vectors);
 /* These four are inline functions in C, which call the provider through the context. */
 NESTED(ibv_context, poll_cq, ops.poll_cq);
 NESTED(ibv_context, req_notify_cq, ops.req_notify_cq);

@@ -527,6 +527,15 @@ public class LibcH extends LibcH$shared {
     public static int RWF_DSYNC() {
         return RWF_DSYNC;
     }
+    private static final int MPOL_PREFERRED = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.MPOL_PREFERRED = 1
+     * }
+     */
+    public static int MPOL_PREFERRED() {
+        return MPOL_PREFERRED;
+    }
 
     private static class setenv {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
@@ -1665,6 +1674,15 @@ public class LibcH extends LibcH$shared {
     public static int SYS_ftruncate() {
         return SYS_ftruncate;
     }
+    private static final int SYS_getcpu = (int)309L;
+    /**
+     * {@snippet lang=c :
+     * #define SYS_getcpu 309
+     * }
+     */
+    public static int SYS_getcpu() {
+        return SYS_getcpu;
+    }
     private static final int SYS_getrlimit = (int)97L;
     /**
      * {@snippet lang=c :
@@ -1700,6 +1718,15 @@ public class LibcH extends LibcH$shared {
      */
     public static int SYS_madvise() {
         return SYS_madvise;
+    }
+    private static final int SYS_mbind = (int)237L;
+    /**
+     * {@snippet lang=c :
+     * #define SYS_mbind 237
+     * }
+     */
+    public static int SYS_mbind() {
+        return SYS_mbind;
     }
     private static final int SYS_memfd_create = (int)319L;
     /**

@@ -138,6 +138,15 @@ public class VerbsH extends VerbsH$shared {
     public static int IBV_ACCESS_REMOTE_WRITE() {
         return IBV_ACCESS_REMOTE_WRITE;
     }
+    private static final int IBV_ACCESS_RELAXED_ORDERING = (int)1048576L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_access_flags.IBV_ACCESS_RELAXED_ORDERING = 1048576
+     * }
+     */
+    public static int IBV_ACCESS_RELAXED_ORDERING() {
+        return IBV_ACCESS_RELAXED_ORDERING;
+    }
     private static final int IBV_QPT_RC = (int)2L;
     /**
      * {@snippet lang=c :
@@ -995,6 +1004,15 @@ public class VerbsH extends VerbsH$shared {
      */
     public static int ibv_context__device() {
         return ibv_context__device;
+    }
+    private static final int ibv_context__num_comp_vectors = (int)272L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.ibv_context__num_comp_vectors = 272
+     * }
+     */
+    public static int ibv_context__num_comp_vectors() {
+        return ibv_context__num_comp_vectors;
     }
     private static final int ibv_context__poll_cq = (int)96L;
     /**

@@ -45,8 +45,6 @@ public record Settings(
     private static final int MAX_DEFAULT_REACTORS = 8;
     private static final int MAX_CPU = 1023;
 
-    private static final long COMFORTABLE_POOL_PER_REACTOR = 16 * MIB;
-    private static final long DEFAULT_POOL_PER_REACTOR = 64 * MIB;
     /** A queue locks a little over half of this. */
     private static final long MEMORY_PER_QUEUE = MIB;
 
@@ -87,15 +85,15 @@ public record Settings(
         long memory = resources.memoryBytes();
         List<Integer> cpus = cpus(source.list("NVMEOF_REACTOR_CPUS"));
         // Half of the processors, since the kernel's storage and network work needs the rest.
-        long wanted = Math.min(resources.processors() / 2, memory / 4 / COMFORTABLE_POOL_PER_REACTOR);
+        long wanted = Math.min(resources.processors() / 2, memory / 4 / BufferPool.AMPLE_SHARED_BYTES);
         int fallback = cpus.isEmpty() ? Math.clamp(wanted, 1, MAX_DEFAULT_REACTORS) : cpus.size();
         int count = source.count("NVMEOF_REACTORS", fallback, 1, ReactorSettings.MAX_COUNT);
         if (!cpus.isEmpty() && cpus.size() != count) {
             throw invalid("NVMEOF_REACTOR_CPUS", "lists " + cpus.size() + " CPUs for " + count + " reactors");
         }
         long least = count * BufferPool.MIN_SHARED_BYTES;
-        long pool =
-                source.size("NVMEOF_BUFFER_POOL_SIZE", Math.clamp(memory / 4, least, count * DEFAULT_POOL_PER_REACTOR));
+        long pool = source.size(
+                "NVMEOF_BUFFER_POOL_SIZE", Math.clamp(memory / 4, least, count * BufferPool.AMPLE_SHARED_BYTES));
         if (pool < least || pool > Math.max(least, memory)) {
             throw invalid(
                     "NVMEOF_BUFFER_POOL_SIZE",

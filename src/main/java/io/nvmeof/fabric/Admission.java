@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import io.nvmeof.rdma.AcceptParameters;
-import io.nvmeof.rdma.QueueRefusedException;
-import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.rdma.connect.AcceptParameters;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rdma.CmEvent;
@@ -72,6 +72,7 @@ record Admission(
     }
 
     private void admit(PendingRequest pending, CmEvent.Request request, Origin origin) {
+        attachments.use(origin.device());
         String problem = attachments.problem(origin.device());
         if (problem != null) {
             refuse(pending, origin, RdmaRejectStatus.NO_RESOURCES, problem);

@@ -25,7 +25,8 @@ final class Attachment {
         this.cmThread = cmThread;
         this.clock = clock;
         sinceNanos = clock.nanos();
-        share = dataPath.attach(device.context(), device.name(), what -> cmThread.execute(() -> failed(what)));
+        share = dataPath.attach(
+                device.context(), device.name(), cmThread, what -> cmThread.execute(() -> failed(what)));
     }
 
     private void failed(String what) {

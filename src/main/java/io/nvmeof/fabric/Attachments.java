@@ -8,13 +8,16 @@ import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.transport.Backoff;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the data path its share of each device, tries again where that fails, and takes it back at removal. */
+/** Gives the data path its share of each device in use, tries again where that fails, and takes it back when the device is removed or left unused. */
 final class Attachments implements DeviceClient {
     private static final Duration LONGEST_RETRY_WAIT = Duration.ofSeconds(5);
 
@@ -27,6 +30,8 @@ final class Attachments implements DeviceClient {
     private final EventSink events;
     private final Map<RdmaDevice, Attachment> attached = new LinkedHashMap<>();
     private final Map<RdmaDevice, Failure> failures = new LinkedHashMap<>();
+    /** Completes on the CM thread, once every unused share of the device is freed. */
+    private final Map<RdmaDevice, CompletableFuture<Void>> freeing = new HashMap<>();
 
     Attachments(DataPath dataPath, DeviceTracker tracker, Executor cmThread, Clock clock, EventSink events) {
         this.dataPath = dataPath;
@@ -62,9 +67,28 @@ final class Attachments implements DeviceClient {
     public void added(RdmaDevice device) {
         if (device.lacksGuid()) {
             events.emit(new Event(EventType.DEVICE_UNUSABLE, device.name(), device.whyGuidIsNeeded()));
-        } else {
+        }
+    }
+
+    /** Sets a device up, unless that has been done or tried. Afterwards it has a share or a {@link #problem}. */
+    void use(RdmaDevice device) {
+        if (!attached.containsKey(device) && problem(device) == null) {
             attach(device);
         }
+    }
+
+    /** A share locks the reactors' pools once more, which over many virtual functions adds up to gigabytes. */
+    void keepOnly(Predicate<RdmaDevice> used) {
+        failures.keySet().removeIf(used.negate());
+        new LinkedHashMap<>(attached).forEach((device, attachment) -> {
+            if (device.isPresent() && attachment.fault() == null && !used.test(device)) {
+                attached.remove(device);
+                var freed = new CompletableFuture<Void>();
+                freeing.merge(device, freed, CompletableFuture::allOf);
+                attachment.stop();
+                attachment.destroy(() -> freed.complete(null));
+            }
+        });
     }
 
     private void attach(RdmaDevice device) {
@@ -118,12 +142,15 @@ final class Attachments implements DeviceClient {
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // It only posts a task.
     public void removed(RdmaDevice device, Runnable done) {
         Attachment attachment = attached.remove(device);
-        if (attachment == null) {
-            done.run();
+        Runnable last = attachment == null ? done : () -> attachment.destroy(done);
+        CompletableFuture<Void> earlier = freeing.remove(device);
+        if (earlier == null) {
+            last.run();
         } else {
-            attachment.destroy(done);
+            earlier.thenRun(() -> cmThread.execute(last));
         }
     }
 }

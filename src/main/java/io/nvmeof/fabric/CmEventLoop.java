@@ -90,6 +90,7 @@ public final class CmEventLoop extends TransportThread {
         tracker.scanIfDue();
         attachments.retryIfDue();
         listeners.reconcile();
+        attachments.keepOnly(device -> connections.countOn(device) > 0 || listeners.mayUse(device));
     }
 
     @Override

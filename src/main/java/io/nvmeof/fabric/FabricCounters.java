@@ -2,7 +2,7 @@ package io.nvmeof.fabric;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.sys.rdma.CmEventType;
 import io.nvmeof.transport.PortCounter;
 import io.nvmeof.transport.TransportTotals;

@@ -90,6 +90,7 @@ final class Listener {
     }
 
     void reconcile() {
+        children().forEach(attachments::use);
         if (reported != null) {
             // An id that is lost and made again in one turn is still two transitions.
             report();
@@ -100,6 +101,7 @@ final class Listener {
             }
             wasBound = true;
         }
+        children().forEach(attachments::use);
         report();
         if (probe != null) {
             if (reportedProbe != null) {

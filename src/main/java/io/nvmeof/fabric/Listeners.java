@@ -60,6 +60,13 @@ final class Listeners implements DeviceClient {
         all().forEach(Listener::reconcile);
     }
 
+    /** A listener that waits for its address may get it on any device, and heals sooner on one that is still set up. */
+    boolean mayUse(RdmaDevice device) {
+        return all().stream()
+                .map(Listener::children)
+                .anyMatch(children -> children.isEmpty() || children.contains(device));
+    }
+
     long nanosUntilDue() {
         return bindings().mapToLong(Binding::nanosUntilDue).min().orElse(Long.MAX_VALUE);
     }

@@ -1,7 +1,7 @@
 package io.nvmeof.fabric;
 
-import io.nvmeof.rdma.AcceptParameters;
-import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.rdma.connect.AcceptParameters;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rdma.ConnectionManager;
 import org.jspecify.annotations.Nullable;

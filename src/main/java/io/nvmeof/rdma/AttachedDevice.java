@@ -1,5 +1,7 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
@@ -8,12 +10,14 @@ import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rdma.Verbs;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 
 /** What the queues on one device share. It lives on the connection manager's thread. */
 final class AttachedDevice implements DataPath.Device {
     private final RdmaDataPath dataPath;
     private final long context;
     private final String name;
+    private final Executor cmThread;
     private final Verbs.DeviceLimits limits;
     private final List<CompletionPoller> pollers = new ArrayList<>();
     private final Cleanup cleanup = new Cleanup();
@@ -25,10 +29,12 @@ final class AttachedDevice implements DataPath.Device {
 
     private final int[] poolKeys;
 
-    AttachedDevice(RdmaDataPath dataPath, long context, String name, DataPath.Faults faults) throws NativeException {
+    AttachedDevice(RdmaDataPath dataPath, long context, String name, Executor cmThread, DataPath.Faults faults)
+            throws NativeException {
         this.dataPath = dataPath;
         this.context = context;
         this.name = name;
+        this.cmThread = cmThread;
         List<Reactor> reactors = dataPath.reactors().all();
         limits = dataPath.verbs().queryDevice(context);
         poolKeys = new int[reactors.size()];
@@ -92,6 +98,10 @@ final class AttachedDevice implements DataPath.Device {
 
     RdmaDataPath transport() {
         return dataPath;
+    }
+
+    Executor cmThread() {
+        return cmThread;
     }
 
     String name() {

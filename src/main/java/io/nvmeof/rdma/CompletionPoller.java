@@ -106,8 +106,8 @@ final class CompletionPoller implements Poller {
         for (int entries = capacity; ; entries /= 2) {
             try {
                 CompletionQueue[] more = Arrays.copyOf(queues, queues.length + 1);
-                more[queues.length] =
-                        new CompletionQueue(verbs.createCompletionQueue(context, entries, channel), entries);
+                more[queues.length] = new CompletionQueue(
+                        verbs.createCompletionQueue(context, entries, channel, reactor.index()), entries);
                 queues = more;
                 return;
             } catch (NativeException refusal) {
@@ -170,7 +170,9 @@ final class CompletionPoller implements Poller {
     public int poll() {
         int work = 0;
         for (CompletionQueue queue : queues) {
-            work += poll(queue);
+            if (queue.reserved.get() != 0) {
+                work += poll(queue);
+            }
         }
         return work;
     }

@@ -1,6 +1,10 @@
 package io.nvmeof.rdma;
 
+import io.nvmeof.rdma.connect.AcceptParameters;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
 import io.nvmeof.sys.NativeException;
+import java.util.concurrent.Executor;
 
 /**
  * What the connection manager's thread needs of the data path. Every method of this interface and of the objects it
@@ -12,8 +16,9 @@ public interface DataPath {
      * After a failure nothing is held.
      *
      * @param context the {@code ibv_context} that librdmacm holds for the device
+     * @param cmThread runs a task on the connection manager's thread
      */
-    Device attach(long context, String deviceName, Faults faults) throws NativeException;
+    Device attach(long context, String deviceName, Executor cmThread, Faults faults) throws NativeException;
 
     /** The data path's share of one RDMA device. */
     interface Device {

@@ -3,11 +3,15 @@ package io.nvmeof.rdma;
 import io.nvmeof.core.catalog.Route;
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.TransportType;
-import io.nvmeof.reactor.BufferHolder;
-import io.nvmeof.reactor.BufferPool;
+import io.nvmeof.rdma.connect.AcceptParameters;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
+import io.nvmeof.rdma.connect.RdmaPrivateData;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Placement;
 import io.nvmeof.sys.rdma.Verbs;
 import io.nvmeof.transport.QueueTable;
 
@@ -20,8 +24,6 @@ import io.nvmeof.transport.QueueTable;
 final class QueueHandle implements DataPath.QueuePair {
     private static final System.Logger LOG = System.getLogger(QueueHandle.class.getName());
     private static final int INFINITE_RNR_RETRIES = 7;
-    private static final int[] OWN_ADMIN_BUFFERS = {4, 1, 1, 1};
-    private static final int[] OWN_IO_BUFFERS = {32, 8, 4, 2};
 
     private final Cleanup adapterCleanup = new Cleanup();
     private final Cleanup memoryCleanup = new Cleanup();
@@ -74,30 +76,19 @@ final class QueueHandle implements DataPath.QueuePair {
 
     private QueueResources create(QueueTable.Place place, long cmId, long completionQueue) throws NativeException {
         Verbs verbs = device.transport().verbs();
-        boolean iwarp = device.limits().iwarp();
         long domain;
-        int bufferKey;
-        OwnAccounts ownPool = null;
-        BufferHolder holder;
-        if (iwarp) {
-            // Here the sink of an RDMA READ must allow remote writes, and the host learns its key. So the host gets a
-            // domain and buffers that hold nobody else's data.
-            var pool = new BufferPool(
-                    reactor::defer, /* oneHolder= */ true, shape.queueId() == 0 ? OWN_ADMIN_BUFFERS : OWN_IO_BUFFERS);
-            memoryCleanup.add(pool::unmap);
-            domain = device.allocateDomain(adapterCleanup);
-            bufferKey = device.register(
-                    adapterCleanup, domain, pool.address(), pool.capacityBytes(), Verbs.Writers.ADAPTER_AND_PEER);
-            ownPool = new OwnAccounts(pool);
-            holder = new BufferHolder();
+        QueueBuffers buffers;
+        if (device.limits().iwarp()) {
+            var own = new OwnBuffers(device, reactor, shape.queueId() != 0, adapterCleanup, memoryCleanup);
+            domain = own.domain();
+            buffers = own;
         } else {
             domain = device.sharedDomain();
-            bufferKey = device.poolKey(reactor);
-
-            holder = place.bufferHolder("");
+            buffers = new QueueBuffers.Shared(place.bufferHolder(""), device.poolKey(reactor), device.zerosKey());
         }
         var memory = new QueueMemory(shape);
         memoryCleanup.add(memory::unmap);
+        Placement.prefer(reactor.node(), memory.address(), memory.registeredBytes());
         int memoryKey = device.register(
                 adapterCleanup, domain, memory.address(), memory.registeredBytes(), Verbs.Writers.ADAPTER);
         Verbs.CreatedQueuePair queuePair = createQueuePair(cmId, domain, completionQueue);
@@ -109,11 +100,8 @@ final class QueueHandle implements DataPath.QueuePair {
                 device.sendsWithInvalidate(),
                 memory,
                 memoryKey,
-                bufferKey,
-                device.zerosKey(),
-                device.transport().adminAccount(reactor),
-                holder,
-                ownPool);
+                buffers,
+                device.transport().adminAccount(reactor));
     }
 
     private Verbs.CreatedQueuePair createQueuePair(long cmId, long domain, long completionQueue)

@@ -2,6 +2,10 @@ package io.nvmeof.rdma;
 
 import io.nvmeof.nvme.Struct;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
+import io.nvmeof.rdma.connect.RdmaPrivateData;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.sys.rdma.Verbs;
 
 /**

@@ -7,6 +7,8 @@ import io.nvmeof.reactor.Reactors;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rdma.Verbs;
 import io.nvmeof.transport.QueueTable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 
 /** The data path, as the connection manager's thread sees it. */
 public final class RdmaDataPath implements DataPath {
@@ -15,6 +17,7 @@ public final class RdmaDataPath implements DataPath {
     private final Target target;
     private final QueueTable queues;
     private final QueueSlots slots;
+    private final Semaphore loans;
     private final BufferPool.Account[] adminAccounts;
 
     public RdmaDataPath(Verbs verbs, Reactors reactors, Target target, QueueTable queues) {
@@ -23,14 +26,23 @@ public final class RdmaDataPath implements DataPath {
         this.target = target;
         this.queues = queues;
         slots = new QueueSlots(queues.limits().maxQueues());
+        long poolBytes = reactors.all().stream()
+                .mapToLong(reactor -> reactor.pool().capacityBytes())
+                .sum();
+        loans = new Semaphore(Math.toIntExact(poolBytes / OwnBuffers.BORROWED_BYTES));
         adminAccounts = reactors.all().stream()
                 .map(reactor -> reactor.pool().openAccount())
                 .toArray(BufferPool.Account[]::new);
     }
 
     @Override
-    public Device attach(long context, String deviceName, Faults faults) throws NativeException {
-        return new AttachedDevice(this, context, deviceName, faults);
+    public Device attach(long context, String deviceName, Executor cmThread, Faults faults) throws NativeException {
+        return new AttachedDevice(this, context, deviceName, cmThread, faults);
+    }
+
+    /** For the pools that iWARP queues borrow, which together are no larger than those of the reactors. */
+    Semaphore loans() {
+        return loans;
     }
 
     QueueSlots slots() {

@@ -190,6 +190,7 @@ public final class RdmaQueue implements NvmeQueue.Connection {
 
     private void tick() {
         nvme.tick();
+        resources.buffers().tick();
         if (sends.isStalled(!responding.isEmpty() || incomingBytes != 0, reactor.nowNanos())) {
             nvme.close("the host took no data for " + StallWatch.DEADLINE.toSeconds() + " s");
         }
@@ -197,7 +198,7 @@ public final class RdmaQueue implements NvmeQueue.Connection {
 
     @Override
     public boolean claim(BufferClaim claim, BufferPool.@Nullable Account account, int bytes) {
-        return claim.acquire(resources.account(account), resources.holder(), bytes);
+        return resources.buffers().claim(claim, account == null ? resources.adminAccount() : account, bytes);
     }
 
     @Override

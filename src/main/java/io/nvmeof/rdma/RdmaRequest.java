@@ -50,7 +50,8 @@ final class RdmaRequest extends Request {
 
     @Override
     protected void fetchData() {
-        WorkRequests.setLocal(dataWork, dataAddress(), dataBytes(), resources.bufferKey());
+        WorkRequests.setLocal(
+                dataWork, dataAddress(), dataBytes(), resources.buffers().keyOf(dataAddress()));
         WorkRequests.setRead(
                 dataWork,
                 WorkId.of(queueTag, WorkId.READ, index),
@@ -61,7 +62,7 @@ final class RdmaRequest extends Request {
 
     @Override
     protected boolean reachesSharedZeros() {
-        return resources.ownPool() == null;
+        return resources.buffers().includesZeros();
     }
 
     @Override
@@ -69,7 +70,7 @@ final class RdmaRequest extends Request {
         boolean iwarp = resources.device().iwarp();
         if (data != 0) {
             WorkRequests.setLocal(
-                    dataWork, data, dataBytes(), data == Memory.ZEROS ? resources.zerosKey() : resources.bufferKey());
+                    dataWork, data, dataBytes(), resources.buffers().keyOf(data));
             // Soft iWARP lets TCP read an unsignalled WRITE's buffer after the work behind it has completed.
             WorkRequests.setWrite(
                     dataWork,

@@ -2,6 +2,7 @@ package io.nvmeof.reactor;
 
 import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Placement;
 import java.util.Arrays;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
@@ -13,9 +14,16 @@ import java.util.stream.IntStream;
 public final class BufferPool {
     public static final int MAX_BUFFER_BYTES = 1 << 20;
     public static final long MIN_SHARED_BYTES = 4L << 20;
+    /** With this much, one host can have 32 of the largest commands in flight on one namespace. */
+    public static final long AMPLE_SHARED_BYTES = 128L << 20;
 
     private static final int[] BUFFER_BYTES = {4 << 10, 32 << 10, 128 << 10, MAX_BUFFER_BYTES};
-    private static final int[] EIGHTHS_OF_SHARED_POOL = {1, 1, 2, 4};
+    /** Of the part that the three smaller sizes have together. */
+    private static final int[] QUARTERS_OF_SMALL_PART = {1, 1, 2};
+
+    /** With this much, one host can have 42 commands of 128 KiB in flight on one namespace. */
+    private static final long AMPLE_SMALL_PART_BYTES = 32L << 20;
+
     static final int SIZE_CLASSES = BUFFER_BYTES.length;
 
     private final long address;
@@ -28,10 +36,8 @@ public final class BufferPool {
      * @param counts how many buffers there are of 4 KiB, 32 KiB, 128 KiB and 1 MiB
      */
     public BufferPool(Executor endOfTurn, boolean oneHolder, int... counts) throws NativeException {
-        bytes = IntStream.range(0, classes.length)
-                .mapToLong(i -> (long) counts[i] * BUFFER_BYTES[i])
-                .sum();
-        address = Libc.mapAnonymous(bytes);
+        bytes = bytesFor(counts);
+        address = Placement.mapForTransfers(bytes);
         long next = address;
         for (int i = 0; i < classes.length; i++) {
             classes[i] = new SizeClass(endOfTurn, oneHolder, i, next, BUFFER_BYTES[i], counts[i]);
@@ -39,9 +45,20 @@ public final class BufferPool {
         }
     }
 
+    public static long bytesFor(int... counts) {
+        return IntStream.range(0, SIZE_CLASSES)
+                .mapToLong(i -> (long) counts[i] * BUFFER_BYTES[i])
+                .sum();
+    }
+
+    /** The largest buffers get half of a small pool, and three quarters of an ample one. */
     static BufferPool shared(Executor endOfTurn, long bytes) throws NativeException {
+        long small = Math.max(Math.min(bytes / 2, AMPLE_SMALL_PART_BYTES), bytes / 4);
         int[] counts = new int[SIZE_CLASSES];
-        Arrays.setAll(counts, i -> Math.toIntExact(bytes / 8 * EIGHTHS_OF_SHARED_POOL[i] / BUFFER_BYTES[i]));
+        Arrays.setAll(counts, i -> {
+            long part = i < QUARTERS_OF_SMALL_PART.length ? small / 4 * QUARTERS_OF_SMALL_PART[i] : bytes - small;
+            return Math.toIntExact(part / BUFFER_BYTES[i]);
+        });
         return new BufferPool(endOfTurn, false, counts);
     }
 
@@ -78,6 +95,20 @@ public final class BufferPool {
 
     public long address() {
         return address;
+    }
+
+    public boolean contains(long buffer) {
+        return buffer >= address && buffer < address + bytes;
+    }
+
+    /** Whether no buffer is held or waited for. */
+    public boolean isIdle() {
+        for (SizeClass size : classes) {
+            if (size.usedBytes() != 0 || size.waiting() != 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     public long capacityBytes() {

@@ -6,7 +6,9 @@ import io.nvmeof.events.EventType;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.Epoll;
 import io.nvmeof.sys.EventFd;
+import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Placement;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -56,6 +58,7 @@ public final class Reactor implements Executor {
     private boolean ticked;
     private boolean running = true;
 
+    private volatile int node = Placement.NO_NODE;
     private volatile long lastTickNanos;
     private volatile long publishedWorkedNanos;
     private volatile @Nullable String failure;
@@ -77,6 +80,18 @@ public final class Reactor implements Executor {
 
     public int index() {
         return index;
+    }
+
+    /** On the reactor, before any other thread has touched its pool. */
+    void pinTo(int cpu) throws NativeException {
+        Libc.pinThisThread(cpu);
+        Placement.takeHere(pool.address(), pool.capacityBytes());
+        node = Placement.thisNode();
+    }
+
+    /** Any thread. The NUMA node of a pinned reactor, or else {@link Placement#NO_NODE}. */
+    public int node() {
+        return node;
     }
 
     public BufferPool pool() {

@@ -2,7 +2,6 @@ package io.nvmeof.reactor;
 
 import io.nvmeof.events.EventSink;
 import io.nvmeof.sys.Clock;
-import io.nvmeof.sys.Libc;
 import io.nvmeof.sys.NativeException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,7 +50,7 @@ public final class Reactors implements AutoCloseable {
     private void pin(Reactor reactor) {
         int cpu = settings.cpus().get(reactor.index() % settings.cpus().size());
         try {
-            Libc.pinThisThread(cpu);
+            reactor.pinTo(cpu);
         } catch (NativeException failure) {
             throw new IllegalArgumentException(
                     "Cannot pin a reactor to CPU " + cpu + ": this process may not use it", failure);

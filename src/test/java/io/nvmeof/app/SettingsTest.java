@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.app.Settings.Resources;
 import io.nvmeof.config.ConfigException;
+import io.nvmeof.reactor.BufferPool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,9 +30,12 @@ class SettingsTest {
         Settings large = read(Map.of(), SERVER);
         assertThat(large.storageRoots()).containsExactly(Path.of("/var/lib/nvmeof-target/volumes"));
         assertThat(large.reactors().count()).isEqualTo(8);
-        assertThat(large.reactors().poolBytes()).isEqualTo(512 << 20);
+        assertThat(large.reactors().poolBytes()).isEqualTo(8 * BufferPool.AMPLE_SHARED_BYTES);
+        Settings pod = read(Map.of(), new Resources(32, 2L << 30));
+        assertThat(pod.reactors().count()).isEqualTo(4);
+        assertThat(pod.reactors().poolBytes()).isEqualTo(4 * BufferPool.AMPLE_SHARED_BYTES);
         Settings small = read(Map.of(), new Resources(32, 128 << 20));
-        assertThat(small.reactors().count()).isEqualTo(2);
+        assertThat(small.reactors().count()).isOne();
         assertThat(small.reactors().poolBytes()).isEqualTo(32 << 20);
         assertThat(small.queues().maxQueues()).isEqualTo(128);
         assertThat(small.queues().maxQueuesPerHost()).isEqualTo(96);

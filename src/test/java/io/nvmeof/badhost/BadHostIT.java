@@ -28,7 +28,7 @@ import io.nvmeof.lab.Service;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.Registers;
 import io.nvmeof.nvme.Status;
-import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;

@@ -47,7 +47,11 @@ class BecomingSharedTest {
     @BeforeEach
     void serve(@TempDir Path folder) {
         state = StateFolder.open(folder);
-        volumes = new Volumes(Storages.onThreads(rig.reactors), new StorageRoots(List.of(), List.of()), state, _ -> {});
+        volumes = new Volumes(
+                Storages.start(rig.reactors, Storages.Engine.THREADS, _ -> {}),
+                new StorageRoots(List.of(), List.of()),
+                state,
+                _ -> {});
         exports = new Exports(volumes, state, rig.target, _ -> {});
         catalog = new CatalogPublisher(rig.target, exports);
         commit(prepare(false));

@@ -43,7 +43,7 @@ final class RigNode {
 
     final StateFolder state;
     final VolumeControls disks;
-    private final Storage storage = Storages.onThreads(rig.reactors);
+    private final Storage storage = Storages.start(rig.reactors, Storages.Engine.THREADS, _ -> {});
     private final Volumes volumes;
 
     private final ControlPlane control;

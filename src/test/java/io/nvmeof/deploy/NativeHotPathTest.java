@@ -38,11 +38,12 @@ class NativeHotPathTest {
             Pattern.compile("io/nvmeof/(api|app|config|control|fabric|http|monitoring|volume)/.*"
                     + "|io/nvmeof/(tcp/(Lobby|TcpListener|TcpTransport)|transport/TransportThread).*");
 
-    /** The second makes the file calls where there is no io_uring. */
-    private static final Set<String> ROOTS = Set.of("Reactor.run", "FileCall.performBlocking");
+    /** The others make the file calls where there is no io_uring. */
+    private static final Set<String> ROOTS = Set.of("Reactor.run", "AioSubmitter.run", "FileCall.performBlocking");
 
     /** What runs once for a queue, a device or the process, or to put a failure into words. */
     private static final Set<String> COLD = Set.of(
+            "AioEngine.close",
             "AttachedDevice.allocateDomain",
             "AttachedDevice.register",
             "BufferPool.unmap",
@@ -52,6 +53,7 @@ class NativeHotPathTest {
             "DeviceContexts.freeIfUnused",
             "DeviceContexts.list",
             "Errno.describe",
+            "OwnBuffers.open",
             "QueueHandle.create",
             "QueueMemory.unmap",
             "Reactors.pin",

@@ -175,4 +175,23 @@ class AdapterSetUpTest {
                 .map(Event::reason)
                 .toList();
     }
+
+    @Test
+    void onlyTheDevicesThatListenersUseAreSetUp() {
+        kernel.addDevice(kernel.nics.get(1));
+        start(BOUND);
+        assertThat(setUp()).containsExactly(nic.device);
+        apply(WILDCARD, null);
+        assertThat(setUp()).hasSize(2);
+        apply(BOUND, null);
+        assertThat(setUp()).containsExactly(nic.device);
+        var change = fabric.loop.apply(List.of());
+        fabric.settle();
+        assertThat(change).isCompleted();
+        assertThat(setUp()).isEmpty();
+    }
+
+    private List<SimulatedKernel.Device> setUp() {
+        return kernel.devices.stream().filter(device -> device.shares > 0).toList();
+    }
 }

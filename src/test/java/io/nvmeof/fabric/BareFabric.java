@@ -3,9 +3,9 @@ package io.nvmeof.fabric;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rdma.DataPath;
-import io.nvmeof.rdma.QueueRefusedException;
-import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.transport.LostDevice;
 import io.nvmeof.transport.TransportStatus;
 import io.nvmeof.transport.WantedListener;
@@ -22,7 +22,7 @@ final class BareFabric {
 
     public static void main(String[] arguments) throws InterruptedException {
         EventSink events = System.err::println;
-        var loop = new CmEventLoop((_, _, _) -> new IdleDevice(), new DeviceTracker(events), events);
+        var loop = new CmEventLoop((_, _, _, _) -> new IdleDevice(), new DeviceTracker(events), events);
         loop.start();
         loop.apply(List.of(
                         new WantedListener("v4", TransportType.RDMA, "0.0.0.0", 4421, null, null),

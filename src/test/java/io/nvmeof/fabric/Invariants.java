@@ -29,7 +29,9 @@ final class Invariants {
         SimulatedKernel kernel = fabric.kernel;
         for (SimulatedKernel.Device device : kernel.devices) {
             check(device.isListed() || !device.held, "a removed device is kept open");
-            check(device.attached == device.works(), "the data path is not on exactly the devices that work");
+            check(
+                    device.shares <= (device.works() && !specs.isEmpty() ? 1 : 0),
+                    "the data path is kept on a device for nothing");
         }
         for (CmId id : kernel.ids) {
             check(id.device == null || id.device.works(), "an id is kept on a device that is gone");

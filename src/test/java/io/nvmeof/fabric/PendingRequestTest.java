@@ -3,8 +3,8 @@ package io.nvmeof.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.nvmeof.rdma.AcceptParameters;
-import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.rdma.connect.AcceptParameters;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rdma.ConnectionManager.Service;
 import java.net.InetAddress;

@@ -4,7 +4,7 @@ import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.CmId;
 import io.nvmeof.lab.Service;
-import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rdma.CmEvent;

@@ -3,17 +3,18 @@ package io.nvmeof.fabric;
 import static io.nvmeof.fabric.SimulatedKernel.check;
 
 import io.nvmeof.fabric.SimulatedKernel.CmId;
-import io.nvmeof.rdma.AcceptParameters;
 import io.nvmeof.rdma.DataPath;
-import io.nvmeof.rdma.QueueRefusedException;
-import io.nvmeof.rdma.QueueRequest;
-import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.rdma.connect.AcceptParameters;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rdma.DeviceDescription;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 
 /** A data path whose reactors answer late and in any order. It fails the test at a call in the wrong order. */
 final class SimulatedDataPath implements DataPath {
@@ -37,7 +38,7 @@ final class SimulatedDataPath implements DataPath {
     }
 
     @Override
-    public Device attach(long context, String deviceName, Faults faults) throws NativeException {
+    public Device attach(long context, String deviceName, Executor cmThread, Faults faults) throws NativeException {
         SimulatedKernel.Device device = kernel.heldDevice(context);
         check(!device.attached, "a device is attached twice");
         kernel.failIfSabotaged("ibv_reg_mr", null);
@@ -45,6 +46,7 @@ final class SimulatedDataPath implements DataPath {
             throw new NativeException(attachFailure, Errno.ENOMEM);
         }
         device.attached = true;
+        device.shares++;
         device.faults = faults;
         return new Share(device);
     }
@@ -114,6 +116,7 @@ final class SimulatedDataPath implements DataPath {
 
         @Override
         public void stop(Runnable onStopped) {
+            device.attached = false;
             beginStop(() -> {
                 callbacks.addAll(unflushed);
                 unflushed.clear();
@@ -125,7 +128,7 @@ final class SimulatedDataPath implements DataPath {
         public void destroy() {
             check(queues == 0, "a device is freed before its queue pairs are destroyed");
             markDestroyed(Phase.STOPPED);
-            device.attached = false;
+            device.shares--;
         }
     }
 

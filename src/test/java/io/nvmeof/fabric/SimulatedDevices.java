@@ -87,7 +87,7 @@ final class SimulatedDevices implements DeviceSource, Waiter {
     @Override
     public void release(long context) {
         Device device = kernel.heldDevice(context);
-        check(!device.attached, "a device is closed while the data path has resources on it");
+        check(device.shares == 0, "a device is closed while the data path has resources on it");
         check(!watched.containsKey(device.asyncFd), "a device is closed while its descriptor is watched");
         check(
                 kernel.ids.stream().noneMatch(id -> id.device == device && id.address != 0 && id.queue != null),

@@ -68,7 +68,7 @@ final class SimulatedFabric {
         settle();
         check(!running, "the loop does not stop");
         check(kernel.ids.isEmpty(), "an id is left at the end");
-        check(kernel.devices.stream().noneMatch(device -> device.held || device.attached), "a device is left open");
+        check(kernel.devices.stream().noneMatch(device -> device.held || device.shares > 0), "a device is left open");
         check(!cm.isOpen && !devices.feedIsOpen && devices.watched.isEmpty(), "a descriptor is left open");
     }
 }

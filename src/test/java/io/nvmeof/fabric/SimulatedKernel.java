@@ -68,6 +68,9 @@ final class SimulatedKernel {
         boolean fatal;
         boolean cutOff;
         boolean attached;
+        /** Those that are being freed too. */
+        int shares;
+
         DataPath.Faults faults;
         /** Its shared queues were lost, which excuses the loss of any connection until the fabric has settled. */
         boolean shaken;

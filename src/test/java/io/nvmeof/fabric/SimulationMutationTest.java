@@ -61,7 +61,7 @@ class SimulationMutationTest {
                         "DeviceTracker",
                         "if (device.isPresent()) { dismiss(device, announceRemoval",
                         "if (true) { dismiss(device, announceRemoval",
-                        "stopped twice"),
+                        "stopped twice|has resources on it"),
                 new Mutant(
                         "ADDR_CHANGE ends connections",
                         "Connections",
@@ -97,7 +97,7 @@ class SimulationMutationTest {
                         "Admission",
                         "String problem = attachments.problem(origin.device());",
                         "String problem = tracker.nanosUntilDue() == 0 ? \"late\" : attachments.problem(origin.device());",
-                        "a good request is rejected"),
+                        "a good request is rejected|wrong status"),
                 new Mutant(
                         "a probe is answered",
                         "Admission",

@@ -44,10 +44,14 @@ public final class HostController implements AutoCloseable {
     }
 
     public HostQueue addIoQueue() {
+        return addIoQueue(HostQueue.ENTRIES);
+    }
+
+    public HostQueue addIoQueue(int entries) {
         int queueId = ioQueues.size() + 1;
-        var queue = new HostQueue(dialer.dial(queueId, HostQueue.ENTRIES));
+        var queue = new HostQueue(dialer.dial(queueId, entries));
         ioQueues.add(queue);
-        queue.ok(Cmd.connect(host, subsystemNqn, id, queueId, HostQueue.ENTRIES).inCapsule());
+        queue.ok(Cmd.connect(host, subsystemNqn, id, queueId, entries).inCapsule());
         return queue;
     }
 

@@ -6,7 +6,7 @@ import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Completion;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.Struct;
-import io.nvmeof.rdma.RdmaPrivateData;
+import io.nvmeof.rdma.connect.RdmaPrivateData;
 import io.nvmeof.sys.Memory;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

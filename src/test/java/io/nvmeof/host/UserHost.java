@@ -6,7 +6,7 @@ import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Jvm;
 import io.nvmeof.lab.Lab;
 import io.nvmeof.lab.Wait;
-import io.nvmeof.rdma.RdmaRejectStatus;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rdma.Verbs;
 import java.io.IOException;

@@ -47,7 +47,7 @@ final class VerbsQueuePair implements AutoCloseable {
                 InetAddress.ofLiteral(dial.from()),
                 new InetSocketAddress(InetAddress.ofLiteral(dial.to()), dial.port()));
         domain = VERBS.allocateProtectionDomain(id.context());
-        completions = VERBS.createCompletionQueue(id.context(), SEND_DEPTH + dial.receives(), NO_CHANNEL);
+        completions = VERBS.createCompletionQueue(id.context(), SEND_DEPTH + dial.receives(), NO_CHANNEL, 0);
         queuePair = VERBS.createQueuePair(
                         id.id(), domain, completions, new Verbs.QueuePairSize(SEND_DEPTH, dial.receives(), 1, 0))
                 .handle();

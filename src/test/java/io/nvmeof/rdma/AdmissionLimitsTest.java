@@ -9,6 +9,8 @@ import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.TargetLimits;
 import io.nvmeof.nvme.TransportType;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.RdmaRejectStatus;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigWire;

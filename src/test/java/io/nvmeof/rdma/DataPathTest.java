@@ -12,6 +12,7 @@ import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Opcodes;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.rdma.connect.QueueRefusedException;
 import io.nvmeof.rig.GatedStore;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.rig.RigTest;

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.TargetLimits;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
 import io.nvmeof.rig.AdapterProfile;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.sys.Errno;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostQueue;
+import io.nvmeof.rdma.connect.QueueRefusedException;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.rig.AdapterProfile;
 import io.nvmeof.rig.AdapterProfile.Quirk;

@@ -85,7 +85,7 @@ class TeardownTest extends RigTest {
                 assertThatThrownBy(() -> own.request(HostQueue.privateData(0, 32), "192.0.2.2"))
                         .isInstanceOf(NativeException.class);
                 own.verbs.failCall(step);
-                assertThatThrownBy(() -> own.transport.attach(2, "sim1", own.faults::add))
+                assertThatThrownBy(() -> own.transport.attach(2, "sim1", Runnable::run, own.faults::add))
                         .isInstanceOf(NativeException.class);
                 assertThat(own.verbs.liveObjects()).isEqualTo(before);
             }

@@ -6,11 +6,22 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventType;
 import io.nvmeof.sys.Clock;
+import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.Placement;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A reactor on its own thread. */
@@ -86,5 +97,32 @@ class ReactorThreadTest {
         try (Reactors reactors = one(Duration.ZERO, List.of(1023))) {
             assertThatIllegalArgumentException().isThrownBy(reactors::start).withMessageContaining("CPU 1023");
         }
+    }
+
+    @Test
+    void aPinnedReactorTakesItsPoolsPagesItself() throws Exception {
+        String allowed = Files.readString(Path.of("/proc/self/status"))
+                .replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\d+).*", "$1");
+        try (Reactors reactors = one(Duration.ZERO, List.of(Integer.parseInt(allowed)))) {
+            Reactor reactor = reactors.all().getFirst();
+            MemorySegment pool =
+                    Memory.slice(reactor.pool().address(), reactor.pool().capacityBytes());
+            assertThat(pool.address() % (2 << 20)).isZero();
+            assertThat(reactor.node()).isEqualTo(Placement.NO_NODE);
+            assertThat(isResident(pool)).isFalse();
+            reactors.start();
+            assertThat(isResident(pool)).isTrue();
+            assertThat(reactor.node()).isNotNegative();
+        }
+    }
+
+    /** Bit 63 of a page's entry says that it is present. */
+    private static boolean isResident(MemorySegment memory) throws IOException {
+        var entries = ByteBuffer.allocate((int) (memory.byteSize() / Memory.PAGE_BYTES * Long.BYTES));
+        try (var pages = FileChannel.open(Path.of("/proc/self/pagemap"))) {
+            pages.read(entries, memory.address() / Memory.PAGE_BYTES * Long.BYTES);
+        }
+        LongBuffer flags = entries.flip().order(ByteOrder.nativeOrder()).asLongBuffer();
+        return IntStream.range(0, flags.limit()).allMatch(page -> flags.get(page) < 0);
     }
 }

@@ -177,7 +177,8 @@ public final class MemoryVerbs implements Verbs {
     }
 
     @Override
-    public long createCompletionQueue(long context, int entries, CompletionChannel channel) throws NativeException {
+    public long createCompletionQueue(long context, int entries, CompletionChannel channel, int vector)
+            throws NativeException {
         if (entries > limits.maxCompletions()) {
             throw Errno.failure("ibv_create_cq", Errno.EINVAL);
         }

@@ -20,9 +20,9 @@ import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.TransportType;
 import io.nvmeof.rdma.Backlogs;
 import io.nvmeof.rdma.DataPath;
-import io.nvmeof.rdma.QueueRefusedException;
-import io.nvmeof.rdma.QueueRequest;
 import io.nvmeof.rdma.RdmaDataPath;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
 import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.ReactorSettings;
@@ -107,16 +107,25 @@ public final class Rig implements AutoCloseable {
                 clock);
     }
 
+    /** With one reactor that has a pool of the default size. */
+    public static Rig withAmplePool(boolean iwarp) {
+        var verbs = new MemoryVerbs(iwarp ? AdapterProfile.SIW : AdapterProfile.RXE, MANY_COMPLETIONS);
+        return new Rig(verbs, QueueLimits.DEFAULT, 1, BufferPool.AMPLE_SHARED_BYTES, null);
+    }
+
     private Rig(MemoryVerbs verbs, QueueLimits limits, int reactorCount, Clock clock) {
+        this(verbs, limits, reactorCount, BufferPool.MIN_SHARED_BYTES, clock);
+    }
+
+    private Rig(MemoryVerbs verbs, QueueLimits limits, int reactorCount, long poolBytes, Clock clock) {
         this.verbs = verbs;
         try {
-            var settings = new ReactorSettings(
-                    reactorCount, reactorCount * BufferPool.MIN_SHARED_BYTES, Duration.ZERO, List.of());
+            var settings = new ReactorSettings(reactorCount, reactorCount * poolBytes, Duration.ZERO, List.of());
             reactors = new Reactors(settings, clock == null ? () -> nanos : clock, events::add);
             target = new Target(reactors, Commands.ALL, events::add, "1.2.3", Runnable::run);
             queues = new QueueTable(limits, reactorCount);
             transport = new RdmaDataPath(verbs, reactors, target, queues);
-            device = transport.attach(1, "sim0", what -> onCmThread(() -> onFault(what)));
+            device = transport.attach(1, "sim0", this::onCmThread, what -> onCmThread(() -> onFault(what)));
         } catch (NativeException failure) {
             throw new AssertionError(failure);
         }

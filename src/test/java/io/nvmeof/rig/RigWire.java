@@ -3,8 +3,8 @@ package io.nvmeof.rig;
 import io.nvmeof.host.Wire;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.rdma.DataPath;
-import io.nvmeof.rdma.QueueRefusedException;
-import io.nvmeof.rdma.QueueRequest;
+import io.nvmeof.rdma.connect.QueueRefusedException;
+import io.nvmeof.rdma.connect.QueueRequest;
 import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 

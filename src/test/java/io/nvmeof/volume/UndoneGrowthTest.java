@@ -60,7 +60,10 @@ class UndoneGrowthTest {
                 StateFolder state = StateFolder.open(temporary.resolve("state"))) {
             reactors.start();
             var volumes = new Volumes(
-                    Storages.onThreads(reactors), new StorageRoots(List.of(root), List.of()), state, events);
+                    Storages.start(reactors, Storages.Engine.THREADS, _ -> {}),
+                    new StorageRoots(List.of(root), List.of()),
+                    state,
+                    events);
             CompletableFuture<Void> inForce = CompletableFuture.completedFuture(null);
             Proposal first = withSize(Configuration.EMPTY, file, MIB);
             Handover creation = prepare(volumes, first);

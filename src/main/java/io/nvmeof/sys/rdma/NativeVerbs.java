@@ -80,7 +80,9 @@ public final class NativeVerbs implements Verbs {
             case ADAPTER_AND_PEER -> VerbsH.IBV_ACCESS_LOCAL_WRITE() | VerbsH.IBV_ACCESS_REMOTE_WRITE();
         };
         try {
-            long region = REG_MR.callForPointer(domain, address, bytes, access);
+            // Data is only read after its completion, so its order on the bus does not matter. A kernel may ignore the
+            // flag.
+            long region = REG_MR.callForPointer(domain, address, bytes, access | VerbsH.IBV_ACCESS_RELAXED_ORDERING());
             return new MemoryRegion(region, Memory.getInt(region + VerbsH.ibv_mr__lkey()));
         } catch (NativeException failure) {
             throw explainLockedMemory(failure, bytes);
@@ -123,8 +125,10 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public long createCompletionQueue(long context, int entries, CompletionChannel channel) throws NativeException {
-        return CREATE_CQ.callForPointer(context, entries, 0, channel.handle(), 0);
+    public long createCompletionQueue(long context, int entries, CompletionChannel channel, int vector)
+            throws NativeException {
+        int vectors = Math.max(1, Memory.getInt(context + VerbsH.ibv_context__num_comp_vectors()));
+        return CREATE_CQ.callForPointer(context, entries, 0, channel.handle(), vector % vectors);
     }
 
     @Override

@@ -54,7 +54,8 @@ public interface Verbs {
 
     void destroyChannel(CompletionChannel channel);
 
-    long createCompletionQueue(long context, int entries, CompletionChannel channel) throws NativeException;
+    /** @param vector any number from 0: queues with different ones are spread over the device's interrupts */
+    long createCompletionQueue(long context, int entries, CompletionChannel channel, int vector) throws NativeException;
 
     /** @param eventsTaken how often {@link #takeEvent} returned this queue, modulo 2^32 */
     void destroyCompletionQueue(long completionQueue, int eventsTaken);

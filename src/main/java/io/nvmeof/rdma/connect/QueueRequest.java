@@ -1,4 +1,4 @@
-package io.nvmeof.rdma;
+package io.nvmeof.rdma.connect;
 
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;

@@ -1,4 +1,4 @@
-package io.nvmeof.rdma;
+package io.nvmeof.rdma.connect;
 
 import io.nvmeof.nvme.Struct;
 import java.nio.ByteBuffer;

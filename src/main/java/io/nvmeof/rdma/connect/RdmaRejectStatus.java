@@ -1,4 +1,4 @@
-package io.nvmeof.rdma;
+package io.nvmeof.rdma.connect;
 
 /** Why a connect request is rejected, as the NVMe/RDMA transport tells it to the host. */
 public enum RdmaRejectStatus {

@@ -1,4 +1,4 @@
-package io.nvmeof.rdma;
+package io.nvmeof.rdma.connect;
 
 /** A connect request that we will not serve. The message says why, in plain words. */
 public final class QueueRefusedException extends Exception {
