@@ -1,22 +1,26 @@
-# Draws the ratios to nvmet as SVG: a bar to each median, and a line over the middle half of the pairs.
+# Draws the ratios to the peers as SVG: a bar to each median, and a line over the middle half of the pairs.
 include "figures";
 
-comparisons as $rows
-| ([$rows[].sides[1:][].ratios | quantile(0.75)] + [1.2] | max) as $widest
-| ($rows | length * 52 + 44) as $bottom
-| def x: 220 + . / $widest * 400 | round;
-  def colour: {device: "#2a6fb0", null: "#d9822b"}[.];
-  "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 720 \($bottom + 26)' font-family='sans-serif' font-size='13'>",
+def x: 220 + ([., 2] | min) * 210 | round;
+def colour: if . == "null" then "#d9822b" else "#2a6fb0" end;
+def row_height: 40;
+def panel_height: 5 * row_height + 40;
+
+def bar($y):
+  "<rect x='220' y='\($y)' width='\((.ours.ratios | median | x) - 220)' height='15' fill='\(.backend | colour)'/>",
+  "<path d='M\(.ours.ratios | quantile(0.25) | x) \($y + 8)H\(.ours.ratios | quantile(0.75) | x)' stroke='black'/>",
+  "<text x='226' y='\($y + 12)' fill='white'>\(.backend)</text>",
+  "<text x='690' y='\($y + 12)' text-anchor='end'>\(.ours.ratios | median | hundredths)</text>";
+
+def panel($top):
+  "<text x='10' y='\($top + 22)' font-weight='bold'>\(.title): IOPS as a ratio to \(.peer)</text>",
+  (.workloads | to_entries[] | ($top + 34 + .key * row_height) as $y | .value
+    | "<text x='212' y='\($y + 20)' text-anchor='end'>\(first.title)</text>",
+      (to_entries[] | ($y + .key * 17) as $at | .value | bar($at))),
+  "<path d='M\(1 | x) \($top + 30)V\($top + panel_height - 8)' stroke='#444' stroke-dasharray='4 3'/>";
+
+[races]
+| "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 720 \(length * panel_height)' font-family='sans-serif' font-size='13'>",
   "<rect width='100%' height='100%' fill='white'/>",
-  "<text x='10' y='22' font-weight='bold'>IOPS as a ratio to nvmet</text>",
-  ({side: "device", at: 220}, {side: "null", at: 370}
-    | "<rect x='\(.at)' y='11' width='12' height='12' fill='\(.side | colour)'/><text x='\(.at + 17)' y='22'>\(.side) backend</text>"),
-  ($rows | to_entries[] | (.key * 52 + 44) as $top | .value
-    | "<text x='212' y='\($top + 24)' text-anchor='end'>\(.title)</text>",
-      (.sides[1:] | to_entries[] | ($top + .key * 21) as $y | .value | (.ratios | quantile(0.75) | x) as $right
-        | "<rect x='220' y='\($y)' width='\((.ratios | median | x) - 220)' height='18' fill='\(.side | colour)'/>",
-          "<path d='M\(.ratios | quantile(0.25) | x) \($y + 9)H\($right)' stroke='black'/>",
-          "<text x='680' y='\($y + 14)' text-anchor='end'>\(.ratios | median | hundredths)</text>")),
-  "<path d='M\(1 | x) 36V\($bottom)' stroke='#444' stroke-dasharray='4 3'/>",
-  "<text x='\(1 | x)' y='\($bottom + 16)' text-anchor='middle'>nvmet = 1.00</text>",
+  (to_entries[] | (.key * panel_height) as $top | .value | panel($top)),
   "</svg>"

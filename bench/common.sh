@@ -1,13 +1,22 @@
 # shellcheck shell=bash
-# Sets up both targets and the host for the fabric benchmarks. Sourced by bench/fabric, on the target's machine.
+# Sets up both targets and the host for the fabric benchmarks. Sourced on the target's machine, by a script whose
+# first argument is the file for its results.
 
 address=${BENCH_ADDRESS:-192.0.2.1}
 nqn=nqn.2026-01.io.nvmeof:bench
 work=$(mktemp -d /dev/shm/nvmeof-bench.XXXXXX)
 token=$SRANDOM$SRANDOM$SRANDOM$SRANDOM
+results=$1
+# shellcheck disable=SC2034 # The scripts that source this one use it.
+workloads=(randread:4k:1 randread:4k:32 randwrite:4k:32 read:128k:8 write:128k:8)
 undo=()
 
+# What listens or connects uses RDMA, unless $transport names another.
+
 say() { echo "$*" >&2; }
+
+# record PART [ROUND]: keeps the lines of JSON that it reads.
+record() { jq -c --arg part "$1" --argjson round "${2:-0}" '{$part, $round} + .' >>"$results"; }
 
 # Runs a command on the NVMe host, which is this machine unless BENCH_HOST_SHELL leads to another.
 on_host() { ${BENCH_HOST_SHELL:-bash -c} "$(printf '%q ' "$@")"; }
@@ -41,10 +50,10 @@ make_null_disk() {
 # start_nvmet PORT
 start_nvmet() {
   local port=/sys/kernel/config/nvmet/ports/$1
-  modprobe nvmet-rdma
+  modprobe "nvmet-${transport:-rdma}"
   mkdir "$port"
   at_exit rmdir "$port"
-  echo rdma >"$port/addr_trtype"
+  echo "${transport:-rdma}" >"$port/addr_trtype"
   echo ipv4 >"$port/addr_adrfam"
   echo "$address" >"$port/addr_traddr"
   echo "$1" >"$port/addr_trsvcid"
@@ -68,7 +77,7 @@ export_from_nvmet() {
 
 # start_target PORT COMMAND...: ours, with its API on PORT + 10000. Sets $target to its process id.
 start_target() {
-  NVMEOF_STATE_DIR=$work/state-$1 NVMEOF_STORAGE_ROOTS=/dev NVMEOF_API_TOKEN=$token NVMEOF_MAX_QUEUES_PER_HOST=4096 \
+  NVMEOF_STATE_DIR=$work/state-$1 NVMEOF_STORAGE_ROOTS=${roots:-/dev} NVMEOF_API_TOKEN=$token NVMEOF_MAX_QUEUES_PER_HOST=4096 \
     QUARKUS_HTTP_PORT=$(($1 + 10000)) QUARKUS_MANAGEMENT_PORT=$(($1 + 20000)) QUARKUS_MANAGEMENT_HOST=127.0.0.1 \
     "${@:2}" >"$work/log-$1" 2>&1 &
   target=$!
@@ -77,7 +86,7 @@ start_target() {
     kill -0 "$target" 2>/dev/null || { cat "$work/log-$1" >&2 && return 1; }
     sleep 1
   done
-  put "$1" /listeners/bench "{\"address\": \"$address\", \"port\": $1}"
+  put "$1" /listeners/bench "{\"transport\": \"${transport:-rdma}\", \"address\": \"$address\", \"port\": $1}"
 }
 
 # metric PORT NAME: the sum of the meters whose names begin so.
@@ -103,8 +112,7 @@ export_disk() {
 # The next three go to the kernel directly. nvme-cli reads the whole topology each time, which takes minutes for 128
 # controllers in the guest, and its version 2.3 refuses a second controller on the same route.
 
-# connect PORT OPTIONS NAME...: the options are those of /dev/nvme-fabrics, separated by commas. It uses RDMA unless
-# $transport names another.
+# connect PORT OPTIONS NAME...: the options are those of /dev/nvme-fabrics, separated by commas.
 connect() {
   # shellcheck disable=SC2016 # The host's shell expands it.
   on_host bash -ec 'for name; do echo "$0$name" >/dev/nvme-fabrics; done' \

@@ -6,12 +6,12 @@ def mebibytes: . / 1024 | round;
 def spread:
   "**\(median | hundredths)** | \(quantile(0.25) | hundredths)–\(quantile(0.75) | hundredths) | \(min | hundredths)–\(max | hundredths) |";
 
-(comparisons | select(length > 0)
-  | "| Workload | Target | IOPS | p50 µs | p99 µs | Ratio to nvmet | Middle half | Range |",
-    "|---|---|--:|--:|--:|--:|--:|--:|",
-    (.[] | .title as $title | .sides[]
-      | "| \(if .side == "nvmet" then "\($title) | nvmet" else " | `\(.side)`" end) | \(.iops | round) | \(.p50 | microseconds) | \(.p99 | microseconds) | "
-        + if .side == "nvmet" then "| | |" else .ratios | spread end),
+(races
+  | "\(.title):", "",
+    "| Workload | Backend | \(.peer) IOPS | Our IOPS | Ratio | Middle half | Range | \(.peer) p99 µs | Our p99 µs |",
+    "|---|---|--:|--:|--:|--:|--:|--:|--:|",
+    (.workloads[] | to_entries[] | .key as $row | .value
+      | "| \(if $row == 0 then .title else "" end) | `\(.backend)` | \(.theirs.iops | round) | \(.ours.iops | round) | \(.ours.ratios | spread) \(.theirs.p99 | microseconds) | \(.ours.p99 | microseconds) |"),
     ""),
 
 (select(part("native") | length > 0)

@@ -1,9 +1,11 @@
 package io.nvmeof.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.management.ThreadMXBean;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.BufferClaim;
 import io.nvmeof.reactor.BufferHolder;
+import io.nvmeof.reactor.BufferPool;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
@@ -11,10 +13,13 @@ import io.nvmeof.storage.BlockStore;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.storage.StorageRequest;
 import io.nvmeof.storage.StorageRequest.Operation;
+import io.nvmeof.storage.Storages;
 import io.nvmeof.sys.Clock;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.Memory;
+import io.nvmeof.sys.NativeException;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,15 +28,27 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** The storage engine on one reactor, in turns with {@code fio} on io_uring, on one file. Takes the file's folder. */
+/**
+ * Storage on one reactor and one file: io_uring in turns with {@code fio} on io_uring, and Linux AIO in turns with our
+ * io_uring. Takes the file's folder.
+ */
 public final class StorageBenchmark {
     private static final EventSink EVENTS = System.err::println;
     private static final long FILE_BYTES = 1L << 30;
     private static final int PAIRS = 7;
     private static final Duration RUN = Duration.ofSeconds(1);
+
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final List<Workload> WORKLOADS = List.of(
+            new Workload(Operation.READ, 4096, 1),
+            new Workload(Operation.READ, 4096, 32),
+            new Workload(Operation.WRITE, 4096, 32),
+            new Workload(Operation.READ, 128 << 10, 8),
+            new Workload(Operation.WRITE, 128 << 10, 8));
 
     private record Workload(Operation operation, int bytes, int depth) {
         String pattern() {
@@ -61,10 +78,9 @@ public final class StorageBenchmark {
         void start() {
             buffer.acquire(reactor.pool().openAccount(), new BufferHolder(), workload.bytes());
             // Not zeros, which a virtual disk may treat specially.
-            Memory.slice(buffer.address(), workload.bytes())
-                    .asByteBuffer()
-                    .asLongBuffer()
-                    .put(random.longs(workload.bytes() / 8).toArray());
+            for (int at = 0; at < workload.bytes(); at += Long.BYTES) {
+                Memory.putLong(buffer.address() + at, random.nextLong());
+            }
             endNanos = reactor.nowNanos() + RUN.toNanos();
             submit();
         }
@@ -91,62 +107,91 @@ public final class StorageBenchmark {
 
     public static void main(String[] arguments) throws Exception {
         Path file = Files.createTempFile(Path.of(arguments[0]), "storage", null).toRealPath();
-        var settings = new ReactorSettings(1, 64 << 20, ReactorSettings.DEFAULT_BUSY_POLL, List.of());
-        try (var reactors = new Reactors(settings, Clock.SYSTEM, EVENTS)) {
-            reactors.start();
-            fio(file, "--rw=write", "--bs=1m", "--end_fsync=1");
-            try (Storage storage = Storage.start(reactors, EVENTS);
-                    BlockStore store = storage.openFile(file, Storage.Access.EXCLUSIVE, 4096)) {
-                System.out.println("| Workload | fio IOPS | Our IOPS | Ratio | Range |\n|---|--:|--:|--:|--:|");
-                for (Workload workload : List.of(
-                        new Workload(Operation.READ, 4096, 1),
-                        new Workload(Operation.READ, 4096, 32),
-                        new Workload(Operation.WRITE, 4096, 32),
-                        new Workload(Operation.READ, 128 << 10, 8))) {
-                    compare(reactors.all().getFirst(), store, file, workload);
-                }
+        fio(file, "--rw=write", "--bs=1m", "--end_fsync=1");
+        try (var ring = new Engine(Storages.Engine.IO_URING, file);
+                var aio = new Engine(Storages.Engine.AIO, file)) {
+            System.out.println("| Workload | fio IOPS | io_uring IOPS | Ratio | Range |\n|---|--:|--:|--:|--:|");
+            for (Workload workload : WORKLOADS) {
+                System.out.println(compare(workload, () -> runFio(file, workload), () -> ring.run(workload)));
+            }
+            System.out.println(
+                    "\n| Workload | io_uring IOPS | AIO IOPS | Ratio | Range | Bytes a command |\n|---|--:|--:|--:|--:|--:|");
+            for (Workload workload : WORKLOADS) {
+                String row = compare(workload, () -> ring.run(workload), () -> aio.run(workload));
+                long before = THREADS.getTotalThreadAllocatedBytes();
+                double commands = aio.run(workload) * RUN.toSeconds();
+                System.out.printf(
+                        Locale.ROOT,
+                        "%s %.0f |%n",
+                        row,
+                        Math.floor((THREADS.getTotalThreadAllocatedBytes() - before) / commands));
             }
         } finally {
             Files.delete(file);
         }
     }
 
-    private static void compare(Reactor reactor, BlockStore store, Path file, Workload workload) throws Exception {
-        runOurs(reactor, store, workload);
-        runFio(file, workload);
-        double[] theirs = new double[PAIRS];
-        double[] ours = new double[PAIRS];
+    private static String compare(Workload workload, Callable<Double> first, Callable<Double> second) throws Exception {
+        first.call();
+        second.call();
+        double[] firsts = new double[PAIRS];
+        double[] seconds = new double[PAIRS];
         double[] ratios = new double[PAIRS];
         for (int pair = 0; pair < PAIRS; pair++) {
             if (pair % 2 == 0) {
-                theirs[pair] = runFio(file, workload);
-                ours[pair] = runOurs(reactor, store, workload);
+                firsts[pair] = first.call();
+                seconds[pair] = second.call();
             } else {
-                ours[pair] = runOurs(reactor, store, workload);
-                theirs[pair] = runFio(file, workload);
+                seconds[pair] = second.call();
+                firsts[pair] = first.call();
             }
-            ratios[pair] = ours[pair] / theirs[pair];
+            ratios[pair] = seconds[pair] / firsts[pair];
         }
-        Stream.of(theirs, ours, ratios).forEach(Arrays::sort);
-        System.out.printf(
+        Stream.of(firsts, seconds, ratios).forEach(Arrays::sort);
+        return String.format(
                 Locale.ROOT,
-                "| %d KiB %s, depth %d | %.0f | %.0f | **%.2f** | %.2f–%.2f |%n",
+                "| %d KiB %s, depth %d | %.0f | %.0f | **%.2f** | %.2f–%.2f |",
                 workload.bytes() >> 10,
                 workload.pattern().replace("rand", "random "),
                 workload.depth(),
-                theirs[PAIRS / 2],
-                ours[PAIRS / 2],
+                firsts[PAIRS / 2],
+                seconds[PAIRS / 2],
                 ratios[PAIRS / 2],
                 ratios[0],
                 ratios[PAIRS - 1]);
     }
 
-    private static double runOurs(Reactor reactor, BlockStore store, Workload workload) {
-        List<Worker> workers = Stream.generate(() -> new Worker(reactor, store, workload))
-                .limit(workload.depth())
-                .toList();
-        workers.forEach(worker -> reactor.execute(worker::start));
-        return workers.stream().mapToDouble(worker -> worker.done.join()).sum() / RUN.toSeconds();
+    /** A reactor with the file open on one engine. */
+    private static final class Engine implements AutoCloseable {
+        private final Reactors reactors;
+        private final Storage storage;
+        private final BlockStore store;
+
+        Engine(Storages.Engine kind, Path file) throws NativeException {
+            var settings =
+                    new ReactorSettings(1, BufferPool.AMPLE_SHARED_BYTES, ReactorSettings.DEFAULT_BUSY_POLL, List.of());
+            reactors = new Reactors(settings, Clock.SYSTEM, EVENTS);
+            reactors.start();
+            storage = Storages.start(reactors, kind, EVENTS);
+            store = storage.openFile(file, Storage.Access.SHARED, 4096);
+        }
+
+        double run(Workload workload) {
+            Reactor reactor = reactors.all().getFirst();
+            List<Worker> workers = Stream.generate(() -> new Worker(reactor, store, workload))
+                    .limit(workload.depth())
+                    .toList();
+
+            workers.forEach(worker -> reactor.execute(worker::start));
+            return workers.stream().mapToDouble(worker -> worker.done.join()).sum() / RUN.toSeconds();
+        }
+
+        @Override
+        public void close() {
+            store.close();
+            storage.close();
+            reactors.close();
+        }
     }
 
     /** With registered buffers and batches, as the reactor has them. */
