@@ -17,9 +17,12 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
         targets = {
             Changes.Change.class,
             ConfigSpec.class,
+            ConfigStore.Amendment.class,
             ConfigStore.Stored.class,
             ConnectionView.class,
+            DiskFile.Amendment.class,
             DiskFile.Stored.class,
+            KnownDisksFile.Amendment.class,
             KnownDisksFile.Stored.class,
             KeptFile.class,
             ReservationFiles.Stored.class,

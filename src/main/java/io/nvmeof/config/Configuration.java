@@ -1,6 +1,7 @@
 package io.nvmeof.config;
 
 import io.nvmeof.config.spec.ConfigSpec;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -18,16 +19,16 @@ import org.jspecify.annotations.Nullable;
 public record Configuration(
         SortedMap<String, ListenerConfig> listeners,
         SortedMap<String, ReferralConfig> referrals,
-        SortedMap<String, SubsystemConfig> subsystems,
+        Subsystems subsystems,
         List<Memo> memos) {
 
     public static final Configuration EMPTY =
-            new Configuration(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), List.of());
+            new Configuration(new TreeMap<>(), new TreeMap<>(), Subsystems.NONE, List.of());
 
     public Configuration {
         listeners = Collections.unmodifiableSortedMap(new TreeMap<>(listeners));
         referrals = Collections.unmodifiableSortedMap(new TreeMap<>(referrals));
-        subsystems = Collections.unmodifiableSortedMap(new TreeMap<>(subsystems));
+
         memos = List.copyOf(memos);
     }
 
@@ -66,10 +67,10 @@ public record Configuration(
         replacements.forEach((key, namespace) -> touched.computeIfAbsent(
                         key.nqn(), nqn -> new TreeMap<>(subsystem(nqn).namespaces()))
                 .put(key.nsid(), namespace));
-        SortedMap<String, SubsystemConfig> result = new TreeMap<>(subsystems);
-        touched.forEach((nqn, namespaces) -> result.put(
-                nqn, subsystem(nqn).withMembers(namespaces, subsystem(nqn).hosts())));
-        return new Configuration(listeners, referrals, result, memos);
+        List<SubsystemConfig> changed = new ArrayList<>();
+        touched.forEach((nqn, namespaces) -> changed.add(
+                subsystem(nqn).withMembers(namespaces, subsystem(nqn).hosts())));
+        return new Configuration(listeners, referrals, subsystems.changed(List.of(), changed), memos);
     }
 
     /** Names no listener that was deleted, so that a new target takes it. */

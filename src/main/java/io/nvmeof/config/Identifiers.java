@@ -5,11 +5,11 @@ import static io.nvmeof.config.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nvmeof.config.spec.NamespaceSpec;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The names by which hosts know a namespace, in lower-case hexadecimal. All zeros means that it has no such name. */
@@ -41,9 +41,23 @@ public record Identifiers(String uuid, String nguid, String eui64) {
 
     /** Those that are not all zeros. No two kinds have the same form. */
     public List<String> present() {
-        return Stream.of(uuid, nguid, eui64)
-                .filter(name -> !name.equals(NO_UUID) && !name.equals(NO_NGUID) && !name.equals(NO_EUI64))
-                .toList();
+        List<String> names = new ArrayList<>(3);
+        if (!uuid.equals(NO_UUID)) {
+            names.add(uuid);
+        }
+        if (!nguid.equals(NO_NGUID)) {
+            names.add(nguid);
+        }
+        if (!eui64.equals(NO_EUI64)) {
+            names.add(eui64);
+        }
+        return List.copyOf(names);
+    }
+
+    /** What hosts tell a disk by: each of its identifiers, or its place if it has none. Never empty. */
+    public List<String> namesAt(NamespaceKey key) {
+        List<String> names = present();
+        return names.isEmpty() ? List.of(standIn(key)) : names;
     }
 
     /** A short name for a namespace that has no identifier. */

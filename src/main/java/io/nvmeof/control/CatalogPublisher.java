@@ -11,12 +11,13 @@ import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.core.namespace.Namespace;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
@@ -25,10 +26,9 @@ final class CatalogPublisher {
     private final Target target;
     private final Exports exports;
 
-    /** By subsystem. Controllers see by the instance that their namespaces have not changed. */
-    private final Map<String, Namespaces> members = new HashMap<>();
+    /** Those of {@link #published}, with no host locked out. */
+    private final NavigableMap<String, Subsystem> served = new TreeMap<>();
 
-    private IdentityHashMap<SubsystemConfig, Subsystem> served = new IdentityHashMap<>();
     private Map<String, SortedSet<Integer>> scopes = Map.of();
 
     /** The hosts that are kept out although the configuration lists them, by the change that is waiting to remove them. */
@@ -49,6 +49,12 @@ final class CatalogPublisher {
 
     /** Every namespace must have its export by now. */
     synchronized Publication publish(Configuration config) {
+        published.subsystems().notIn(config.subsystems()).keySet().stream()
+                .filter(nqn -> !config.subsystems().containsKey(nqn))
+                .forEach(served::remove);
+        config.subsystems()
+                .notIn(published.subsystems())
+                .forEach((nqn, subsystem) -> served.put(nqn, toSubsystem(subsystem)));
         published = config;
         // After a lockout, the writes to wait for are those that it forbade.
         return new Publication(apply(), lockouts.isEmpty() ? target.lastRevocation() : target.allRevocations());
@@ -83,24 +89,18 @@ final class CatalogPublisher {
         Map<String, List<String>> lockedOut = lockedOut().stream()
                 .collect(Collectors.groupingBy(
                         ObjectKey::subsystem, Collectors.mapping(ObjectKey::name, Collectors.toList())));
-        IdentityHashMap<SubsystemConfig, Subsystem> next =
-                new IdentityHashMap<>(config.subsystems().size());
-        List<Subsystem> subsystems = new ArrayList<>();
-        for (SubsystemConfig subsystem : config.subsystems().values()) {
-            Subsystem whole = served.computeIfAbsent(subsystem, this::toSubsystem);
-            List<String> hosts = lockedOut.get(subsystem.nqn());
-            next.put(subsystem, whole);
-            // Where any host may connect, an entry only asks for a key.
-            subsystems.add(
-                    hosts == null || subsystem.allowAnyHost()
-                            ? whole
-                            : TargetObjects.subsystem(subsystem.withoutHosts(hosts), whole.namespaces()));
-        }
-        served = next;
-        members.keySet().retainAll(config.subsystems().keySet());
+        NavigableMap<String, Subsystem> subsystems = lockedOut.isEmpty() ? served : new TreeMap<>(served);
+        lockedOut.forEach((nqn, hosts) -> subsystems.computeIfPresent(
+                nqn,
+                (_, whole) ->
+                        // Where any host may connect, an entry only asks for a key.
+                        whole.allowAnyHost()
+                                ? whole
+                                : TargetObjects.subsystem(
+                                        config.subsystem(nqn).withoutHosts(hosts), whole.namespaces())));
         scopes = TargetObjects.scopes(config);
         return target.apply(
-                subsystems,
+                subsystems.values(),
                 config.listeners().values().stream()
                         .map(listener -> TargetObjects.portal(listener, scopes))
                         .toList(),
@@ -117,9 +117,11 @@ final class CatalogPublisher {
                 now.add(TargetObjects.member(enabled, namespace));
             }
         });
-        Namespaces kept = members.merge(
-                config.nqn(), new Namespaces(now), (old, fresh) -> old.hasSameMembersAs(fresh) ? old : fresh);
-        return TargetObjects.subsystem(config, requireNonNull(kept));
+        Namespaces fresh = new Namespaces(now);
+        Subsystem old = served.get(config.nqn());
+        // Controllers see by the instance that their namespaces have not changed.
+        return TargetObjects.subsystem(
+                config, old != null && old.namespaces().hasSameMembersAs(fresh) ? old.namespaces() : fresh);
     }
 
     /** The interface of a link-local listener may come late, or return with another index. */

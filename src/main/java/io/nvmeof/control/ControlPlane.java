@@ -17,7 +17,6 @@ import io.nvmeof.core.Target;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Workers;
 import io.nvmeof.transport.WantedListener;
-import io.nvmeof.volume.BackendLimits;
 import io.nvmeof.volume.ChangeOption;
 import io.nvmeof.volume.Claims;
 import io.nvmeof.volume.DiskWork;

@@ -70,8 +70,12 @@ final class KnownDiskRecords {
     private synchronized void save() throws IOException {
         if (unsaved.getAndSet(false)) {
             try {
-                KnownDisks.Snapshot snapshot = disks.snapshot();
-                file.save(snapshot.ids(), snapshot.hosts());
+                KnownDisks.Snapshot news = disks.takeNews().orElse(null);
+                // After a failure the file takes no amendment, so the news that it lost are in the snapshot.
+                if (news == null || !file.amend(news.ids(), news.hosts())) {
+                    KnownDisks.Snapshot snapshot = disks.snapshot();
+                    file.save(snapshot.ids(), snapshot.hosts());
+                }
             } catch (IOException | RuntimeException e) {
                 unsaved.set(true);
                 throw e;

@@ -110,7 +110,7 @@ public final class Handover implements AutoCloseable {
             volume.openKey().ifPresent(name -> closings.merge(name, closed, CompletableFuture::allOf));
             await.accept(key, closed);
             if (config.namespace(key) == null) {
-                volumes.byKey.remove(key);
+                volumes.index.remove(key);
             }
         });
         Set<NamespaceKey> replaced = new HashSet<>(leaving.keySet());

@@ -177,12 +177,14 @@ public final class Provisioning {
                 backend.storageNames().forEach(name -> refuseSharing(disk, users.computeIfAbsent(name, _ -> disk)));
             }
         }
-        for (Volume volume : users.isEmpty() ? List.<Volume>of() : volumes.all()) {
-            Disk other = volume.disk();
-            if (other.enabled() && !leaving.containsKey(other.key())) {
-                volume.storageNames().forEach(name -> refuseSharing(users.getOrDefault(name, other), other));
+        users.forEach((name, disk) -> {
+            for (Volume volume : volumes.index.named(name)) {
+                Disk other = volume.disk();
+                if (other.enabled() && !leaving.containsKey(other.key())) {
+                    refuseSharing(disk, other);
+                }
             }
-        }
+        });
     }
 
     private static void refuseSharing(Disk disk, Disk other) {

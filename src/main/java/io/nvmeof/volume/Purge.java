@@ -73,10 +73,11 @@ final class Purge {
             return;
         }
         claim.take(doomed.keySet());
-        Set<Volume> neighbours = new HashSet<>(volumes.all());
+        Set<Volume> neighbours = volumes.all().stream()
+                .filter(volume -> isFile(volume)
+                        && volume.openKey().map(doomed::containsKey).orElse(true))
+                .collect(Collectors.toCollection(HashSet::new));
         files.forEach(neighbours::remove);
-        neighbours.removeIf(volume ->
-                !isFile(volume) || !volume.openKey().map(doomed::containsKey).orElse(true));
         volumes.work.forEach(neighbours, Purge::pathOf, volume -> {
             Disk disk = volume.disk();
             if (volume.openKey().isPresent()

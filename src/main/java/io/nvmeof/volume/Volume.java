@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,7 @@ public final class Volume {
     private final Identities identities;
     private final Executor workers;
     private final EventSink events;
+    private final Consumer<Volume> renamed;
 
     /** Held, perhaps for as long as a disk hangs, while the store's size is read or its file is cut. */
     private final Object sizeLock = new Object();
@@ -75,9 +77,17 @@ public final class Volume {
     private @Nullable User user;
     private CompletableFuture<Void> diskCall = CompletableFuture.completedFuture(null);
     private long retryNanos = FIRST_RETRY.toNanos();
-    private long nextTryNanos = System.nanoTime();
+    private volatile long nextTryNanos = System.nanoTime();
 
-    Volume(Disk disk, Driver driver, Identities identities, Executor workers, EventSink events) {
+    /** @param renamed is told when the {@link #storageNames} may have changed */
+    Volume(
+            Disk disk,
+            Driver driver,
+            Identities identities,
+            Executor workers,
+            EventSink events,
+            Consumer<Volume> renamed) {
+        this.renamed = renamed;
         this.disk = disk;
         this.driver = driver;
         this.identities = identities;
@@ -169,6 +179,7 @@ public final class Volume {
 
     void update(Disk changed) {
         disk = changed;
+        renamed.accept(this);
     }
 
     void yieldTo(@Nullable ChangeOption asked) {
@@ -184,6 +195,7 @@ public final class Volume {
             opened.store().onFault(new FaultRecorder());
         }
         lease = opened;
+        renamed.accept(this);
         nextTryNanos = System.nanoTime() + LAST_RETRY.toNanos();
         become(State.OPEN, null);
     }
@@ -238,6 +250,11 @@ public final class Volume {
         nextTryNanos = System.nanoTime() + retryNanos;
         retryNanos = Math.min(2 * retryNanos, LAST_RETRY.toNanos());
         become(state, why);
+    }
+
+    /** Whether {@link #tend} may have something to do. */
+    boolean isDueAt(long nanos) {
+        return nanos >= nextTryNanos && (lease == null || keepsData());
     }
 
     /** Tries again to open the backend, or looks whether it has grown, gone or been replaced, if that is due. */

@@ -21,12 +21,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The volume of every configured namespace. */
@@ -40,7 +38,7 @@ public final class Volumes {
     final StorageRoots roots;
     final DiskWork work;
     final Identities identities;
-    final Map<NamespaceKey, Volume> byKey = new ConcurrentHashMap<>();
+    final VolumeIndex index = new VolumeIndex();
     private final EventSink events;
     private final Claims claims = new Claims();
     private final Driver files;
@@ -65,17 +63,18 @@ public final class Volumes {
     }
 
     Volume add(Disk disk) {
-        Volume volume = new Volume(disk, driverOf(disk), identities, work.workersFor(disk.path()), events);
-        byKey.put(disk.key(), volume);
+        Volume volume =
+                new Volume(disk, driverOf(disk), identities, work.workersFor(disk.path()), events, index::follow);
+        index.add(volume);
         return volume;
     }
 
     Collection<Volume> all() {
-        return byKey.values();
+        return index.all();
     }
 
     public @Nullable Volume get(NamespaceKey key) {
-        return byKey.get(key);
+        return index.get(key);
     }
 
     public Claims claims() {
@@ -127,34 +126,45 @@ public final class Volumes {
         work.forEach(List.of(root), Function.identity(), identities.mounts()::adopt);
     }
 
-    private Stream<Volume> unclaimed() {
-        return all().stream().filter(volume -> !claims.isTaken(volume.disk().key()));
+    private boolean isClaimed(Volume volume) {
+        return claims.isTaken(volume.disk().key());
     }
 
     /** Starts whatever retries and checks are due, and waits for none. */
     public void tend() {
         StorageRoots.View view = roots.view();
-        unclaimed().forEach(volume -> volume.tend(view));
+        long now = System.nanoTime();
+        for (Volume volume : all()) {
+            if (volume.isDueAt(now) && !isClaimed(volume)) {
+                volume.tend(view);
+            }
+        }
     }
 
     /** The disks of which something should be stored that has been learned since: a size, a WWID, or who made a file. */
     public List<Disk> news() {
-        return unclaimed()
-                .filter(Volume::keepsData)
-                .flatMap(volume -> newsOf(volume.disk(), volume.store()))
-                .toList();
+        List<Disk> news = new ArrayList<>();
+        for (Volume volume : all()) {
+            // The claim is asked for only where there may be news, and what is read after that counts.
+            if (volume.keepsData() && newsOf(volume).isPresent() && !isClaimed(volume)) {
+                newsOf(volume).ifPresent(news::add);
+            }
+        }
+        return news;
     }
 
-    private Stream<Disk> newsOf(Disk disk, @Nullable BlockStore store) {
+    private Optional<Disk> newsOf(Volume volume) {
+        Disk disk = volume.disk();
+        BlockStore store = volume.store();
         BackendConfig.Seen seen = disk.backend().seen();
         if (store != null
                 && (store.sizeBytes() > disk.backend().knownBytes()
                         || (seen.diskId() == null && store.traits().identity().isPresent()))) {
-            return Stream.of(disk.asOpened(store.traits(), store.sizeBytes()));
+            return Optional.of(disk.asOpened(store.traits(), store.sizeBytes()));
         }
         boolean disowned = seen.created()
                 && identities.evidenceOf(disk).filter(Evidence::made).isEmpty();
-        return disowned ? Stream.of(disk.with(disk.backend().withCreated(false))) : Stream.empty();
+        return disowned ? Optional.of(disk.with(disk.backend().withCreated(false))) : Optional.empty();
     }
 
     /** One of the {@link #news} is stored. */

@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -145,6 +146,35 @@ final class DurabilityIT {
                 .doesNotContain("\tat ");
         assertThat(store).hasContent(damaged);
         assertThat(tokenFile).hasContent(token);
+    }
+
+    @Test
+    void aKillLosesNoNamespaceThatWasAddedToALargeConfiguration() {
+        Crowd crowd = new Crowd(service.start(), "file", 200);
+        crowd.apply();
+        Map<String, String> acknowledged = new ConcurrentHashMap<>();
+        Api api = service.api();
+        CompletableFuture<Void> changes = CompletableFuture.runAsync(() -> {
+            for (int nsid = 100; ; nsid++) {
+                String path = "/subsystems/" + Crowd.nqn(nsid % crowd.subsystems()) + "/namespaces/" + nsid;
+                var backend = new Backend(
+                        "file", service.volumes().resolve("added-" + nsid).toString(), "64KiB");
+                acknowledged.put(
+                        path,
+                        api.put(path, Map.of("backend", backend)).path("uuid").asText());
+            }
+        });
+        Wait.until("changes are flowing", () -> acknowledged.size() > 25 || changes.isDone());
+        service.kill();
+        assertThatThrownBy(changes::join).hasCauseInstanceOf(UncheckedIOException.class);
+
+        service.start();
+        assertThat(acknowledged).hasSizeGreaterThan(25).allSatisfy((path, uuid) -> {
+            JsonNode namespace = service.api().get(path);
+            assertThat(namespace.path("uuid").asText()).isEqualTo(uuid);
+            assertThat(namespace.at("/status/state").asText()).isEqualTo("available");
+            assertThat(namespace.at("/status/created").asBoolean()).isTrue();
+        });
     }
 
     @Test

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -124,6 +125,20 @@ class KnownDiskRecordsTest {
             Files.delete(obstacle);
             life.records.saveOrRefuse();
             assertThat(file.load().orElseThrow().ids()).isNotEmpty();
+        }
+    }
+
+    @Test
+    void aLargeFileIsAmendedWithWhatHostsLearn() throws IOException {
+        file.save(LongStream.range(1L << 60, (1L << 60) + 4000).boxed().toList(), List.of());
+        try (var life = new Life(1)) {
+            life.records.saveOrRefuse();
+            assertThat(life.readAs(Rig.HOST)).isZero();
+        }
+        assertThat(file.path()).content().contains("\n{\"ids\":[],\"hosts\":[");
+        try (var life = new Life(2)) {
+            assertThat(life.readAs(Rig.HOST)).isEqualTo(Status.INVALID_NAMESPACE);
+            assertThat(life.readAs(STRANGER)).isZero();
         }
     }
 

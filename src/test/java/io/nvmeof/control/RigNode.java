@@ -19,7 +19,6 @@ import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.storage.Storages;
 import io.nvmeof.sys.Descriptors;
-import io.nvmeof.volume.BackendLimits;
 import io.nvmeof.volume.ChangeOption;
 import io.nvmeof.volume.VolumeControls;
 import io.nvmeof.volume.Volumes;

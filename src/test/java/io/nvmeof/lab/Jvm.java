@@ -10,7 +10,9 @@ public enum Jvm {
     /** For tests: an emulated processor makes every cycle of start-up and of compiling dear. */
     QUICK_START("-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions"
             + " -XX:-BytecodeVerificationRemote -XX:ArchiveRelocationMode=0"),
-    /** For benchmarks: no option at all, as a user runs it. */
+    /** For benchmarks: the launcher's options. */
+    LAUNCHER("@src/main/dist/conf/jvm.options"),
+    /** No option at all. */
     DEFAULTS("");
 
     private final String options;

@@ -16,7 +16,7 @@ class VolumeTest {
         var identifiers = new Identifiers(Identifiers.NO_UUID, Identifiers.NO_NGUID, Identifiers.NO_EUI64);
         var backend = new BackendConfig.Null(512L);
         var disk = new Disk(new NamespaceKey("disks", 1), identifiers, backend, 512, true, true, false, false);
-        var volume = new Volume(disk, VolatileDriver.NULL, null, Runnable::run, _ -> {});
+        var volume = new Volume(disk, VolatileDriver.NULL, null, Runnable::run, _ -> {}, _ -> {});
         var lease = new Lease(Storage.openNull(backend.size()), null);
         volume.attach(lease);
         assertThat(volume.afterDiskCall(() -> {

@@ -65,9 +65,9 @@ public final class Changes {
 
     public static List<NamespaceChange> ofNamespaces(Configuration before, Configuration after) {
         List<NamespaceChange> changes = new ArrayList<>();
-        compare(
-                before.subsystems(),
-                after.subsystems(),
+        compareSubsystems(
+                before,
+                after,
                 (nqn, old, next) -> compare(
                         namespaces(old),
                         namespaces(next),
@@ -80,7 +80,7 @@ public final class Changes {
         compare(before.listeners(), after.listeners(), describe(changes, "listener", null));
         compare(before.referrals(), after.referrals(), describe(changes, "referral", null));
         Visitor<String, SubsystemConfig> ownFields = describe(changes, "subsystem", null);
-        compare(before.subsystems(), after.subsystems(), (nqn, old, next) -> {
+        compareSubsystems(before, after, (nqn, old, next) -> {
             ownFields.differs(nqn, old, next);
             compare(namespaces(old), namespaces(next), describe(changes, "namespace", nqn));
             compare(hosts(old), hosts(next), describe(changes, "host", nqn));
@@ -126,6 +126,14 @@ public final class Changes {
                 : Documents.tree(object.ownSpec());
         tree.forEachEntry(fields::put);
         return fields;
+    }
+
+    private static void compareSubsystems(
+            Configuration before, Configuration after, Visitor<String, SubsystemConfig> visitor) {
+        compare(
+                before.subsystems().notIn(after.subsystems()),
+                after.subsystems().notIn(before.subsystems()),
+                visitor);
     }
 
     private static <K, V> void compare(Map<K, V> before, Map<K, V> after, Visitor<K, V> visitor) {

@@ -2,6 +2,7 @@ package io.nvmeof.config.edit;
 
 import static io.nvmeof.config.ConfigException.conflict;
 import static io.nvmeof.config.ConfigException.quote;
+import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
@@ -11,7 +12,9 @@ import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.SubsystemConfig;
-import java.util.HashMap;
+import io.nvmeof.config.Totals;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,14 +26,18 @@ final class ConfigRules {
     private ConfigRules() {}
 
     static void check(Configuration before, Configuration after) {
+        Collection<SubsystemConfig> changed =
+                after.subsystems().notIn(before.subsystems()).values();
+        changed.forEach(subsystem ->
+                checkCount(subsystem.hosts().size(), Limits.HOSTS_PER_SUBSYSTEM, "hosts in one subsystem"));
         checkCounts(after);
         if (!before.listeners().equals(after.listeners())) {
             checkPortsDiffer(List.copyOf(after.listeners().values()));
         }
-        for (SubsystemConfig subsystem : after.subsystems().values()) {
+        for (SubsystemConfig subsystem : changed) {
             checkListenersExist(before.subsystems().get(subsystem.nqn()), subsystem, after);
         }
-        Map<String, NamespaceKey> claimed = new HashMap<>();
+        Map<String, NamespaceKey> claimed = new LinkedHashMap<>();
         for (Changes.NamespaceChange change : Changes.ofNamespaces(before, after)) {
             NamespaceConfig old = change.before();
             NamespaceConfig next = change.after();
@@ -41,36 +48,24 @@ final class ConfigRules {
                 next.identifiers().present().forEach(name -> claimed.put(name, change.key()));
             }
         }
-        if (!claimed.isEmpty()) {
-            after.forEachNamespace((key, namespace) -> {
-                checkUnclaimed(key, "uuid", namespace.identifiers().uuid(), claimed);
-                checkUnclaimed(key, "nguid", namespace.identifiers().nguid(), claimed);
-                checkUnclaimed(key, "eui64", namespace.identifiers().eui64(), claimed);
-            });
+        for (String name : claimed.keySet()) {
+            for (NamespaceKey key : after.subsystems().holdersOf(name)) {
+                Identifiers held = requireNonNull(after.namespace(key)).identifiers();
+                checkUnclaimed(key, "uuid", held.uuid(), claimed);
+                checkUnclaimed(key, "nguid", held.nguid(), claimed);
+                checkUnclaimed(key, "eui64", held.eui64(), claimed);
+            }
         }
     }
 
     private static void checkCounts(Configuration config) {
-        int namespaces = 0;
-        int namespaceHosts = 0;
-        int hosts = 0;
-
-        for (SubsystemConfig subsystem : config.subsystems().values()) {
-            namespaces += subsystem.namespaces().size();
-            hosts += subsystem.hosts().size();
-            for (NamespaceConfig namespace : subsystem.namespaces().values()) {
-                namespaceHosts +=
-                        namespace.hosts() == null ? 0 : namespace.hosts().size();
-            }
-
-            checkCount(subsystem.hosts().size(), Limits.HOSTS_PER_SUBSYSTEM, "hosts in one subsystem");
-        }
+        Totals totals = config.subsystems().totals();
         checkCount(config.listeners().size(), Limits.LISTENERS, "listeners");
         checkCount(config.referrals().size(), Limits.REFERRALS, "referrals");
         checkCount(config.subsystems().size(), Limits.SUBSYSTEMS, "subsystems");
-        checkCount(namespaces, Limits.NAMESPACES, "namespaces");
-        checkCount(hosts, Limits.HOSTS, "hosts in all subsystems together");
-        checkCount(namespaceHosts, Limits.NAMESPACE_HOSTS, "hosts on all namespaces' lists together");
+        checkCount(totals.namespaces(), Limits.NAMESPACES, "namespaces");
+        checkCount(totals.hosts(), Limits.HOSTS, "hosts in all subsystems together");
+        checkCount(totals.namespaceHosts(), Limits.NAMESPACE_HOSTS, "hosts on all namespaces' lists together");
     }
 
     private static void checkCount(int count, int limit, String what) {

@@ -18,6 +18,7 @@ import io.nvmeof.config.PortIds;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.Secrets;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.Subsystems;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
@@ -49,7 +50,7 @@ public final class Draft {
     final Instant now;
     final SortedMap<String, ListenerConfig> listeners;
     final SortedMap<String, ReferralConfig> referrals;
-    final SortedMap<String, SubsystemConfig> subsystems;
+    Subsystems subsystems;
     final Memos memos;
     private final Mentions mentions = new Mentions();
     private final List<String> warnings = new ArrayList<>();
@@ -59,7 +60,7 @@ public final class Draft {
         this.now = now;
         referrals = new TreeMap<>(before.referrals());
         listeners = new TreeMap<>(before.listeners());
-        subsystems = new TreeMap<>(before.subsystems());
+        subsystems = before.subsystems();
         memos = new Memos(before);
     }
 
@@ -75,8 +76,8 @@ public final class Draft {
         return Collections.unmodifiableSortedMap(referrals);
     }
 
-    public SortedMap<String, SubsystemConfig> subsystems() {
-        return Collections.unmodifiableSortedMap(subsystems);
+    public Subsystems subsystems() {
+        return subsystems;
     }
 
     public Mentions mentions() {
@@ -89,8 +90,6 @@ public final class Draft {
 
     /** Checks the rules that span objects. */
     public Proposal finish() {
-        subsystems.replaceAll(
-                (nqn, subsystem) -> subsystem.equals(before.subsystems().get(nqn)) ? before.subsystem(nqn) : subsystem);
         PortIds.assign(before.listeners(), listeners);
         Configuration after = new Configuration(listeners, referrals, subsystems, before.memos());
         ConfigRules.check(before, after);
@@ -157,7 +156,7 @@ public final class Draft {
         if (old == null) {
             Nqns.checkNew("nqn", nqn);
         }
-        put(subsystems, nqn, SubsystemConfig.from(nqn, spec, old, file), key);
+        keep(admitted(subsystems.get(nqn), SubsystemConfig.from(nqn, spec, old, file), key));
     }
 
     /** Puts the namespaces and hosts that {@code spec} lists. With {@code exclusive}, a list removes those not on it. */
@@ -187,7 +186,8 @@ public final class Draft {
 
     private void deleteSubsystem(ObjectKey key) {
         String nqn = key.subsystem();
-        SubsystemConfig old = subsystems.remove(nqn);
+        SubsystemConfig old = subsystems.get(nqn);
+        subsystems = subsystems.without(nqn);
         mentions.allOf(nqn);
         refuseIfOwned(key, old);
         if (old != null) {
@@ -276,10 +276,10 @@ public final class Draft {
                 removeApiMembers(nqn, true, true);
                 SubsystemConfig rest = requireNonNull(subsystems.get(nqn));
                 if (rest.file() == null && rest.hasMembers()) {
-                    subsystems.put(nqn, rest.orphaned());
+                    keep(rest.orphaned());
                     warn(ObjectKey.ofSubsystem(nqn) + " stays, open to listed hosts only, because a file adds to it");
-                } else {
-                    removeUnlessOwned(subsystems, nqn, ObjectKey.ofSubsystem(nqn));
+                } else if (mayRemove(rest, ObjectKey.ofSubsystem(nqn))) {
+                    subsystems = subsystems.without(nqn);
                 }
             }
         }
@@ -301,12 +301,22 @@ public final class Draft {
     }
 
     private <T extends Owned<T>> void removeUnlessOwned(Map<String, T> objects, String name, ObjectKey key) {
-        String file = requireNonNull(objects.get(name)).file();
-        if (file == null) {
+        if (mayRemove(requireNonNull(objects.get(name)), key)) {
             objects.remove(name);
-        } else {
-            warn(key + " stays, because the file " + file + " defines it");
         }
+    }
+
+    private boolean mayRemove(Owned<?> object, ObjectKey key) {
+        if (object.file() != null) {
+            warn(key + " stays, because the file " + object.file() + " defines it");
+        }
+        return object.file() == null;
+    }
+
+    /** One that ends up as it was stays the same instance, which spares every later comparison. */
+    void keep(SubsystemConfig subsystem) {
+        SubsystemConfig old = before.subsystems().get(subsystem.nqn());
+        subsystems = subsystems.with(old != null && old.equals(subsystem) ? old : subsystem);
     }
 
     void editMembers(String nqn, BiConsumer<Map<Integer, NamespaceConfig>, Map<String, HostConfig>> edit) {
@@ -317,12 +327,13 @@ public final class Draft {
     }
 
     private void editAnyMembers(String nqn, BiConsumer<Map<Integer, NamespaceConfig>, Map<String, HostConfig>> edit) {
-        subsystems.computeIfPresent(nqn, (_, subsystem) -> {
+        SubsystemConfig subsystem = subsystems.get(nqn);
+        if (subsystem != null) {
             SortedMap<Integer, NamespaceConfig> namespaces = new TreeMap<>(subsystem.namespaces());
             SortedMap<String, HostConfig> hosts = new TreeMap<>(subsystem.hosts());
             edit.accept(namespaces, hosts);
-            return subsystem.withMembers(namespaces, hosts);
-        });
+            keep(subsystem.withMembers(namespaces, hosts));
+        }
     }
 
     /** Runs {@code action} on each entry of a list in a document, and returns their keys, which must differ. */
@@ -349,14 +360,19 @@ public final class Draft {
         return objects.keySet().stream().filter(key -> !listed.contains(key)).toList();
     }
 
-    /** A file takes an object over from the API. The API may repeat what a file says, but not change it. */
     private static <K, T extends Owned<T>> void put(Map<K, T> objects, K name, T object, ObjectKey key) {
-        T old = objects.get(name);
+        objects.put(name, admitted(objects.get(name), object, key));
+    }
+
+    /** A file takes an object over from the API. The API may repeat what a file says, but not change it. */
+    private static <T extends Owned<T>> T admitted(@Nullable T old, T object, ObjectKey key) {
         if (old == null || old.file() == null || object.file() != null) {
-            objects.put(name, object);
-        } else if (!old.equals(object.withFile(old.file()))) {
+            return object;
+        }
+        if (!old.equals(object.withFile(old.file()))) {
             refuseIfOwned(key, old);
         }
+        return old;
     }
 
     private static void refuseIfOwned(ObjectKey key, @Nullable Owned<?> object) {

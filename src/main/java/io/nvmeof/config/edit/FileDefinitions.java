@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 
@@ -106,7 +107,8 @@ public final class FileDefinitions {
                 removeDropped(ownHosts, hostNqn -> ObjectKey.ofHost(nqn, hostNqn));
             });
         }
-        draft.subsystems.replaceAll((nqn, subsystem) -> {
+        Map<String, SubsystemConfig> staying = new TreeMap<>(draft.subsystems);
+        staying.replaceAll((nqn, subsystem) -> {
             ObjectKey key = ObjectKey.ofSubsystem(nqn);
             if (definedIn.containsKey(key)
                     || subsystem.file() == null
@@ -118,7 +120,12 @@ public final class FileDefinitions {
                     + ", but stays, open to listed hosts only, because the API added namespaces or hosts to it");
             return subsystem.orphaned();
         });
-        removeDropped(draft.subsystems, ObjectKey::ofSubsystem);
+        removeDropped(staying, ObjectKey::ofSubsystem);
+        List<String> gone = draft.subsystems.keySet().stream()
+                .filter(nqn -> !staying.containsKey(nqn))
+                .toList();
+        draft.subsystems = draft.subsystems.changed(gone, List.of());
+        staying.values().forEach(draft::keep);
         releasedFiles.forEach(
                 file -> draft.warn(file + " is no longer listed; what it defined stays, and now belongs to the API"));
     }

@@ -63,9 +63,9 @@ final class Memos {
 
     /** The memos that go with {@code after}; the same list as before if none has changed. */
     List<Memo> finish(Configuration after) {
-        before.subsystems().forEach((nqn, old) -> {
+        before.subsystems().notIn(after.subsystems()).forEach((nqn, old) -> {
             SubsystemConfig next = after.subsystems().get(nqn);
-            if (!old.equals(next) && !deleted.contains(ObjectKey.ofSubsystem(nqn))) {
+            if (!deleted.contains(ObjectKey.ofSubsystem(nqn))) {
                 rememberDropped(old, next);
             }
         });

@@ -12,9 +12,9 @@ public record Proposal(Configuration before, Configuration after, Mentions menti
     /** The hosts that lose their way into a subsystem, because they leave its list. */
     public Set<ObjectKey> revokedHosts() {
         Set<ObjectKey> revoked = new HashSet<>();
-        before.subsystems().forEach((nqn, old) -> {
+        before.subsystems().notIn(after.subsystems()).forEach((nqn, old) -> {
             SubsystemConfig next = after.subsystems().get(nqn);
-            if (next == null || (!next.allowAnyHost() && !next.equals(old))) {
+            if (next == null || !next.allowAnyHost()) {
                 old.hosts().keySet().stream()
                         .filter(host -> after.host(nqn, host) == null)
                         .forEach(host -> revoked.add(ObjectKey.ofHost(nqn, host)));

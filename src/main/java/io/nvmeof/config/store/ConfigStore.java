@@ -1,15 +1,19 @@
 package io.nvmeof.config.store;
 
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.Memo;
 import io.nvmeof.config.PortIds;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.Subsystems;
 import io.nvmeof.config.format.Documents;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -17,7 +21,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the configuration, keys included, in one {@link SealedJson} file. One thread at a time may use it. */
+/** Keeps the configuration, keys included, in one {@link JournaledFile}. One thread at a time may use it. */
 public final class ConfigStore {
     private static final int VERSION = 2;
 
@@ -30,27 +34,38 @@ public final class ConfigStore {
             @Nullable List<Memo> memos,
             String crc32c) {}
 
-    private final StateFolder folder;
+    /** A change of subsystems alone. */
+    public record Amendment(List<String> removed, List<SubsystemConfig> subsystems) {}
+
+    private final JournaledFile<Stored, Amendment> file;
+
+    /** What the file is known to hold. */
+    private @Nullable Configuration saved;
 
     /** The JSON of each large part as last saved, so that a small change to a large configuration encodes little. */
     private IdentityHashMap<Object, byte[]> encoded = new IdentityHashMap<>();
 
     public ConfigStore(StateFolder folder) {
-        this.folder = folder;
+        file = new JournaledFile<>(folder, StateFolder.CONFIG, VERSION, Stored.class, Amendment.class);
     }
 
     /** Returns the stored configuration, or nothing if none was ever saved. Refuses one that is damaged or newer. */
     public Optional<Configuration> load() {
         String remedy = "restore it from a backup, or move it away to start empty";
-        return SealedJson.read(folder.file(StateFolder.CONFIG), VERSION, Stored.class, remedy)
-                .map(ConfigStore::configurationOf);
+        return file.read(remedy).map(ConfigStore::configurationOf);
     }
 
-    private static Configuration configurationOf(Stored stored) {
+    private static Configuration configurationOf(Amended<Stored, Amendment> content) {
+        Stored stored = content.document();
+        Map<String, SubsystemConfig> subsystems = index(stored.subsystems(), SubsystemConfig::nqn);
+        for (Amendment amendment : content.amendments()) {
+            amendment.removed().forEach(subsystems::remove);
+            subsystems.putAll(index(amendment.subsystems(), SubsystemConfig::nqn));
+        }
         Configuration config = new Configuration(
                 index(stored.listeners(), ListenerConfig::name),
                 index(stored.referrals(), ReferralConfig::name),
-                index(stored.subsystems(), SubsystemConfig::nqn),
+                Subsystems.NONE.changed(List.of(), subsystems.values()),
                 Objects.requireNonNullElse(stored.memos(), List.of()));
         return stored.version() == 1 ? PortIds.ofVersion1(config) : config;
     }
@@ -63,6 +78,36 @@ public final class ConfigStore {
 
     /** Returns once {@code config} is durable. After a failure the file may hold either configuration. */
     public void save(Configuration config) throws IOException {
+        Configuration before = saved;
+        saved = null;
+        if (before == null || !amend(before, config)) {
+            replace(config);
+        }
+        saved = config;
+    }
+
+    private boolean amend(Configuration before, Configuration after) throws IOException {
+        Map<String, SubsystemConfig> old = before.subsystems().notIn(after.subsystems());
+        Map<String, SubsystemConfig> next = after.subsystems().notIn(before.subsystems());
+        List<String> removed =
+                old.keySet().stream().filter(nqn -> !next.containsKey(nqn)).toList();
+        return before.listeners().equals(after.listeners())
+                && before.referrals().equals(after.referrals())
+                && before.memos().equals(after.memos())
+                && old.values().stream().allMatch(subsystem -> keepsItsKeys(subsystem, after))
+                && file.amend(new Amendment(removed, List.copyOf(next.values())));
+    }
+
+    /** An amendment would leave a key that has gone in the file, and so in its backups. */
+    private static boolean keepsItsKeys(SubsystemConfig old, Configuration after) {
+        return old.hosts().values().stream().allMatch(host -> {
+            HostConfig next = after.host(old.nqn(), host.hostNqn());
+            return host.keys().equals(HostKeys.NONE)
+                    || (next != null && next.keys().equals(host.keys()));
+        });
+    }
+
+    private void replace(Configuration config) throws IOException {
         IdentityHashMap<Object, byte[]> last = encoded;
         encoded = new IdentityHashMap<>(last.size());
         Function<Object, byte[]> encode =
@@ -74,6 +119,6 @@ public final class ConfigStore {
                 .list(
                         "subsystems",
                         config.subsystems().values().stream().map(encode).toList());
-        folder.replace(folder.file(StateFolder.CONFIG), json.sealed());
+        file.replace(_ -> json);
     }
 }

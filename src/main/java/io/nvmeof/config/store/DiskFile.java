@@ -13,9 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps what is known of disks and storage roots in one {@link SealedJson} file. One thread at a time may use it. */
-public record DiskFile(StateFolder folder, Function<Path, Inode> inodes) {
+/** Keeps what is known of disks and storage roots in one {@link JournaledFile}. One thread at a time may use it. */
+public final class DiskFile {
     private static final int VERSION = 1;
     private static final String SYNC_MARK = "failed-sync-";
     private static final String LOSS_MARK = "loss-";
@@ -30,10 +31,27 @@ public record DiskFile(StateFolder folder, Function<Path, Inode> inodes) {
     /** A storage root, or a mount inside one. */
     public record Place(String path, Inode inode, boolean mountPoint) {}
 
+    /** Changes to the records, in their order. */
+    public record Amendment(List<Step> steps) {}
+
+    /** Removes the records that have one of the names, or else puts one in the place of those that share a name with it. */
+    public record Step(
+            @Nullable List<String> forget, @Nullable DiskRecord disk) {}
+
+    private final StateFolder folder;
+    private final Function<Path, Inode> inodes;
+    private final JournaledFile<Stored, Amendment> file;
+
+    public DiskFile(StateFolder folder, Function<Path, Inode> inodes) {
+        this.folder = folder;
+        this.inodes = inodes;
+        file = new JournaledFile<>(folder, StateFolder.DISKS, VERSION, Stored.class, Amendment.class);
+    }
+
     /** Returns nothing if none was ever saved. Refuses a file that is damaged or newer. */
-    public Optional<Stored> load() {
+    public Optional<Amended<Stored, Amendment>> load() {
         String remedy = "restore it from a backup, or check that each backend is at its path and delete it";
-        return SealedJson.read(folder.file(StateFolder.DISKS), VERSION, Stored.class, remedy);
+        return file.read(remedy);
     }
 
     public boolean isCopy(Stored stored) {
@@ -64,20 +82,30 @@ public record DiskFile(StateFolder folder, Function<Path, Inode> inodes) {
 
     private List<String> marked(String kind) {
         return Stream.of(requireNonNullElse(folder.path().toFile().list(), new String[0]))
-                .filter(name -> name.matches(kind + "[-@0-9a-f]{16,40}"))
+                .filter(name -> name.startsWith(kind) && name.matches(kind + "[-@0-9a-f]{16,40}"))
                 .map(name -> name.substring(kind.length()))
                 .toList();
     }
 
     /** Returns once the content is durable. */
     public void save(List<Place> places, Collection<DiskRecord> disks) throws IOException {
-        folder.replace(
-                folder.file(StateFolder.DISKS),
-                staging -> new SealedJson(VERSION)
-                        .field("self", inodes.apply(staging))
-                        .field("places", places)
-                        .list("disks", disks.stream().map(Documents::bytes).toList())
-                        .sealed());
+        file.replace(staging -> new SealedJson(VERSION)
+                .field("self", inodes.apply(staging))
+                .field("places", places)
+                .list("disks", disks.stream().map(Documents::bytes).toList()));
+        deleteMarks();
+    }
+
+    /** Returns once the steps are durable. Returns false, having written nothing, if all must be saved instead. */
+    public boolean amend(List<Step> steps) throws IOException {
+        boolean amended = file.amend(new Amendment(steps));
+        if (amended) {
+            deleteMarks();
+        }
+        return amended;
+    }
+
+    private void deleteMarks() throws IOException {
         for (String kind : List.of(SYNC_MARK, LOSS_MARK)) {
             for (String name : marked(kind)) {
                 Files.deleteIfExists(folder.file(kind + name));

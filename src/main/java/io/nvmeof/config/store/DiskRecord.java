@@ -33,14 +33,8 @@ public record DiskRecord(
         public static final Faults NONE = new Faults(false, null);
     }
 
-    /** What hosts tell a disk by: each of its identifiers, or its place if it has none. Never empty. */
-    public static List<String> namesOf(NamespaceKey key, Identifiers identifiers) {
-        List<String> names = identifiers.present();
-        return names.isEmpty() ? List.of(Identifiers.standIn(key)) : names;
-    }
-
     public List<String> names() {
-        return namesOf(key(), identifiers);
+        return identifiers.namesAt(key());
     }
 
     public NamespaceKey key() {

@@ -22,7 +22,12 @@ import java.util.zip.CRC32C;
 public final class SealedJson {
     private static final String TRAILER = "\"crc32c\":\"%08x\"}\n";
     private static final int TRAILER_BYTES = TRAILER.formatted(0).length();
-    private static final JsonMapper MAPPER = new JsonMapper();
+    static final JsonMapper MAPPER = new JsonMapper();
+
+    interface Parser<T> {
+        /** Returns nothing if the checksum does not match. */
+        Optional<T> parse(byte[] bytes, int version) throws IOException;
+    }
 
     private final List<byte[]> pieces = new ArrayList<>();
 
@@ -65,6 +70,14 @@ public final class SealedJson {
      * @param remedy what an operator can do about damage
      */
     static <T> Optional<T> read(Path file, int version, Class<T> type, String remedy) {
+        return read(file, version, remedy, (bytes, _) -> unseal(bytes, type));
+    }
+
+    static <T> Optional<T> unseal(byte[] bytes, Class<T> type) throws IOException {
+        return isIntact(bytes) ? Optional.of(MAPPER.readValue(bytes, type)) : Optional.empty();
+    }
+
+    static <T> Optional<T> read(Path file, int version, String remedy, Parser<T> parser) {
         if (Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
             return Optional.empty();
         }
@@ -77,10 +90,11 @@ public final class SealedJson {
                         "has format version " + found + ", which is newer than this release reads (" + version
                                 + "); run the release that wrote it");
             }
-            if (found < 1 || !isIntact(bytes)) {
+            Optional<T> content = found < 1 ? Optional.empty() : parser.parse(bytes, found);
+            if (content.isEmpty()) {
                 throw unusable(file, "is damaged: its checksum does not match; " + remedy);
             }
-            return Optional.of(MAPPER.readValue(bytes, type));
+            return content;
         } catch (JsonProcessingException e) {
             // The parser's message may quote the file, which holds keys.
             throw unusable(file, "is damaged: it does not have the form of version " + version + "; " + remedy);

@@ -14,12 +14,15 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,7 +48,7 @@ public final class StateFolder implements Closeable {
 
     private final Path path;
     private final FileChannel lock;
-    /** When each thread that is replacing a file began to. */
+    /** When each thread that is writing a file began to. */
     private final Map<Thread, Long> writers = new ConcurrentHashMap<>();
 
     private volatile BiConsumer<Path, IOException> failures = (_, _) -> {};
@@ -129,6 +132,32 @@ public final class StateFolder implements Closeable {
             failures.accept(file, e);
             // What was written of it may be what has filled the disk.
             var _ = staging.toFile().delete();
+            throw e;
+        } finally {
+            writers.remove(Thread.currentThread());
+        }
+    }
+
+    /**
+     * Overwrites a part of a file, and once that is durable, its header. Returns false, having written nothing, if the
+     * file does not reach that far or start with {@code oldHeader}: someone has deleted or replaced it.
+     */
+    boolean amend(Path file, byte[] oldHeader, long offset, byte[] part, byte[] header) throws IOException {
+        writers.put(Thread.currentThread(), System.nanoTime());
+        try (FileChannel channel = FileChannel.open(file, READ, WRITE, LinkOption.NOFOLLOW_LINKS)) {
+            if (channel.size() < offset + part.length
+                    || !Arrays.equals(Channels.newInputStream(channel).readNBytes(oldHeader.length), oldHeader)) {
+                return false;
+            }
+            Channels.newOutputStream(channel.position(offset)).write(part);
+            channel.force(false);
+            Channels.newOutputStream(channel.position(0)).write(header);
+            channel.force(false);
+            return true;
+        } catch (FileSystemException cannotOpen) {
+            return false;
+        } catch (IOException e) {
+            failures.accept(file, e);
             throw e;
         } finally {
             writers.remove(Thread.currentThread());

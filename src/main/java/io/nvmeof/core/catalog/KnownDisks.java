@@ -5,11 +5,14 @@ import io.nvmeof.core.namespace.Naming;
 import io.nvmeof.nvme.TransportType;
 import java.net.InetAddress;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which disk each host takes a namespace id to be, on each of its paths. A path has the first disk that the id named
@@ -43,12 +46,16 @@ public final class KnownDisks {
     }
 
     private static final long PRESENT = 1;
+    private static final int MOST_NEWS = 4096;
 
     /** The first disk of each id; and under the id's complement, a mark if hosts that were never met may have it. */
     private final Map<Long, Long> ids = newTable();
 
     /** A mark for each host and way that was met; and under one of them XOR an id, the disk that it last learnt of. */
     private final Map<Long, Long> hosts = newTable();
+
+    /** What has been put since {@link #takeNews}; null once that is much, or an entry has gone. */
+    private @Nullable Snapshot news;
 
     private Runnable onChange = () -> {};
 
@@ -61,6 +68,13 @@ public final class KnownDisks {
 
     public synchronized Snapshot snapshot() {
         return new Snapshot(flatten(ids), flatten(hosts));
+    }
+
+    /** The entries that have changed since the last call, or nothing if only a {@link #snapshot} can tell what has. */
+    public synchronized Optional<Snapshot> takeNews() {
+        Optional<Snapshot> taken = Optional.ofNullable(news);
+        news = new Snapshot(new ArrayList<>(), new ArrayList<>());
+        return taken;
     }
 
     /** For a start with disks but no record of who has met them. */
@@ -104,6 +118,7 @@ public final class KnownDisks {
     }
 
     /** Returns whether that was news. */
+    @SuppressWarnings("ReferenceEquality")
     private boolean put(Map<Long, Long> table, long key, long value) {
         Long before = table.put(key, value);
         if (before != null && before == value) {
@@ -111,6 +126,12 @@ public final class KnownDisks {
         }
         if (table.size() > MAX_ENTRIES) {
             table.remove(table.keySet().iterator().next());
+            news = null;
+        }
+        if (news != null) {
+            List<Long> pairs = table == ids ? news.ids() : news.hosts();
+            Collections.addAll(pairs, key, value);
+            news = pairs.size() > MOST_NEWS ? null : news;
         }
         onChange.run();
         return true;

@@ -91,7 +91,7 @@ public record Disk(
     }
 
     public List<String> names() {
-        return DiskRecord.namesOf(key, identifiers);
+        return identifiers.namesAt(key);
     }
 
     /** What a call to the backend may hang with; empty if nothing. */

@@ -5,14 +5,10 @@ import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Mentions;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.Inode;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Finds, during one change, the earlier disk that a namespace continues. Any thread. */
 public final class Lineage {
@@ -22,8 +18,6 @@ public final class Lineage {
     private final Identities identities;
     private final Mentions mentions;
     private final Configuration after;
-    private @Nullable Map<Object, List<DiskRecord>> index;
-    private @Nullable Map<String, NamespaceKey> holders;
 
     public Lineage(Identities identities, Mentions mentions, Configuration after) {
         this.identities = identities;
@@ -57,7 +51,7 @@ public final class Lineage {
 
     private boolean isFreeFor(NamespaceKey key, DiskRecord former) {
         return former.names().stream()
-                .allMatch(name -> holders().getOrDefault(name, key).equals(key));
+                .allMatch(name -> holderOf(name).orElse(key).equals(key));
     }
 
     /**
@@ -73,7 +67,7 @@ public final class Lineage {
         DiskRecord other = identities.ledger().find(List.of(tagged));
         // With the state lost, only this shows a swap.
         boolean expectedElsewhere = other == null
-                && Optional.ofNullable(holders().get(tagged))
+                && holderOf(tagged)
                         .map(after::namespace)
                         .filter(holder -> !holder.backend().sameStorageAs(disk.backend()))
                         .isPresent();
@@ -92,54 +86,26 @@ public final class Lineage {
     /** Whether the target made this very file, for an earlier namespace. */
     public boolean wasMade(Disk disk, Sighting seen) {
         return at(disk).stream()
-                .filter(former ->
-                        former.evidence().made() && former.names().stream().noneMatch(holders()::containsKey))
+                .filter(former -> former.evidence().made()
+                        && former.names().stream()
+                                .allMatch(name -> holderOf(name).isEmpty()))
                 .anyMatch(former -> seen.judge(former, false).match() == Verdict.Match.AS_LEFT);
     }
 
     /** The other disks that were last seen on this backend, under any of its paths. */
     public List<DiskRecord> othersOn(Disk disk, Sighting seen) {
-        Object place = placeOf(seen.deviceId(), seen.inode(), disk.path().toString());
-        return index().getOrDefault(place, List.of()).stream()
+        Object place =
+                DiskIndex.placeOf(seen.deviceId(), seen.inode(), disk.path().toString());
+        return identities.ledger().at(place).stream()
                 .filter(former -> Collections.disjoint(former.names(), disk.names()))
                 .toList();
     }
 
-    private static Object placeOf(@Nullable String deviceId, Inode inode, String path) {
-        if (deviceId != null) {
-            return List.of(deviceId);
-        }
-        // Numbers alone repeat from one file system to the next.
-        return inode.birthNanos() == 0 || inode.number() == 0 ? List.of(path, inode) : inode;
-    }
-
     private List<DiskRecord> at(Disk disk) {
-        return index().getOrDefault(disk.path().toString(), List.of());
+        return identities.ledger().at(disk.path().toString());
     }
 
-    /** Each record under its path, and under its {@link #placeOf}. */
-    private synchronized Map<Object, List<DiskRecord>> index() {
-        if (index == null) {
-            index = new HashMap<>();
-            for (DiskRecord disk : identities.ledger().all()) {
-                index.computeIfAbsent(disk.path(), _ -> new ArrayList<>()).add(disk);
-                Inode inode = disk.evidence().inode();
-                if (inode != null) {
-                    index.computeIfAbsent(placeOf(disk.deviceId(), inode, disk.path()), _ -> new ArrayList<>())
-                            .add(disk);
-                }
-            }
-        }
-        return index;
-    }
-
-    private synchronized Map<String, NamespaceKey> holders() {
-        if (holders == null) {
-            Map<String, NamespaceKey> all = new HashMap<>();
-            after.forEachNamespace(
-                    (key, namespace) -> Disk.of(key, namespace).names().forEach(name -> all.put(name, key)));
-            holders = all;
-        }
-        return holders;
+    private Optional<NamespaceKey> holderOf(String name) {
+        return after.subsystems().holdersOf(name).stream().findAny();
     }
 }

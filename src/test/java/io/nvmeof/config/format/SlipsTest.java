@@ -16,6 +16,7 @@ import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.Subsystems;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -120,8 +121,8 @@ class SlipsTest {
         HostConfig odd = new HostConfig("h1, h2", false, HostKeys.NONE, null, null, null, null);
         SubsystemConfig subsystem =
                 plain.subsystem("s").withMembers(new TreeMap<>(), new TreeMap<>(Map.of(odd.hostNqn(), odd)));
-        Configuration stored = new Configuration(
-                plain.listeners(), plain.referrals(), new TreeMap<>(Map.of("s", subsystem)), List.of());
+        Configuration stored =
+                new Configuration(plain.listeners(), plain.referrals(), Subsystems.NONE.with(subsystem), List.of());
         assertThat(put(stored, stored.spec())).isEqualTo(stored);
         assertThat(edit(stored, draft -> draft.delete(ObjectKey.ofHost("s", odd.hostNqn()))))
                 .isEqualTo(plain);

@@ -1,13 +1,12 @@
-package io.nvmeof.volume;
+package io.nvmeof.control;
 
 import static io.nvmeof.config.ConfigException.conflict;
 
-import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.sys.Descriptors;
+import java.math.BigInteger;
 
 /**
  * Refuses more memory backends than there is room for, and more open files and devices than the next start could open
@@ -30,16 +29,14 @@ public record BackendLimits(long memoryBytes, Descriptors descriptors, int react
     }
 
     private static long memoryIn(Configuration config) {
-        return config.namespaces()
-                .mapToLong(namespace -> namespace.backend() instanceof BackendConfig.Memory(Long size) ? size : 0)
-                .reduce(0, (sum, size) -> Math.min(sum + size, Long.MAX_VALUE / 2));
+        return config.subsystems()
+                .totals()
+                .memoryBytes()
+                .min(BigInteger.valueOf(Long.MAX_VALUE))
+                .longValue();
     }
 
     private static long openIn(Configuration config) {
-        return config.namespaces()
-                .filter(NamespaceConfig::enabled)
-                .map(NamespaceConfig::backend)
-                .filter(backend -> backend instanceof BackendConfig.File || backend instanceof BackendConfig.Device)
-                .count();
+        return config.subsystems().totals().openBackends();
     }
 }
