@@ -18,17 +18,10 @@ final class ConnectionLimit extends ChannelInboundHandlerAdapter {
 
     private final int cap;
     private final Set<Connection> open = new HashSet<>();
+    private boolean sweepDue;
 
     ConnectionLimit(int cap) {
         this.cap = cap;
-    }
-
-    @Override
-    public void channelActive(ChannelHandlerContext port) {
-        var sweeps =
-                port.executor().scheduleWithFixedDelay(this::sweep, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
-        var _ = port.channel().closeFuture().addListener(_ -> sweeps.cancel(false));
-        port.fireChannelActive();
     }
 
     @Override
@@ -36,6 +29,7 @@ final class ConnectionLimit extends ChannelInboundHandlerAdapter {
         Channel channel = (Channel) accepted;
         Connection connection = new Connection(channel, Clock.SYSTEM);
         open.add(connection);
+        sweepSoon(port);
         acceptWhileThereIsRoom(port);
         port.fireChannelRead(channel);
         var _ = channel.closeFuture()
@@ -47,6 +41,19 @@ final class ConnectionLimit extends ChannelInboundHandlerAdapter {
 
     private void acceptWhileThereIsRoom(ChannelHandlerContext port) {
         port.channel().config().setAutoRead(open.size() < cap);
+    }
+
+    /** A port with no connection never wakes. */
+    private void sweepSoon(ChannelHandlerContext port) {
+        if (!sweepDue && !open.isEmpty()) {
+            sweepDue = true;
+            Runnable sweep = () -> {
+                sweepDue = false;
+                sweepSoon(port);
+                sweep();
+            };
+            var _ = port.executor().schedule(sweep, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+        }
     }
 
     private void sweep() {
