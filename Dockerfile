@@ -17,6 +17,9 @@ COPY deploy/image/install /tmp/install
 RUN sh /tmp/install && rm /tmp/install
 COPY deploy/image/bin /usr/local/bin
 COPY --from=build /package /opt/nvmeof-target
+# In this stage, because the cache of the start suits only the JVM that records it.
+ENV NVMEOF_CACHE_DIR=/opt/nvmeof-target/cache
+RUN /opt/nvmeof-target/bin/nvmeof-target --record-cache
 
 LABEL org.opencontainers.image.title=nvmeof-target org.opencontainers.image.licenses=Apache-2.0
 ENV LANG=C.UTF-8

@@ -34,6 +34,7 @@ final class Lifecycle {
     private final EventLogger eventLog;
     private final ScheduledExecutorService upkeep = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("nvmeof-upkeep").daemon().factory());
+    private final CacheRecorder cacheRecorder = new CacheRecorder();
     private String upkeepFailure = "";
 
     Lifecycle(EventHistory events) {
@@ -62,6 +63,7 @@ final class Lifecycle {
             return control;
         });
         files.start();
+        cacheRecorder.start();
         var _ = upkeep.scheduleWithFixedDelay(() -> tend(control), UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
     }
 
@@ -87,6 +89,7 @@ final class Lifecycle {
             ConfigFileWatcher files,
             Transports fabric,
             Target target) {
+        cacheRecorder.stop();
         files.stop();
         control.close();
         upkeep.shutdown();

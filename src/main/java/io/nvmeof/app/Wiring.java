@@ -77,6 +77,7 @@ final class Wiring {
         Function<String, Optional<String>> lookUp = name -> Expressions.withoutExpansion(
                 () -> config.getOptionalValue(name.toLowerCase(Locale.ROOT).replace('_', '.'), String.class));
         return orStop(() -> {
+            EarlyLinking.await();
             NativeLibraries.requirePlatform();
             return Settings.read(lookUp, Settings.Resources.detect());
         });
@@ -138,6 +139,7 @@ final class Wiring {
             Instance<CmEventLoop> rdma, Reactors reactors, Target target, QueueTable queues, EventSink events) {
         return orStop(() -> new Transports(List.of(
                 NativeLibraries.loadRdma()
+                        .or(() -> Optional.of("a rehearsal leaves RDMA alone").filter(_ -> Rehearsal.isUnderWay()))
                         .<Transport>map(lack -> new AbsentTransport(TransportType.RDMA, lack, events))
                         .orElseGet(rdma::get),
                 new TcpTransport(target, reactors, queues, Descriptors.ofThisProcess(), Clock.SYSTEM))));
@@ -159,6 +161,11 @@ final class Wiring {
         List<Path> reserved = new ArrayList<>(state.ownFiles());
         reserved.addAll(files.paths());
         settings.apiTokenFile().ifPresent(reserved::add);
+        // The next start runs the code in it. The launcher makes the path absolute.
+        Optional.ofNullable(System.getenv("NVMEOF_CACHE_DIR"))
+                .map(Path::of)
+                .filter(Path::isAbsolute)
+                .ifPresent(reserved::add);
         return orStop(() -> new Volumes(storage, new StorageRoots(settings.storageRoots(), reserved), state, events));
     }
 

@@ -13,7 +13,7 @@ import java.util.List;
  */
 @Singleton
 @SuppressWarnings("deprecation") // The registry that Quarkus ships.
-final class Meters extends Collector {
+final class Meters extends Collector implements Collector.Describable {
     private final NamespaceMeters namespaces;
     private final FabricMeters fabric;
     private final ServiceMeters service;
@@ -26,6 +26,12 @@ final class Meters extends Collector {
 
     void install(@Observes StartupEvent event, PrometheusMeterRegistry registry) {
         registry.getPrometheusRegistry().register(this);
+    }
+
+    /** Or the registry would scrape once during the start, to learn the names. */
+    @Override
+    public List<MetricFamilySamples> describe() {
+        return List.of();
     }
 
     @Override

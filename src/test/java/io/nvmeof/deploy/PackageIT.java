@@ -36,6 +36,8 @@ class PackageIT {
     void startsTellsItsVersionAndStopsOnSigterm() throws IOException {
         List<Integer> ports = FreePorts.find(2);
         Map<String, String> settings = Map.of(
+                "NVMEOF_CACHE_DIR",
+                "off",
                 "JAVA_HOME",
                 JAVA_HOME,
                 "JAVA_OPTS",
@@ -82,13 +84,22 @@ class PackageIT {
                 """);
         Files.setPosixFilePermissions(notify, PosixFilePermissions.fromString("rwx------"));
         Map<String, String> settings = Map.of(
-                "JAVA_HOME", JAVA_HOME,
-                "JAVA_OPTS", "-XX:TieredStopAtLevel=1",
-                "PATH", notify.getParent() + ":" + System.getenv("PATH"),
-                "NOTIFY_SOCKET", heard.toString(),
-                "NVMEOF_STATE_DIR", folder.resolve("notified").toString(),
-                "QUARKUS_HTTP_PORT", ports.get(0).toString(),
-                "QUARKUS_MANAGEMENT_PORT", ports.get(1).toString());
+                "NVMEOF_CACHE_DIR",
+                "off",
+                "JAVA_HOME",
+                JAVA_HOME,
+                "JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1",
+                "PATH",
+                notify.getParent() + ":" + System.getenv("PATH"),
+                "NOTIFY_SOCKET",
+                heard.toString(),
+                "NVMEOF_STATE_DIR",
+                folder.resolve("notified").toString(),
+                "QUARKUS_HTTP_PORT",
+                ports.get(0).toString(),
+                "QUARKUS_MANAGEMENT_PORT",
+                ports.get(1).toString());
 
         try (Program target = new Program(folder, settings, launcher)) {
             Wait.until("systemd is told").failFast(target::requireRunning).until(() -> Files.exists(heard));

@@ -20,7 +20,7 @@ class SystemdCheck extends OwnServiceTest {
     private static final String INSTALL_AND_BOOT = """
             umount /sys/fs/cgroup
             mount -t cgroup2 cgroup2 /sys/fs/cgroup
-            for folder in /run /opt/nvmeof-target /var/lib/nvmeof-target; do
+            for folder in /run /opt/nvmeof-target /var/lib/nvmeof-target /var/cache/nvmeof-target; do
               mount --mkdir -t tmpfs -o mode=755 fresh $folder
             done
             mkdir /run/java /run/units
@@ -29,7 +29,7 @@ class SystemdCheck extends OwnServiceTest {
             systemd-sysusers /opt/nvmeof-target/systemd/sysusers.conf
             cp /opt/nvmeof-target/systemd/nvmeof-target.service /run/units
             printf '%s\\n' JAVA_HOME=/run/java JAVA_OPTS=-XX:TieredStopAtLevel=1 QUARKUS_HTTP_HOST=0.0.0.0 \\
-              QUARKUS_MANAGEMENT_HOST=0.0.0.0 "NVMEOF_API_TOKEN=$3" >/etc/default/nvmeof-target
+              QUARKUS_MANAGEMENT_HOST=0.0.0.0 NVMEOF_CACHE_DIR=off "NVMEOF_API_TOKEN=$3" >/etc/default/nvmeof-target
 
             cd /run/units
             for target in sysinit basic; do printf '[Unit]\\nDefaultDependencies=no\\n' >$target.target; done

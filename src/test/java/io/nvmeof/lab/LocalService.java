@@ -22,6 +22,7 @@ public final class LocalService implements AutoCloseable {
     private final Jvm jvm;
     private final Map<String, String> environment = new HashMap<>();
     private List<String> wrapper = List.of();
+    private Path launcher;
     private Process process;
     private Http api;
     private Http management;
@@ -52,6 +53,12 @@ public final class LocalService implements AutoCloseable {
     public LocalService under(String... command) {
         wrapper = List.of(command);
         return this;
+    }
+
+    /** Starts it from now on with the launcher of an unpacked package. */
+    public LocalService through(Path packageLauncher) {
+        launcher = packageLauncher;
+        return with("JAVA_HOME", System.getProperty("java.home"));
     }
 
     public Path stateFolder() {
@@ -85,7 +92,8 @@ public final class LocalService implements AutoCloseable {
         return log();
     }
 
-    private void launch() {
+    /** Does not wait for it. */
+    public void launch() {
         try {
             List<Integer> ports = FreePorts.find(2);
             api = new Http(URI.create("http://127.0.0.1:" + ports.get(0)));
@@ -107,6 +115,9 @@ public final class LocalService implements AutoCloseable {
     }
 
     private List<String> javaCommand() {
+        if (launcher != null) {
+            return List.of(launcher.toString());
+        }
         List<String> command = new ArrayList<>(jvm.command());
         command.addAll(List.of("-jar", Launch.JAR.toString()));
         return command;
