@@ -44,7 +44,7 @@ find_cache() {
 # With these options the JVM would not start beside a cache, or would drop the JDK's own archive along with it.
 options_suit_cache() {
   ! echo " ${JAVA_OPTS:-} ${JDK_JAVA_OPTIONS:-} ${JAVA_TOOL_OPTIONS:-} ${_JAVA_OPTIONS:-} " | grep -Eq \
-    -e 'AOT|Shared|Archive|DumpLoadedClassList|-Xshare|-Xbootclasspath|[[:space:]]@|OptionsFile|-XX:Flags' \
+    -e 'AOT|Shared|ArchiveClasses|DynamicDump|DumpLoadedClassList|-Xshare|-Xbootclasspath|[[:space:]]@|OptionsFile|-XX:Flags' \
     -e '\+UseZGC|-XX:-UseComp(act|ressed)|ObjectAlignment|ErgoHeapSizeLimit|-javaagent|-agent(lib|path)|[[:space:]]--[a-z]' \
     -e '-Dcom\.sun\.management|FlightRecord|-Djava\.system\.class\.loader' \
     -e '(-Xm[sx]|HeapSize=)((3[2-9]|[4-9][0-9]|[0-9]{3,})[gG]|(3[2-9]|[4-9][0-9]|[0-9]{3,})[0-9]{3}[mM]|[0-9]+[tT])'

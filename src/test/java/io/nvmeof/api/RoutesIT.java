@@ -154,6 +154,8 @@ final class RoutesIT extends ApiTest {
     void everyDescribedOperationTakesItsExampleAndAnswersAsDescribed() {
         assertThat(service.management("/q/openapi?format=json").json().get("paths"))
                 .hasSameSizeAs(OpenApi.DOCUMENT.get("paths"));
+        assertThat(service.management("/q/openapi").body())
+                .contains("\nopenapi: ", "version: " + api.get("/version").path("version"));
         List<String> verbs = List.of("PUT", "PATCH", "GET", "DELETE");
         List<OpenApi.Operation> operations = new ArrayList<>(OpenApi.operations());
         operations.sort(Comparator.comparingInt(operation -> verbs.indexOf(operation.verb())));

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.Edits;
+import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Jvm;
 import io.nvmeof.lab.LocalService;
+import io.nvmeof.lab.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,6 +110,38 @@ class StartCacheIT {
     }
 
     @Test
+    void aTargetRunsTheRecorderAndEndsItWhenItStops() throws IOException {
+        Path heard = folder.resolve("heard");
+        Path recorder = TextFiles.write(folder.resolve("recorder"), """
+         #!/bin/sh
+         echo "$$ $(nice) $*" >'%1$s.new' && mv '%1$s.new' '%1$s'
+         exec sleep 600
+         """.formatted(heard));
+        Files.setPosixFilePermissions(recorder, PosixFilePermissions.fromString("rwx------"));
+        try (LocalService service =
+                service().with("JAVA_OPTS", RECORDS + recorder).start()) {
+            Wait.until("the recorder runs", () -> Files.exists(heard));
+            List<String> words = List.of(TextFiles.read(heard).strip().split(" "));
+            assertThat(words).endsWith("19", "--record-cache");
+            service.stop();
+            Path command = Path.of("/proc", words.getFirst(), "exe");
+            Wait.until("the recorder has ended", () -> !Files.exists(command));
+        }
+    }
+
+    @Test
+    void itCannotBeMadeADisk() {
+        try (LocalService service =
+                service().with("NVMEOF_STORAGE_ROOTS", folder.toString()).start()) {
+            Map<String, Object> disk = Map.of("backend", new Backend("file", cache.toString(), null));
+            assertThat(service.api()
+                            .send("PUT", "/subsystems/" + NQN + "/namespaces/1", disk)
+                            .body())
+                    .contains("one of the target's own files");
+        }
+    }
+
+    @Test
     void itHasNoSecret() throws IOException {
         String content = Files.readString(cache, ISO_8859_1);
         assertThat(List.of(LocalService.TOKEN, Edits.key(1), NQN)).noneMatch(content::contains);
@@ -148,7 +182,7 @@ class StartCacheIT {
                 List.of("-XX:+UseZGC", "-Xshare:off", "-Xmx64g", "--add-opens a/b=c", "-javaagent:a.jar")) {
             assertThat(launch(Map.of("JAVA_OPTS", options))).doesNotContain(USES, RECORDS);
         }
-        assertThat(launch(Map.of("JAVA_OPTS", "-Xmx4096m -XX:TieredStopAtLevel=1")))
+        assertThat(launch(Map.of("JAVA_OPTS", "-Xmx4096m -XX:ArchiveRelocationMode=0")))
                 .contains(USES);
         assertThat(launch(Map.of("NVMEOF_CACHE_DIR", java + "/below")).lines())
                 .singleElement()

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -49,7 +50,7 @@ final class AotCache {
                         .toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(FOLDER.resolve("service.log").toFile());
-        builder.environment().clear();
+        builder.environment().keySet().retainAll(Set.of("LANG", "LC_ALL"));
         Process rehearsal = builder.start();
         try {
             Wait.until("the cache is written", () -> !rehearsal.isAlive());
