@@ -18,11 +18,11 @@ import java.util.stream.Collectors;
 
 /**
  * The processor time of services that have two hosts connected over TCP and nothing to do, by thread. The services idle
- * side by side, and their hosts send a Keep Alive as often as Linux does.
+ * side by side, and their hosts send a Keep Alive as often as Linux does. Argument: the seconds that pass first (30).
  */
 public final class IdleBenchmark {
     private static final Duration KEEP_ALIVE = Duration.ofMillis(2500);
-    private static final Duration SETTLING = Duration.ofSeconds(30);
+
     private static final Duration MEASURED = Duration.ofSeconds(40);
     private static final int HOSTS = 2;
     private static final int THREADS_SHOWN = 8;
@@ -33,13 +33,15 @@ public final class IdleBenchmark {
         Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "bench-idle");
         try (LocalService few = new LocalService(folder.resolve("few"), Jvm.LAUNCHER).start();
                 LocalService many = new LocalService(folder.resolve("many"), Jvm.LAUNCHER).start()) {
-            measure(List.of(new Crowd(few, "file", 20), new Crowd(many, "file", 1000)));
+            measure(
+                    List.of(new Crowd(few, "file", 20), new Crowd(many, "file", 1000)),
+                    Duration.ofSeconds(arguments.length == 0 ? 30 : Long.parseLong(arguments[0])));
         } finally {
             Folders.delete(folder);
         }
     }
 
-    private static void measure(List<Crowd> crowds) throws InterruptedException {
+    private static void measure(List<Crowd> crowds, Duration settling) throws InterruptedException {
         List<HostController> hosts = new ArrayList<>();
         for (Crowd crowd : crowds) {
             crowd.apply();
@@ -49,22 +51,29 @@ public final class IdleBenchmark {
                 hosts.getLast().io().ok(Cmd.read(1, 0, 4096));
             }
         }
-        idle(hosts, SETTLING);
+        idle(hosts, settling);
         long start = System.nanoTime();
         List<ThreadTimes> before = crowds.stream()
                 .map(crowd -> ThreadTimes.of(crowd.service().pid()))
                 .toList();
         idle(hosts, MEASURED);
         double nanos = (double) (System.nanoTime() - start);
-        System.out.println("| Namespaces on files | Share of a core | Wake-ups a second | The busiest threads |");
-        System.out.println("|--:|--:|--:|---|");
+        System.out.println(
+                "| Namespaces on files | Share of a core | Without the JIT compilers | Wake-ups a second | The busiest threads |");
+        System.out.println("|--:|--:|--:|--:|---|");
         for (int i = 0; i < crowds.size(); i++) {
             List<ThreadTimes.Use> uses =
                     ThreadTimes.of(crowds.get(i).service().pid()).since(before.get(i));
             System.out.printf(
-                    "| %d | %.2f%% | %.0f | %s |%n",
+                    "| %d | %.2f%% | %.2f%% | %.0f | %s |%n",
                     crowds.get(i).namespaces(),
                     uses.stream().mapToLong(ThreadTimes.Use::nanos).sum() / nanos * 100,
+                    uses.stream()
+                                    .filter(use -> !use.isCompiler())
+                                    .mapToLong(ThreadTimes.Use::nanos)
+                                    .sum()
+                            / nanos
+                            * 100,
                     uses.stream().mapToLong(ThreadTimes.Use::turns).sum() / nanos * 1e9,
                     uses.stream()
                             .limit(THREADS_SHOWN)
