@@ -16,8 +16,8 @@ public record Descriptors(long limit) {
 
     private static final int MAX_CONNECTIONS_PER_PORT = 2048;
 
-    /** The JVM's libraries, the event loops, RDMA devices, and the files that a change has open for a moment. */
-    private static final int OWN = 192;
+    /** The class path, the event loops, RDMA devices, and the files that a change has open for a moment. */
+    private static final int OWN = 320;
 
     /** Its poller, its wake-up, its ring, and a completion channel for each of several devices. */
     private static final int PER_REACTOR = 8;

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The service with few file descriptors. */
 final class DescriptorsIT {
-    private static final int LIMIT = 512;
+    private static final int LIMIT = 768;
     private static final int MOST_FILES = (int) new Descriptors(LIMIT).backends(1);
     private static final String NAMESPACES = "/subsystems/s/namespaces/";
 
@@ -35,7 +35,7 @@ final class DescriptorsIT {
             service.api().put("/subsystems/s", Map.of("namespaces", namespaces));
             Reply refused = service.api().send("PUT", NAMESPACES + 999, Map.of("backend", file(service, 999)));
             assertThat(refused.status()).isEqualTo(507);
-            assertThat(refused.body()).contains("512 file descriptors", "LimitNOFILE");
+            assertThat(refused.body()).contains(LIMIT + " file descriptors", "LimitNOFILE");
             assertThat(service.volumes().resolve("999")).doesNotExist();
 
             service.kill();
