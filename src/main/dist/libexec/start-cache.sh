@@ -29,12 +29,17 @@ cache_prefix() {
   } 2>/dev/null | checksum
 }
 
-# Sets cache. It holds code, so one that another user has made or may change does not count.
+# is_ours PATH TYPE: a cache holds code, so a file or folder that another user has made or may change does not count.
+is_ours() {
+  [ -n "$(find "$1" -prune -type "$2" \( -user 0 -o -user "$(id -u)" \) ! -perm /022 2>/dev/null)" ]
+}
+
+# Sets cache. Whoever may write to the folder could swap the file once it has been checked.
 find_cache() {
   prefix=$(cache_prefix)
+  is_ours "$cache_dir/." d || return 1
   for cache in "$prefix"-*.aot; do
-    if [ -n "$(find "$cache" -prune -type f \( -user 0 -o -user "$(id -u)" \) ! -perm /022 2>/dev/null)" ] &&
-      [ -r "$cache" ] && [ "$cache" = "$prefix-$(checksum <"$cache").aot" ]; then
+    if is_ours "$cache" f && [ -r "$cache" ] && [ "$cache" = "$prefix-$(checksum <"$cache").aot" ]; then
       return 0
     fi
   done
@@ -51,7 +56,7 @@ options_suit_cache() {
 }
 
 may_record() {
-  mkdir -p "$cache_dir" 2>/dev/null && [ -w "$cache_dir" ]
+  (umask go-w && mkdir -p "$cache_dir") 2>/dev/null && [ -w "$cache_dir" ] && is_ours "$cache_dir/." d
 }
 
 # The rehearsal gets none of the user's settings, options or files.
@@ -64,7 +69,7 @@ rehearse() {
 
 record_cache() {
   [ -n "$cache_dir" ] || fail 'there is no folder for the cache; set NVMEOF_CACHE_DIR'
-  may_record || fail "cannot write to $cache_dir; set NVMEOF_CACHE_DIR"
+  may_record || fail "cannot write to $cache_dir, or another user can; set NVMEOF_CACHE_DIR"
   exec 9<"$cache_dir"
   flock 9
   ! find_cache || return 0

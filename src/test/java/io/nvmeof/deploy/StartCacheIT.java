@@ -166,6 +166,15 @@ class StartCacheIT {
         Files.setPosixFilePermissions(cache, PosixFilePermissions.fromString("rw-r--r--"));
     }
 
+    @Test
+    void aFolderThatOthersMayWriteIsNeitherReadNorWritten() throws IOException {
+        Files.setPosixFilePermissions(cacheFolder, PosixFilePermissions.fromString("rwxrwxrwx"));
+        String arguments = launch(Map.of());
+        Files.setPosixFilePermissions(cacheFolder, PosixFilePermissions.fromString("rwxr-xr-x"));
+        assertThat(arguments).doesNotContain(USES, RECORDS);
+        assertThat(launch(Map.of())).contains(USES);
+    }
+
     private static void assertUnusedWhileABitIsChanged(Path file) throws IOException {
         byte[] bytes = Files.readAllBytes(file);
         FileTime time = Files.getLastModifiedTime(file);
