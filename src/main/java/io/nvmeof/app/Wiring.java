@@ -161,12 +161,20 @@ final class Wiring {
         List<Path> reserved = new ArrayList<>(state.ownFiles());
         reserved.addAll(files.paths());
         settings.apiTokenFile().ifPresent(reserved::add);
-        // The next start runs the code in it. The launcher makes the path absolute.
-        Optional.ofNullable(System.getenv("NVMEOF_CACHE_DIR"))
-                .map(Path::of)
-                .filter(Path::isAbsolute)
-                .ifPresent(reserved::add);
+        // The next start runs the code in it.
+        cacheFolder().ifPresent(reserved::add);
         return orStop(() -> new Volumes(storage, new StorageRoots(settings.storageRoots(), reserved), state, events));
+    }
+
+    /** The launcher makes the path absolute. If the locale cannot spell it, no backend's path can either. */
+    private static Optional<Path> cacheFolder() {
+        try {
+            return Optional.ofNullable(System.getenv("NVMEOF_CACHE_DIR"))
+                    .map(Path::of)
+                    .filter(Path::isAbsolute);
+        } catch (InvalidPathException beyondTheLocale) {
+            return Optional.empty();
+        }
     }
 
     @Produces

@@ -142,6 +142,16 @@ class StartCacheIT {
     }
 
     @Test
+    void aFolderThatTheLocaleCannotSpellDoesNotStopTheStart() {
+        // Through a shell, since this JVM's own locale may not spell it either. Nothing can be made below a file.
+        String script = "NVMEOF_CACHE_DIR=$(printf '/dev/null/j\\303\\274rgen') LC_ALL=C exec \"$@\"";
+        try (LocalService service = service().under("sh", "-c", script, "sh").start()) {
+            assertThat(service.api().get("/subsystems/" + NQN).path("nqn").asText())
+                    .isEqualTo(NQN);
+        }
+    }
+
+    @Test
     void itHasNoSecret() throws IOException {
         String content = Files.readString(cache, ISO_8859_1);
         assertThat(List.of(LocalService.TOKEN, Edits.key(1), NQN)).noneMatch(content::contains);
