@@ -95,9 +95,8 @@ final class AioEngine implements IoEngine, Poller {
         slot.call = call;
         FileStore store = call.store();
         boolean transfer = call.kind != FileCall.Kind.DATA_SYNC;
-        // A write to a frozen file system waits in AIO whatever its flags say.
-        boolean mayFreeze = call.kind != FileCall.Kind.READ && !store.isDevice();
-        if (transfer && (mayFreeze || store.submitter().takesAll())) {
+        // Whatever its flags say, a file's transfer waits for room in the disk's queue, and a write for a thaw too.
+        if (transfer && (!store.isDevice() || store.submitter().takesAll())) {
             handOver(slot);
             return;
         }
