@@ -1764,6 +1764,15 @@ public class LibcH extends LibcH$shared {
     public static int SYS_pwritev2() {
         return SYS_pwritev2;
     }
+    private static final int SYS_sched_getaffinity = (int)204L;
+    /**
+     * {@snippet lang=c :
+     * #define SYS_sched_getaffinity 204
+     * }
+     */
+    public static int SYS_sched_getaffinity() {
+        return SYS_sched_getaffinity;
+    }
     private static final int SYS_sched_setaffinity = (int)203L;
     /**
      * {@snippet lang=c :

@@ -311,6 +311,24 @@ public class UringH extends UringH$shared {
     public static int IORING_SETUP_CQSIZE() {
         return IORING_SETUP_CQSIZE;
     }
+    private static final int IORING_SETUP_COOP_TASKRUN = (int)256L;
+    /**
+     * {@snippet lang=c :
+     * #define IORING_SETUP_COOP_TASKRUN 256
+     * }
+     */
+    public static int IORING_SETUP_COOP_TASKRUN() {
+        return IORING_SETUP_COOP_TASKRUN;
+    }
+    private static final int IORING_SETUP_TASKRUN_FLAG = (int)512L;
+    /**
+     * {@snippet lang=c :
+     * #define IORING_SETUP_TASKRUN_FLAG 512
+     * }
+     */
+    public static int IORING_SETUP_TASKRUN_FLAG() {
+        return IORING_SETUP_TASKRUN_FLAG;
+    }
     private static final int IORING_FSYNC_DATASYNC = (int)1L;
     /**
      * {@snippet lang=c :
@@ -346,6 +364,15 @@ public class UringH extends UringH$shared {
      */
     public static int IORING_SQ_CQ_OVERFLOW() {
         return IORING_SQ_CQ_OVERFLOW;
+    }
+    private static final int IORING_SQ_TASKRUN = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * #define IORING_SQ_TASKRUN 4
+     * }
+     */
+    public static int IORING_SQ_TASKRUN() {
+        return IORING_SQ_TASKRUN;
     }
     private static final int IORING_ENTER_GETEVENTS = (int)1L;
     /**

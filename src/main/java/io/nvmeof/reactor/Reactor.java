@@ -56,6 +56,7 @@ public final class Reactor implements Executor {
     private long workedNanos;
     private long lastWorkNanos;
     private boolean ticked;
+    private boolean pinned;
     private boolean running = true;
 
     private volatile int node = Placement.NO_NODE;
@@ -85,6 +86,7 @@ public final class Reactor implements Executor {
     /** On the reactor, before any other thread has touched its pool. */
     void pinTo(int cpu) throws NativeException {
         Libc.pinThisThread(cpu);
+        pinned = true;
         Placement.takeHere(pool.address(), pool.capacityBytes());
         node = Placement.thisNode();
     }
@@ -258,10 +260,10 @@ public final class Reactor implements Executor {
         return false;
     }
 
-    /** With few processors, what the reactor waits for may need this one. Where nothing does, a yield returns at once. */
+    /** With few processors, what the reactor waits for may need this one. A pinned reactor has been given its own. */
     @SuppressWarnings("ThreadPriorityCheck")
-    private static void pause(long soFarNanos) {
-        if (soFarNanos < PollWindow.SPIN_NANOS) {
+    private void pause(long soFarNanos) {
+        if (pinned || soFarNanos < PollWindow.SPIN_NANOS) {
             Thread.onSpinWait();
         } else {
             Thread.yield();

@@ -1,5 +1,6 @@
 package io.nvmeof.reactor;
 
+import io.nvmeof.sys.Libc;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -19,7 +20,11 @@ public final class Workers {
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
-                Thread.ofPlatform().name(name).daemon().factory());
+                task -> Thread.ofPlatform().name(name).daemon().unstarted(() -> {
+                    // A pinned reactor may have started it.
+                    Libc.unpinThisThread();
+                    task.run();
+                }));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

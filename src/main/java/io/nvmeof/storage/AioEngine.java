@@ -106,6 +106,9 @@ final class AioEngine implements IoEngine, Poller {
             context.forbidWaiting(slot.tag);
         }
         unsubmitted.add(slot);
+        if (IoEngine.disksRunDry(unsubmitted.size(), SLOTS - free.size())) {
+            submit(unsubmitted.size());
+        }
     }
 
     private void handOver(Slot slot) {

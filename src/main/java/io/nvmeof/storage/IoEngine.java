@@ -8,6 +8,14 @@ interface IoEngine {
 
     void start(FileCall call);
 
+    /**
+     * Whether to submit now, and not at the end of the turn. Disks that have little in flight would stand idle while the
+     * reactor reads the rest of a burst. The batches grow with the depth, so a burst costs few system calls.
+     */
+    static boolean disksRunDry(int unsubmitted, int started) {
+        return unsubmitted >= (started - unsubmitted) / 2;
+    }
+
     /** On the reactor. */
     default void close() {}
 }

@@ -17,7 +17,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reactor's io_uring. Calls gather during a turn, and one system call submits them. Those that the kernel will not
+ * A reactor's io_uring. Calls gather while the disks have work, and one system call submits them. Those that the kernel will not
  * take run on threads instead.
  */
 final class UringEngine implements IoEngine, Poller {
@@ -61,6 +61,9 @@ final class UringEngine implements IoEngine, Poller {
         }
         if (ring.hasRoom() && backlog.isEmpty()) {
             prepare(call);
+            if (IoEngine.disksRunDry(ring.unsubmitted(), inFlight.length - freeCount)) {
+                submit();
+            }
         } else {
             backlog.add(call);
         }
@@ -103,11 +106,7 @@ final class UringEngine implements IoEngine, Poller {
             return 0;
         }
         int submitted = ring.unsubmitted();
-        try {
-            ring.submit();
-        } catch (NativeException refusal) {
-            divert(refusal);
-        }
+        submit();
         while (!backlog.isEmpty() && ring.hasRoom()) {
             prepare(backlog.remove());
         }
@@ -115,6 +114,14 @@ final class UringEngine implements IoEngine, Poller {
             reactor.readClock();
         }
         return submitted + ring.reap(onCompletion);
+    }
+
+    private void submit() {
+        try {
+            ring.submit();
+        } catch (NativeException refusal) {
+            divert(refusal);
+        }
     }
 
     private void divert(NativeException refusal) {

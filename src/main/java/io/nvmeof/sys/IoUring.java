@@ -32,9 +32,7 @@ public final class IoUring implements AutoCloseable {
         try (Arena arena = Arena.ofConfined()) {
             long params =
                     arena.allocate(UringH.sizeof__io_uring_params(), Long.BYTES).address();
-            Memory.putInt(params + UringH.io_uring_params__flags(), UringH.IORING_SETUP_CQSIZE());
-            Memory.putInt(params + UringH.io_uring_params__cq_entries(), slots * COMPLETIONS_PER_SUBMISSION_SLOT);
-            fd = (int) Libc.syscallChecked("io_uring_setup", UringH.SYS_io_uring_setup(), slots, params);
+            fd = setUp(slots, params);
             submissionSlots = Memory.getInt(params + UringH.io_uring_params__sq_entries());
             completionMask = Memory.getInt(params + UringH.io_uring_params__cq_entries()) - 1;
             int indexArray = Memory.getInt(params + UringH.io_uring_params__sq_array());
@@ -71,6 +69,21 @@ public final class IoUring implements AutoCloseable {
                     .address();
             Libc.syscall(UringH.SYS_io_uring_register(), fd, UringH.IORING_REGISTER_IOWQ_MAX_WORKERS(), limits, 2);
         }
+    }
+
+    /** Since Linux 5.19 the kernel can set a flag for a completion, where it would interrupt the polling thread. */
+    private static int setUp(int slots, long params) throws NativeException {
+        long flags = params + UringH.io_uring_params__flags();
+        Memory.putInt(params + UringH.io_uring_params__cq_entries(), slots * COMPLETIONS_PER_SUBMISSION_SLOT);
+        Memory.putInt(
+                flags,
+                UringH.IORING_SETUP_CQSIZE() | UringH.IORING_SETUP_COOP_TASKRUN() | UringH.IORING_SETUP_TASKRUN_FLAG());
+        long ring = Libc.syscall(UringH.SYS_io_uring_setup(), slots, params);
+        if (ring >= 0) {
+            return (int) ring;
+        }
+        Memory.putInt(flags, UringH.IORING_SETUP_CQSIZE());
+        return (int) Libc.syscallChecked("io_uring_setup", UringH.SYS_io_uring_setup(), slots, params);
     }
 
     private long entriesBytes() {
@@ -153,12 +166,14 @@ public final class IoUring implements AutoCloseable {
     /** Makes no system call unless there is something to do. What the kernel does not take now waits for the next call. */
     public void submit() throws NativeException {
         int count = unsubmitted();
-        boolean overflowed = hasOverflowed();
-        if (count == 0 && !overflowed) {
+        boolean completionsWait =
+                (Memory.getIntAcquire(submissionFlags) & (UringH.IORING_SQ_CQ_OVERFLOW() | UringH.IORING_SQ_TASKRUN()))
+                        != 0;
+        if (count == 0 && !completionsWait) {
             return;
         }
         Memory.putIntRelease(submissionTail, tail);
-        long flags = overflowed ? UringH.IORING_ENTER_GETEVENTS() : 0;
+        long flags = completionsWait ? UringH.IORING_ENTER_GETEVENTS() : 0;
         if (HotCalls.syscallWithoutErrno(UringH.SYS_io_uring_enter(), fd, count, 0, flags, 0, 0) < 0) {
             // The quick call does not capture the error number, so a slow one asks again.
             Libc.syscallChecked("io_uring_enter", UringH.SYS_io_uring_enter(), fd, unsubmitted(), 0, flags, 0, 0);

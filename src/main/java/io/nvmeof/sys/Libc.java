@@ -14,6 +14,9 @@ public final class Libc {
     private static final NativeFunction MUNMAP =
             NativeFunction.of("munmap", LibcH.munmap$address(), LibcH.munmap$descriptor());
 
+    /** For the 8,192 CPUs that Linux can have. */
+    private static final int CPU_MASK_BYTES = 1024;
+
     private Libc() {}
 
     /** Makes a system call, and returns its result or the negated error number. */
@@ -74,6 +77,16 @@ public final class Libc {
             MemorySegment mask = arena.allocate(ValueLayout.JAVA_LONG, cpu / Long.SIZE + 1L);
             mask.setAtIndex(ValueLayout.JAVA_LONG, cpu / Long.SIZE, 1L << (cpu % Long.SIZE));
             syscallChecked("sched_setaffinity", LibcH.SYS_sched_setaffinity(), 0, mask.byteSize(), mask.address());
+        }
+    }
+
+    /** Gives this thread the CPUs of the process, in place of those of the thread that started it. */
+    public static void unpinThisThread() {
+        try (Arena arena = Arena.ofConfined()) {
+            long mask = arena.allocate(CPU_MASK_BYTES, Long.BYTES).address();
+            if (syscall(LibcH.SYS_sched_getaffinity(), ProcessHandle.current().pid(), CPU_MASK_BYTES, mask) > 0) {
+                syscall(LibcH.SYS_sched_setaffinity(), 0, CPU_MASK_BYTES, mask);
+            }
         }
     }
 

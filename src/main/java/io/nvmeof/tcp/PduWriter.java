@@ -90,6 +90,10 @@ final class PduWriter {
         return sent >= position;
     }
 
+    long unsentBytes() {
+        return added - sent;
+    }
+
     boolean isEmpty() {
         return unsent.isEmpty();
     }

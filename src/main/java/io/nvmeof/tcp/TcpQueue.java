@@ -39,6 +39,9 @@ final class TcpQueue implements NvmeQueue.Connection, PduReader.Listener {
         RESET
     }
 
+    /** With this much to send, a host does better to read it now than to wait for the rest of the turn's. */
+    private static final int EARLY_SEND_BYTES = 256 << 10;
+
     private final SocketPoller poller;
     private final Reactor reactor;
     private final int fd;
@@ -235,6 +238,10 @@ final class TcpQueue implements NvmeQueue.Connection, PduReader.Listener {
 
     void onResponding(TcpRequest request) {
         responding.add(request);
+        if (!socketFull && writer.unsentBytes() >= EARLY_SEND_BYTES) {
+            // The flush at the end of the turn meets any error again.
+            writer.flush(fd);
+        }
         scheduleFlush();
     }
 

@@ -10,6 +10,7 @@ import io.nvmeof.sys.Memory;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.Placement;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -101,8 +103,7 @@ class ReactorThreadTest {
 
     @Test
     void aPinnedReactorTakesItsPoolsPagesItself() throws Exception {
-        String allowed = Files.readString(Path.of("/proc/self/status"))
-                .replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\d+).*", "$1");
+        String allowed = allowedCpus().split("\\D", 2)[0];
         try (Reactors reactors = one(Duration.ZERO, List.of(Integer.parseInt(allowed)))) {
             Reactor reactor = reactors.all().getFirst();
             MemorySegment pool =
@@ -124,5 +125,30 @@ class ReactorThreadTest {
         }
         LongBuffer flags = entries.flip().order(ByteOrder.nativeOrder()).asLongBuffer();
         return IntStream.range(0, flags.limit()).allMatch(page -> flags.get(page) < 0);
+    }
+
+    @Test
+    void aWorkerThatAPinnedReactorStartsMayUseEveryCpu() throws Exception {
+        String all = allowedCpus();
+        String first = all.split("\\D", 2)[0];
+        try (Reactors reactors = one(Duration.ZERO, List.of(Integer.parseInt(first)));
+                ExecutorService workers = Workers.upTo(1, "worker")) {
+            reactors.start();
+            CompletableFuture<String> ofReactor = CompletableFuture.supplyAsync(
+                    ReactorThreadTest::allowedCpus, reactors.all().getFirst());
+            assertThat(ofReactor).succeedsWithin(DEADLINE).isEqualTo(first);
+            var ofWorker = new CompletableFuture<String>();
+            reactors.all().getFirst().execute(() -> workers.execute(() -> ofWorker.complete(allowedCpus())));
+            assertThat(ofWorker).succeedsWithin(DEADLINE).isEqualTo(all);
+        }
+    }
+
+    private static String allowedCpus() {
+        try {
+            return Files.readString(Path.of("/proc/thread-self/status"))
+                    .replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\S+).*", "$1");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }
