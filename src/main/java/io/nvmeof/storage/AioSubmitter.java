@@ -18,6 +18,11 @@ final class AioSubmitter implements Runnable {
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int BATCH = 64;
 
+    /** Waking a thread takes as long as a fast disk's read, so one submitter in the process may poll for this long first. */
+    private static final long POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
+
+    private static final AtomicBoolean POLLING = new AtomicBoolean();
+
     private final Executor threads;
     /** The newest first. */
     private final AtomicReference<AioEngine.@Nullable Slot> waiting = new AtomicReference<>();
@@ -65,7 +70,19 @@ final class AioSubmitter implements Runnable {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck")
+    private void pollForWork() {
+        if (waiting.get() == null && POLLING.compareAndSet(false, true)) {
+            long end = System.nanoTime() + POLL_NANOS;
+            while (waiting.get() == null && end - System.nanoTime() > 0) {
+                Thread.yield();
+            }
+            POLLING.set(false);
+        }
+    }
+
     private boolean awaitWork() {
+        pollForWork();
         long end = System.nanoTime() + LINGER_NANOS;
         for (long left = LINGER_NANOS; waiting.get() == null && left > 0; left = end - System.nanoTime()) {
             sleeper.set(Thread.currentThread());
