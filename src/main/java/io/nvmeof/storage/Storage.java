@@ -44,20 +44,27 @@ public final class Storage implements AutoCloseable {
     private final Descriptors descriptors = Descriptors.ofThisProcess();
     private final AtomicBoolean cacheReported = new AtomicBoolean();
 
-    /** @param engineFor runs on each reactor */
-    Storage(Reactors reactors, EventSink events, Function<Reactor, IoEngine> engineFor) {
+    /** @param engines by reactor */
+    Storage(Reactors reactors, EventSink events, List<IoEngine> engines) {
         this.reactors = reactors;
         this.events = events;
-        var each = new ReactorIo[reactors.all().size()];
-        reactors.onEach(reactor -> each[reactor.index()] = new ReactorIo(reactor, engineFor.apply(reactor)))
+        io = reactors.all().stream()
+                .map(reactor -> new ReactorIo(reactor, engines.get(reactor.index())))
+                .toList();
+    }
+
+    /** Makes each reactor's engine on that reactor. */
+    static Storage start(Reactors reactors, EventSink events, Function<Reactor, IoEngine> engineFor) {
+        var engines = new IoEngine[reactors.all().size()];
+        reactors.onEach(reactor -> engines[reactor.index()] = engineFor.apply(reactor))
                 .join();
-        io = List.of(each);
+        return new Storage(reactors, events, List.of(engines));
     }
 
     /** Uses the first that the kernel allows of io_uring, Linux AIO and threads. The reactors must be running. */
     public static Storage start(Reactors reactors, EventSink events) {
         var reported = new AtomicBoolean();
-        return new Storage(reactors, events, reactor -> {
+        return start(reactors, events, reactor -> {
             try {
                 return new UringEngine(reactor, events);
             } catch (NativeException noRing) {

@@ -4,6 +4,7 @@ import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.sys.NativeException;
+import java.util.Collections;
 
 /** What tests in other packages need of this one's insides. */
 public final class Storages {
@@ -27,8 +28,9 @@ public final class Storages {
     public static Storage start(Reactors reactors, Engine engine, EventSink events) {
         return switch (engine) {
             case IO_URING -> Storage.start(reactors, events);
-            case AIO -> new Storage(reactors, events, Storages::aio);
-            case THREADS -> new Storage(reactors, events, _ -> IoEngine.THREADS);
+            case AIO -> Storage.start(reactors, events, Storages::aio);
+            case THREADS ->
+                new Storage(reactors, events, Collections.nCopies(reactors.all().size(), IoEngine.THREADS));
         };
     }
 
