@@ -13,12 +13,12 @@ import java.util.TreeMap;
  * {@code qp}, {@code cm_id}, {@code mr}, {@code ctx}, {@code srq}, {@code files}, {@code sockets}, {@code threads}, {@code pinnedKib}.
  */
 public final class Footprint {
-    /** The pools that the JVM, the HTTP server, io_uring and the disks' callers grow and shrink by themselves. */
+    /** The pools that the JVM, the HTTP server, io_uring and the target grow and shrink by themselves. */
     private static final String POOLED_THREADS =
-            "(executor-thread|vert\\.x|iou-|C[12] Compiler|ForkJoinPool|storage|nvmeof-disk).*";
+            "(executor-thread|vert\\.x|iou-|C[12] Compiler|ForkJoinPool|storage|authentication|nvmeof-(disk|change)).*";
 
     /** There is one of each, from when it is first needed. */
-    private static final String LATE_THREADS = "nvmeof-(tokens|scrape|survey|reservat).*";
+    private static final String LATE_THREADS = "nvmeof-(tokens|scrape|survey|reservat|known).*";
 
     private final Guest guest;
     private final Fabrics fabrics;
