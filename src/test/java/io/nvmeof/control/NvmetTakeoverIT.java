@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 
@@ -108,6 +109,7 @@ final class NvmetTakeoverIT extends GuestTest {
     }
 
     @Test
+    @Tag("long")
     void aBlockSizeIsThatOfNvmetOrMustBeStated() {
         nvmet.addSubsystem(nqn, 1, address, Connect.PORT);
         nvmet.addNamespace(nqn, 1, fileIn(volume("ext4", "mkfs.ext4 -q -b 1024 -O ^has_journal")));

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -167,6 +168,7 @@ class ConnectRequestsIT extends FabricTest {
 
     /** Both wait for a deadline, so they share the wait. */
     @Test
+    @Tag("long")
     void aQueueThatSendsNoConnectAndAHostThatVanishesAreReaped() {
         Wire wire = fabrics.wire();
         Link iwarp = fabrics.softIwarp();

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The device tracker in the namespaces that a container gives it. */
@@ -76,6 +77,7 @@ class ContainerIT extends GuestTest {
     }
 
     @Test
+    @Tag("long")
     void aNodeThatCannotBeOpenedIsNamedAndItsDeviceServesOnceItCan() {
         fabrics.softRoce();
         Job fabric = startFabric("unshare --mount", """

@@ -10,9 +10,11 @@ import io.nvmeof.lab.KernelLog;
 import io.nvmeof.lab.Wire;
 import io.nvmeof.nvme.TargetLimits;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The guest has few processors, so its six I/O queues are each as slow to open as twenty of a large host's. */
+@Tag("long")
 class SlowSetUpIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:slow-set-up";
     private static final int IO_QUEUES = 6;

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A backend that does not answer holds up its own commands and nothing else, and its late writes do no harm. */
@@ -146,6 +147,7 @@ class HungBackendIT extends GuestTest {
     }
 
     @Test
+    @Tag("long")
     void aSharedBackendIsNotOpenedAgainUntilItsLastWriteHasEnded() {
         String medium = disks.memoryDevice(4, 512);
         Mapping slowWay = disks.map(4, "linear " + medium + " 0");
