@@ -50,18 +50,18 @@ class ArchitectureTest {
             Map.entry("config.store", "config.format config reservation"),
             Map.entry("config.edit", "config.store config.format config config.spec"),
             Map.entry("config.nvmet", "config.edit config config.spec nvme"),
-            Map.entry("volume.identity", "config.* storage sys"),
-            Map.entry("volume", "volume.identity config.* storage reactor sys"),
+            Map.entry("drive.identity", "config.* storage sys"),
+            Map.entry("drive", "drive.identity config.* storage reactor sys"),
             Map.entry(
-                    "control", "volume.* config.* transport core.* auth reservation storage reactor nvme sys sys.net"),
+                    "control", "drive.* config.* transport core.* auth reservation storage reactor nvme sys sys.net"),
             Map.entry("control.watch", "control config.* reactor sys"),
             Map.entry("http", "sys"),
             Map.entry("api.gate", "http config.*"),
-            Map.entry("api", "api.gate http control volume config.*"),
+            Map.entry("api", "api.gate http control drive config.*"),
             Map.entry("monitoring", "http control.* config transport core.* storage reactor nvme sys"),
             Map.entry(
                     "app",
-                    "api.gate control.* volume.* config.* fabric rdma tcp transport core.* storage reactor nvme sys.*"));
+                    "api.gate control.* drive.* config.* fabric rdma tcp transport core.* storage reactor nvme sys.*"));
 
     private static final int MOST_FILES_IN_A_FOLDER = 24;
 

@@ -12,9 +12,9 @@ import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.nvmet.NvmetImport;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.control.ControlPlane;
-import io.nvmeof.volume.ChangeOption;
-import io.nvmeof.volume.NvmetProbe;
-import io.nvmeof.volume.Volumes;
+import io.nvmeof.drive.ChangeOption;
+import io.nvmeof.drive.NvmetProbe;
+import io.nvmeof.drive.Drives;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -34,11 +34,11 @@ public final class ConfigResource {
     record Result(boolean dryRun, List<Changes.Change> changes, List<String> warnings) {}
 
     private final ControlPlane control;
-    private final Volumes volumes;
+    private final Drives drives;
 
-    ConfigResource(ControlPlane control, Volumes volumes) {
+    ConfigResource(ControlPlane control, Drives drives) {
         this.control = control;
-        this.volumes = volumes;
+        this.drives = drives;
     }
 
     @GET
@@ -63,7 +63,7 @@ public final class ConfigResource {
         Consumer<Draft> edit;
         if (format.isPresent()) {
             options.add(ChangeOption.KEEP_MISSING_DISABLED);
-            NvmetProbe probe = new NvmetProbe(volumes);
+            NvmetProbe probe = new NvmetProbe(drives);
             edit = draft -> NvmetImport.apply(draft, body, merge, probe);
         } else {
             ConfigSpec spec = merge ? Documents.bind(body, ConfigSpec.class) : Documents.bindWhole(body);

@@ -11,7 +11,7 @@ import io.nvmeof.config.format.Documents;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Outcome;
 import io.nvmeof.control.Statuses;
-import io.nvmeof.volume.ChangeOption;
+import io.nvmeof.drive.ChangeOption;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;

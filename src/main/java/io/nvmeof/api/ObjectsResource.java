@@ -7,7 +7,7 @@ import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.Owned;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Statuses;
-import io.nvmeof.volume.ChangeOption;
+import io.nvmeof.drive.ChangeOption;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;

@@ -2,7 +2,7 @@ package io.nvmeof.api;
 
 import io.nvmeof.http.Refusal;
 import io.nvmeof.http.SharedWork;
-import io.nvmeof.volume.StorageSurvey;
+import io.nvmeof.drive.StorageSurvey;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;

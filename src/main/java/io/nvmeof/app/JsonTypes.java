@@ -8,8 +8,8 @@ import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.control.ConnectionView;
 import io.nvmeof.control.Statuses;
-import io.nvmeof.volume.Handover.KeptFile;
-import io.nvmeof.volume.StorageSurvey;
+import io.nvmeof.drive.Handover.KeptFile;
+import io.nvmeof.drive.StorageSurvey;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /** The records that Jackson reads or writes, for a native image. All that they hold, or that is nested in them, is included. */

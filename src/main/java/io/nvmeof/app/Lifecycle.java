@@ -9,7 +9,7 @@ import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.LogText;
 import io.nvmeof.transport.Transports;
-import io.nvmeof.volume.Futures;
+import io.nvmeof.drive.Futures;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;

@@ -29,8 +29,8 @@ import io.nvmeof.transport.AbsentTransport;
 import io.nvmeof.transport.QueueTable;
 import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.Transports;
-import io.nvmeof.volume.Volumes;
-import io.nvmeof.volume.identity.StorageRoots;
+import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.identity.StorageRoots;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.Expressions;
 import jakarta.enterprise.inject.Instance;
@@ -153,7 +153,7 @@ final class Wiring {
 
     @Produces
     @Singleton
-    Volumes volumes(Settings settings, StateFolder state, ConfigFiles files, Storage storage, EventSink events) {
+    Drives drives(Settings settings, StateFolder state, ConfigFiles files, Storage storage, EventSink events) {
         Path defaultRoot = Settings.defaultRoot(settings.stateDir());
         if (settings.storageRoots().contains(defaultRoot) && !Files.isDirectory(defaultRoot)) {
             orStop(state::createVolumesFolder);
@@ -163,7 +163,7 @@ final class Wiring {
         settings.apiTokenFile().ifPresent(reserved::add);
         // The next start runs the code in it.
         cacheFolder().ifPresent(reserved::add);
-        return orStop(() -> new Volumes(storage, new StorageRoots(settings.storageRoots(), reserved), state, events));
+        return orStop(() -> new Drives(storage, new StorageRoots(settings.storageRoots(), reserved), state, events));
     }
 
     /** The launcher makes the path absolute. If the locale cannot spell it, no backend's path can either. */
@@ -180,9 +180,9 @@ final class Wiring {
     @Produces
     @Singleton
     ControlPlane controlPlane(
-            Settings settings, StateFolder state, Volumes volumes, Target target, Transports fabric, EventSink events) {
+            Settings settings, StateFolder state, Drives drives, Target target, Transports fabric, EventSink events) {
         int reactors = settings.reactors().count();
         var limits = new BackendLimits(settings.memoryBackendBytes(), Descriptors.ofThisProcess(), reactors);
-        return orStop(() -> new ControlPlane(state, volumes, target, fabric::apply, events, limits));
+        return orStop(() -> new ControlPlane(state, drives, target, fabric::apply, events, limits));
     }
 }

@@ -8,7 +8,7 @@ import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.events.LogText;
-import io.nvmeof.volume.ChangeOption;
+import io.nvmeof.drive.ChangeOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -3,8 +3,8 @@ package io.nvmeof.control;
 import static io.nvmeof.config.ConfigException.unavailable;
 
 import io.nvmeof.config.ObjectKey;
-import io.nvmeof.volume.DiskWork;
-import io.nvmeof.volume.Futures;
+import io.nvmeof.drive.DiskWork;
+import io.nvmeof.drive.Futures;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

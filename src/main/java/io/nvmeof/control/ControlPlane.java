@@ -17,15 +17,15 @@ import io.nvmeof.core.Target;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Workers;
 import io.nvmeof.transport.WantedListener;
-import io.nvmeof.volume.ChangeOption;
-import io.nvmeof.volume.Claims;
-import io.nvmeof.volume.DiskWork;
-import io.nvmeof.volume.Futures;
-import io.nvmeof.volume.Handover;
-import io.nvmeof.volume.Handover.KeptFile;
-import io.nvmeof.volume.Provisioning;
-import io.nvmeof.volume.Volumes;
-import io.nvmeof.volume.identity.Disk;
+import io.nvmeof.drive.ChangeOption;
+import io.nvmeof.drive.Claims;
+import io.nvmeof.drive.DiskWork;
+import io.nvmeof.drive.Futures;
+import io.nvmeof.drive.Handover;
+import io.nvmeof.drive.Handover.KeptFile;
+import io.nvmeof.drive.Provisioning;
+import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.identity.Disk;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,7 +51,7 @@ public final class ControlPlane {
             Proposal change, CompletableFuture<Void> inForce, CompletableFuture<Void> revoked, Unsettled.Due due) {}
 
     private final ConfigStore store;
-    private final Volumes volumes;
+    private final Drives drives;
     private final Exports exports;
     private final KnownDiskRecords knownDisks;
     private final Function<List<WantedListener>, CompletableFuture<Void>> binder;
@@ -72,16 +72,16 @@ public final class ControlPlane {
 
     public ControlPlane(
             StateFolder state,
-            Volumes volumes,
+            Drives drives,
             Target target,
             Function<List<WantedListener>, CompletableFuture<Void>> binder,
             EventSink events,
             BackendLimits limits) {
-        this.volumes = volumes;
+        this.drives = drives;
         this.binder = binder;
         this.limits = limits;
         store = new ConfigStore(state);
-        exports = new Exports(volumes, state, target, events);
+        exports = new Exports(drives, state, target, events);
         knownDisks = new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state));
         changeLog = new ChangeLog(events);
         catalog = new CatalogPublisher(target, exports);
@@ -105,7 +105,7 @@ public final class ControlPlane {
     public boolean restore() {
         Optional<Configuration> stored = store.load();
         configuration = stored.orElse(Configuration.EMPTY);
-        volumes.restore(configuration);
+        drives.restore(configuration);
         exports.restore(configuration);
         served = catalog.publish(configuration).inForce();
         knownDisks.onRestored();
@@ -135,7 +135,7 @@ public final class ControlPlane {
     public Outcome change(Set<ChangeOption> options, Consumer<Draft> edit) {
         Proposal first = draft(edit);
         Set<ObjectKey> revokedHosts = options.contains(ChangeOption.DRY_RUN) ? Set.of() : first.revokedHosts();
-        Claims claims = volumes.claims();
+        Claims claims = drives.claims();
         return runner.run(
                 revokedHosts,
                 () -> claims.run(claim -> attempt(options, edit, first, claim)).get());
@@ -169,7 +169,7 @@ public final class ControlPlane {
     private Supplier<Outcome> attempt(
             Set<ChangeOption> options, Consumer<Draft> edit, Proposal first, Claims.Claim claim) {
         Proposal proposal = upToDate(first, first, edit);
-        try (Handover handover = Provisioning.prepare(volumes, claim, options, proposal)) {
+        try (Handover handover = Provisioning.prepare(drives, claim, options, proposal)) {
             if (options.contains(ChangeOption.DRY_RUN)) {
                 exports.pauseReservations(proposal).forEach(Runnable::run);
                 Outcome outcome = new Outcome(handover.complete(proposal), List.of());
@@ -212,14 +212,14 @@ public final class ControlPlane {
     private void store(Proposal change, Handover handover) {
         List<Runnable> resumptions = exports.pauseReservations(change);
         try {
-            if (handover.endsAVolume()) {
+            if (handover.endsADrive()) {
                 knownDisks.saveOrRefuse();
             }
-            volumes.ledger().stage(handover.records());
+            drives.ledger().stage(handover.records());
             saveDisks();
             save(change.after());
         } catch (RuntimeException | Error e) {
-            volumes.ledger().abort();
+            drives.ledger().abort();
             resumptions.forEach(Runnable::run);
             throw e;
         }
@@ -238,7 +238,7 @@ public final class ControlPlane {
 
     /** Takes a storage root, and what is mounted in it, as the one in which files may be made. */
     public void adoptRoot(String root) {
-        volumes.adoptRoot(root);
+        drives.adoptRoot(root);
         runner.run(Set.of(), () -> {
             saveDisks();
             return root;
@@ -250,16 +250,16 @@ public final class ControlPlane {
         if (!isRunning()) {
             return;
         }
-        volumes.tend();
+        drives.tend();
         exports.tend();
         catalog.followInterfaces();
         if (lock.tryLock()) {
             try {
-                List<Disk> news = volumes.news();
+                List<Disk> news = drives.news();
                 if (!news.isEmpty()) {
                     Configuration after = Disk.noteIn(configuration, news);
                     save(after);
-                    news.forEach(volumes::follow);
+                    news.forEach(drives::follow);
                     configuration = after;
                 }
                 saveDisks();
@@ -281,7 +281,7 @@ public final class ControlPlane {
      */
     public void finish(boolean quiet) {
         if (quiet) {
-            volumes.sealAtStop();
+            drives.sealAtStop();
             saveDisksIfPossible();
         }
         knownDisks.close();
@@ -303,7 +303,7 @@ public final class ControlPlane {
 
     private void saveDisks() {
         try {
-            volumes.ledger().save();
+            drives.ledger().save();
         } catch (IOException e) {
             throw notStored(e);
         }

@@ -6,13 +6,13 @@ import io.nvmeof.core.Target;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
-import io.nvmeof.volume.Volume;
-import io.nvmeof.volume.identity.Disk;
+import io.nvmeof.drive.Drive;
+import io.nvmeof.drive.identity.Disk;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Joins a volume to the namespace that hosts see, and to its reservations, for as long as the volume lasts. */
-final class Export implements Volume.User {
+/** Joins a drive to the namespace that hosts see, and to its reservations, for as long as the drive lasts. */
+final class Export implements Drive.User {
     enum State {
         DISABLED,
         AVAILABLE,
@@ -22,7 +22,7 @@ final class Export implements Volume.User {
     /** @param reason null if all is well */
     record Status(State state, @Nullable String reason) {}
 
-    final Volume volume;
+    final Drive drive;
     final ReservationRecords.Entry record;
 
     /** Null while disabled. */
@@ -30,23 +30,23 @@ final class Export implements Volume.User {
 
     private final EventSink events;
 
-    /** What hosts and the operator were last told; null before the first try to open the volume has ended. */
+    /** What hosts and the operator were last told; null before the first try to open the drive has ended. */
     private @Nullable Status told;
 
-    Export(Volume volume, ReservationRecords.Entry record, Target target, EventSink events) {
-        this.volume = volume;
+    Export(Drive drive, ReservationRecords.Entry record, Target target, EventSink events) {
+        this.drive = drive;
         this.record = record;
         this.events = events;
-        Disk disk = volume.disk();
+        Disk disk = drive.disk();
         namespace = disk.enabled() ? target.newNamespace(TargetObjects.namespace(disk), record.reservations()) : null;
     }
 
     Status status() {
-        Volume.Status backend = volume.status();
+        Drive.Status backend = drive.status();
         String damage = record.damage();
         if (namespace == null) {
             return new Status(State.DISABLED, null);
-        } else if (backend.state() != Volume.State.OPEN) {
+        } else if (backend.state() != Drive.State.OPEN) {
             return new Status(State.UNAVAILABLE, backend.trouble());
         }
         return damage == null ? new Status(State.AVAILABLE, backend.trouble()) : new Status(State.UNAVAILABLE, damage);
@@ -54,8 +54,8 @@ final class Export implements Volume.User {
 
     @Override
     public synchronized void follow() {
-        Volume.State backend = volume.status().state();
-        if (namespace == null || backend == Volume.State.CLOSED || backend == Volume.State.RETIRED) {
+        Drive.State backend = drive.status().state();
+        if (namespace == null || backend == Drive.State.CLOSED || backend == Drive.State.RETIRED) {
             return;
         }
         Status now = status();
@@ -63,15 +63,15 @@ final class Export implements Volume.User {
         if (now.state == State.AVAILABLE && attached) {
             namespace.refreshSize();
         } else if (now.state == State.AVAILABLE) {
-            namespace.attach(requireNonNull(volume.store()));
+            namespace.attach(requireNonNull(drive.store()));
             if (told != null) {
-                events.emit(volume.disk().event(EventType.NAMESPACE_AVAILABLE, "its backend is open"));
+                events.emit(drive.disk().event(EventType.NAMESPACE_AVAILABLE, "its backend is open"));
             }
         } else if (!now.equals(told)) {
             if (attached) {
                 namespace.withhold();
             }
-            events.emit(volume.disk().event(EventType.NAMESPACE_UNAVAILABLE, requireNonNull(now.reason)));
+            events.emit(drive.disk().event(EventType.NAMESPACE_UNAVAILABLE, requireNonNull(now.reason)));
         }
         told = now;
     }

@@ -10,10 +10,10 @@ import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.core.Target;
 import io.nvmeof.events.EventSink;
-import io.nvmeof.volume.Futures;
-import io.nvmeof.volume.Volume;
-import io.nvmeof.volume.Volumes;
-import io.nvmeof.volume.identity.Disk;
+import io.nvmeof.drive.Futures;
+import io.nvmeof.drive.Drive;
+import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.identity.Disk;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 final class Exports {
     private static final Duration START_PATIENCE = Duration.ofSeconds(5);
 
-    private final Volumes volumes;
+    private final Drives drives;
     private final ReservationRecords records;
     private final Target target;
     private final EventSink events;
     private final Map<NamespaceKey, Export> exports = new ConcurrentHashMap<>();
 
-    Exports(Volumes volumes, StateFolder state, Target target, EventSink events) {
-        this.volumes = volumes;
+    Exports(Drives drives, StateFolder state, Target target, EventSink events) {
+        this.drives = drives;
         this.target = target;
         this.events = events;
         records = new ReservationRecords(new ReservationFiles(state), events);
@@ -55,28 +55,28 @@ final class Exports {
 
     /** Deletes the stored reservations of disks that cannot return. */
     void forgetOtherReservations() {
-        Futures.await(records.deleteUnclaimed(volumes.ledger().all()), START_PATIENCE);
+        Futures.await(records.deleteUnclaimed(drives.ledger().all()), START_PATIENCE);
     }
 
     /**
-     * Exports the volume that a namespace has now, if any. Completes once reservations that end with that are gone.
+     * Exports the drive that a namespace has now, if any. Completes once reservations that end with that are gone.
      *
      * @param named whether the operator asked for the namespace to go, and a document did not merely leave it out
      */
     CompletableFuture<Void> replace(NamespaceKey key, boolean named) {
         Export old = exports.get(key);
-        Volume volume = volumes.get(key);
-        if (volume == null) {
+        Drive drive = drives.get(key);
+        if (drive == null) {
             Export gone = requireNonNull(exports.remove(key));
             // A disk that a document leaves out may be back in a moment, and a host that was fenced must then still be.
-            return !named && gone.volume.keepsData() ? records.park(gone.record) : gone.record.delete();
+            return !named && gone.drive.keepsData() ? records.park(gone.record) : gone.record.delete();
         }
-        Disk disk = volume.disk();
-        boolean sameDisk = old != null && old.volume.disk().identifiers().equals(disk.identifiers());
+        Disk disk = drive.disk();
+        boolean sameDisk = old != null && old.drive.disk().identifiers().equals(disk.identifiers());
         ReservationRecords.Entry record = sameDisk ? requireNonNull(old).record : records.open(key, disk.identifiers());
         record.reservations().resume(!disk.shared());
-        Export export = new Export(volume, record, target, events);
-        volume.usedBy(export);
+        Export export = new Export(drive, record, target, events);
+        drive.usedBy(export);
         exports.put(key, export);
         return old == null || sameDisk ? CompletableFuture.completedFuture(null) : old.record.delete();
     }
@@ -89,7 +89,7 @@ final class Exports {
         List<Runnable> resumptions = new ArrayList<>();
         Disk.changedBy(proposal).forEach((key, wanted) -> {
             Export old = exports.get(key);
-            if (old != null && wanted.isPresent() && becomesShared(old.volume.disk(), wanted.get())) {
+            if (old != null && wanted.isPresent() && becomesShared(old.drive.disk(), wanted.get())) {
                 if (!old.record.reservations().pauseIfUnused()) {
                     resumptions.forEach(Runnable::run);
                     throw conflict(key

@@ -3,7 +3,7 @@ package io.nvmeof.control;
 import static io.nvmeof.config.ConfigException.unavailable;
 
 import io.nvmeof.core.Target;
-import io.nvmeof.volume.Futures;
+import io.nvmeof.drive.Futures;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.core.catalog.KnownDisks;
-import io.nvmeof.volume.Futures;
+import io.nvmeof.drive.Futures;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.nvmeof.control;
 
 import io.nvmeof.config.edit.Proposal;
-import io.nvmeof.volume.Handover.KeptFile;
+import io.nvmeof.drive.Handover.KeptFile;
 import java.util.List;
 
 /**

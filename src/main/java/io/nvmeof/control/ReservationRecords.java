@@ -11,7 +11,7 @@ import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.reservation.ReservationState;
-import io.nvmeof.volume.identity.DiskLedger;
+import io.nvmeof.drive.identity.DiskLedger;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -90,7 +90,7 @@ final class ReservationRecords {
         return CompletableFuture.runAsync(reporting, writer);
     }
 
-    /** The reservations of one disk. They outlive its {@link Volume}s, and end when it is deleted or its identity changes. */
+    /** The reservations of one disk. They outlive its {@link Drive}s, and end when it is deleted or its identity changes. */
     final class Entry {
         private final NamespaceKey key;
         private final Identifiers identifiers;

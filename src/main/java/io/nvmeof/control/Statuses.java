@@ -155,7 +155,7 @@ public final class Statuses {
             if (export.namespace != null) {
                 Export.Status status = export.status();
                 served.add(new Served(
-                        export.volume.disk().key(),
+                        export.drive.disk().key(),
                         export.namespace,
                         status.state() == Export.State.AVAILABLE,
                         status.reason()));
@@ -217,7 +217,7 @@ public final class Statuses {
             return new OfNamespace(
                     Fields.label(status.state()),
                     status.reason(),
-                    export == null ? null : export.volume.warning().orElse(null),
+                    export == null ? null : export.drive.warning().orElse(null),
                     served == null ? backend.knownBytes() : served.sizeBytes(),
                     backend.seen().created(),
                     backend.seen().diskId(),

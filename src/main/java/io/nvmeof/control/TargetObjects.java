@@ -21,7 +21,7 @@ import io.nvmeof.core.namespace.NamespaceDefinition;
 import io.nvmeof.nvme.DhchapKey;
 import io.nvmeof.sys.net.LocalAddress;
 import io.nvmeof.transport.ListenAddress;
-import io.nvmeof.volume.identity.Disk;
+import io.nvmeof.drive.identity.Disk;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

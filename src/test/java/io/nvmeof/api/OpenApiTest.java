@@ -17,7 +17,7 @@ import io.nvmeof.control.Statuses;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.counters.Traffic;
 import io.nvmeof.transport.DeviceStatus;
-import io.nvmeof.volume.StorageSurvey;
+import io.nvmeof.drive.StorageSurvey;
 import jakarta.ws.rs.HttpMethod;
 import java.io.File;
 import java.lang.reflect.Method;

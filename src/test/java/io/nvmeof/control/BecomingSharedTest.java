@@ -15,10 +15,10 @@ import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storages;
-import io.nvmeof.volume.Handover;
-import io.nvmeof.volume.Provisioning;
-import io.nvmeof.volume.Volumes;
-import io.nvmeof.volume.identity.StorageRoots;
+import io.nvmeof.drive.Handover;
+import io.nvmeof.drive.Provisioning;
+import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.identity.StorageRoots;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -36,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 class BecomingSharedTest {
     private final Rig rig = new Rig();
     private StateFolder state;
-    private Volumes volumes;
+    private Drives drives;
     private Exports exports;
     private CatalogPublisher catalog;
     private Configuration served = Configuration.EMPTY;
@@ -47,12 +47,12 @@ class BecomingSharedTest {
     @BeforeEach
     void serve(@TempDir Path folder) {
         state = StateFolder.open(folder);
-        volumes = new Volumes(
+        drives = new Drives(
                 Storages.start(rig.reactors, Storages.Engine.THREADS, _ -> {}),
                 new StorageRoots(List.of(), List.of()),
                 state,
                 _ -> {});
-        exports = new Exports(volumes, state, rig.target, _ -> {});
+        exports = new Exports(drives, state, rig.target, _ -> {});
         catalog = new CatalogPublisher(rig.target, exports);
         commit(prepare(false));
         io = rig.connect().io();
@@ -72,7 +72,7 @@ class BecomingSharedTest {
                 Documents.bind(Documents.tree(Map.of("subsystems", List.of(subsystem))), ConfigSpec.class), false);
         Proposal proposal = draft.finish();
         List<Runnable> resumptions = exports.pauseReservations(proposal);
-        Handover handover = volumes.claims().run(claim -> Provisioning.prepare(volumes, claim, Set.of(), proposal));
+        Handover handover = drives.claims().run(claim -> Provisioning.prepare(drives, claim, Set.of(), proposal));
         return new Change(handover.complete(proposal).after(), handover, resumptions);
     }
 

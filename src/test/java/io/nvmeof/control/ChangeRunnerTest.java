@@ -7,7 +7,7 @@ import io.nvmeof.config.ObjectKey;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.reactor.Workers;
 import io.nvmeof.rig.Rig;
-import io.nvmeof.volume.DiskWork;
+import io.nvmeof.drive.DiskWork;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -10,7 +10,7 @@ import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.rig.Rig;
-import io.nvmeof.volume.ChangeOption;
+import io.nvmeof.drive.ChangeOption;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -18,7 +18,7 @@ import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
-import io.nvmeof.volume.ChangeOption;
+import io.nvmeof.drive.ChangeOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

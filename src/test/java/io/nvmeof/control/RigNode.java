@@ -19,10 +19,10 @@ import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.storage.Storages;
 import io.nvmeof.sys.Descriptors;
-import io.nvmeof.volume.ChangeOption;
-import io.nvmeof.volume.VolumeControls;
-import io.nvmeof.volume.Volumes;
-import io.nvmeof.volume.identity.StorageRoots;
+import io.nvmeof.drive.ChangeOption;
+import io.nvmeof.drive.DriveControls;
+import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.identity.StorageRoots;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,9 +41,9 @@ final class RigNode {
     final Rig rig = new Rig();
 
     final StateFolder state;
-    final VolumeControls disks;
+    final DriveControls disks;
     private final Storage storage = Storages.start(rig.reactors, Storages.Engine.THREADS, _ -> {});
-    private final Volumes volumes;
+    private final Drives drives;
 
     private final ControlPlane control;
     private final ConfigFileWatcher watcher;
@@ -52,12 +52,12 @@ final class RigNode {
     RigNode(Path stateFolder, List<Path> roots, Path configFile) {
         EventSink events = _ -> {};
         state = StateFolder.open(stateFolder);
-        volumes = new Volumes(storage, new StorageRoots(roots, List.of()), state, events);
-        disks = new VolumeControls(volumes);
+        drives = new Drives(storage, new StorageRoots(roots, List.of()), state, events);
+        disks = new DriveControls(drives);
 
         control = new ControlPlane(
                 state,
-                volumes,
+                drives,
                 rig.target,
                 _ -> CompletableFuture.completedFuture(null),
                 events,
@@ -73,8 +73,8 @@ final class RigNode {
         return control.configuration();
     }
 
-    Volumes volumes() {
-        return volumes;
+    Drives drives() {
+        return drives;
     }
 
     /** What a route does. Returns why the change was refused. */

@@ -35,7 +35,7 @@ class NativeHotPathTest {
 
     /** These have threads of their own. Any other package may run on a reactor, a new one too. */
     private static final Pattern CONTROL_PLANE =
-            Pattern.compile("io/nvmeof/(api|app|config|control|fabric|http|monitoring|volume)/.*"
+            Pattern.compile("io/nvmeof/(api|app|config|control|fabric|http|monitoring|drive)/.*"
                     + "|io/nvmeof/(tcp/(Lobby|TcpListener|TcpTransport)|transport/TransportThread).*");
 
     /** The others make the file calls where there is no io_uring. */

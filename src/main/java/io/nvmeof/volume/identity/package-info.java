@@ -1,5 +1,0 @@
-/** Tells whether a file or a device is the disk that hosts take it for. */
-@NullMarked
-package io.nvmeof.volume.identity;
-
-import org.jspecify.annotations.NullMarked;
