@@ -182,6 +182,447 @@ paths:
       responses:
         '204': {description: 'It is gone, or was never there.'}
         default: {$ref: '#/components/responses/Problem'}
+  /api/v1/pools:
+    get:
+      tags: [Pools]
+      operationId: listPools
+      summary: List the pools
+      responses:
+        '200':
+          description: The pools, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Pool'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/pools/{name}:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+    get:
+      tags: [Pools]
+      operationId: getPool
+      summary: Read a pool
+      responses:
+        '200':
+          description: The pool.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Pool'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Pools]
+      operationId: putPool
+      summary: Create or replace a pool
+      description: A folder must exist, and Ceph must answer.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Pool'}
+      responses:
+        '200':
+          description: It was there already.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Pool'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Pool'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Pools]
+      operationId: patchPool
+      summary: Change some fields of a pool
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Pool'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Pools]
+      operationId: deletePool
+      summary: Delete a pool
+      description: Only an empty pool can be deleted. Its folder stays.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/volumes:
+    get:
+      tags: [Volumes]
+      operationId: listVolumes
+      summary: List the volumes
+      responses:
+        '200':
+          description: The volumes, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Volume'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/volumes/{name}:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+    get:
+      tags: [Volumes]
+      operationId: getVolume
+      summary: Read a volume
+      responses:
+        '200':
+          description: The volume.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Volume'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Volumes]
+      operationId: putVolume
+      summary: Create or replace a volume
+      description: It is blank, a clone of its source, or an image that exists. Its size only grows.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Volume'}
+      responses:
+        '200':
+          description: It was there already.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Volume'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Volume'}
+        '202':
+          description: Its data is settled, and is still being copied. Read it until its state is ready.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Volume'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Volumes]
+      operationId: patchVolume
+      summary: Change some fields of a volume
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Volume'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Volumes]
+      operationId: deleteVolume
+      summary: Delete a volume
+      description: It is refused while a namespace has the volume.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/purgeImage'}
+        - {$ref: '#/components/parameters/force'}
+      responses:
+        '200':
+          description: It is gone, but its image was adopted and is kept.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/KeptFiles'}
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/volumes/{name}/data:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+    get:
+      tags: [Volumes]
+      operationId: readVolumeData
+      summary: Download a volume's data
+      description: As it was at one instant, also while hosts write. HEAD gives the headers alone.
+      parameters:
+        - {$ref: '#/components/parameters/dataFormat'}
+        - {$ref: '#/components/parameters/Range'}
+        - {$ref: '#/components/parameters/If-Range'}
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/Want-Repr-Digest'}
+      responses:
+        '200':
+          description: All of it.
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        '206':
+          description: The range.
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Volumes]
+      operationId: writeVolumeData
+      summary: Replace a volume's data
+      description: The volume is as it was until all has arrived. No enabled namespace may have it.
+      parameters:
+        - {$ref: '#/components/parameters/dataFormat'}
+        - {$ref: '#/components/parameters/sha256'}
+        - {$ref: '#/components/parameters/Content-Range'}
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The volume has the new data.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Received'}
+        '202':
+          description: The part has arrived, and more is to come.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Received'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Volumes]
+      operationId: discardUpload
+      summary: Discard an upload that has broken off
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/volumes/{name}/snapshots:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+    get:
+      tags: [Snapshots]
+      operationId: listSnapshots
+      summary: List the snapshots
+      responses:
+        '200':
+          description: The snapshots, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Snapshot'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/volumes/{name}/snapshots/{snapshot}:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+      - {$ref: '#/components/parameters/snapshot'}
+    get:
+      tags: [Snapshots]
+      operationId: getSnapshot
+      summary: Read a snapshot
+      responses:
+        '200':
+          description: The snapshot.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Snapshot'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Snapshots]
+      operationId: putSnapshot
+      summary: Create or replace a snapshot
+      description: It is crash-consistent while hosts write.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Snapshot'}
+      responses:
+        '200':
+          description: It was there already.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Snapshot'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Snapshot'}
+        '202':
+          description: Its data is settled, and is still being copied. Read it until its state is ready.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Snapshot'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Snapshots]
+      operationId: patchSnapshot
+      summary: Change some fields of a snapshot
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Snapshot'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Snapshots]
+      operationId: deleteSnapshot
+      summary: Delete a snapshot
+      description: Its clones are not affected. One that is being copied is stopped.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/volumes/{name}/snapshots/{snapshot}/data:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+      - {$ref: '#/components/parameters/snapshot'}
+    get:
+      tags: [Snapshots]
+      operationId: readSnapshotData
+      summary: Download a snapshot's data
+      description: As it was at one instant, also while hosts write. HEAD gives the headers alone.
+      parameters:
+        - {$ref: '#/components/parameters/dataFormat'}
+        - {$ref: '#/components/parameters/Range'}
+        - {$ref: '#/components/parameters/If-Range'}
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/Want-Repr-Digest'}
+      responses:
+        '200':
+          description: All of it.
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        '206':
+          description: The range.
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/volumes/{name}/snapshots/{snapshot}/rollback:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+      - {$ref: '#/components/parameters/snapshot'}
+    post:
+      tags: [Snapshots]
+      operationId: rollBack
+      summary: Give a volume a snapshot's data
+      description: No enabled namespace may have the volume. It keeps its size and its snapshots.
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '200':
+          description: It was rolled back.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Volume'}
+        '202':
+          description: Its data is settled, and is still being copied. Read it until its state is ready.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Volume'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/snapshots/{snapshot}:
+    parameters:
+      - {$ref: '#/components/parameters/snapshot'}
+    put:
+      tags: [Snapshots]
+      operationId: putSnapshots
+      summary: Take snapshots of several volumes at one instant
+      description: All are taken, or none.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/SnapshotGroup'}
+      responses:
+        '200':
+          description: They were there already. By volume.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {$ref: '#/components/schemas/Snapshot'}
+        '201':
+          description: They were taken. By volume.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {$ref: '#/components/schemas/Snapshot'}
+        '202':
+          description: They are still being copied. By volume.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {$ref: '#/components/schemas/Snapshot'}
+        default: {$ref: '#/components/responses/Problem'}
   /api/v1/subsystems:
     get:
       tags: [Subsystems]
@@ -292,6 +733,32 @@ paths:
               schema:
                 type: array
                 items: {$ref: '#/components/schemas/Namespace'}
+        default: {$ref: '#/components/responses/Problem'}
+    post:
+      tags: [Namespaces]
+      operationId: addNamespace
+      summary: Create a namespace under an id that the target chooses
+      description: The body has no nsid, and the reply has.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Namespace'}
+      responses:
+        '200':
+          description: A namespace had this backend already, and was replaced.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Namespace'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Namespace'}
         default: {$ref: '#/components/responses/Problem'}
   /api/v1/subsystems/{nqn}/namespaces/{nsid}:
     parameters:
@@ -548,6 +1015,38 @@ paths:
             application/json:
               schema: {$ref: '#/components/schemas/Result'}
         default: {$ref: '#/components/responses/Problem'}
+  /api/v1/config/backup:
+    get:
+      tags: [Configuration]
+      operationId: backUpConfig
+      summary: Download the configuration with its keys, encrypted
+      description: It needs NVMEOF_BACKUP_KEY_FILE.
+      responses:
+        '200':
+          description: The backup.
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Configuration]
+      operationId: restoreConfig
+      summary: Restore a backup of the configuration
+      description: It removes nothing. A namespace whose data is missing comes back disabled.
+      parameters:
+        - {$ref: '#/components/parameters/dryRun'}
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: What changed, or would.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Result'}
+        default: {$ref: '#/components/responses/Problem'}
   /api/v1/connections:
     get:
       tags: [Status]
@@ -698,6 +1197,52 @@ components:
       in: query
       description: Also delete the files that the target made.
       schema: {type: boolean, default: false}
+    snapshot:
+      name: snapshot
+      in: path
+      description: The snapshot's name, in the form of any other.
+      required: true
+      schema: {type: string}
+    purgeImage:
+      name: purge
+      in: query
+      description: Whether its image is deleted. By default it is if the target made it.
+      schema: {type: boolean}
+    force:
+      name: force
+      in: query
+      description: Delete its snapshots with it.
+      schema: {type: boolean, default: false}
+    dataFormat:
+      name: format
+      in: query
+      description: Every byte, or a sparse tar archive with a checksum.
+      schema: {type: string, enum: [raw, tar], default: raw}
+    sha256:
+      name: sha256
+      in: query
+      description: That of the whole upload, in hexadecimal. Other data is refused.
+      schema: {type: string}
+    Range:
+      name: Range
+      in: header
+      description: One range of bytes.
+      schema: {type: string}
+    If-Range:
+      name: If-Range
+      in: header
+      description: The range is sent only if the data still has this ETag, and else all of it.
+      schema: {type: string}
+    Content-Range:
+      name: Content-Range
+      in: header
+      description: Which part of the upload this is, as `bytes FIRST-LAST/TOTAL`.
+      schema: {type: string}
+    Want-Repr-Digest:
+      name: Want-Repr-Digest
+      in: header
+      description: With `sha-256=1`, the reply's Repr-Digest has the checksum of the whole.
+      schema: {type: string}
     dryRun:
       name: dryRun
       in: query
@@ -737,7 +1282,7 @@ components:
       schema: {type: string}
   responses:
     Problem:
-      description: 400 names the field; 401 bad token; 404; 408 the body stalled; 409 names what is in the way; 412 a condition failed; 413 too
+      description: 400 names the field; 401 bad token; 403 data routes are off; 404; 408 the body stalled; 409 names what is in the way; 412 a condition failed; 413 too
         large; 503 try again; 507 a disk is full or failed.
       content:
         application/problem+json:
@@ -826,6 +1371,161 @@ components:
       description: Where a referral comes from.
       properties:
         file: {type: string, description: 'The configuration file that defines it, if one does.'}
+    Pool:
+      type: object
+      description: Where volumes are kept. It has either a path or a ceph.
+      properties:
+        name: {type: string, description: As in the URL. Required in a list.}
+        path: {type: string, description: A folder under a storage root.}
+        ceph: {$ref: '#/components/schemas/Ceph'}
+        overcommit: {type: number, description: How many times its capacity its volumes may add up to., default: 10}
+        maxVolumeSize:
+          type: [integer, string]
+          description: The size of its largest volume. By default its capacity, but at least 1 TiB.
+        status: {$ref: '#/components/schemas/PoolStatus', readOnly: true, description: What it holds. Ignored in a request.}
+      examples:
+        - {path: /var/lib/nvmeof-target/volumes, overcommit: 20}
+    Ceph:
+      type: object
+      description: One of Ceph's RBD pools.
+      required: [monitors, pool, user]
+      properties:
+        monitors:
+          type: array
+          description: Hosts, with or without a port.
+          items: {type: string}
+        pool: {type: string, description: Its name in Ceph.}
+        user: {type: string, description: 'Ceph''s user, with or without "client.".'}
+        key:
+          type: [string, 'null']
+          description: The user's key. It is never returned, is kept if omitted, and null clears it.
+          writeOnly: true
+    PoolStatus:
+      type: object
+      description: What a pool holds.
+      properties:
+        state:
+          type: string
+          description: Whether it answers.
+          enum: [available, unavailable]
+        reason: {type: string, description: What is wrong.}
+        path: {type: string, description: Its folder.}
+        capacityBytes: {type: integer, description: What it can hold. Absent if it does not tell., format: int64}
+        freeBytes: {type: integer, description: What is free., format: int64}
+        provisionedBytes: {type: integer, description: The sum of its volumes' sizes., format: int64}
+        volumes: {type: integer, description: How many it has.}
+        file: {type: string, description: 'The configuration file that defines it, if one does.'}
+    Volume:
+      type: object
+      description: An image that exists whether or not a namespace exports it.
+      properties:
+        name: {type: string, description: As in the URL. Required in a list.}
+        pool: {type: string, description: 'By default its source''s, the one that holds its path, or default.'}
+        size:
+          type: [integer, string]
+          description: Bytes, or text such as 10GiB. Required for a blank volume, and kept if omitted.
+        blockSize:
+          type: integer
+          description: That of its namespaces. 512, or its source's.
+          enum: [512, 1024, 2048, 4096]
+        labels: {$ref: '#/components/schemas/Labels'}
+        preallocate: {type: boolean, description: Take the space when it is made or grown., default: false}
+        source:
+          type: object
+          description: What it is a clone of.
+          required: [volume]
+          properties:
+            volume: {type: string, description: A volume.}
+            snapshot: {type: string, description: 'One of its snapshots, or else the volume as it is now.'}
+        path: {type: string, description: A file in a pool's folder to adopt.}
+        namespace:
+          type: object
+          description: A namespace whose file to adopt. Its hosts notice nothing.
+          writeOnly: true
+          required: [subsystem, nsid]
+          properties:
+            subsystem: {type: string, description: Its subsystem's NQN.}
+            nsid: {type: integer, description: Its number.}
+        existing:
+          type: boolean
+          description: Its image is in the pool, so none is made. The target sets it in what it returns.
+          default: false
+        snapshots:
+          type: array
+          description: In a request they count only while an existing volume is adopted.
+          items: {$ref: '#/components/schemas/Snapshot'}
+        status: {$ref: '#/components/schemas/ImageStatus', readOnly: true, description: What it is doing. Ignored in a request.}
+      examples:
+        - {size: 64MiB, labels: {team: databases}}
+    Snapshot:
+      type: object
+      description: A volume's data as it was at one instant.
+      properties:
+        name: {type: string, description: As in the URL. Required in a list.}
+        labels: {$ref: '#/components/schemas/Labels'}
+        existing:
+          type: boolean
+          description: It is in the pool, so none is taken. The target sets it in what it returns.
+          default: false
+        createdAt: {type: string, description: Its instant. In a request it counts only with existing., format: date-time}
+        status: {$ref: '#/components/schemas/ImageStatus', readOnly: true, description: What it is doing. Ignored in a request.}
+      examples:
+        - {}
+    SnapshotGroup:
+      type: object
+      description: Snapshots of one name and one instant.
+      required: [volumes]
+      properties:
+        volumes:
+          type: array
+          description: Their volumes.
+          items: {type: string}
+        labels: {$ref: '#/components/schemas/Labels'}
+      examples:
+        - volumes: [main]
+    Labels:
+      type: object
+      description: Text for your own use.
+      additionalProperties: {type: string}
+    ImageStatus:
+      type: object
+      description: What a volume or a snapshot is doing.
+      properties:
+        state:
+          type: string
+          description: Copying and failed tell of a snapshot, clone or rollback that has outlasted its request.
+          enum: [ready, copying, failed, missing, unavailable]
+        reason: {type: string, description: What is wrong.}
+        sizeBytes: {type: integer, description: The image's size., format: int64}
+        allocatedBytes: {type: integer, description: 'The space that it takes, with what it shares with others.', format: int64}
+        path: {type: string, description: Its file.}
+        usedBy:
+          type: array
+          description: The namespaces that have the volume.
+          items:
+            type: object
+            description: A namespace.
+            properties:
+              subsystem: {type: string, description: Its subsystem's NQN.}
+              nsid: {type: integer, description: Its number.}
+              enabled: {type: boolean, description: Whether hosts see it.}
+        progress:
+          type: object
+          description: How far the copy has come. Holes count too.
+          properties:
+            copiedBytes: {type: integer, description: So far., format: int64}
+            totalBytes: {type: integer, description: In all., format: int64}
+        upload: {$ref: '#/components/schemas/Received', readOnly: true, description: An upload that is under way or has broken off.}
+        file: {type: string, description: 'The configuration file that defines it, if one does.'}
+    Received:
+      type: object
+      description: How far an upload has come.
+      properties:
+        receivedBytes: {type: integer, description: Where it goes on., format: int64}
+        totalBytes:
+          type: [integer, 'null']
+          description: Its length, if the client has stated that.
+          format: int64
     Subsystem:
       type: object
       description: A set of namespaces, and who may reach it.
@@ -900,7 +1600,8 @@ components:
         type:
           type: string
           description: A memory backend is lost at a restart, and a null one keeps nothing.
-          enum: [file, device, memory, 'null']
+          enum: [volume, file, device, memory, 'null']
+        volume: {type: string, description: The name of the volume.}
         path: {type: string, description: 'Of a file or a device: absolute, and under a storage root.'}
         size:
           type: [integer, string]
@@ -934,13 +1635,13 @@ components:
       properties:
         state:
           type: string
-          description: An unavailable one stays listed, and hosts retry.
-          enum: [available, unavailable, disabled]
+          description: An unavailable one stays listed, and hosts retry. On standby it is another target's turn.
+          enum: [available, standby, unavailable, disabled]
         reason: {type: string, description: What is wrong.}
         warning: {type: string, description: How the disk that hosts see differs from what is configured.}
         sizeBytes: {type: integer, description: The size that hosts see., format: int64}
         created: {type: boolean, description: Whether the target made the file.}
-        diskId: {type: string, description: The device's WWID or device-mapper UUID.}
+        diskId: {type: string, description: 'The device''s WWID or device-mapper UUID, or the id of Ceph''s image.'}
         reservations: {$ref: '#/components/schemas/Reservations'}
         file: {type: string, description: 'The configuration file that defines it, if one does.'}
     Reservations:
@@ -1005,6 +1706,14 @@ components:
           type: array
           description: All referrals.
           items: {$ref: '#/components/schemas/Referral'}
+        pools:
+          type: array
+          description: Pools. One that is left out stays.
+          items: {$ref: '#/components/schemas/Pool'}
+        volumes:
+          type: array
+          description: Volumes. One that is left out stays.
+          items: {$ref: '#/components/schemas/Volume'}
         subsystems:
           type: array
           description: All subsystems.
@@ -1052,7 +1761,7 @@ components:
         kind:
           type: string
           description: What it is.
-          enum: [listener, referral, subsystem, namespace, host]
+          enum: [listener, referral, pool, volume, snapshot, subsystem, namespace, host]
         subsystem: {type: string, description: The NQN that holds a namespace or a host.}
         name: {type: string, description: 'Its name, NQN or number.'}
         fields:

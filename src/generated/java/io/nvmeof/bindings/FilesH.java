@@ -23,6 +23,42 @@ public class FilesH extends FilesH$shared {
     static final SymbolLookup SYMBOL_LOOKUP = SymbolLookup.loaderLookup()
             .or(Linker.nativeLinker().defaultLookup());
 
+    private static final int EEXIST = (int)17L;
+    /**
+     * {@snippet lang=c :
+     * #define EEXIST 17
+     * }
+     */
+    public static int EEXIST() {
+        return EEXIST;
+    }
+    private static final int ERANGE = (int)34L;
+    /**
+     * {@snippet lang=c :
+     * #define ERANGE 34
+     * }
+     */
+    public static int ERANGE() {
+        return ERANGE;
+    }
+    private static final int ENOTEMPTY = (int)39L;
+    /**
+     * {@snippet lang=c :
+     * #define ENOTEMPTY 39
+     * }
+     */
+    public static int ENOTEMPTY() {
+        return ENOTEMPTY;
+    }
+    private static final int ESHUTDOWN = (int)108L;
+    /**
+     * {@snippet lang=c :
+     * #define ESHUTDOWN 108
+     * }
+     */
+    public static int ESHUTDOWN() {
+        return ESHUTDOWN;
+    }
     private static final int O_CREAT = (int)64L;
     /**
      * {@snippet lang=c :
@@ -40,6 +76,33 @@ public class FilesH extends FilesH$shared {
      */
     public static int LOCK_UN() {
         return LOCK_UN;
+    }
+    private static final int SEEK_SET = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * #define SEEK_SET 0
+     * }
+     */
+    public static int SEEK_SET() {
+        return SEEK_SET;
+    }
+    private static final int SEEK_DATA = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * #define SEEK_DATA 3
+     * }
+     */
+    public static int SEEK_DATA() {
+        return SEEK_DATA;
+    }
+    private static final int SEEK_HOLE = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * #define SEEK_HOLE 4
+     * }
+     */
+    public static int SEEK_HOLE() {
+        return SEEK_HOLE;
     }
     private static final int OVERLAYFS_SUPER_MAGIC = (int)2035054128L;
     /**
@@ -94,15 +157,6 @@ public class FilesH extends FilesH$shared {
      */
     public static int STATX_ATTR_MOUNT_ROOT() {
         return STATX_ATTR_MOUNT_ROOT;
-    }
-    private static final int SEEK_DATA = (int)3L;
-    /**
-     * {@snippet lang=c :
-     * #define SEEK_DATA 3
-     * }
-     */
-    public static int SEEK_DATA() {
-        return SEEK_DATA;
     }
     private static final int open_how__mode = (int)8L;
     /**
@@ -167,6 +221,69 @@ public class FilesH extends FilesH$shared {
     public static int statx__birth_nanos() {
         return statx__birth_nanos;
     }
+    private static final int statx__stx_blocks = (int)48L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.statx__stx_blocks = 48
+     * }
+     */
+    public static int statx__stx_blocks() {
+        return statx__stx_blocks;
+    }
+    private static final int sizeof__file_clone_range = (int)32L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.sizeof__file_clone_range = 32
+     * }
+     */
+    public static int sizeof__file_clone_range() {
+        return sizeof__file_clone_range;
+    }
+    private static final int file_clone_range__src_fd = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.file_clone_range__src_fd = 0
+     * }
+     */
+    public static int file_clone_range__src_fd() {
+        return file_clone_range__src_fd;
+    }
+    private static final int file_clone_range__src_offset = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.file_clone_range__src_offset = 8
+     * }
+     */
+    public static int file_clone_range__src_offset() {
+        return file_clone_range__src_offset;
+    }
+    private static final int file_clone_range__src_length = (int)16L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.file_clone_range__src_length = 16
+     * }
+     */
+    public static int file_clone_range__src_length() {
+        return file_clone_range__src_length;
+    }
+    private static final int file_clone_range__dest_offset = (int)24L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.file_clone_range__dest_offset = 24
+     * }
+     */
+    public static int file_clone_range__dest_offset() {
+        return file_clone_range__dest_offset;
+    }
+    private static final int O_TMPFILE = (int)4259840L;
+    /**
+     * {@snippet lang=c :
+     * #define O_TMPFILE 4259840
+     * }
+     */
+    public static int O_TMPFILE() {
+        return O_TMPFILE;
+    }
     private static final int S_ISVTX = (int)512L;
     /**
      * {@snippet lang=c :
@@ -194,6 +311,15 @@ public class FilesH extends FilesH$shared {
     public static int S_IWUSR() {
         return S_IWUSR;
     }
+    private static final long FICLONERANGE = 1075876877L;
+    /**
+     * {@snippet lang=c :
+     * #define FICLONERANGE 1075876877
+     * }
+     */
+    public static long FICLONERANGE() {
+        return FICLONERANGE;
+    }
     private static final int CIFS_SUPER_MAGIC = (int)4283649346L;
     /**
      * {@snippet lang=c :
@@ -220,6 +346,15 @@ public class FilesH extends FilesH$shared {
      */
     public static int STATX_INO() {
         return STATX_INO;
+    }
+    private static final int STATX_BLOCKS = (int)1024L;
+    /**
+     * {@snippet lang=c :
+     * #define STATX_BLOCKS 1024
+     * }
+     */
+    public static int STATX_BLOCKS() {
+        return STATX_BLOCKS;
     }
     private static final int STATX_BTIME = (int)2048L;
     /**

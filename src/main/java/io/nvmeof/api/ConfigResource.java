@@ -2,29 +2,36 @@ package io.nvmeof.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.api.gate.Call;
+import io.nvmeof.api.gate.DataAccess;
 import io.nvmeof.api.gate.Replies;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.Configuration;
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.edit.Restoration;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.nvmet.NvmetImport;
 import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.store.ConfigBackup;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.drive.ChangeOption;
-import io.nvmeof.drive.NvmetProbe;
 import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.NvmetProbe;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** The whole configuration as one document. */
@@ -35,8 +42,10 @@ public final class ConfigResource {
 
     private final ControlPlane control;
     private final Drives drives;
+    private final DataAccess access;
 
-    ConfigResource(ControlPlane control, Drives drives) {
+    ConfigResource(ControlPlane control, Drives drives, DataAccess access) {
+        this.access = access;
         this.control = control;
         this.drives = drives;
     }
@@ -69,6 +78,40 @@ public final class ConfigResource {
             ConfigSpec spec = merge ? Documents.bind(body, ConfigSpec.class) : Documents.bindWhole(body);
             edit = draft -> draft.putConfig(spec, merge);
         }
+        return apply(call, options, edit);
+    }
+
+    @GET
+    @Path("backup")
+    public Response backUp(RoutingContext context) {
+        Call.of(context);
+        return Response.ok(
+                        ConfigBackup.seal(control.configuration(), access.backupPassphrase()),
+                        MediaType.APPLICATION_OCTET_STREAM_TYPE)
+                .header("Cache-Control", "no-store")
+                .build();
+    }
+
+    @PUT
+    @Path("backup")
+    public Response restore(RoutingContext context) {
+        Call call = Call.of(context, "dryRun");
+        Configuration saved = ConfigBackup.open(call.bytes(Limits.DOCUMENT_BYTES), access.backupPassphrase());
+        Set<ChangeOption> options = EnumSet.of(ChangeOption.KEEP_MISSING_DISABLED);
+        if (call.flag("dryRun")) {
+            options.add(ChangeOption.DRY_RUN);
+        }
+        // Only the first draft may ask the disks.
+        Map<java.nio.file.Path, Boolean> missing = new ConcurrentHashMap<>();
+        return apply(
+                call,
+                options,
+                draft -> Restoration.apply(
+                        draft, saved, path -> missing.computeIfAbsent(path, control.volumes()::isMissing)));
+    }
+
+    private Response apply(Call call, Set<ChangeOption> options, Consumer<Draft> edit) {
+        boolean dryRun = options.contains(ChangeOption.DRY_RUN);
         Consumer<Draft> checked = draft -> {
             call.checkConditions(draft.before()::spec);
             edit.accept(draft);

@@ -1,12 +1,12 @@
 package io.nvmeof.api;
 
-import static io.nvmeof.config.ConfigException.unavailable;
+import static io.nvmeof.config.field.ConfigException.unavailable;
 
 import io.nvmeof.api.gate.Gate;
 import io.nvmeof.api.gate.Problem;
 import io.nvmeof.api.gate.Replies;
 import io.nvmeof.api.gate.TokenChecks;
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.control.EventHistory;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;

@@ -1,7 +1,7 @@
 package io.nvmeof.api;
 
 import io.nvmeof.api.gate.Call;
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.events.Event;
 import io.quarkus.runtime.annotations.RegisterForReflection;

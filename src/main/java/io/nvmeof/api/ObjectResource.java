@@ -3,15 +3,17 @@ package io.nvmeof.api;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.api.gate.Call;
 import io.nvmeof.api.gate.Replies;
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.Owned;
+import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Outcome;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.drive.ChangeOption;
+import io.nvmeof.pool.image.Progress;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -28,8 +30,10 @@ public final class ObjectResource {
     private final ObjectKey key;
     private final ControlPlane control;
     private final Statuses statuses;
+    private final ImageViews images;
 
-    ObjectResource(ObjectKey key, ControlPlane control, Statuses statuses) {
+    ObjectResource(ObjectKey key, ControlPlane control, Statuses statuses, ImageViews images) {
+        this.images = images;
         this.key = key;
         this.control = control;
         this.statuses = statuses;
@@ -44,14 +48,22 @@ public final class ObjectResource {
     @PUT
     public Response put(RoutingContext context) {
         Call call = Call.of(context);
-        Record spec = Documents.bind(call.body(key.kind().maxBodyBytes), key.kind().specType);
-        Outcome outcome = control.change(Set.of(), draft -> {
-            call.checkConditions(() -> specIn(draft.before()));
-            draft.put(key, spec);
-        });
-        return reply(
-                key.findIn(outcome.change().before()) == null ? 201 : 200,
-                outcome.change().after());
+        Proposal change = put(call, specIn(call), new Progress()).change();
+        return reply(key.findIn(change.before()) == null ? 201 : 200, change.after());
+    }
+
+    Record specIn(Call call) {
+        return Documents.bind(call.body(key.kind().maxBodyBytes), key.kind().specType);
+    }
+
+    Outcome put(Call call, Record spec, Progress progress) {
+        return control.change(
+                Set.of(),
+                draft -> {
+                    call.checkConditions(() -> specIn(draft.before()));
+                    draft.put(key, spec);
+                },
+                progress);
     }
 
     @PATCH
@@ -72,7 +84,11 @@ public final class ObjectResource {
     public Response delete(RoutingContext context) {
         boolean hasDisks = key.kind() == ObjectKey.Kind.SUBSYSTEM || key.kind() == ObjectKey.Kind.NAMESPACE;
         Call call = hasDisks ? Call.of(context, "purge") : Call.of(context);
-        Outcome outcome = control.change(call.flag("purge") ? Set.of(ChangeOption.PURGE) : Set.of(), draft -> {
+        return delete(call, call.flag("purge") ? Set.of(ChangeOption.PURGE) : Set.of());
+    }
+
+    Response delete(Call call, Set<ChangeOption> options) {
+        Outcome outcome = control.change(options, draft -> {
             call.checkConditions(() -> specIn(draft.before()));
             draft.delete(key);
         });
@@ -88,9 +104,9 @@ public final class ObjectResource {
         return reply(200, outcome.change().after());
     }
 
-    private Response reply(int status, Configuration config) {
+    Response reply(int status, Configuration config) {
         Owned<?> object = existingIn(config);
-        return Replies.json(status, new Views(statuses.now()).of(key.subsystem(), object))
+        return Replies.json(status, new Views(statuses.now(), images).of(key.subsystem(), object))
                 .header("ETag", Call.tagOf(object.spec()))
                 .build();
     }

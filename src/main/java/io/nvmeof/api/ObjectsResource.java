@@ -1,10 +1,17 @@
 package io.nvmeof.api;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nvmeof.api.gate.Call;
 import io.nvmeof.api.gate.Replies;
-import io.nvmeof.config.Fields;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.Owned;
+import io.nvmeof.config.edit.NamespaceIds;
+import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
+import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.drive.ChangeOption;
@@ -14,15 +21,20 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jspecify.annotations.Nullable;
 
 /** Where each kind of configured object is found. {@link ObjectResource} gives them all the same verbs. */
 @Path("/api/v1")
 public final class ObjectsResource {
     private final ControlPlane control;
     private final Statuses statuses;
+    private final ImageViews images;
 
-    ObjectsResource(ControlPlane control, Statuses statuses) {
+    ObjectsResource(ControlPlane control, Statuses statuses, ImageViews images) {
+        this.images = images;
         this.control = control;
         this.statuses = statuses;
     }
@@ -77,6 +89,17 @@ public final class ObjectsResource {
         return list(context, nqn, control.configuration().subsystem(nqn).namespaces());
     }
 
+    @POST
+    @Path("subsystems/{nqn}/namespaces")
+    public Response addNamespace(@RestPath String nqn, RoutingContext context) {
+        NamespaceSpec spec = Documents.bind(Call.of(context).body(Limits.NAMESPACE_BODY_BYTES), NamespaceSpec.class);
+        AtomicReference<@Nullable ObjectKey> chosen = new AtomicReference<>();
+        Proposal change = control.change(Set.of(), draft -> chosen.set(NamespaceIds.put(draft, nqn, spec)))
+                .change();
+        ObjectKey key = requireNonNull(chosen.get());
+        return object(key).reply(key.findIn(change.before()) == null ? 201 : 200, change.after());
+    }
+
     @Path("subsystems/{nqn}/namespaces/{nsid}")
     public ObjectResource namespace(@RestPath String nqn, @RestPath String nsid) {
         return object(ObjectKey.ofNamespace(nqn, Fields.integer("nsid", nsid)));
@@ -95,11 +118,11 @@ public final class ObjectsResource {
     }
 
     private ObjectResource object(ObjectKey key) {
-        return new ObjectResource(key, control, statuses);
+        return new ObjectResource(key, control, statuses, images);
     }
 
     private Response list(RoutingContext context, String nqn, Map<?, ? extends Owned<?>> objects) {
         Call.of(context);
-        return Replies.ok(new Views(statuses.now()).all(nqn, objects));
+        return Replies.ok(new Views(statuses.now(), images).all(nqn, objects));
     }
 }

@@ -2,8 +2,8 @@ package io.nvmeof.api;
 
 import io.nvmeof.api.gate.Call;
 import io.nvmeof.api.gate.Replies;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Fields;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.HostConnections;

@@ -1,8 +1,8 @@
 package io.nvmeof.api;
 
+import io.nvmeof.drive.StorageSurvey;
 import io.nvmeof.http.Refusal;
 import io.nvmeof.http.SharedWork;
-import io.nvmeof.drive.StorageSurvey;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;

@@ -2,6 +2,8 @@ package io.nvmeof.app;
 
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.spec.SnapshotGroupSpec;
+import io.nvmeof.config.store.ChoreFile;
 import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.config.store.DiskFile;
 import io.nvmeof.config.store.KnownDisksFile;
@@ -10,12 +12,14 @@ import io.nvmeof.control.ConnectionView;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.drive.Handover.KeptFile;
 import io.nvmeof.drive.StorageSurvey;
+import io.nvmeof.pool.PoolSurvey;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /** The records that Jackson reads or writes, for a native image. All that they hold, or that is nested in them, is included. */
 @RegisterForReflection(
         targets = {
             Changes.Change.class,
+            ChoreFile.Stored.class,
             ConfigSpec.class,
             ConfigStore.Amendment.class,
             ConfigStore.Stored.class,
@@ -25,7 +29,10 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             KnownDisksFile.Amendment.class,
             KnownDisksFile.Stored.class,
             KeptFile.class,
+            PoolSurvey.OfImage.class,
+            PoolSurvey.OfPool.class,
             ReservationFiles.Stored.class,
+            SnapshotGroupSpec.class,
             Statuses.OfDevice.class,
             Statuses.OfHost.class,
             Statuses.OfListener.class,

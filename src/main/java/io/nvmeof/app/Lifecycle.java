@@ -1,15 +1,17 @@
 package io.nvmeof.app;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.edit.ExpiredKeys;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.EventLogger;
 import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.core.Target;
-import io.nvmeof.events.LogText;
-import io.nvmeof.transport.Transports;
 import io.nvmeof.drive.Futures;
+import io.nvmeof.events.LogText;
+import io.nvmeof.pool.PoolSurvey;
+import io.nvmeof.pool.backup.Uploads;
+import io.nvmeof.transport.Transports;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
@@ -47,7 +49,9 @@ final class Lifecycle {
             Settings settings,
             ControlPlane control,
             ConfigFileWatcher files,
-            Transports fabric) {
+            Transports fabric,
+            PoolSurvey pools,
+            Uploads uploads) {
         LOG.info(LogText.escape("Starting with " + settings));
         eventLog.start();
         fabric.start();
@@ -64,11 +68,14 @@ final class Lifecycle {
         });
         files.start();
         cacheRecorder.start();
-        var _ = upkeep.scheduleWithFixedDelay(() -> tend(control), UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
+        var _ = upkeep.scheduleWithFixedDelay(
+                () -> tend(control, pools, uploads), UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    private void tend(ControlPlane control) {
+    private void tend(ControlPlane control, PoolSurvey pools, Uploads uploads) {
         try {
+            pools.tend();
+            uploads.tend();
             control.tend();
             if (control.isRunning() && ExpiredKeys.areIn(control.configuration(), Instant.now())) {
                 var _ = control.change(Set.of(), ExpiredKeys::erase);

@@ -1,10 +1,11 @@
 package io.nvmeof.app;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 
 import com.sun.management.OperatingSystemMXBean;
-import io.nvmeof.config.Fields;
+import io.nvmeof.api.gate.DataAccess;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.format.Sizes;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.reactor.BufferPool;
@@ -38,7 +39,8 @@ public record Settings(
         List<String> configFiles,
         ReactorSettings reactors,
         QueueLimits queues,
-        long memoryBackendBytes) {
+        long memoryBackendBytes,
+        DataAccess dataAccess) {
 
     private static final long MIB = 1 << 20;
 
@@ -78,7 +80,13 @@ public record Settings(
                 source.list("NVMEOF_CONFIG_FILE"),
                 reactors(source, resources),
                 queues(source, resources),
-                source.size("NVMEOF_MEMORY_BACKEND_LIMIT", resources.memoryBytes() / 2));
+                source.size("NVMEOF_MEMORY_BACKEND_LIMIT", resources.memoryBytes() / 2),
+                new DataAccess(
+                        source.text("NVMEOF_API_VOLUME_DATA")
+                                .map(text -> Fields.flag("NVMEOF_API_VOLUME_DATA", text))
+                                .orElse(true),
+                        source.text("NVMEOF_BACKUP_KEY_FILE")
+                                .map(file -> Path.of(file).toAbsolutePath())));
     }
 
     private static ReactorSettings reactors(Source source, Resources resources) {

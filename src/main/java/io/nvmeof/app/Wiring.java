@@ -2,8 +2,9 @@ package io.nvmeof.app;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.api.gate.DataAccess;
 import io.nvmeof.api.gate.Tokens;
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.ConfigFiles;
 import io.nvmeof.config.format.Variables;
 import io.nvmeof.config.store.StateFolder;
@@ -12,10 +13,15 @@ import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.StateFailures;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.admin.Commands;
+import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.identity.StorageRoots;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.LogText;
 import io.nvmeof.fabric.CmEventLoop;
 import io.nvmeof.nvme.TransportType;
+import io.nvmeof.pool.Jobs;
+import io.nvmeof.pool.PoolSurvey;
+import io.nvmeof.pool.backup.Uploads;
 import io.nvmeof.rdma.RdmaDataPath;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.Storage;
@@ -29,8 +35,6 @@ import io.nvmeof.transport.AbsentTransport;
 import io.nvmeof.transport.QueueTable;
 import io.nvmeof.transport.Transport;
 import io.nvmeof.transport.Transports;
-import io.nvmeof.drive.Drives;
-import io.nvmeof.drive.identity.StorageRoots;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.Expressions;
 import jakarta.enterprise.inject.Instance;
@@ -161,9 +165,11 @@ final class Wiring {
         List<Path> reserved = new ArrayList<>(state.ownFiles());
         reserved.addAll(files.paths());
         settings.apiTokenFile().ifPresent(reserved::add);
+        settings.dataAccess().backupKeyFile().ifPresent(reserved::add);
         // The next start runs the code in it.
         cacheFolder().ifPresent(reserved::add);
-        return orStop(() -> new Drives(storage, new StorageRoots(settings.storageRoots(), reserved), state, events));
+        return orStop(() ->
+                new Drives(storage, new StorageRoots(settings.storageRoots(), defaultRoot, reserved), state, events));
     }
 
     /** The launcher makes the path absolute. If the locale cannot spell it, no backend's path can either. */
@@ -184,5 +190,29 @@ final class Wiring {
         int reactors = settings.reactors().count();
         var limits = new BackendLimits(settings.memoryBackendBytes(), Descriptors.ofThisProcess(), reactors);
         return orStop(() -> new ControlPlane(state, drives, target, fabric::apply, events, limits));
+    }
+
+    @Produces
+    @Singleton
+    DataAccess dataAccess(Settings settings) {
+        return settings.dataAccess();
+    }
+
+    @Produces
+    @Singleton
+    PoolSurvey poolSurvey(ControlPlane control) {
+        return new PoolSurvey(control.volumes());
+    }
+
+    @Produces
+    @Singleton
+    Uploads uploads(ControlPlane control) {
+        return new Uploads(control.volumes());
+    }
+
+    @Produces
+    @Singleton
+    Jobs jobs(EventSink events) {
+        return new Jobs(events);
     }
 }

@@ -1,10 +1,11 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.util.NetUtil;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.nvme.TransportType;
 import java.net.Inet6Address;
 import java.net.InetAddress;

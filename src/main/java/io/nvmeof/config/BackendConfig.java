@@ -1,14 +1,13 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.spec.BackendSpec;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +24,22 @@ public sealed interface BackendConfig {
     record Memory(Long size) implements BackendConfig {}
 
     record Null(Long size) implements BackendConfig {}
+
+    /** @param path follows from the volume, as {@link Pools#pathOf} gives it */
+    record Volume(String volume, String path, Seen seen) implements BackendConfig {
+        /** A host is told the size of Ceph's image also while another target has it. */
+        public Volume locatedIn(Pools pools) {
+            VolumeConfig config = pools.volume(volume);
+            long bytes = pools.poolOf(config).ceph() == null ? seen.bytes : Math.max(seen.bytes, config.size());
+            return new Volume(
+                    volume, pools.pathOf(config).toString(), new Seen(seen.created, seen.existing, seen.diskId, bytes));
+        }
+
+        @Override
+        public BackendConfig storage() {
+            return path.startsWith("/") ? new File(path, null, false, seen) : this;
+        }
+    }
 
     /**
      * What the target has learned of a backend that outlives it.
@@ -46,6 +61,10 @@ public sealed interface BackendConfig {
     record Stored(
             BackendType type,
             @Nullable String path,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String volume,
+
             @Nullable Long size,
             boolean preallocate,
             boolean created,
@@ -61,27 +80,47 @@ public sealed interface BackendConfig {
             case DEVICE -> new Device(Fields.required("backend.path", all.path), seen);
             case MEMORY -> new Memory(Fields.required("backend.size", all.size));
             case NULL -> new Null(Fields.required("backend.size", all.size));
+            case VOLUME ->
+                new Volume(
+                        Fields.required("backend.volume", all.volume), Fields.required("backend.path", all.path), seen);
         };
     }
 
     /** @param named whether the namespace states an identifier; one that does not is a new disk, whatever it was copied from */
-    static BackendConfig from(BackendSpec spec, @Nullable BackendConfig old, boolean named) {
+    static BackendConfig from(BackendSpec spec, @Nullable BackendConfig old, boolean named, Pools pools) {
         if (spec.type() == null) {
-            throw invalid("backend.type", "is required: file, device, memory or \"null\" (in quotes)");
+            throw invalid("backend.type", "is required: volume, file, device, memory or \"null\" (in quotes)");
         }
         BackendType type = Fields.choice("backend.type", spec.type(), BackendType.class);
-        String path = spec.path() == null ? null : normalise(spec.path());
+        refuseIf(
+                type == BackendType.VOLUME ? spec.path() != null : spec.volume() != null,
+                type == BackendType.VOLUME ? "backend.path" : "backend.volume",
+                type);
+        String path = type == BackendType.VOLUME
+                ? pathOfVolume(spec, pools)
+                : spec.path() == null ? null : Fields.path("backend.path", spec.path());
         Long size = spec.size() == null ? null : spec.size().bytes();
         boolean preallocate = Boolean.TRUE.equals(spec.preallocate());
-        boolean existing = Boolean.TRUE.equals(spec.existing()) && named && type == BackendType.FILE && old == null;
-        BackendConfig made = old != null && old.type() == type && Objects.equals(old.path(), path)
-                ? of(new Stored(type, path, size == null ? old.size() : size, preallocate, false, false, null, 0))
-                        .with(old.seen())
-                : of(new Stored(type, path, size, preallocate, false, existing, null, 0));
+        boolean existing = Boolean.TRUE.equals(spec.existing())
+                && named
+                && (type == BackendType.FILE || type == BackendType.VOLUME)
+                && old == null;
+        boolean inPlace = old != null && old.type() == type && Objects.equals(old.path(), path);
+        Long keptSize = size == null && old != null && inPlace ? old.size() : size;
+        BackendConfig made = of(new Stored(type, path, spec.volume(), keptSize, preallocate, false, existing, null, 0));
         refuseIf(path != null && made.path() == null, "backend.path", type);
         refuseIf(size != null && made.size() == null, "backend.size", type);
         refuseIf(preallocate && !made.preallocate(), "backend.preallocate", type);
-        return made;
+        made = old != null && old.sameStorageAs(made) ? made.with(old.seen()) : made;
+        return made instanceof Volume volume ? volume.locatedIn(pools) : made;
+    }
+
+    private static String pathOfVolume(BackendSpec spec, Pools pools) {
+        ImageKey key = new ImageKey(Fields.required("backend.volume", spec.volume()), null);
+        if (!pools.has(key)) {
+            throw invalid("backend.volume", "there is no " + key + ", or it is not ready");
+        }
+        return pools.pathOf(key).toString();
     }
 
     private static void refuseIf(boolean given, String field, BackendType type) {
@@ -90,35 +129,27 @@ public sealed interface BackendConfig {
         }
     }
 
-    static String normalise(String text) {
-        Path path;
-        try {
-            path = Path.of(Fields.text("backend.path", text, Limits.PATH_BYTES));
-        } catch (InvalidPathException e) {
-            throw invalid("backend.path", quote(text) + " needs a UTF-8 locale; start the target with LANG=C.UTF-8");
-        }
-        if (!path.isAbsolute()) {
-            throw invalid("backend.path", quote(text) + " must be an absolute path under a storage root");
-        }
-        for (Path name : path) {
-            if (name.toString().equals("..")) {
-                throw invalid("backend.path", quote(text) + " must not contain '..'");
-            }
-        }
-        return path.normalize().toString();
-    }
-
     default BackendType type() {
         return switch (this) {
             case File _ -> BackendType.FILE;
             case Device _ -> BackendType.DEVICE;
             case Memory _ -> BackendType.MEMORY;
             case Null _ -> BackendType.NULL;
+            case Volume _ -> BackendType.VOLUME;
         };
     }
 
     default @Nullable String path() {
         return null;
+    }
+
+    default @Nullable String volume() {
+        return null;
+    }
+
+    /** What is opened for it. A volume in a folder is served as the file that it is. */
+    default BackendConfig storage() {
+        return this;
     }
 
     default @Nullable Long size() {
@@ -134,7 +165,7 @@ public sealed interface BackendConfig {
     }
 
     default boolean sameStorageAs(BackendConfig other) {
-        return type() == other.type() && Objects.equals(path(), other.path());
+        return storage().type() == other.storage().type() && Objects.equals(path(), other.path());
     }
 
     /** The size to show hosts while the backend cannot be asked. */
@@ -150,7 +181,7 @@ public sealed interface BackendConfig {
         return with(new Seen(seen().created(), seen().existing(), diskId, bytes));
     }
 
-    private BackendConfig with(Seen seen) {
+    default BackendConfig with(Seen seen) {
         return of(storedWith(seen));
     }
 
@@ -160,16 +191,18 @@ public sealed interface BackendConfig {
     }
 
     private Stored storedWith(Seen seen) {
-        return new Stored(type(), path(), size(), preallocate(), seen.created, seen.existing, seen.diskId, seen.bytes);
+        return new Stored(
+                type(), path(), volume(), size(), preallocate(), seen.created, seen.existing, seen.diskId, seen.bytes);
     }
 
     default BackendSpec spec() {
         Long size = size();
         return new BackendSpec(
                 type().label(),
-                path(),
+                volume() == null ? path() : null,
+                volume(),
                 size == null ? null : new BackendSpec.Size(size),
                 preallocate() ? true : null,
-                (this instanceof File && seen().existing()) ? true : null);
+                ((this instanceof File || this instanceof Volume) && seen().existing()) ? true : null);
     }
 }

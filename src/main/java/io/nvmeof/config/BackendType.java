@@ -1,13 +1,15 @@
 package io.nvmeof.config;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.nvmeof.config.field.Fields;
 
 /** Where a namespace keeps its blocks. */
 public enum BackendType {
     FILE,
     DEVICE,
     MEMORY,
-    NULL;
+    NULL,
+    VOLUME;
 
     @JsonValue
     public String label() {

@@ -1,6 +1,8 @@
 package io.nvmeof.config;
 
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.spec.ConfigSpec;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -19,11 +21,12 @@ import org.jspecify.annotations.Nullable;
 public record Configuration(
         SortedMap<String, ListenerConfig> listeners,
         SortedMap<String, ReferralConfig> referrals,
+        Pools pools,
         Subsystems subsystems,
         List<Memo> memos) {
 
     public static final Configuration EMPTY =
-            new Configuration(new TreeMap<>(), new TreeMap<>(), Subsystems.NONE, List.of());
+            new Configuration(new TreeMap<>(), new TreeMap<>(), Pools.NONE, Subsystems.NONE, List.of());
 
     public Configuration {
         listeners = Collections.unmodifiableSortedMap(new TreeMap<>(listeners));
@@ -70,7 +73,32 @@ public record Configuration(
         List<SubsystemConfig> changed = new ArrayList<>();
         touched.forEach((nqn, namespaces) -> changed.add(
                 subsystem(nqn).withMembers(namespaces, subsystem(nqn).hosts())));
-        return new Configuration(listeners, referrals, subsystems.changed(List.of(), changed), memos);
+        return new Configuration(listeners, referrals, pools, subsystems.changed(List.of(), changed), memos);
+    }
+
+    /** The same with other pools, and with each namespace of a volume led to where that volume is in them. */
+    public Configuration withPools(Pools newPools) {
+        Map<NamespaceKey, NamespaceConfig> moved = new HashMap<>();
+        forEachNamespace((key, namespace) -> {
+            if (namespace.backend() instanceof BackendConfig.Volume backend
+                    && newPools.volumes().containsKey(backend.volume())
+                    && !backend.locatedIn(newPools).equals(backend)) {
+                moved.put(key, namespace.withBackend(backend.locatedIn(newPools)));
+            }
+        });
+        return new Configuration(listeners, referrals, newPools, subsystems, memos).withNamespaces(moved);
+    }
+
+    /** The namespaces that have each path, be it as a volume or as a file. */
+    public Map<Path, List<NamespaceKey>> usersByPath() {
+        Map<Path, List<NamespaceKey>> users = new HashMap<>();
+        forEachNamespace((key, namespace) -> {
+            String path = namespace.backend().path();
+            if (path != null) {
+                users.computeIfAbsent(Path.of(path), _ -> new ArrayList<>(1)).add(key);
+            }
+        });
+        return users;
     }
 
     /** Names no listener that was deleted, so that a new target takes it. */
@@ -78,6 +106,8 @@ public record Configuration(
         return new ConfigSpec(
                 listeners.values().stream().map(ListenerConfig::spec).toList(),
                 referrals.values().stream().map(ReferralConfig::spec).toList(),
+                pools.poolSpecs(),
+                pools.volumeSpecs(),
                 subsystems.values().stream()
                         .map(subsystem -> subsystem.spec().withListeners(subsystem.listenersAmong(listeners)))
                         .toList());

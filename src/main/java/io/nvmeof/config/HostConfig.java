@@ -1,8 +1,10 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.invalid;
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.nvme.DhchapGroup;
 import io.nvmeof.nvme.DhchapHash;
@@ -92,7 +94,7 @@ public record HostConfig(
         return withKeys(keys.withoutExpired(now));
     }
 
-    private HostConfig withKeys(HostKeys newKeys) {
+    public HostConfig withKeys(HostKeys newKeys) {
         return new HostConfig(hostNqn, authRequired, newKeys, keyOverlapSeconds, hash, group, file);
     }
 

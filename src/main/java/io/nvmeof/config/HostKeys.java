@@ -1,8 +1,9 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.invalid;
 
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.KeySpec;
 import io.nvmeof.nvme.DhchapKey;

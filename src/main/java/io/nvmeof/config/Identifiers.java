@@ -1,7 +1,7 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nvmeof.config.spec.NamespaceSpec;

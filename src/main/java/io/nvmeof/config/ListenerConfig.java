@@ -1,8 +1,10 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.invalid;
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.TransportType;

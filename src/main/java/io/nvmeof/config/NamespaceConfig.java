@@ -2,6 +2,9 @@ package io.nvmeof.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.NamespaceSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,18 +34,20 @@ public record NamespaceConfig(
     public static final int DEFAULT_ANA_GROUP = 1;
 
     public static NamespaceConfig from(
-            int nsid, NamespaceSpec spec, @Nullable NamespaceConfig old, @Nullable String file) {
+            int nsid, NamespaceSpec spec, @Nullable NamespaceConfig old, Pools pools, @Nullable String file) {
         Fields.matches("nsid", spec.nsid(), nsid);
         Fields.inRange("nsid", nsid, 1, Limits.MAX_NSID);
         boolean named = spec.uuid() != null || spec.nguid() != null || spec.eui64() != null;
-        BackendConfig backend =
-                BackendConfig.from(Fields.required("backend", spec.backend()), old == null ? null : old.backend, named);
+        BackendConfig backend = BackendConfig.from(
+                Fields.required("backend", spec.backend()), old == null ? null : old.backend, named, pools);
         Integer blockSize = spec.blockSize() == null && old != null ? old.blockSize : spec.blockSize();
-        if (blockSize == null && !(backend instanceof BackendConfig.Device)) {
+        if (backend instanceof BackendConfig.Volume volume) {
+            blockSize = blockSizeOf(pools.volume(volume.volume()), spec.blockSize());
+        } else if (blockSize == null && !(backend instanceof BackendConfig.Device)) {
             blockSize = MIN_BLOCK_SIZE;
         }
         if (blockSize != null) {
-            checkBlockSize(blockSize, backend.size());
+            checkBlockSize(blockSize, "backend.size", backend.size());
         }
         return new NamespaceConfig(
                 nsid,
@@ -58,13 +63,30 @@ public record NamespaceConfig(
                 file);
     }
 
-    private static void checkBlockSize(int blockSize, @Nullable Long size) {
+    private static int blockSizeOf(VolumeConfig volume, @Nullable Integer stated) {
+        if (stated != null && stated != volume.blockSize()) {
+            throw ConfigException.invalid(
+                    "blockSize", "must be that of " + volume.key() + ", " + volume.blockSize() + ", or be left out");
+        }
+        return volume.blockSize();
+    }
+
+    static void checkBlockSize(int blockSize, String sizeField, @Nullable Long size) {
         if (blockSize < MIN_BLOCK_SIZE || blockSize > MAX_BLOCK_SIZE || Integer.bitCount(blockSize) != 1) {
             throw ConfigException.invalid("blockSize", "must be 512, 1024, 2048 or 4096, not " + blockSize);
         }
         if (size != null && size < blockSize) {
-            throw ConfigException.invalid("backend.size", "must hold at least one block of " + blockSize + " bytes");
+            throw ConfigException.invalid(sizeField, "must hold at least one block of " + blockSize + " bytes");
         }
+    }
+
+    public NamespaceConfig disabled() {
+        return new NamespaceConfig(
+                nsid, backend, blockSize, identifiers, readOnly, false, anaGroup, shared, hosts, file);
+    }
+
+    public NamespaceConfig withBackend(BackendConfig newBackend) {
+        return withStorage(newBackend, blockSize, identifiers);
     }
 
     /** The same namespace, with what was learned from its storage. */

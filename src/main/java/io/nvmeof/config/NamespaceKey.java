@@ -1,5 +1,7 @@
 package io.nvmeof.config;
 
+import io.nvmeof.config.field.ConfigException;
+
 /** Names a namespace among all those of the target. */
 public record NamespaceKey(String nqn, int nsid) {
     public ObjectKey asObject() {

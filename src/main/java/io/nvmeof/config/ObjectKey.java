@@ -1,18 +1,24 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.quote;
 
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.PoolSpec;
 import io.nvmeof.config.spec.ReferralSpec;
+import io.nvmeof.config.spec.SnapshotSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.spec.VolumeSpec;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Names any object of a configuration.
  *
- * @param subsystem the NQN of a subsystem, or of the one that holds a namespace or a host; otherwise empty
+ * @param subsystem the NQN of a subsystem, or of the one that holds a namespace or a host; a snapshot's volume;
+ *     otherwise empty
  * @param name empty for a subsystem
  */
 public record ObjectKey(Kind kind, String subsystem, String name) {
@@ -21,7 +27,10 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
         REFERRAL(Limits.REFERRALS, ReferralSpec.class, Limits.OBJECT_BODY_BYTES),
         SUBSYSTEM(Limits.SUBSYSTEMS, SubsystemSpec.class, Limits.SUBSYSTEM_BODY_BYTES),
         NAMESPACE(Limits.NAMESPACES, NamespaceSpec.class, Limits.NAMESPACE_BODY_BYTES),
-        HOST(Limits.HOSTS, HostSpec.class, Limits.OBJECT_BODY_BYTES);
+        HOST(Limits.HOSTS, HostSpec.class, Limits.OBJECT_BODY_BYTES),
+        POOL(Limits.POOLS, PoolSpec.class, Limits.OBJECT_BODY_BYTES),
+        VOLUME(Limits.VOLUMES, VolumeSpec.class, Limits.SUBSYSTEM_BODY_BYTES),
+        SNAPSHOT(Limits.SNAPSHOTS, SnapshotSpec.class, Limits.OBJECT_BODY_BYTES);
 
         public final int limit;
         public final Class<? extends Record> specType;
@@ -40,6 +49,10 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
 
     public static ObjectKey ofReferral(String name) {
         return new ObjectKey(Kind.REFERRAL, "", name);
+    }
+
+    public static ObjectKey ofPool(String name) {
+        return new ObjectKey(Kind.POOL, "", name);
     }
 
     public static ObjectKey ofSubsystem(String nqn) {
@@ -62,7 +75,17 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
             case SUBSYSTEM -> config.subsystems().get(subsystem);
             case NAMESPACE -> config.namespace(namespace());
             case HOST -> config.host(subsystem, name);
+            case POOL -> config.pools().byName().get(name);
+            case VOLUME -> config.pools().volumes().get(name);
+            case SNAPSHOT ->
+                config.pools().has(image())
+                        ? config.pools().volume(subsystem).snapshots().get(name)
+                        : null;
         };
+    }
+
+    public ImageKey image() {
+        return kind == Kind.SNAPSHOT ? new ImageKey(subsystem, name) : new ImageKey(name, null);
     }
 
     public NamespaceKey namespace() {
@@ -72,7 +95,8 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
     @Override
     public String toString() {
         return switch (kind) {
-            case LISTENER, REFERRAL -> Fields.label(kind) + " " + quote(name);
+            case VOLUME, SNAPSHOT -> image().toString();
+            case LISTENER, REFERRAL, POOL -> Fields.label(kind) + " " + quote(name);
             case SUBSYSTEM -> "subsystem " + quote(subsystem);
             case NAMESPACE -> namespace().toString();
             case HOST -> "host " + quote(name) + " of subsystem " + quote(subsystem);

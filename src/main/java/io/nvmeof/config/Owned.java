@@ -4,7 +4,14 @@ import org.jspecify.annotations.Nullable;
 
 /** An object that belongs either to the API or to one configuration file. */
 public sealed interface Owned<T extends Owned<T>>
-        permits ListenerConfig, ReferralConfig, SubsystemConfig, NamespaceConfig, HostConfig {
+        permits ListenerConfig,
+                ReferralConfig,
+                SubsystemConfig,
+                NamespaceConfig,
+                HostConfig,
+                PoolConfig,
+                VolumeConfig,
+                SnapshotConfig {
     /** The path of the file that defines this object; null if the API made it. */
     @Nullable
     String file();

@@ -1,9 +1,10 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.nvme.TransportType;
 import java.util.HashMap;
 import java.util.Map;
@@ -90,6 +91,6 @@ public final class PortIds {
         for (ReferralConfig referral : stored.referrals().values()) {
             referrals.put(referral.name(), referral.withPortId(listeners.size() + referrals.size() + 1));
         }
-        return new Configuration(listeners, referrals, stored.subsystems(), stored.memos());
+        return new Configuration(listeners, referrals, stored.pools(), stored.subsystems(), stored.memos());
     }
 }

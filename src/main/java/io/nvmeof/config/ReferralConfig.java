@@ -1,8 +1,10 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.nvme.TransportType;
 import java.util.List;

@@ -2,6 +2,8 @@ package io.nvmeof.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.spec.SubsystemSpec;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.IdentifyController;

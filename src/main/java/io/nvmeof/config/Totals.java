@@ -18,7 +18,8 @@ public record Totals(int namespaces, int hosts, int namespaceHosts, int openBack
         for (NamespaceConfig namespace : subsystem.namespaces().values()) {
             namespaceHosts += namespace.hosts() == null ? 0 : namespace.hosts().size();
             switch (namespace.backend()) {
-                case BackendConfig.File _, BackendConfig.Device _ -> open += namespace.enabled() ? 1 : 0;
+                case BackendConfig.File _, BackendConfig.Device _, BackendConfig.Volume _ ->
+                    open += namespace.enabled() ? 1 : 0;
                 case BackendConfig.Memory(Long size) -> memory = memory.add(BigInteger.valueOf(size));
                 case BackendConfig.Null _ -> {}
             }

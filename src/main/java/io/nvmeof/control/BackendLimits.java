@@ -1,10 +1,10 @@
 package io.nvmeof.control;
 
-import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.conflict;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.sys.Descriptors;
 import java.math.BigInteger;
 

@@ -1,14 +1,14 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.Fields;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.drive.ChangeOption;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.events.LogText;
-import io.nvmeof.drive.ChangeOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

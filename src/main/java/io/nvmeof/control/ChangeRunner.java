@@ -1,10 +1,11 @@
 package io.nvmeof.control;
 
-import static io.nvmeof.config.ConfigException.unavailable;
+import static io.nvmeof.config.field.ConfigException.unavailable;
 
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.drive.DiskWork;
 import io.nvmeof.drive.Futures;
+import io.nvmeof.pool.Jobs;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -19,8 +20,8 @@ final class ChangeRunner {
     /** Far longer than a sound disk takes. A host that is refused deletes its disks, so none is locked out lightly. */
     private static final Duration STALL = Duration.ofSeconds(2);
 
-    /** More than the API lets in at once. */
-    static final int THREADS = 64;
+    /** More than the API lets in at once, with the copies that have outlasted their requests. */
+    static final int THREADS = 64 + Jobs.MOST_RUNNING;
 
     private final Supplier<Duration> silence;
     private final CatalogPublisher catalog;

@@ -1,7 +1,7 @@
 package io.nvmeof.control;
 
 import io.netty.util.NetUtil;
-import io.nvmeof.config.Fields;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.catalog.Route;
 import io.nvmeof.core.counters.Traffic;

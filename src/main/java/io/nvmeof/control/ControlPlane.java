@@ -1,31 +1,34 @@
 package io.nvmeof.control;
 
-import static io.nvmeof.config.ConfigException.unavailable;
+import static io.nvmeof.config.field.ConfigException.unavailable;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.core.Target;
-import io.nvmeof.events.EventSink;
-import io.nvmeof.reactor.Workers;
-import io.nvmeof.transport.WantedListener;
 import io.nvmeof.drive.ChangeOption;
 import io.nvmeof.drive.Claims;
 import io.nvmeof.drive.DiskWork;
+import io.nvmeof.drive.Drives;
 import io.nvmeof.drive.Futures;
 import io.nvmeof.drive.Handover;
 import io.nvmeof.drive.Handover.KeptFile;
 import io.nvmeof.drive.Provisioning;
-import io.nvmeof.drive.Drives;
 import io.nvmeof.drive.identity.Disk;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.pool.PoolChange;
+import io.nvmeof.pool.Volumes;
+import io.nvmeof.pool.image.Progress;
+import io.nvmeof.reactor.Workers;
+import io.nvmeof.transport.WantedListener;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,6 +40,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The one way in which the configuration changes. A change is drafted and checked, its backends are made ready, it is
@@ -52,6 +56,7 @@ public final class ControlPlane {
 
     private final ConfigStore store;
     private final Drives drives;
+    private final Volumes volumes;
     private final Exports exports;
     private final KnownDiskRecords knownDisks;
     private final Function<List<WantedListener>, CompletableFuture<Void>> binder;
@@ -81,6 +86,7 @@ public final class ControlPlane {
         this.binder = binder;
         this.limits = limits;
         store = new ConfigStore(state);
+        volumes = new Volumes(drives, state, this::configuration, events);
         exports = new Exports(drives, state, target, events);
         knownDisks = new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state));
         changeLog = new ChangeLog(events);
@@ -90,6 +96,10 @@ public final class ControlPlane {
 
     public Configuration configuration() {
         return configuration;
+    }
+
+    public Volumes volumes() {
+        return volumes;
     }
 
     Exports exports() {
@@ -104,7 +114,10 @@ public final class ControlPlane {
     /** Serves the stored configuration, with no listener yet. Returns whether there was one. */
     public boolean restore() {
         Optional<Configuration> stored = store.load();
-        configuration = stored.orElse(Configuration.EMPTY);
+        Configuration loaded = stored.orElse(Configuration.EMPTY);
+        configuration =
+                loaded.withPools(loaded.pools().withDefaultAt(drives.roots().defaultPool()));
+        volumes.recover();
         drives.restore(configuration);
         exports.restore(configuration);
         served = catalog.publish(configuration).inForce();
@@ -133,12 +146,18 @@ public final class ControlPlane {
      * @param edit runs again, under the lock, if another change comes first; only its first run may wait for a disk
      */
     public Outcome change(Set<ChangeOption> options, Consumer<Draft> edit) {
+        return change(options, edit, new Progress());
+    }
+
+    /** The same, for an edit that may have an image copied. */
+    public Outcome change(Set<ChangeOption> options, Consumer<Draft> edit, Progress progress) {
         Proposal first = draft(edit);
         Set<ObjectKey> revokedHosts = options.contains(ChangeOption.DRY_RUN) ? Set.of() : first.revokedHosts();
         Claims claims = drives.claims();
         return runner.run(
                 revokedHosts,
-                () -> claims.run(claim -> attempt(options, edit, first, claim)).get());
+                () -> claims.run(claim -> attempt(options, edit, first, claim, progress))
+                        .get());
     }
 
     private Proposal draft(Consumer<Draft> edit) {
@@ -159,7 +178,7 @@ public final class ControlPlane {
         }
         Proposal later = draft(edit);
         // Later changes go past one that waits for a disk, and their callers have been told that they hold.
-        if (!Disk.changedBy(first).isEmpty()) {
+        if (!Disk.changedBy(first).isEmpty() || PoolChange.hasWork(first)) {
             Changes.refuseUndoing(first, later);
         }
         return later;
@@ -167,22 +186,24 @@ public final class ControlPlane {
 
     /** Returns the wait for the outcome, which needs no claim. */
     private Supplier<Outcome> attempt(
-            Set<ChangeOption> options, Consumer<Draft> edit, Proposal first, Claims.Claim claim) {
-        Proposal proposal = upToDate(first, first, edit);
-        try (Handover handover = Provisioning.prepare(drives, claim, options, proposal)) {
+            Set<ChangeOption> options, Consumer<Draft> edit, Proposal first, Claims.Claim claim, Progress progress) {
+        Proposal drafted = upToDate(first, first, edit);
+        try (PoolChange images = PoolChange.prepare(volumes, claim, options, drafted, progress);
+                Handover handover = Provisioning.prepare(drives, claim, options, images.complete(drafted))) {
             if (options.contains(ChangeOption.DRY_RUN)) {
-                exports.pauseReservations(proposal).forEach(Runnable::run);
-                Outcome outcome = new Outcome(handover.complete(proposal), List.of());
+                exports.pauseReservations(drafted).forEach(Runnable::run);
+                Outcome outcome = new Outcome(handover.complete(images.complete(drafted)), List.of());
                 return () -> outcome;
             }
             Stored stored;
             lock.lock();
             try {
-                stored = commit(handover.complete(upToDate(proposal, first, edit)), handover, options);
+                stored = commit(handover.complete(images.complete(upToDate(drafted, first, edit))), handover, options);
             } finally {
                 lock.unlock();
             }
-            List<KeptFile> kept = handover.purge();
+            List<KeptFile> kept = Stream.concat(handover.purge().stream(), images.settle().stream())
+                    .toList();
             return () -> await(stored, kept);
         }
     }
@@ -250,8 +271,8 @@ public final class ControlPlane {
         if (!isRunning()) {
             return;
         }
+        exports.tend(configuration);
         drives.tend();
-        exports.tend();
         catalog.followInterfaces();
         if (lock.tryLock()) {
             try {

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.core.Target;
 import io.nvmeof.core.namespace.Namespace;
-import io.nvmeof.events.EventSink;
-import io.nvmeof.events.EventType;
 import io.nvmeof.drive.Drive;
 import io.nvmeof.drive.identity.Disk;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import io.nvmeof.storage.WriteGuard;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ final class Export implements Drive.User {
     enum State {
         DISABLED,
         AVAILABLE,
+        STANDBY,
         UNAVAILABLE
     }
 
@@ -46,6 +49,8 @@ final class Export implements Drive.User {
         String damage = record.damage();
         if (namespace == null) {
             return new Status(State.DISABLED, null);
+        } else if (backend.state() == Drive.State.STANDBY) {
+            return new Status(State.STANDBY, backend.trouble());
         } else if (backend.state() != Drive.State.OPEN) {
             return new Status(State.UNAVAILABLE, backend.trouble());
         }
@@ -71,7 +76,11 @@ final class Export implements Drive.User {
             if (attached) {
                 namespace.withhold();
             }
-            events.emit(drive.disk().event(EventType.NAMESPACE_UNAVAILABLE, requireNonNull(now.reason)));
+            EventType type = now.state == State.STANDBY ? EventType.NAMESPACE_STANDBY : EventType.NAMESPACE_UNAVAILABLE;
+            events.emit(drive.disk().event(type, requireNonNull(now.reason)));
+        }
+        if (now.state == State.STANDBY) {
+            namespace.showSize(drive.standbyBytes());
         }
         told = now;
     }
@@ -79,5 +88,19 @@ final class Export implements Drive.User {
     @Override
     public synchronized CompletableFuture<Void> letGo() {
         return namespace == null ? CompletableFuture.completedFuture(null) : namespace.retire();
+    }
+
+    @Override
+    public void guardBy(List<WriteGuard> guards) {
+        if (namespace != null) {
+            namespace.guardBy(guards);
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> drainWrites() {
+        return namespace == null
+                ? CompletableFuture.completedFuture(null)
+                : namespace.quiesce(command -> command.effect().changesBlocks());
     }
 }

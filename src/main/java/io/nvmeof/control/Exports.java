@@ -1,26 +1,32 @@
 package io.nvmeof.control;
 
-import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.conflict;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.ListenerConfig;
+import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Target;
-import io.nvmeof.events.EventSink;
-import io.nvmeof.drive.Futures;
 import io.nvmeof.drive.Drive;
 import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.Futures;
 import io.nvmeof.drive.identity.Disk;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.nvme.AnaState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Export} of every configured namespace. One thread at a time changes it, and any may read. */
@@ -105,13 +111,37 @@ final class Exports {
         return next.shared() && !old.shared() && next.identifiers().equals(old.identifiers());
     }
 
-    /** Serves again the namespaces whose damaged reservations an operator has deleted. */
-    void tend() {
+    /** Says which turns are wanted here, and serves again the namespaces whose damaged reservations an operator has deleted. */
+    void tend(Configuration config) {
+        List<NamespaceKey> takingTurns = new ArrayList<>();
         for (Export export : all()) {
+            if (export.drive.disk().takesTurns()) {
+                takingTurns.add(export.drive.disk().key());
+            }
             if (export.record.damage() != null) {
                 export.record.recheck();
                 export.follow();
             }
         }
+        drives.wantTurns(takingTurns.isEmpty() ? Set.of() : reachable(takingTurns, config));
+    }
+
+    private Set<NamespaceKey> reachable(List<NamespaceKey> keys, Configuration config) {
+        Map<String, List<ControllerStatus>> controllers = target.controllers().stream()
+                .filter(controller -> controller.state() == ControllerStatus.State.LIVE)
+                .collect(Collectors.groupingBy(ControllerStatus::subsystemNqn));
+        return keys.stream()
+                .filter(key -> controllers.getOrDefault(key.nqn(), List.of()).stream()
+                        .anyMatch(controller -> reaches(controller, config.namespace(key), config)))
+                .collect(Collectors.toSet());
+    }
+
+    private static boolean reaches(
+            ControllerStatus controller, @Nullable NamespaceConfig namespace, Configuration config) {
+        ListenerConfig listener = config.listeners().get(controller.route().listener());
+        return namespace != null
+                && listener != null
+                && listener.anaStates().get(namespace.anaGroup()) != AnaState.INACCESSIBLE
+                && (namespace.hosts() == null || namespace.hosts().contains(controller.hostNqn()));
     }
 }

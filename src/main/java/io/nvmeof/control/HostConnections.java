@@ -1,6 +1,6 @@
 package io.nvmeof.control;
 
-import static io.nvmeof.config.ConfigException.unavailable;
+import static io.nvmeof.config.field.ConfigException.unavailable;
 
 import io.nvmeof.core.Target;
 import io.nvmeof.drive.Futures;

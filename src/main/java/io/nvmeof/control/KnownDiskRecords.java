@@ -1,7 +1,7 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.core.catalog.KnownDisks;
 import io.nvmeof.drive.Futures;

@@ -1,17 +1,17 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Identifiers;
-import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.ReservationFiles;
 import io.nvmeof.core.namespace.Reservations;
+import io.nvmeof.drive.identity.DiskLedger;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;
 import io.nvmeof.reservation.ReservationState;
-import io.nvmeof.drive.identity.DiskLedger;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package io.nvmeof.control;
 
-import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.events.Event;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.events.EventType;

@@ -3,7 +3,6 @@ package io.nvmeof.control;
 import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.Fields;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ListenerConfig;
@@ -11,6 +10,7 @@ import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.namespace.Namespace;
@@ -58,7 +58,7 @@ public final class Statuses {
             @Nullable String file) {}
 
     /**
-     * @param state available, unavailable or disabled
+     * @param state available, standby, unavailable or disabled
      * @param created whether the target made the file
      */
     public record OfNamespace(
@@ -97,7 +97,7 @@ public final class Statuses {
 
     public record ListenerChild(String listener) {}
 
-    /** An enabled namespace, for health checks and meters. {@code reason} is null if all is well. */
+    /** An enabled namespace, for health checks and meters. {@code reason} is null if all is well, as it is on standby. */
     public record Served(
             NamespaceKey key,
             Namespace namespace,
@@ -157,8 +157,8 @@ public final class Statuses {
                 served.add(new Served(
                         export.drive.disk().key(),
                         export.namespace,
-                        status.state() == Export.State.AVAILABLE,
-                        status.reason()));
+                        status.state() != Export.State.UNAVAILABLE,
+                        status.state() == Export.State.STANDBY ? null : status.reason()));
             }
         }
         return served;

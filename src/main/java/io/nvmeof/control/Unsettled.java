@@ -1,6 +1,6 @@
 package io.nvmeof.control;
 
-import static io.nvmeof.config.ConfigException.unavailable;
+import static io.nvmeof.config.field.ConfigException.unavailable;
 
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.drive.DiskWork;

@@ -1,17 +1,17 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.Inodes;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
-import io.nvmeof.drive.identity.FileOrDevice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

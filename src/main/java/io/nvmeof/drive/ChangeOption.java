@@ -10,7 +10,13 @@ public enum ChangeOption {
     DRY_RUN,
     /** Delete the files that the target made for the namespaces that go. */
     PURGE,
-    /** Accept a new, disabled namespace whose backend is missing, so that an import keeps its identifiers. */
+    /** Delete the image of a volume that goes, although the target did not make it. */
+    PURGE_ADOPTED,
+    /** Leave the image of a volume that goes, and its snapshots. */
+    KEEP_IMAGE,
+    /** Delete a volume although it has snapshots, and those with it. */
+    FORCE,
+    /** Accept a new, disabled namespace or an existing volume whose data is missing, so that an import keeps its identifiers. */
     KEEP_MISSING_DISABLED,
     /** Close and open the backends of the named namespaces, and forget their faults. */
     REOPEN,

@@ -1,6 +1,6 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.unavailable;
+import static io.nvmeof.config.field.ConfigException.unavailable;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -67,7 +67,7 @@ public final class Claims {
         private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
         /** Takes all of them, or ends this try. */
-        void take(Collection<?> wanted) {
+        public void take(Collection<?> wanted) {
             Set<Object> more = new HashSet<>(wanted);
             synchronized (Claims.this) {
                 for (Claim other : overlapping) {
@@ -81,7 +81,7 @@ public final class Claims {
     }
 
     /** Ends a try that another change has made obsolete. */
-    static RuntimeException overtaken() {
+    public static RuntimeException overtaken() {
         return new Contended(Set.of(), CompletableFuture.completedFuture(null));
     }
 

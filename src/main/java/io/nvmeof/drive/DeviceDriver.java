@@ -1,12 +1,12 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.invalid;
 
-import io.nvmeof.storage.Storage;
-import io.nvmeof.sys.NativeException;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.drive.identity.Identities;
+import io.nvmeof.storage.Storage;
+import io.nvmeof.sys.NativeException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;

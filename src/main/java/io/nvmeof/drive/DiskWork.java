@@ -1,10 +1,10 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.quote;
-import static io.nvmeof.config.ConfigException.unavailable;
-import static java.util.Objects.requireNonNullElse;
+import static io.nvmeof.config.field.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.unavailable;
+import static java.util.Objects.requireNonNullElseGet;
 
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.events.LogText;
 import io.nvmeof.reactor.Workers;
 import java.nio.file.Path;
@@ -53,18 +53,20 @@ public final class DiskWork {
         this.patience = patience;
     }
 
-    /** Paths outside the roots share threads, and so does work that has no path. */
-    Executor workersFor(Path path) {
-        Path root =
-                roots.stream().filter(path::startsWith).findFirst().orElse(requireNonNullElse(path.getRoot(), path));
+    /** Paths outside the roots share threads, as does work that has no path, and as do the images of one of Ceph's pools. */
+    public Executor workersFor(Path path) {
+        Path root = roots.stream()
+                .filter(path::startsWith)
+                .findFirst()
+                .orElse(requireNonNullElseGet(path.getRoot(), () -> path.getName(0)));
         return workers.computeIfAbsent(root, _ -> Workers.upTo(THREADS_PER_ROOT, "nvmeof-disk"));
     }
 
-    <T> T call(Path path, Supplier<T> work) {
+    public <T> T call(Path path, Supplier<T> work) {
         return map(List.of(path), Function.identity(), _ -> work.get()).getFirst();
     }
 
-    <T> void forEach(Collection<T> items, Function<T, Path> pathOf, Consumer<T> work) {
+    public <T> void forEach(Collection<T> items, Function<T, Path> pathOf, Consumer<T> work) {
         map(items, pathOf, item -> {
             work.accept(item);
             return item;
@@ -75,7 +77,7 @@ public final class DiskWork {
      * Works on all items side by side, and throws the failure of the first that had one. Items that have not begun by
      * then are skipped. After a refusal for lack of an answer, work may still be running.
      */
-    <T, R> List<R> map(Collection<T> items, Function<T, Path> pathOf, Function<T, R> work) {
+    public <T, R> List<R> map(Collection<T> items, Function<T, Path> pathOf, Function<T, R> work) {
         for (T item : items) {
             if (overdue.containsKey(pathOf.apply(item))) {
                 throw noAnswer(pathOf.apply(item));

@@ -2,23 +2,23 @@ package io.nvmeof.drive;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.store.DiskRecord.Faults;
-import io.nvmeof.events.EventSink;
-import io.nvmeof.events.EventType;
-import io.nvmeof.storage.BlockStore;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.drive.identity.Identities;
 import io.nvmeof.drive.identity.StorageRoots;
 import io.nvmeof.drive.identity.Verdict;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.events.EventType;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.storage.WriteGuard;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +38,8 @@ public final class Drive {
         FAILED,
         /** The same, because someone else holds it. */
         IN_USE,
+        /** The backend is shared, and it is another target's turn, or nobody's. */
+        STANDBY,
         OPEN,
         /** The path leads to another file now, so what hosts wrote would be missing at the next opening. */
         DISPLACED,
@@ -56,13 +58,19 @@ public final class Drive {
 
         /** Completes once no command is in the store. */
         CompletableFuture<Void> letGo();
+
+        /** Has writes pass these, and tries again those that are held. */
+        void guardBy(List<WriteGuard> guards);
+
+        /** Completes once the writes that are in the store now have left it. */
+        CompletableFuture<Void> drainWrites();
     }
 
     private final Driver driver;
     private final Identities identities;
     private final Executor workers;
     private final EventSink events;
-    private final Consumer<Drive> renamed;
+    private final DriveIndex index;
 
     /** Held, perhaps for as long as a disk hangs, while the store's size is read or its file is cut. */
     private final Object sizeLock = new Object();
@@ -74,20 +82,16 @@ public final class Drive {
     /** The operator has the disk opened anew, so what is wrong with it is for that opening to find. */
     private volatile @Nullable ChangeOption renewal;
 
+    /** The size that the backend had when it was last found to be on standby. */
+    private volatile long standbyBytes;
+
     private @Nullable User user;
     private CompletableFuture<Void> diskCall = CompletableFuture.completedFuture(null);
     private long retryNanos = FIRST_RETRY.toNanos();
     private volatile long nextTryNanos = System.nanoTime();
 
-    /** @param renamed is told when the {@link #storageNames} may have changed */
-    Drive(
-            Disk disk,
-            Driver driver,
-            Identities identities,
-            Executor workers,
-            EventSink events,
-            Consumer<Drive> renamed) {
-        this.renamed = renamed;
+    Drive(Disk disk, Driver driver, Identities identities, Executor workers, EventSink events, DriveIndex index) {
+        this.index = index;
         this.disk = disk;
         this.driver = driver;
         this.identities = identities;
@@ -127,20 +131,16 @@ public final class Drive {
 
     /** The key of what lies at the path now. May hang with the disk. */
     Optional<Object> keyAtPath(StorageRoots.View roots) {
-        try {
-            return Optional.of(FileOrDevice.at(disk.path(), roots).key());
-        } catch (ConfigException e) {
-            return Optional.empty();
-        }
+        return FileOrDevice.keyAt(disk.path(), roots);
     }
 
     /** A store knows its own faults, so they are asked for here and kept nowhere else while it is open. */
     public Status status() {
         Status now = status;
-        if (now.state != State.OPEN) {
+        BlockStore store = store();
+        if (now.state != State.OPEN || store == null) {
             return now;
         }
-        BlockStore store = requireNonNull(store());
         String failedSync = "a sync failed, so writes may be lost and every flush fails" + REMEDY;
         return store.loss()
                 .map(how -> new Status(State.LOST, how + REMEDY))
@@ -164,7 +164,22 @@ public final class Drive {
 
     public synchronized void usedBy(User only) {
         user = only;
+        followGuards();
         only.follow();
+    }
+
+    synchronized void followGuards() {
+        if (user != null) {
+            user.guardBy(index.guardsOn(storageNames()));
+        }
+    }
+
+    synchronized CompletableFuture<Void> drainWrites() {
+        return user == null ? CompletableFuture.completedFuture(null) : user.drainWrites();
+    }
+
+    public long standbyBytes() {
+        return standbyBytes;
     }
 
     private synchronized void become(State state, @Nullable String trouble) {
@@ -179,7 +194,7 @@ public final class Drive {
 
     void update(Disk changed) {
         disk = changed;
-        renamed.accept(this);
+        index.follow(this);
     }
 
     void yieldTo(@Nullable ChangeOption asked) {
@@ -195,7 +210,8 @@ public final class Drive {
             opened.store().onFault(new FaultRecorder());
         }
         lease = opened;
-        renamed.accept(this);
+        index.follow(this);
+        followGuards();
         nextTryNanos = System.nanoTime() + LAST_RETRY.toNanos();
         become(State.OPEN, null);
     }
@@ -239,6 +255,9 @@ public final class Drive {
                 }
             }
             opened.release();
+        } catch (Driver.Standby e) {
+            standbyBytes = e.sizeBytes;
+            failed(State.STANDBY, requireNonNull(e.getMessage()));
         } catch (ConfigException e) {
             failed(e.kind() == ConfigException.Kind.IN_USE ? State.IN_USE : State.FAILED, e.problem());
         } catch (RuntimeException e) {
@@ -250,6 +269,30 @@ public final class Drive {
         nextTryNanos = System.nanoTime() + retryNanos;
         retryNanos = Math.min(2 * retryNanos, LAST_RETRY.toNanos());
         become(state, why);
+    }
+
+    /** Closes the store, once its commands have left it, if its driver says so. {@link #tend} then opens it again. */
+    void letGoIfDue() {
+        Lease held = lease;
+        if (held != null) {
+            driver.reasonToLetGo(disk, held).ifPresent(next -> letGo(held, next));
+        }
+    }
+
+    private synchronized void letGo(Lease held, Status next) {
+        if (held.equals(lease) && status.state != State.RETIRED && user != null) {
+            become(next.state, next.trouble);
+            lease = null;
+            hurry();
+            diskCall = CompletableFuture.allOf(diskCall, user.letGo());
+            var _ = afterDiskCall(held::release);
+        }
+    }
+
+    /** Makes the next try due now. */
+    synchronized void hurry() {
+        retryNanos = FIRST_RETRY.toNanos();
+        nextTryNanos = System.nanoTime();
     }
 
     /** Whether {@link #tend} may have something to do. */
@@ -286,10 +329,13 @@ public final class Drive {
             synchronized (sizeLock) {
                 held.followSize(disk.backend().knownBytes());
             }
-            if (driver.isDisplaced(disk, held)) {
-                become(State.DISPLACED, Verdict.notTheDisk(disk, "what was being served has been replaced"));
-            } else {
-                become(State.OPEN, null);
+            boolean displaced = driver.isDisplaced(disk, held);
+            synchronized (this) {
+                if (held.equals(lease)) {
+                    become(
+                            displaced ? State.DISPLACED : State.OPEN,
+                            displaced ? Verdict.notTheDisk(disk, "what was being served has been replaced") : null);
+                }
             }
         } catch (ConfigException e) {
             events.emit(disk.event(EventType.STORAGE_ERROR, e.getMessage()));

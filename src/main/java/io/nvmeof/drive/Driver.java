@@ -1,19 +1,34 @@
 package io.nvmeof.drive;
 
+import io.nvmeof.config.Pools;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.Identities;
 import io.nvmeof.drive.identity.Lineage;
 import io.nvmeof.drive.identity.StorageRoots;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** All that differs between the kinds of backend. A method may hang with the disk, unless it says otherwise. */
-sealed interface Driver permits PathDriver, VolatileDriver {
+sealed interface Driver permits PathDriver, RbdDriver, VolatileDriver {
     /** What the backends of one change have in common. */
-    record Context(Identities identities, StorageRoots.View roots, Lineage lineage, Set<ChangeOption> options) {}
+    record Context(
+            Identities identities, StorageRoots.View roots, Lineage lineage, Pools pools, Set<ChangeOption> options) {}
+
+    /** Ends an {@link #open} of a backend that is in order, but is not this target's to serve just now. */
+    final class Standby extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        final long sizeBytes;
+
+        Standby(String why, long sizeBytes) {
+            super(why);
+            this.sizeBytes = sizeBytes;
+        }
+    }
 
     /**
      * A backend that a change has looked at, and not yet touched.
@@ -41,6 +56,11 @@ sealed interface Driver permits PathDriver, VolatileDriver {
     /** Whether opening the disk again would give other data than this. */
     default boolean isDisplaced(Disk disk, Lease lease) {
         return false;
+    }
+
+    /** What a drive is to become if it must close its store, and try to open it again. Never hangs. */
+    default Optional<Drive.Status> reasonToLetGo(Disk disk, Lease lease) {
+        return Optional.empty();
     }
 
     /** Hosts may be writing to the store until {@code closed}. Never hangs. */

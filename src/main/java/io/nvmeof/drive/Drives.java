@@ -1,27 +1,30 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.ceph.CephClients;
 import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.Pools;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.store.Evidence;
 import io.nvmeof.config.store.StateFolder;
-import io.nvmeof.events.EventSink;
-import io.nvmeof.storage.BlockStore;
-import io.nvmeof.storage.Storage;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.DiskLedger;
 import io.nvmeof.drive.identity.Identities;
 import io.nvmeof.drive.identity.StorageRoots;
+import io.nvmeof.events.EventSink;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.storage.Storage;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -43,6 +46,9 @@ public final class Drives {
     private final Claims claims = new Claims();
     private final Driver files;
     private final Driver devices;
+    private final CephClients ceph = new CephClients();
+    private final RbdDriver images;
+    private volatile Pools pools = Pools.NONE;
 
     public Drives(Storage storage, StorageRoots roots, StateFolder state, EventSink events) {
         this.roots = roots;
@@ -51,20 +57,21 @@ public final class Drives {
         identities = new Identities(state, roots.roots());
         files = new FileDriver(storage, identities);
         devices = new DeviceDriver(storage, identities);
+        images = new RbdDriver(storage, ceph, () -> pools);
     }
 
     Driver driverOf(Disk disk) {
         return switch (disk.backend()) {
             case BackendConfig.File _ -> files;
             case BackendConfig.Device _ -> devices;
+            case BackendConfig.Volume _ -> images;
             case BackendConfig.Memory _ -> VolatileDriver.MEMORY;
             case BackendConfig.Null _ -> VolatileDriver.NULL;
         };
     }
 
     Drive add(Disk disk) {
-        Drive drive =
-                new Drive(disk, driverOf(disk), identities, work.workersFor(disk.path()), events, index::follow);
+        Drive drive = new Drive(disk, driverOf(disk), identities, work.workersFor(disk.path()), events, index);
         index.add(drive);
         return drive;
     }
@@ -77,6 +84,50 @@ public final class Drives {
         return index.get(key);
     }
 
+    public StorageRoots roots() {
+        return roots;
+    }
+
+    public DiskWork work() {
+        return work;
+    }
+
+    public Identities identities() {
+        return identities;
+    }
+
+    public CephClients ceph() {
+        return ceph;
+    }
+
+    /** Those of the stored configuration. */
+    Pools pools() {
+        return pools;
+    }
+
+    void follow(Pools stored) {
+        if (!stored.byName().equals(pools.byName())) {
+            ceph.retainOnly(stored);
+        }
+        pools = stored;
+    }
+
+    /** Whether a drive has this backend open. */
+    public boolean serves(Path path) {
+        return index.named(path).stream().anyMatch(drive -> drive.store() != null);
+    }
+
+    /** Completes once hosts have been told of the size that this backend has now. */
+    public CompletableFuture<Void> followSize(Path path) {
+        return CompletableFuture.allOf(
+                index.named(path).stream().map(Drive::check).toArray(CompletableFuture[]::new));
+    }
+
+    /** Names the namespaces that {@link Disk#takesTurns take turns}, and that a host can reach on this target. */
+    public void wantTurns(Set<NamespaceKey> keys) {
+        images.want(keys).forEach(key -> Optional.ofNullable(get(key)).ifPresent(Drive::hurry));
+    }
+
     public Claims claims() {
         return claims;
     }
@@ -87,6 +138,7 @@ public final class Drives {
 
     /** Opens what a stored configuration names. A backend that fails or hangs is left to {@link #tend}. */
     public void restore(Configuration config) {
+        follow(config.pools());
         List<Drive> restored = new ArrayList<>();
         config.forEachNamespace((key, namespace) -> restored.add(add(Disk.of(key, namespace))));
         ledger().stage(restored.stream()
@@ -135,6 +187,7 @@ public final class Drives {
         StorageRoots.View view = roots.view();
         long now = System.nanoTime();
         for (Drive drive : all()) {
+            drive.letGoIfDue();
             if (drive.isDueAt(now) && !isClaimed(drive)) {
                 drive.tend(view);
             }

@@ -1,13 +1,13 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.invalid;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.storage.Storage;
-import io.nvmeof.sys.NativeException;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.drive.identity.Identities;
+import io.nvmeof.storage.Storage;
+import io.nvmeof.sys.NativeException;
 
 /** Regular files. */
 final class FileDriver extends PathDriver {

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Proposal;
-import io.nvmeof.storage.BlockStore;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.DiskLedger;
 import io.nvmeof.drive.identity.StorageRoots;
+import io.nvmeof.storage.BlockStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -104,10 +104,11 @@ public final class Handover implements AutoCloseable {
             }
         }
         drives.ledger().commit(config);
+        drives.follow(config.pools());
         Map<Object, CompletableFuture<Void>> closings = new HashMap<>();
         leaving.forEach((key, drive) -> {
             CompletableFuture<Void> closed = drive.retireAfter(inForce);
-            drive.openKey().ifPresent(name -> closings.merge(name, closed, CompletableFuture::allOf));
+            drive.storageNames().forEach(name -> closings.merge(name, closed, CompletableFuture::allOf));
             await.accept(key, closed);
             if (config.namespace(key) == null) {
                 drives.index.remove(key);

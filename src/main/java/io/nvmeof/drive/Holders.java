@@ -1,6 +1,6 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nvmeof.storage.BlockDevices;

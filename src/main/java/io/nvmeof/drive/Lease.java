@@ -1,9 +1,9 @@
 package io.nvmeof.drive;
 
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.storage.BlockStore;
 import io.nvmeof.sys.NativeException;
-import io.nvmeof.drive.identity.FileOrDevice;
 import org.jspecify.annotations.Nullable;
 
 /** An open store, closed when its last holder lets go. Readers share one, and a memory store passes to a successor. */

@@ -1,17 +1,17 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.config.nvmet.NvmetBackend;
+import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.storage.BlockDevices;
 import io.nvmeof.storage.Mount;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
-import io.nvmeof.drive.identity.FileOrDevice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;

@@ -1,18 +1,18 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.storage.Storage;
-import io.nvmeof.sys.Errno;
-import io.nvmeof.sys.NativeException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.drive.identity.Identities;
 import io.nvmeof.drive.identity.StorageRoots;
+import io.nvmeof.storage.Storage;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
 import io.vertx.core.Context;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

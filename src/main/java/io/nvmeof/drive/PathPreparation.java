@@ -1,21 +1,21 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.invalid;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.Evidence;
-import io.nvmeof.storage.BlockStore;
-import io.nvmeof.storage.StoreTraits;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.DiskLedger;
 import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.drive.identity.Identities;
 import io.nvmeof.drive.identity.Sighting;
 import io.nvmeof.drive.identity.Verdict;
+import io.nvmeof.storage.BlockStore;
+import io.nvmeof.storage.StoreTraits;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -104,8 +104,11 @@ final class PathPreparation {
 
     private void checkMayBeMissing() {
         String missing = disk.quotedPath() + " does not exist";
-        if (change.renewal() != null) {
+        if (change.renewal() != null || (disk.volume() != null && disk.enabled() && !mayWait())) {
             throw conflict(missing);
+        } else if (disk.volume() != null) {
+            // The volume's status says that it is missing, and an upload brings it back.
+            return;
         } else if (createsFile()) {
             context.identities().mounts().checkUnchanged(disk.path());
             context.identities().mounts().checkUnchanged(found.real());

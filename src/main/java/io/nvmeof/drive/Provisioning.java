@@ -1,12 +1,12 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.conflict;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.drive.Driver.Inspected;
 import io.nvmeof.drive.identity.Disk;
@@ -119,11 +119,16 @@ public final class Provisioning {
     /** Each stage ends for all backends before the next begins. */
     private Handover provide(Proposal proposal) {
         Lineage lineage = new Lineage(drives.identities, proposal.mentions(), proposal.after());
-        var context = new Driver.Context(drives.identities, drives.roots.view(), lineage, options);
+        var context = new Driver.Context(
+                drives.identities,
+                drives.roots.view(),
+                lineage,
+                proposal.after().pools(),
+                options);
         List<DriveChange> busy = new ArrayList<>();
         List<Prepared> prepared = new ArrayList<>();
         for (DriveChange change : changes) {
-            if (change.driver().hasWork(change)) {
+            if (change.driver().hasWork(change) && !isOnlyImagined(change.wanted(), proposal)) {
                 busy.add(change);
             } else {
                 prepared.add(Prepared.asWanted(change, null));
@@ -156,6 +161,15 @@ public final class Provisioning {
             purge.prepare(deleted);
         }
         return new Handover(drives, proposal, prepared, leaving, purge, this::undo);
+    }
+
+    /** A dry run makes no image for a new volume. */
+    private boolean isOnlyImagined(Disk disk, Proposal proposal) {
+        String volume = disk.volume();
+        return options.contains(ChangeOption.DRY_RUN)
+                && volume != null
+                && !proposal.before().pools().volumes().containsKey(volume)
+                && !proposal.after().pools().volume(volume).origin().existing();
     }
 
     private <T, R> List<R> onDisks(List<T> items, Function<T, Disk> diskOf, Function<T, R> stage) {

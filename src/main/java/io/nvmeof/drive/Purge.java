@@ -1,21 +1,21 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.store.DiskRecord;
-import io.nvmeof.sys.Errno;
-import io.nvmeof.sys.NativeException;
-import io.nvmeof.sys.NativeFile;
 import io.nvmeof.drive.Handover.KeptFile;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.drive.identity.Sighting;
 import io.nvmeof.drive.identity.StorageRoots;
 import io.nvmeof.drive.identity.Verdict;
+import io.nvmeof.sys.Errno;
+import io.nvmeof.sys.NativeException;
+import io.nvmeof.sys.NativeFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +27,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Deletes the files of the namespaces that a change deletes: only those that the target made, and nobody else uses. */
 final class Purge {
@@ -56,6 +58,7 @@ final class Purge {
     private final Map<Object, Doomed> doomed = new ConcurrentHashMap<>();
     private List<Finding> findings = List.of();
 
+    private Set<Path> volumeFiles = Set.of();
     private volatile boolean stored;
 
     Purge(Drives drives, Claims.Claim claim) {
@@ -67,8 +70,16 @@ final class Purge {
     void prepare(List<Drive> deleted) {
         StorageRoots.View roots = drives.roots.view();
         List<Drive> files = deleted.stream().filter(Purge::isFile).toList();
-        findings =
-                drives.work.map(files, Purge::pathOf, drive -> judge(drive, FileOrDevice.at(pathOf(drive), roots)));
+        // No other volume's file can be one that was made for a namespace.
+        List<Path> adopted = drives.pools().volumes().values().stream()
+                .flatMap(volume -> Stream.ofNullable(volume.path()))
+                .map(Path::of)
+                .toList();
+        volumeFiles = Set.copyOf(drives.work.map(
+                adopted,
+                Function.identity(),
+                path -> FileOrDevice.at(path, roots).real()));
+        findings = drives.work.map(files, Purge::pathOf, drive -> judge(drive, FileOrDevice.at(pathOf(drive), roots)));
         if (doomed.isEmpty()) {
             return;
         }
@@ -110,6 +121,8 @@ final class Purge {
         DiskRecord known = drives.identities.find(drive.disk());
         if (!found.exists()) {
             return "nothing is at this path, so the disk's file stays wherever it is now";
+        } else if (drive.disk().volume() != null || volumeFiles.contains(found.real())) {
+            return "it belongs to a volume, and goes when that is deleted";
         } else if (known == null || !known.evidence().made()) {
             return "the target did not make it";
         } else if (!found.isFile() || Files.isSymbolicLink(pathOf(drive))) {

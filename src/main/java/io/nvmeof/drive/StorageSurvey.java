@@ -1,13 +1,15 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.conflict;
 
 import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.Pools;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.config.store.Evidence;
 import io.nvmeof.config.store.Inode;
 import io.nvmeof.drive.identity.Disk;
+import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.drive.identity.Identities;
 import io.nvmeof.drive.identity.StorageRoots;
 import jakarta.inject.Singleton;
@@ -25,7 +27,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Says how full the storage roots are, and which of their files no namespace uses. */
+/** Says how full the storage roots are, and which of their files no namespace or volume has. */
 @Singleton
 public record StorageSurvey(Drives drives) {
     static final int MAX_LISTED = 10_000;
@@ -78,6 +80,11 @@ public record StorageSurvey(Drives drives) {
                 }
             }
         }
+        Pools pools = drives.pools();
+        pools.keys()
+                .map(pools::pathOf)
+                .filter(path -> path.startsWith(root))
+                .forEach(path -> FileOrDevice.keyAt(path, view).ifPresent(walker.used::add));
         try {
             Path real = root.toRealPath();
             FileStore store = Files.getFileStore(real);
@@ -114,7 +121,10 @@ public record StorageSurvey(Drives drives) {
                 return FileVisitResult.TERMINATE;
             }
             truncated |= facts.isDirectory();
-            if (facts.isRegularFile() && !used.contains(facts.fileKey()) && !view.isReserved(file)) {
+            if (facts.isRegularFile()
+                    && !used.contains(facts.fileKey())
+                    && !file.getFileName().toString().startsWith(StorageRoots.WORK_PREFIX)
+                    && !view.isReserved(file)) {
                 unused.add(new UnusedFile(file.toString(), facts.size()));
             }
             return FileVisitResult.CONTINUE;

@@ -1,6 +1,6 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.unavailable;
+import static io.nvmeof.config.field.ConfigException.unavailable;
 
 import java.util.ArrayDeque;
 import java.util.Deque;

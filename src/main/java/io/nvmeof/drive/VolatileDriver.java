@@ -1,13 +1,13 @@
 package io.nvmeof.drive;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.quote;
 
 import io.nvmeof.config.store.DiskRecord;
-import io.nvmeof.storage.Storage;
-import io.nvmeof.sys.NativeException;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.StorageRoots;
+import io.nvmeof.storage.Storage;
+import io.nvmeof.sys.NativeException;
 import io.vertx.core.Context;
 import java.util.List;
 

@@ -34,6 +34,12 @@ public enum EventType {
     REAUTHENTICATION_FAILED(true),
     RESERVATION_CHANGED(false),
     STORAGE_ERROR(true),
+    /** The API has begun to send the data of a volume or a snapshot. */
+    VOLUME_READ(false),
+    /** An upload or a rollback has replaced a volume's data. */
+    VOLUME_REPLACED(false),
+    /** Work on a pool has failed that no request was waiting for. */
+    VOLUME_ERROR(true),
     /** Storage takes a slower way, because the kernel refused a faster one. */
     STORAGE_FALLBACK(true),
     /** A write to the state folder failed. */
@@ -46,6 +52,7 @@ public enum EventType {
     CONFIG_FILE_REFUSED(true),
     CONFIG_WARNING(true),
     NAMESPACE_AVAILABLE(false),
+    NAMESPACE_STANDBY(false),
     NAMESPACE_UNAVAILABLE(true);
 
     private final boolean warning;

@@ -50,12 +50,21 @@ public final class Connection {
 
     /** Counts the request's connection as in use until the reply has ended. */
     public static void hold(RoutingContext context) {
-        Connection connection = ((ConnectionBase) context.request().connection())
+        Connection connection = of(context);
+        connection.begin();
+        context.addEndHandler(_ -> connection.end());
+    }
+
+    /** The client has taken part of a reply that is sent ahead, and so never lets the connection become writable. */
+    public static void noteProgress(RoutingContext context) {
+        of(context).progressed();
+    }
+
+    private static Connection of(RoutingContext context) {
+        return ((ConnectionBase) context.request().connection())
                 .channel()
                 .attr(KEY)
                 .get();
-        connection.begin();
-        context.addEndHandler(_ -> connection.end());
     }
 
     /** Closes at once. An orderly close would wait for a client that has stopped reading. */

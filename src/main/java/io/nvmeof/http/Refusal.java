@@ -11,7 +11,7 @@ public final class Refusal extends RuntimeException {
         this.status = status;
     }
 
-    static Refusal clientHasGone() {
+    public static Refusal clientHasGone() {
         return new Refusal(400, "the connection was closed");
     }
 

@@ -1,8 +1,8 @@
 package io.nvmeof.monitoring;
 
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Fields;
 import io.nvmeof.config.ListenerConfig;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Target;

@@ -17,8 +17,10 @@ final class Meters extends Collector implements Collector.Describable {
     private final NamespaceMeters namespaces;
     private final FabricMeters fabric;
     private final ServiceMeters service;
+    private final PoolMeters pools;
 
-    Meters(NamespaceMeters namespaces, FabricMeters fabric, ServiceMeters service) {
+    Meters(NamespaceMeters namespaces, FabricMeters fabric, ServiceMeters service, PoolMeters pools) {
+        this.pools = pools;
         this.namespaces = namespaces;
         this.fabric = fabric;
         this.service = service;
@@ -39,6 +41,7 @@ final class Meters extends Collector implements Collector.Describable {
         Scrape scrape = new Scrape();
         service.addTo(scrape);
         fabric.addTo(scrape);
+        pools.addTo(scrape);
         namespaces.addTo(scrape);
         return scrape.families();
     }

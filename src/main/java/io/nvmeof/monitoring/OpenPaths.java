@@ -1,11 +1,11 @@
 package io.nvmeof.monitoring;
 
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.nvme.AnaState;
 import java.util.BitSet;
 import java.util.Collection;

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens stores. Opening may block, so no reactor does it. A file or device that another process holds fails with
@@ -43,6 +44,7 @@ public final class Storage implements AutoCloseable {
     private final EventSink events;
     private final Descriptors descriptors = Descriptors.ofThisProcess();
     private final AtomicBoolean cacheReported = new AtomicBoolean();
+    private @Nullable RbdEngine rbd;
 
     /** @param engines by reactor */
     Storage(Reactors reactors, EventSink events, List<IoEngine> engines) {
@@ -174,6 +176,14 @@ public final class Storage implements AutoCloseable {
                     ? new NativeException("the file is locked by another process or namespace", Errno.EBUSY)
                     : failure;
         }
+    }
+
+    /** Made at its first use, by when librbd must be loaded. */
+    public synchronized RbdEngine rbd() throws NativeException {
+        if (rbd == null) {
+            rbd = new RbdEngine(reactors);
+        }
+        return rbd;
     }
 
     public static BlockStore openMemory(long bytes) throws NativeException {

@@ -1,10 +1,15 @@
 package io.nvmeof.sys;
 
+import io.nvmeof.bindings.FilesH;
 import io.nvmeof.bindings.LibcH;
 
 /** Error numbers, and their words. */
 public final class Errno {
     public static final int EPERM = LibcH.EPERM();
+    public static final int ENOENT = LibcH.ENOENT();
+    public static final int EEXIST = FilesH.EEXIST();
+    public static final int ERANGE = FilesH.ERANGE();
+    public static final int ENOTEMPTY = FilesH.ENOTEMPTY();
     public static final int EINTR = LibcH.EINTR();
     public static final int EIO = LibcH.EIO();
     public static final int EAGAIN = LibcH.EAGAIN();

@@ -22,6 +22,8 @@ public final class HotCalls {
     // None is linked as critical: a system call may sleep, and a provider may spin on a lock.
     private static final MethodHandle FUNCTION =
             NativeFunction.handle(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+    private static final MethodHandle WIDE_FUNCTION = NativeFunction.handle(
+            FunctionDescriptor.of(JAVA_INT, Collections.nCopies(6, JAVA_LONG).toArray(MemoryLayout[]::new)));
     private static final MethodHandle SYSCALL = NativeFunction.handle(
                     SYSCALL_DESCRIPTOR, Linker.Option.firstVariadicArg(1))
             .bindTo(LibcH.syscall.address());
@@ -35,6 +37,14 @@ public final class HotCalls {
     public static int call(MemorySegment function, long a, long b, long c, long d) {
         try {
             return (int) FUNCTION.invokeExact(function, a, b, c, d);
+        } catch (Throwable thrown) {
+            throw NativeFunction.unexpected(thrown);
+        }
+    }
+
+    public static int call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
+        try {
+            return (int) WIDE_FUNCTION.invokeExact(function, a, b, c, d, e, f);
         } catch (Throwable thrown) {
             throw NativeFunction.unexpected(thrown);
         }

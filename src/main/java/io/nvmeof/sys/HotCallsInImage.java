@@ -21,6 +21,12 @@ final class HotCallsInImage {
         return pointer.invoke(a, b, c, d);
     }
 
+    @Substitute
+    static int call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
+        WideFunction pointer = WordFactory.pointer(function.address());
+        return pointer.invoke(a, b, c, d, e, f);
+    }
+
     /** A thread that meets a collection on its way back waits in pthread functions, which leave {@code errno} alone. */
     @Substitute
     static long syscall(int number, long a, long b, long c, long d, long e, long f) {
@@ -36,6 +42,11 @@ final class HotCallsInImage {
     interface Function extends CFunctionPointer {
         @InvokeCFunctionPointer
         int invoke(long a, long b, long c, long d);
+    }
+
+    interface WideFunction extends CFunctionPointer {
+        @InvokeCFunctionPointer
+        int invoke(long a, long b, long c, long d, long e, long f);
     }
 
     static final class Linked {

@@ -21,6 +21,8 @@ public final class Inodes {
             FilesH.SMB2_SUPER_MAGIC(),
             FilesH.V9FS_MAGIC());
 
+    private static final int BYTES_PER_COUNTED_BLOCK = 512;
+
     /** Linux's headers lack it, as ZFS is no part of Linux. */
     private static final int ZFS_SUPER_MAGIC = 0x2fc12fc1;
 
@@ -28,7 +30,7 @@ public final class Inodes {
      * @param number 0 if the file system keeps none
      * @param birthNanos since the epoch; 0 if the file system keeps none
      */
-    public record Facts(long number, long birthNanos, boolean mountPoint) {}
+    public record Facts(long number, long birthNanos, boolean mountPoint, long allocatedBytes) {}
 
     private Inodes() {}
 
@@ -44,7 +46,7 @@ public final class Inodes {
                     LibcH.AT_FDCWD(),
                     name,
                     0,
-                    LibcH.STATX_TYPE() | FilesH.STATX_INO() | FilesH.STATX_BTIME(),
+                    LibcH.STATX_TYPE() | FilesH.STATX_INO() | FilesH.STATX_BTIME() | FilesH.STATX_BLOCKS(),
                     status);
             boolean regular = (Memory.getShort(status + LibcH.statx__stx_mode()) & LibcH.S_IFMT()) == LibcH.S_IFREG();
             boolean passing =
@@ -55,7 +57,8 @@ public final class Inodes {
             return new Facts(
                     passing ? 0 : Memory.getLong(status + FilesH.statx__stx_ino()),
                     born ? birth : 0,
-                    (Memory.getLong(status + FilesH.statx__stx_attributes()) & FilesH.STATX_ATTR_MOUNT_ROOT()) != 0);
+                    (Memory.getLong(status + FilesH.statx__stx_attributes()) & FilesH.STATX_ATTR_MOUNT_ROOT()) != 0,
+                    Memory.getLong(status + FilesH.statx__stx_blocks()) * BYTES_PER_COUNTED_BLOCK);
         }
     }
 

@@ -45,6 +45,16 @@ public final class NativeFile implements AutoCloseable {
                 FilesH.S_ISVTX() | FilesH.S_IRUSR() | FilesH.S_IWUSR());
     }
 
+    /** Makes a file that does not exist, for its owner alone. */
+    public static NativeFile create(Path path) throws NativeException {
+        return open(path, LibcH.O_RDWR() | FilesH.O_CREAT() | LibcH.O_EXCL(), FilesH.S_IRUSR() | FilesH.S_IWUSR());
+    }
+
+    /** Makes a file with no name, which is gone once it is closed, however the process ends. */
+    public static NativeFile createUnnamed(Path folder) throws NativeException {
+        return open(folder, LibcH.O_RDWR() | FilesH.O_TMPFILE(), FilesH.S_IRUSR() | FilesH.S_IWUSR());
+    }
+
     private static NativeFile open(Path path, int flags, int mode) throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
             long how = arena.allocate(LibcH.sizeof__open_how(), Long.BYTES).address();
@@ -111,6 +121,29 @@ public final class NativeFile implements AutoCloseable {
         return Libc.syscall(LibcH.SYS_lseek(), fd, offset, FilesH.SEEK_DATA());
     }
 
+    /** The first offset from {@code offset} on that is in a hole or at the end, or a negated error number. */
+    public long nextHole(long offset) {
+        return Libc.syscall(LibcH.SYS_lseek(), fd, offset, FilesH.SEEK_HOLE());
+    }
+
+    /** Whether the file system allows a file of this size. */
+    public boolean canReach(long bytes) {
+        return Libc.syscall(LibcH.SYS_lseek(), fd, bytes, FilesH.SEEK_SET()) >= 0;
+    }
+
+    /** Has this file share a range with another, at the same offset. Returns 0 or a negated error number. */
+    public int cloneFrom(NativeFile source, long offset, long bytes) {
+        try (Arena arena = Arena.ofConfined()) {
+            long range = arena.allocate(FilesH.sizeof__file_clone_range(), Long.BYTES)
+                    .address();
+            Memory.putLong(range + FilesH.file_clone_range__src_fd(), source.fd);
+            Memory.putLong(range + FilesH.file_clone_range__src_offset(), offset);
+            Memory.putLong(range + FilesH.file_clone_range__src_length(), bytes);
+            Memory.putLong(range + FilesH.file_clone_range__dest_offset(), offset);
+            return (int) Libc.syscall(LibcH.SYS_ioctl(), fd, FilesH.FICLONERANGE(), range);
+        }
+    }
+
     /** For a block device. Linux opens a read-only one for writing, and then fails each write. */
     public boolean isWriteProtected() throws NativeException {
         try (Arena arena = Arena.ofConfined()) {
@@ -140,6 +173,11 @@ public final class NativeFile implements AutoCloseable {
     /** Reserves disk space for a range, and extends the file to hold it. */
     public void preallocate(long offset, long bytes) throws NativeException {
         Libc.syscallChecked("fallocate", LibcH.SYS_fallocate(), fd, 0, offset, bytes);
+    }
+
+    /** Reserves disk space for a range, and leaves the file's size as it is. */
+    public void reserve(long offset, long bytes) throws NativeException {
+        Libc.syscallChecked("fallocate", LibcH.SYS_fallocate(), fd, LibcH.FALLOC_FL_KEEP_SIZE(), offset, bytes);
     }
 
     public int read(long offset, long address, int bytes) {

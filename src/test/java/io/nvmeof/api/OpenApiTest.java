@@ -10,14 +10,19 @@ import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.PoolSpec;
 import io.nvmeof.config.spec.ReferralSpec;
+import io.nvmeof.config.spec.SnapshotGroupSpec;
+import io.nvmeof.config.spec.SnapshotSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.spec.VolumeSpec;
 import io.nvmeof.control.ConnectionView;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.counters.Traffic;
-import io.nvmeof.transport.DeviceStatus;
 import io.nvmeof.drive.StorageSurvey;
+import io.nvmeof.pool.PoolSurvey;
+import io.nvmeof.transport.DeviceStatus;
 import jakarta.ws.rs.HttpMethod;
 import java.io.File;
 import java.lang.reflect.Method;
@@ -38,7 +43,12 @@ class OpenApiTest {
 
     @Test
     void everyRouteIsDescribedAndNoOther() throws Exception {
-        List<String> routes = new ArrayList<>();
+        // These stream, and so are no resources. VolumeDataIT has them.
+        List<String> routes = new ArrayList<>(List.of(
+                "GET /api/v1/volumes/{name}/data",
+                "PUT /api/v1/volumes/{name}/data",
+                "DELETE /api/v1/volumes/{name}/data",
+                "GET /api/v1/volumes/{name}/snapshots/{snapshot}/data"));
         for (String file : new File(SOURCES).list((_, name) -> name.endsWith("Resource.java"))) {
             Class<?> resource = Class.forName("io.nvmeof.api." + file.replace(".java", ""));
             jakarta.ws.rs.Path base = resource.getAnnotation(jakarta.ws.rs.Path.class);
@@ -60,8 +70,8 @@ class OpenApiTest {
                     .flatMap(annotation ->
                             Stream.ofNullable(annotation.annotationType().getAnnotation(HttpMethod.class)))
                     .forEach(verb -> routes.add(verb.value() + " " + path));
-            if (own != null && method.getReturnType() == ObjectResource.class) {
-                addRoutes(ObjectResource.class, path, routes);
+            if (own != null && method.getReturnType().getSimpleName().endsWith("Resource")) {
+                addRoutes(method.getReturnType(), path, routes);
             }
         }
     }
@@ -72,6 +82,13 @@ class OpenApiTest {
                 Arguments.of("ListenerStatus", Statuses.OfListener.class),
                 Arguments.of("Referral", ReferralSpec.class),
                 Arguments.of("ReferralStatus", Statuses.OfReferral.class),
+                Arguments.of("Pool", PoolSpec.class),
+                Arguments.of("Ceph", PoolSpec.Ceph.class),
+                Arguments.of("PoolStatus", PoolSurvey.OfPool.class),
+                Arguments.of("Volume", VolumeSpec.class),
+                Arguments.of("Snapshot", SnapshotSpec.class),
+                Arguments.of("SnapshotGroup", SnapshotGroupSpec.class),
+                Arguments.of("ImageStatus", PoolSurvey.OfImage.class),
                 Arguments.of("Subsystem", SubsystemSpec.class),
                 Arguments.of("SubsystemStatus", Statuses.OfSubsystem.class),
                 Arguments.of("Namespace", NamespaceSpec.class),

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.lab.Api;
 import io.nvmeof.lab.LocalService;
 import io.nvmeof.lab.Reply;
@@ -36,6 +36,7 @@ final class RoutesIT extends ApiTest {
             /subsystems/testnqn/namespaces/3      | {'backend': {'type': 'null', 'size': '1TiB'}}
             /subsystems/testnqn/hosts/h           | {}
             /referrals/a                          | {'address': '2001:db8::1'}
+            /volumes/a                            | {'size': '1MiB', 'labels': {'k': 'v'}}
             """)
     void everyObjectHasTheSameVerbs(String path, String body) {
         assertProblem(send("GET", path, ""), 404, "there is no");
@@ -158,13 +159,19 @@ final class RoutesIT extends ApiTest {
                 .contains("\nopenapi: ", "version: " + api.get("/version").path("version"));
         List<String> verbs = List.of("PUT", "PATCH", "GET", "DELETE");
         List<OpenApi.Operation> operations = new ArrayList<>(OpenApi.operations());
-        operations.sort(Comparator.comparingInt(operation -> verbs.indexOf(operation.verb())));
+        // Their bodies are bytes, and they have tests of their own.
+        operations.removeIf(operation -> operation.path().matches(".*/(data|backup)"));
+        // What holds others is deleted after them.
+        operations.sort(Comparator.<OpenApi.Operation>comparingInt(operation -> verbs.indexOf(operation.verb()))
+                .thenComparingInt(operation ->
+                        operation.verb().equals("DELETE") ? -operation.path().length() : 0));
         for (OpenApi.Operation operation : operations) {
             String path = operation
                     .path()
                     .replace("/api/v1", "")
                     .replace("referrals/{name}", "referrals/rack-2")
                     .replace("{name}", "main")
+                    .replace("{snapshot}", "monday")
                     .replace("{nqn}", "nqn.2026-01.com.example:disks")
                     .replace("{hostNqn}", "nqn.2026-01.com.example:host-1")
                     .replaceAll("\\{(nsid|id)}", "1");

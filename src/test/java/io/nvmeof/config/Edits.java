@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.FileDefinitions;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.ConfigFiles;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.format.Variables;

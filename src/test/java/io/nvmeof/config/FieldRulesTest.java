@@ -1,13 +1,14 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.config;
 import static io.nvmeof.config.Edits.json;
 import static io.nvmeof.config.Edits.spec;
+import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.format.Sizes;
 import io.nvmeof.config.spec.BackendSpec;

@@ -1,7 +1,5 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.Kind.CONFLICT;
-import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.NOW;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.config;
@@ -10,11 +8,14 @@ import static io.nvmeof.config.Edits.key;
 import static io.nvmeof.config.Edits.put;
 import static io.nvmeof.config.Edits.spec;
 import static io.nvmeof.config.Edits.yaml;
+import static io.nvmeof.config.field.ConfigException.Kind.CONFLICT;
+import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.HostSpec;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.config;
+import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.nvme.TransportType;

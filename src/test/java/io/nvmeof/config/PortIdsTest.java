@@ -1,13 +1,13 @@
 package io.nvmeof.config;
 
-import static io.nvmeof.config.ConfigException.Kind.CONFLICT;
-import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.config;
 import static io.nvmeof.config.Edits.edit;
 import static io.nvmeof.config.Edits.put;
 import static io.nvmeof.config.Edits.spec;
 import static io.nvmeof.config.Edits.yaml;
+import static io.nvmeof.config.field.ConfigException.Kind.CONFLICT;
+import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -9,16 +9,16 @@ import io.nvmeof.config.edit.Proposal;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.Handover;
+import io.nvmeof.drive.Provisioning;
+import io.nvmeof.drive.identity.StorageRoots;
 import io.nvmeof.host.HostQueue;
 import io.nvmeof.host.ReservationCmds;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.nvme.Status;
 import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storages;
-import io.nvmeof.drive.Handover;
-import io.nvmeof.drive.Provisioning;
-import io.nvmeof.drive.Drives;
-import io.nvmeof.drive.identity.StorageRoots;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -49,7 +49,7 @@ class BecomingSharedTest {
         state = StateFolder.open(folder);
         drives = new Drives(
                 Storages.start(rig.reactors, Storages.Engine.THREADS, _ -> {}),
-                new StorageRoots(List.of(), List.of()),
+                new StorageRoots(List.of(), Path.of("/nowhere"), List.of()),
                 state,
                 _ -> {});
         exports = new Exports(drives, state, rig.target, _ -> {});

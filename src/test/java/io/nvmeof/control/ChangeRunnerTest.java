@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.config.ObjectKey;
+import io.nvmeof.drive.DiskWork;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.reactor.Workers;
 import io.nvmeof.rig.Rig;
-import io.nvmeof.drive.DiskWork;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -118,11 +118,11 @@ final class ControlPlaneModel {
             assertThat(justOpened && atPath.isPresent() && atPath.get().equals(homes.get(identity)))
                     .as(
                             "%s is refused its own file: %s",
-                            key, node.volumes().get(key).status())
+                            key, node.drives().get(key).status())
                     .isFalse();
             return;
         }
-        Object home = node.volumes().get(key).openKey().orElseThrow();
+        Object home = node.drives().get(key).openKey().orElseThrow();
         homes.values().remove(home);
         homes.put(identity, home);
         byte[] last = data.putIfAbsent(identity, read.bytes());

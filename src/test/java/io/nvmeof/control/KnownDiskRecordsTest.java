@@ -3,7 +3,7 @@ package io.nvmeof.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.store.KnownDisksFile;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.core.namespace.NamespaceDefinition;

@@ -2,14 +2,18 @@ package io.nvmeof.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.ConfigFiles;
 import io.nvmeof.config.format.Variables;
 import io.nvmeof.config.store.StateFolder;
 import io.nvmeof.control.watch.ConfigFileWatcher;
 import io.nvmeof.control.watch.QuietTime;
+import io.nvmeof.drive.ChangeOption;
+import io.nvmeof.drive.DriveControls;
+import io.nvmeof.drive.Drives;
+import io.nvmeof.drive.identity.StorageRoots;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostQueue;
@@ -19,10 +23,6 @@ import io.nvmeof.rig.Rig;
 import io.nvmeof.storage.Storage;
 import io.nvmeof.storage.Storages;
 import io.nvmeof.sys.Descriptors;
-import io.nvmeof.drive.ChangeOption;
-import io.nvmeof.drive.DriveControls;
-import io.nvmeof.drive.Drives;
-import io.nvmeof.drive.identity.StorageRoots;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,7 +52,7 @@ final class RigNode {
     RigNode(Path stateFolder, List<Path> roots, Path configFile) {
         EventSink events = _ -> {};
         state = StateFolder.open(stateFolder);
-        drives = new Drives(storage, new StorageRoots(roots, List.of()), state, events);
+        drives = new Drives(storage, new StorageRoots(roots, Path.of("/nowhere"), List.of()), state, events);
         disks = new DriveControls(drives);
 
         control = new ControlPlane(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.lab.Result;
+import io.nvmeof.lab.TextFiles;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,7 +1,9 @@
 package io.nvmeof.deploy;
 
 import io.nvmeof.lab.Json;
+import io.nvmeof.lab.Program;
 import io.nvmeof.lab.Result;
+import io.nvmeof.lab.TextFiles;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;

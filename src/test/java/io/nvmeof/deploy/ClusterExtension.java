@@ -3,6 +3,7 @@ package io.nvmeof.deploy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.FreePorts;
 import io.nvmeof.lab.Json;
+import io.nvmeof.lab.TextFiles;
 import io.nvmeof.lab.Wait;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Json;
 import io.nvmeof.lab.Result;
+import io.nvmeof.lab.TextFiles;
 import io.nvmeof.lab.Wait;
 import java.io.File;
 import java.nio.file.Path;

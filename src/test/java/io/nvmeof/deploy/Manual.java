@@ -2,6 +2,7 @@ package io.nvmeof.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.lab.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;

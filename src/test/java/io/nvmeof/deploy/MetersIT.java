@@ -9,6 +9,8 @@ import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.GuestTest;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.Metrics;
+import io.nvmeof.lab.Program;
+import io.nvmeof.lab.TextFiles;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

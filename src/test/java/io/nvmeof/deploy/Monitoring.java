@@ -2,6 +2,7 @@ package io.nvmeof.deploy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Json;
+import io.nvmeof.lab.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
 

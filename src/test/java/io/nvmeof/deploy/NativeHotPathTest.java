@@ -34,12 +34,13 @@ class NativeHotPathTest {
             "java/lang/foreign/\\w+\\.allocateFrom"));
 
     /** These have threads of their own. Any other package may run on a reactor, a new one too. */
-    private static final Pattern CONTROL_PLANE =
-            Pattern.compile("io/nvmeof/(api|app|config|control|fabric|http|monitoring|drive)/.*"
+    private static final Pattern CONTROL_PLANE = Pattern.compile(
+            "io/nvmeof/(api|app|config|control|fabric|http|monitoring|drive|pool(?!/image/Freeze)|ceph)/.*"
                     + "|io/nvmeof/(tcp/(Lobby|TcpListener|TcpTransport)|transport/TransportThread).*");
 
-    /** The others make the file calls where there is no io_uring. */
-    private static final Set<String> ROOTS = Set.of("Reactor.run", "AioSubmitter.run", "FileCall.performBlocking");
+    /** The others make the file calls where there is no io_uring, and bring Ceph's answers. */
+    private static final Set<String> ROOTS =
+            Set.of("Reactor.run", "AioSubmitter.run", "FileCall.performBlocking", "RbdEngine.collect");
 
     /** What runs once for a queue, a device or the process, or to put a failure into words. */
     private static final Set<String> COLD = Set.of(

@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaStaticInitializer;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.nvmeof.lab.Json;
+import io.nvmeof.lab.TextFiles;
 import java.io.IOException;
 import java.io.StringReader;
 import java.lang.foreign.Linker;
@@ -30,6 +31,11 @@ class NativeMetadataTest {
     private static final String RUN_TIME = "--initialize-at-run-time=";
     private static final String REMEDY = "run scripts/generate-native-metadata";
 
+    private static final String CALLBACK = "io.nvmeof.bindings.rbd_diff_iterate2$cb";
+    private static final String UPCALL =
+            "{\"returnType\":\"jint\",\"parameterTypes\":[\"jlong\",\"jlong\",\"jint\",\"void*\"]}";
+    private static final String CALLBACK_METHOD =
+            "{\"type\":\"" + CALLBACK + "$Function\",\"allDeclaredMethods\":true}";
     private static final List<String> OPTIONS = List.of(
             // The builder's own choice needs AVX2.
             "-march=x86-64-v2",
@@ -78,13 +84,17 @@ class NativeMetadataTest {
 
     /** A downcall that was linked later would escape the test above. */
     @Test
-    void downcallsAreLinkedOnlyWhileAClassIsInitialisedAndThereIsNoUpcall() {
+    void downcallsAreLinkedOnlyWhileAClassIsInitialisedAndTheOneUpcallIsRegistered() {
         List<JavaAccess<?>> uses = product.stream()
                 .flatMap(type -> type.getAccessesFromSelf().stream())
                 .filter(access -> access.getTargetOwner().isEquivalentTo(Linker.class))
                 .toList();
 
-        assertThat(uses).noneMatch(access -> access.getName().equals("upcallStub"));
+        assertThat(uses)
+                .filteredOn(access -> access.getName().equals("upcallStub"))
+                .extracting(access -> access.getOriginOwner().getName())
+                .containsExactly(CALLBACK);
+        assertThat(TextFiles.read(METADATA)).as(REMEDY).contains(UPCALL, CALLBACK_METHOD);
         assertThat(uses)
                 .filteredOn(access -> access.getName().equals("downcallHandle"))
                 .isNotEmpty()
@@ -122,13 +132,15 @@ class NativeMetadataTest {
         String entries = downcalls.stream().map(entry -> "      " + entry).collect(Collectors.joining(",\n"));
         TextFiles.write(METADATA, """
                 {
+                  "reflection": [%s],
                   "foreign": {
+                    "upcalls": [%s],
                     "downcalls": [
                 %s
                     ]
                   }
                 }
-                """.formatted(entries));
+                """.formatted(CALLBACK_METHOD, UPCALL, entries));
         TextFiles.write(PROPERTIES, """
                 # Written by scripts/generate-native-metadata.
                 Args = \\

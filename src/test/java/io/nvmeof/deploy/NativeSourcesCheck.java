@@ -2,6 +2,7 @@ package io.nvmeof.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.lab.TextFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.zip.ZipEntry;

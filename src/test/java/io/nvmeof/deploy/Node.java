@@ -3,6 +3,7 @@ package io.nvmeof.deploy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.lab.Guest;
 import io.nvmeof.lab.Lab;
+import io.nvmeof.lab.TextFiles;
 import io.nvmeof.lab.Wait;
 import java.nio.file.Path;
 import java.time.Duration;

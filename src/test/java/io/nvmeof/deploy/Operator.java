@@ -2,6 +2,7 @@ package io.nvmeof.deploy;
 
 import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Host;
+import io.nvmeof.lab.TextFiles;
 import java.nio.file.Path;
 
 /** Installs the chart on a node and mounts its disk, with the manual's own commands and values. */

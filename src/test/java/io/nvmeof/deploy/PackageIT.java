@@ -3,7 +3,9 @@ package io.nvmeof.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.lab.FreePorts;
+import io.nvmeof.lab.Program;
 import io.nvmeof.lab.Result;
+import io.nvmeof.lab.TextFiles;
 import io.nvmeof.lab.Wait;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,6 +2,7 @@ package io.nvmeof.deploy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.nvmeof.lab.Program;
 import io.nvmeof.lab.Result;
 import java.util.List;
 import java.util.stream.Stream;

@@ -2,7 +2,9 @@ package io.nvmeof.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.lab.Program;
 import io.nvmeof.lab.Result;
+import io.nvmeof.lab.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package io.nvmeof.deploy;
 
+import io.nvmeof.lab.TextFiles;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 

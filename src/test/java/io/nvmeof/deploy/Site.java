@@ -2,6 +2,8 @@ package io.nvmeof.deploy;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.lab.Program;
+import io.nvmeof.lab.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
 

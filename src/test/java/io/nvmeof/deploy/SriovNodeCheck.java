@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.lab.Connect;
 import io.nvmeof.lab.Controller;
+import io.nvmeof.lab.Program;
 import io.nvmeof.lab.Result;
 import io.nvmeof.lab.ServiceLog;
+import io.nvmeof.lab.TextFiles;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;

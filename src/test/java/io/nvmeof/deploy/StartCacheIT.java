@@ -7,6 +7,8 @@ import io.nvmeof.config.Edits;
 import io.nvmeof.lab.Backend;
 import io.nvmeof.lab.Jvm;
 import io.nvmeof.lab.LocalService;
+import io.nvmeof.lab.Program;
+import io.nvmeof.lab.TextFiles;
 import io.nvmeof.lab.Wait;
 import java.io.IOException;
 import java.nio.file.Files;

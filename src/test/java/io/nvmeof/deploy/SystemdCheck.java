@@ -8,6 +8,7 @@ import io.nvmeof.lab.Controller;
 import io.nvmeof.lab.Job;
 import io.nvmeof.lab.Link;
 import io.nvmeof.lab.ServiceLog;
+import io.nvmeof.lab.TextFiles;
 import io.nvmeof.lab.Wait;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package io.nvmeof.drive;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.lab.Wait;
 import java.nio.file.Path;
 import java.time.Duration;

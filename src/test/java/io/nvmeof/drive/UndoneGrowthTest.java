@@ -2,14 +2,15 @@ package io.nvmeof.drive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.Proposal;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.store.StateFolder;
+import io.nvmeof.drive.identity.StorageRoots;
 import io.nvmeof.events.EventSink;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.reactor.BufferPool;
@@ -17,7 +18,6 @@ import io.nvmeof.reactor.ReactorSettings;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.Storages;
 import io.nvmeof.sys.Clock;
-import io.nvmeof.drive.identity.StorageRoots;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,7 +61,7 @@ class UndoneGrowthTest {
             reactors.start();
             var drives = new Drives(
                     Storages.start(reactors, Storages.Engine.THREADS, _ -> {}),
-                    new StorageRoots(List.of(root), List.of()),
+                    new StorageRoots(List.of(root), Path.of("/nowhere"), List.of()),
                     state,
                     events);
             CompletableFuture<Void> inForce = CompletableFuture.completedFuture(null);

@@ -83,6 +83,15 @@ public final class Guest implements AutoCloseable {
         return machine.folder();
     }
 
+    /** Two ports of this machine's loopback, for a test's own servers. The guest reaches them at {@link #outside}. */
+    public List<Integer> reachablePorts() {
+        return machine.reachablePorts();
+    }
+
+    public String outside() {
+        return Machine.OUTSIDE;
+    }
+
     public boolean isUp() {
         return up;
     }

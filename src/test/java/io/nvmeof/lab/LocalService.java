@@ -177,6 +177,11 @@ public final class LocalService implements AutoCloseable {
         awaitEnd();
     }
 
+    /** Sends {@code STOP}, {@code CONT}, ... */
+    public void signal(String name) {
+        Program.run("kill", "-s", name, pid()).orThrow();
+    }
+
     /** Sends SIGKILL and waits for the end. */
     public void kill() {
         process.destroyForcibly();

@@ -1,6 +1,6 @@
 package io.nvmeof.api.gate;
 
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.http.Connection;
 import io.nvmeof.http.Refusal;
 import io.nvmeof.http.Turnstile;

@@ -1,11 +1,11 @@
 package io.nvmeof.api.gate;
 
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.invalid;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Fields;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.format.YamlDocuments;
 import io.vertx.ext.web.RoutingContext;
@@ -62,11 +62,15 @@ public final class Call {
 
     /** Reads YAML if the content type says so, and otherwise JSON, which is what {@code curl -d} sends unlabelled. */
     public ObjectNode body(int maxBytes) {
+        return isYaml(context) ? YamlDocuments.read(bytes(maxBytes)) : Documents.readJson(bytes(maxBytes));
+    }
+
+    public byte[] bytes(int maxBytes) {
         byte[] bytes = requireNonNull(context.get(BODY));
         if (bytes.length > maxBytes) {
             throw tooLarge(maxBytes);
         }
-        return isYaml(context) ? YamlDocuments.read(bytes) : Documents.readJson(bytes);
+        return bytes;
     }
 
     static boolean isYaml(RoutingContext context) {

@@ -23,11 +23,13 @@ public final class Gate {
     private static final int PRIORITY = 1000;
 
     private final TokenChecks tokens;
+    private final StreamingRoutes streams;
     private final Bodies bodies = new Bodies();
     private final Turnstiles turnstiles = new Turnstiles();
 
-    Gate(TokenChecks tokens) {
+    Gate(TokenChecks tokens, StreamingRoutes streams) {
         this.tokens = tokens;
+        this.streams = streams;
     }
 
     void install(@Observes Filters filters) {
@@ -40,7 +42,9 @@ public final class Gate {
         tokens.check(context)
                 .compose(_ -> {
                     RequestPaths.check(request.method(), requireNonNullElse(request.path(), ""));
-                    return bodies.receive(context, body -> serve(context, body));
+                    return streams.take(context)
+                            ? streams.serve(context)
+                            : bodies.receive(context, body -> serve(context, body));
                 })
                 .onFailure(failure -> refuse(context, Problem.of(failure)));
     }

@@ -1,7 +1,7 @@
 package io.nvmeof.api.gate;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.http.Refusal;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import jakarta.ws.rs.WebApplicationException;

@@ -1,6 +1,6 @@
 package io.nvmeof.api.gate;
 
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.invalid;
 
 import io.vertx.core.http.HttpMethod;
 import java.util.regex.Pattern;

@@ -1,11 +1,11 @@
 package io.nvmeof.api.gate;
 
-import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.conflict;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Fields;
-import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.config.store.StateFolder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -96,7 +96,7 @@ public final class Tokens {
     }
 
     /** Refuses a file that can be read, and lets nobody in. */
-    private static List<String> read(Path path) throws IOException {
+    static List<String> read(Path path) throws IOException {
         byte[] bytes;
         try (InputStream in = Files.newInputStream(path)) {
             bytes = in.readNBytes(MAX_FILE_BYTES + 1);

@@ -8,7 +8,8 @@ import java.util.regex.Pattern;
 
 /**
  * Decides how many requests run at once. Changes, long replies and short ones each have a turnstile, so that a crowd of
- * one kind holds up no other. So have changes to hosts, since all other changes may be waiting for a hung mount.
+ * one kind holds up no other. So have changes to hosts, since all other changes may be waiting for a hung mount, and so
+ * have reads of pools, which ask their disks.
  * Together they take well under half of the worker threads, and health has the rest.
  */
 final class Turnstiles {
@@ -25,15 +26,19 @@ final class Turnstiles {
 
     private static final int BODY_BYTES_PER_WEIGHT = 64 << 10;
 
-    private static final Pattern CONFIG = Pattern.compile("/api/v1/config/?");
+    private static final Pattern CONFIG = Pattern.compile("/api/v1/config(/backup)?/?");
     private static final Pattern HOST = Pattern.compile("/api/v1/(subsystems/[^/]+/hosts|connections)/[^/]+/?");
     private static final Pattern LONG =
             Pattern.compile("/api/v1/(events|connections|storage|subsystems(/[^/]+(/namespaces|/hosts)?)?)/?");
+
+    private static final Pattern POOLS = Pattern.compile("/api/v1/(pools|volumes)(/.*)?");
 
     private final Turnstile changes = new Turnstile("changes", AT_ONCE, MAX_WAITING);
     private final Turnstile hostChanges = new Turnstile("changes to hosts", SHORT_AT_ONCE, MAX_WAITING);
     private final Turnstile longReads = new Turnstile("requests for lists", AT_ONCE, MAX_WAITING);
     private final Turnstile shortReads = new Turnstile("requests to read", SHORT_AT_ONCE, MAX_WAITING);
+
+    private final Turnstile poolReads = new Turnstile("requests to read pools", SHORT_AT_ONCE, MAX_WAITING);
 
     Future<Turnstile.Turn> enter(RoutingContext context, int bodyBytes) {
         HttpMethod method = context.request().method();
@@ -48,6 +53,9 @@ final class Turnstiles {
         }
         if (wholeConfiguration) {
             return longReads.enter(context, WHOLE_CONFIGURATION);
+        }
+        if (POOLS.matcher(path).matches()) {
+            return poolReads.enter(context, 1);
         }
         return (LONG.matcher(path).matches() ? longReads : shortReads).enter(context, 1);
     }

@@ -1,16 +1,20 @@
 package io.nvmeof.config.edit;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.Owned;
+import io.nvmeof.config.PoolConfig;
+import io.nvmeof.config.SnapshotConfig;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.VolumeConfig;
 import io.nvmeof.config.format.Documents;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The differences between two configurations. */
@@ -27,7 +32,7 @@ public final class Changes {
      * One object's difference, as an operator sees it.
      *
      * @param action create, update or delete
-     * @param kind listener, referral, subsystem, namespace or host
+     * @param kind listener, referral, pool, volume, snapshot, subsystem, namespace or host
      * @param subsystem the NQN of the subsystem that holds a namespace or a host
      * @param fields those that an update changes
      */
@@ -79,6 +84,13 @@ public final class Changes {
         List<Change> changes = new ArrayList<>();
         compare(before.listeners(), after.listeners(), describe(changes, "listener", null));
         compare(before.referrals(), after.referrals(), describe(changes, "referral", null));
+        compare(before.pools().byName(), after.pools().byName(), describe(changes, "pool", null));
+        for (String name : after.pools().volumesUnlike(before.pools())) {
+            VolumeConfig old = before.pools().volumes().get(name);
+            VolumeConfig next = after.pools().volumes().get(name);
+            Changes.<String, VolumeConfig>describe(changes, "volume", null).differs(name, old, next);
+            compare(snapshots(old), snapshots(next), describe(changes, "snapshot", null));
+        }
         Visitor<String, SubsystemConfig> ownFields = describe(changes, "subsystem", null);
         compareSubsystems(before, after, (nqn, old, next) -> {
             ownFields.differs(nqn, old, next);
@@ -94,7 +106,8 @@ public final class Changes {
         between(first.before(), first.after()).forEach(change -> meant.put(change.object(), change));
         for (Change change : between(later.before(), later.after())) {
             Change own = meant.get(change.object());
-            if (own == null || !own.covers(change)) {
+            boolean elsewhere = later.mentions().keysMayDiffer() && change.action.equals("create");
+            if (!elsewhere && (own == null || !own.covers(change))) {
                 throw conflict("it would undo what another change has done meanwhile to " + change.kind + " "
                         + quote(change.subject()) + "; read that again, and repeat the request");
             }
@@ -116,7 +129,7 @@ public final class Changes {
         };
     }
 
-    /** A host's come with its keys, so that a change of one is named. Only the names of fields leave this class. */
+    /** A host's and a pool's come with their keys, so that a change of one is named. Only the names of fields leave this class. */
     private static Map<String, JsonNode> fieldsOf(Owned<?> object) {
         Map<String, JsonNode> fields = new LinkedHashMap<>();
         ObjectNode tree = object instanceof HostConfig host
@@ -124,6 +137,9 @@ public final class Changes {
                         .put("dhchapKey", host.keys().host())
                         .put("dhchapControllerKey", host.keys().controller())
                 : Documents.tree(object.ownSpec());
+        if (object instanceof PoolConfig pool && pool.ceph() != null) {
+            tree.withObjectProperty("ceph").put("key", pool.ceph().key());
+        }
         tree.forEachEntry(fields::put);
         return fields;
     }
@@ -152,6 +168,15 @@ public final class Changes {
 
     private static Map<Integer, NamespaceConfig> namespaces(@Nullable SubsystemConfig subsystem) {
         return subsystem == null ? Map.of() : subsystem.namespaces();
+    }
+
+    private static Map<String, SnapshotConfig> snapshots(@Nullable VolumeConfig volume) {
+        Map<String, SnapshotConfig> byLabel = new TreeMap<>();
+        if (volume != null) {
+            volume.snapshots()
+                    .forEach((name, snapshot) -> byLabel.put(new ImageKey(volume.name(), name).label(), snapshot));
+        }
+        return byLabel;
     }
 
     private static Map<String, HostConfig> hosts(@Nullable SubsystemConfig subsystem) {

@@ -1,18 +1,18 @@
 package io.nvmeof.config.edit;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Identifiers;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.Totals;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Limits;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +31,8 @@ final class ConfigRules {
         changed.forEach(subsystem ->
                 checkCount(subsystem.hosts().size(), Limits.HOSTS_PER_SUBSYSTEM, "hosts in one subsystem"));
         checkCounts(after);
+        PoolRules.check(before, after);
+        changed.forEach(PoolRules::checkSharing);
         if (!before.listeners().equals(after.listeners())) {
             checkPortsDiffer(List.copyOf(after.listeners().values()));
         }
@@ -68,7 +70,7 @@ final class ConfigRules {
         checkCount(totals.namespaceHosts(), Limits.NAMESPACE_HOSTS, "hosts on all namespaces' lists together");
     }
 
-    private static void checkCount(int count, int limit, String what) {
+    static void checkCount(int count, int limit, String what) {
         if (count > limit) {
             throw conflict("there would be " + count + " " + what + "; the limit is " + limit);
         }

@@ -1,30 +1,34 @@
 package io.nvmeof.config.edit;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Fields;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.Owned;
+import io.nvmeof.config.Pools;
 import io.nvmeof.config.PortIds;
 import io.nvmeof.config.ReferralConfig;
-import io.nvmeof.config.Secrets;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.Subsystems;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Secrets;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.PoolSpec;
 import io.nvmeof.config.spec.ReferralSpec;
+import io.nvmeof.config.spec.SnapshotSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.spec.VolumeSpec;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,6 +54,7 @@ public final class Draft {
     final Instant now;
     final SortedMap<String, ListenerConfig> listeners;
     final SortedMap<String, ReferralConfig> referrals;
+    Pools pools;
     Subsystems subsystems;
     final Memos memos;
     private final Mentions mentions = new Mentions();
@@ -60,6 +65,7 @@ public final class Draft {
         this.now = now;
         referrals = new TreeMap<>(before.referrals());
         listeners = new TreeMap<>(before.listeners());
+        pools = before.pools();
         subsystems = before.subsystems();
         memos = new Memos(before);
     }
@@ -91,9 +97,10 @@ public final class Draft {
     /** Checks the rules that span objects. */
     public Proposal finish() {
         PortIds.assign(before.listeners(), listeners);
-        Configuration after = new Configuration(listeners, referrals, subsystems, before.memos());
+        Configuration after = new Configuration(listeners, referrals, pools, subsystems, before.memos());
+        after = pools.equals(before.pools()) ? after : after.withPools(pools);
         ConfigRules.check(before, after);
-        after = new Configuration(listeners, referrals, subsystems, memos.finish(after));
+        after = new Configuration(listeners, referrals, pools, after.subsystems(), memos.finish(after));
         return new Proposal(before, after, mentions, List.copyOf(warnings));
     }
 
@@ -106,6 +113,9 @@ public final class Draft {
             case NAMESPACE ->
                 editMembers(key.subsystem(), (all, _) -> putNamespace(all, key, (NamespaceSpec) spec, null));
             case HOST -> editMembers(key.subsystem(), (_, all) -> putHost(all, key, (HostSpec) spec, null));
+            case POOL -> new PoolEdits(this).putPool(key.name(), (PoolSpec) spec, null);
+            case VOLUME -> new PoolEdits(this).putVolume(key.name(), (VolumeSpec) spec, null);
+            case SNAPSHOT -> new PoolEdits(this).putSnapshot(key.image(), (SnapshotSpec) spec);
         }
     }
 
@@ -123,6 +133,9 @@ public final class Draft {
                                 refuseIfOwned(key, all.remove(key.namespace().nsid())));
             }
             case HOST -> editAnyMembers(nqn, (_, all) -> refuseIfOwned(key, all.remove(key.name())));
+            case POOL -> new PoolEdits(this).deletePool(key);
+            case VOLUME -> new PoolEdits(this).deleteVolume(key);
+            case SNAPSHOT -> new PoolEdits(this).deleteSnapshot(key.image());
         }
         memos.forget(key);
     }
@@ -201,11 +214,19 @@ public final class Draft {
     private void putNamespace(
             Map<Integer, NamespaceConfig> all, ObjectKey key, NamespaceSpec spec, @Nullable String file) {
         int nsid = key.namespace().nsid();
-        NamespaceConfig namespace = NamespaceConfig.from(nsid, spec, all.get(nsid), file);
+        NamespaceConfig namespace = NamespaceConfig.from(nsid, spec, all.get(nsid), pools, file);
         Nqns.checkNewHosts(all.get(nsid), namespace);
-        Secrets.refuseInNewPath(all.get(nsid), namespace);
+        refuseKeyInNewPath(all.get(nsid), namespace);
         mentions.put(key.namespace(), spec);
         put(all, nsid, namespace, key);
+    }
+
+    /** A path that is stored passes, so that its namespace can still be put back. */
+    private static void refuseKeyInNewPath(@Nullable NamespaceConfig old, NamespaceConfig next) {
+        String path = next.backend().path();
+        if (path != null && (old == null || !path.equals(old.backend().path()))) {
+            Secrets.refuseIn("backend.path", path);
+        }
     }
 
     private void putHost(Map<String, HostConfig> all, ObjectKey key, HostSpec spec, @Nullable String file) {
@@ -261,6 +282,7 @@ public final class Draft {
                 "name",
                 ReferralSpec::name,
                 (name, referral) -> putReferral(name, referral, null));
+        new PoolEdits(this).putAll(spec, !merge);
         Set<String> nqns = forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
             putOwnFields(nqn, withAbsentListeners(nqn, subsystem), null);
             putMembers(nqn, subsystem, null, !merge);
@@ -365,7 +387,7 @@ public final class Draft {
     }
 
     /** A file takes an object over from the API. The API may repeat what a file says, but not change it. */
-    private static <T extends Owned<T>> T admitted(@Nullable T old, T object, ObjectKey key) {
+    static <T extends Owned<T>> T admitted(@Nullable T old, T object, ObjectKey key) {
         if (old == null || old.file() == null || object.file() != null) {
             return object;
         }
@@ -375,7 +397,7 @@ public final class Draft {
         return old;
     }
 
-    private static void refuseIfOwned(ObjectKey key, @Nullable Owned<?> object) {
+    static void refuseIfOwned(ObjectKey key, @Nullable Owned<?> object) {
         if (object != null && object.file() != null) {
             throw conflict(key + " is defined by the file " + object.file() + "; change it there");
         }

@@ -1,18 +1,21 @@
 package io.nvmeof.config.edit;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 
-import io.nvmeof.config.ConfigException;
+import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.Owned;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.PoolSpec;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.spec.VolumeSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -59,6 +62,17 @@ public final class FileDefinitions {
             claim(ObjectKey.ofReferral(name), file, "name");
             draft.putReferral(name, takeovers.referral(name, referral), file);
         });
+        Draft.forEach("pools", spec.pools(), "name", PoolSpec::name, (name, pool) -> {
+            claim(ObjectKey.ofPool(name), file, "name");
+            new PoolEdits(draft).putPool(name, takeovers.pool(name, pool), file);
+        });
+        Draft.forEach("volumes", spec.volumes(), "name", VolumeSpec::name, (name, volume) -> {
+            claim(new ImageKey(name, null).object(), file, "name");
+            if (volume.namespace() != null) {
+                throw invalid("namespace", "is for a single request; in a file, give the volume a path");
+            }
+            new PoolEdits(draft).putVolume(name, takeovers.volume(name, volume), file);
+        });
         Draft.forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
             addOwnFields(file, nqn, subsystem, takeovers);
             addMembers(file, nqn, subsystem, takeovers);
@@ -101,6 +115,7 @@ public final class FileDefinitions {
     private void removeDropped() {
         removeDropped(draft.listeners, ObjectKey::ofListener);
         removeDropped(draft.referrals, ObjectKey::ofReferral);
+        new PoolEdits(draft).releaseAllBut(definedIn.keySet());
         for (String nqn : List.copyOf(draft.subsystems.keySet())) {
             draft.editMembers(nqn, (ownNamespaces, ownHosts) -> {
                 removeDropped(ownNamespaces, nsid -> ObjectKey.ofNamespace(nqn, nsid));

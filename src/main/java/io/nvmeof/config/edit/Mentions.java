@@ -16,6 +16,7 @@ public final class Mentions {
     private final Set<NamespaceKey> named = new HashSet<>();
     private final Set<String> subsystems = new HashSet<>();
     private boolean everything;
+    private boolean keysMayDiffer;
 
     void put(NamespaceKey key, NamespaceSpec spec) {
         stated.put(key, spec);
@@ -23,6 +24,15 @@ public final class Mentions {
 
     public void name(NamespaceKey key) {
         named.add(key);
+    }
+
+    /** The edit chooses its namespace's id, and a later draft of it may choose another. */
+    void allowOtherKeys() {
+        keysMayDiffer = true;
+    }
+
+    boolean keysMayDiffer() {
+        return keysMayDiffer;
     }
 
     void allOf(String nqn) {

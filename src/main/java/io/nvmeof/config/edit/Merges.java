@@ -10,8 +10,10 @@ import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.PoolSpec;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.spec.VolumeSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,12 @@ final class Merges {
         return new ConfigSpec(
                 each(stated.listeners(), ListenerSpec::name, old.listeners(), Merges::fields),
                 each(stated.referrals(), ReferralSpec::name, old.referrals(), Merges::fields),
+                each(
+                        stated.pools(),
+                        PoolSpec::name,
+                        old.pools().byName(),
+                        (pool, spec) -> fields(pool, spec.withKey(null)).withKey(spec.key())),
+                each(stated.volumes(), VolumeSpec::name, old.pools().volumes(), Merges::fields),
                 each(stated.subsystems(), SubsystemSpec::nqn, old.subsystems(), Merges::subsystem));
     }
 

@@ -1,11 +1,11 @@
 package io.nvmeof.config.edit;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 
-import io.nvmeof.config.Fields;
 import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.Secrets;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Secrets;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

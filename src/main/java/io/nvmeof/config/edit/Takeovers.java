@@ -2,20 +2,25 @@ package io.nvmeof.config.edit;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.Memo;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.Owned;
+import io.nvmeof.config.PoolConfig;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.VolumeConfig;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
+import io.nvmeof.config.spec.PoolSpec;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.spec.VolumeSpec;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -67,7 +72,7 @@ record Takeovers(Draft draft, String file) {
                 key,
                 stated,
                 draft.before().namespace(place),
-                old -> NamespaceConfig.from(place.nsid(), stated, old, file));
+                old -> NamespaceConfig.from(place.nsid(), stated, old, draft.pools, file));
     }
 
     HostSpec host(ObjectKey key, HostSpec stated) {
@@ -110,5 +115,23 @@ record Takeovers(Draft draft, String file) {
         fields.fieldNames().forEachRemaining(kept::remove);
         draft.memos.put(memo.withInherited(kept));
         return Documents.rebind(stated, fields.setAll(kept));
+    }
+
+    PoolSpec pool(String name, PoolSpec stated) {
+        PoolSpec keyless = stated.withKey(null);
+        return takeOver(
+                        ObjectKey.ofPool(name),
+                        keyless,
+                        draft.pools.byName().get(name),
+                        old -> PoolConfig.from(name, keyless, old, file))
+                .withKey(stated.key());
+    }
+
+    VolumeSpec volume(String name, VolumeSpec stated) {
+        return takeOver(
+                new ImageKey(name, null).object(),
+                stated,
+                draft.pools.volumes().get(name),
+                old -> VolumeConfig.from(name, stated, old, draft.pools, file));
     }
 }

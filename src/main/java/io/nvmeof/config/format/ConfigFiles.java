@@ -1,10 +1,10 @@
 package io.nvmeof.config.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Fields;
-import io.nvmeof.config.IoErrors;
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.IoErrors;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.ConfigSpec;
 import java.io.IOException;
 import java.io.InputStream;

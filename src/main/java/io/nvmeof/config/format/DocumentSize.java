@@ -1,8 +1,8 @@
 package io.nvmeof.config.format;
 
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.invalid;
 
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.field.Limits;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -1,7 +1,7 @@
 package io.nvmeof.config.format;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
@@ -34,15 +34,16 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Fields;
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.BackendSpec;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.KeySpec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
@@ -84,6 +85,7 @@ public final class Documents {
                     .addDeserializer(KeySpec.class, new KeyReader())
                     .addDeserializer(String.class, scalar(Fields::trim))
                     .addDeserializer(Integer.class, scalar(text -> Fields.integer("", text)))
+                    .addDeserializer(BigDecimal.class, scalar(text -> Fields.decimal("", text)))
                     .addDeserializer(Boolean.class, scalar(text -> Fields.flag("", text)))
                     .addDeserializer(
                             BackendSpec.Size.class, scalar(text -> new BackendSpec.Size(Sizes.bytes("", text)))))

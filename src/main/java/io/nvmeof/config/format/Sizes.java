@@ -1,10 +1,10 @@
 package io.nvmeof.config.format;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 
-import io.nvmeof.config.Fields;
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Matcher;

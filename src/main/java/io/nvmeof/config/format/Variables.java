@@ -1,9 +1,9 @@
 package io.nvmeof.config.format;
 
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.invalid;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.field.Limits;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,10 +1,10 @@
 package io.nvmeof.config.format;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Secrets;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Secrets;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.regex.Pattern;

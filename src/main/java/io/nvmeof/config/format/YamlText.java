@@ -1,6 +1,6 @@
 package io.nvmeof.config.format;
 
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.field.Limits;
 import java.io.ByteArrayInputStream;
 import java.io.FilterReader;
 import java.io.IOException;

@@ -1,13 +1,13 @@
 package io.nvmeof.config.nvmet;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 
-import io.nvmeof.config.Fields;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.KeySpec;
 import io.nvmeof.nvme.DhchapGroup;

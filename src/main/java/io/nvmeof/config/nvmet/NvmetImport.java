@@ -1,15 +1,15 @@
 package io.nvmeof.config.nvmet;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
@@ -65,7 +65,7 @@ public final class NvmetImport {
         ports.unclaimed().forEach(nqn -> draft.warn("a port names " + quote(nqn) + ", which is not in the file"));
         warnUnless(root.group("discovery"), "nqn", ConnectData.DISCOVERY_NQN);
         root.unread().forEach(field -> draft.warn(field + " is not known, and is not carried over"));
-        draft.putWhole(new ConfigSpec(ports.listeners(), ports.referrals(), subsystems), merge);
+        draft.putWhole(new ConfigSpec(ports.listeners(), ports.referrals(), null, null, subsystems), merge);
         subsystems.forEach(this::refuseWiderAccess);
     }
 

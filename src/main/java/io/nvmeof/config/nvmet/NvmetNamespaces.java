@@ -1,17 +1,16 @@
 package io.nvmeof.config.nvmet;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
-import io.nvmeof.config.BackendConfig;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Fields;
 import io.nvmeof.config.Identifiers;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.BackendSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
 import java.nio.file.Path;
@@ -41,7 +40,7 @@ record NvmetNamespaces(Draft draft, NvmetBackend.Probe probe) {
         NvmetBackend backend;
         Integer blockSize;
         try {
-            path = BackendConfig.normalise(device.requiredText("path"));
+            path = Fields.path("backend.path", device.requiredText("path"));
             backend = probe.at(Path.of(path));
             checkServable(device, path, backend, enabled);
             blockSize = blockSize(key, namespace, path, backend);
@@ -52,7 +51,8 @@ record NvmetNamespaces(Draft draft, NvmetBackend.Probe probe) {
         String nguid = requireNonNullElse(device.text("nguid"), Identifiers.NO_NGUID);
         return Optional.of(new NamespaceSpec(
                 key.nsid(),
-                new BackendSpec(backend instanceof NvmetBackend.Device ? "device" : "file", path, null, null, null),
+                new BackendSpec(
+                        backend instanceof NvmetBackend.Device ? "device" : "file", path, null, null, null, null),
                 blockSize,
                 uuid(key, device, nguid),
                 nguid,

@@ -1,10 +1,10 @@
 package io.nvmeof.config.nvmet;
 
-import static io.nvmeof.config.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.invalid;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.Fields;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.Fields;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;

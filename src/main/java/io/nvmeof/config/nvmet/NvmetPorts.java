@@ -1,18 +1,18 @@
 package io.nvmeof.config.nvmet;
 
-import static io.nvmeof.config.ConfigException.conflict;
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.DiscoveryScope;
-import io.nvmeof.config.Fields;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.PortIds;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.nvme.AnaState;

@@ -1,12 +1,12 @@
 package io.nvmeof.config.nvmet;
 
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.Fields;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.nvme.TransportType;
 import java.util.LinkedHashMap;

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record BackendSpec(
         @Nullable String type,
         @Nullable String path,
+        @Nullable String volume,
         @Nullable Size size,
         @Nullable Boolean preallocate,
         @Nullable Boolean existing) {

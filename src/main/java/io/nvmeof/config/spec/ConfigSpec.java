@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 public record ConfigSpec(
         @Nullable List<ListenerSpec> listeners,
         @Nullable List<ReferralSpec> referrals,
+        @Nullable List<PoolSpec> pools,
+        @Nullable List<VolumeSpec> volumes,
         @Nullable List<SubsystemSpec> subsystems) {
-    public static final ConfigSpec EMPTY = new ConfigSpec(List.of(), List.of(), List.of());
+    public static final ConfigSpec EMPTY = new ConfigSpec(List.of(), List.of(), null, null, List.of());
 }

@@ -5,37 +5,49 @@ import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.Memo;
+import io.nvmeof.config.PoolConfig;
+import io.nvmeof.config.Pools;
 import io.nvmeof.config.PortIds;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.Subsystems;
+import io.nvmeof.config.VolumeConfig;
 import io.nvmeof.config.format.Documents;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pcollections.TreePMap;
 
 /** Keeps the configuration, keys included, in one {@link JournaledFile}. One thread at a time may use it. */
 public final class ConfigStore {
-    private static final int VERSION = 2;
+    /** Versions 3 and 5 are the journaled forms of 2 and 4. */
+    private static final int VERSION = 4;
 
     /** The file's content. */
     public record Stored(
             int version,
             List<ListenerConfig> listeners,
             List<ReferralConfig> referrals,
+            @Nullable List<PoolConfig> pools,
+            @Nullable List<VolumeConfig> volumes,
             List<SubsystemConfig> subsystems,
             @Nullable List<Memo> memos,
             String crc32c) {}
 
-    /** A change of subsystems alone. */
-    public record Amendment(List<String> removed, List<SubsystemConfig> subsystems) {}
+    /** A change of subsystems and volumes alone. */
+    public record Amendment(
+            List<String> removed,
+            List<SubsystemConfig> subsystems,
+            @Nullable List<String> removedVolumes,
+            @Nullable List<VolumeConfig> volumes) {}
 
     private final JournaledFile<Stored, Amendment> file;
 
@@ -58,16 +70,25 @@ public final class ConfigStore {
     private static Configuration configurationOf(Amended<Stored, Amendment> content) {
         Stored stored = content.document();
         Map<String, SubsystemConfig> subsystems = index(stored.subsystems(), SubsystemConfig::nqn);
+        Map<String, VolumeConfig> volumes = index(orNone(stored.volumes()), VolumeConfig::name);
         for (Amendment amendment : content.amendments()) {
+            orNone(amendment.removedVolumes()).forEach(volumes::remove);
+            volumes.putAll(index(orNone(amendment.volumes()), VolumeConfig::name));
             amendment.removed().forEach(subsystems::remove);
             subsystems.putAll(index(amendment.subsystems(), SubsystemConfig::nqn));
         }
         Configuration config = new Configuration(
                 index(stored.listeners(), ListenerConfig::name),
                 index(stored.referrals(), ReferralConfig::name),
+                new Pools(TreePMap.from(index(orNone(stored.pools()), PoolConfig::name)), TreePMap.from(volumes)),
                 Subsystems.NONE.changed(List.of(), subsystems.values()),
-                Objects.requireNonNullElse(stored.memos(), List.of()));
+                orNone(stored.memos()));
         return stored.version() == 1 ? PortIds.ofVersion1(config) : config;
+    }
+
+    /** For what an earlier version lacks. */
+    private static <T> List<T> orNone(@Nullable List<T> objects) {
+        return objects == null ? List.of() : objects;
     }
 
     private static <T> SortedMap<String, T> index(List<T> objects, Function<T, String> name) {
@@ -91,11 +112,20 @@ public final class ConfigStore {
         Map<String, SubsystemConfig> next = after.subsystems().notIn(before.subsystems());
         List<String> removed =
                 old.keySet().stream().filter(nqn -> !next.containsKey(nqn)).toList();
-        return before.listeners().equals(after.listeners())
+        Set<String> volumes = after.pools().volumesUnlike(before.pools());
+        Map<String, VolumeConfig> kept = after.pools().volumes();
+        return before.pools().byName().equals(after.pools().byName())
+                && before.listeners().equals(after.listeners())
                 && before.referrals().equals(after.referrals())
                 && before.memos().equals(after.memos())
                 && old.values().stream().allMatch(subsystem -> keepsItsKeys(subsystem, after))
-                && file.amend(new Amendment(removed, List.copyOf(next.values())));
+                && file.amend(new Amendment(
+                        removed,
+                        List.copyOf(next.values()),
+                        volumes.stream().filter(name -> !kept.containsKey(name)).toList(),
+                        volumes.stream()
+                                .flatMap(name -> Stream.ofNullable(kept.get(name)))
+                                .toList()));
     }
 
     /** An amendment would leave a key that has gone in the file, and so in its backups. */
@@ -112,13 +142,33 @@ public final class ConfigStore {
         encoded = new IdentityHashMap<>(last.size());
         Function<Object, byte[]> encode =
                 part -> encoded.computeIfAbsent(part, _ -> last.computeIfAbsent(part, Documents::bytes));
-        SealedJson json = new SealedJson(VERSION)
+        SealedJson json = document(config, encode);
+        file.replace(_ -> json);
+    }
+
+    private static SealedJson document(Configuration config, Function<Object, byte[]> encode) {
+        return new SealedJson(VERSION)
                 .field("listeners", List.copyOf(config.listeners().values()))
                 .field("referrals", List.copyOf(config.referrals().values()))
+                .field("pools", List.copyOf(config.pools().byName().values()))
+                .list(
+                        "volumes",
+                        config.pools().volumes().values().stream().map(encode).toList())
                 .encodedField("memos", encode.apply(config.memos()))
                 .list(
                         "subsystems",
                         config.subsystems().values().stream().map(encode).toList());
-        file.replace(_ -> json);
+    }
+
+    /** The configuration as it would be stored, keys included. */
+    static List<byte[]> encode(Configuration config) {
+        return document(config, Documents::bytes).sealed();
+    }
+
+    /** Returns nothing for what {@link #encode} did not write, in this release or an earlier one. */
+    static Optional<Configuration> decode(byte[] bytes) throws IOException {
+        return SealedJson.unseal(bytes, Stored.class)
+                .filter(stored -> stored.version() <= VERSION)
+                .map(stored -> configurationOf(new Amended<>(stored, List.of())));
     }
 }

@@ -65,13 +65,18 @@ final class JournaledFile<D, A> {
                 path,
                 version,
                 remedy,
-                (bytes, found) -> found == version
-                        ? parse(bytes)
+                (bytes, found) -> hasHeader(bytes, found)
+                        ? parse(bytes, found)
                         : SealedJson.unseal(bytes, documentType).map(document -> new Amended<>(document, List.of())));
     }
 
-    private Optional<Amended<D, A>> parse(byte[] bytes) throws IOException {
-        int start = header(0, 0).length;
+    private static boolean hasHeader(byte[] bytes, int found) {
+        return new String(bytes, 0, Math.min(bytes.length, header(found, 0, 0).length), US_ASCII)
+                .contains("\"bytes\":");
+    }
+
+    private Optional<Amended<D, A>> parse(byte[] bytes, int foundVersion) throws IOException {
+        int start = header(foundVersion, 0, 0).length;
         Matcher stated = BYTES_IN_HEADER.matcher(new String(bytes, 0, Math.min(start, bytes.length), US_ASCII));
         int length = stated.find() ? HexFormat.fromHexDigits(stated.group(1)) : Integer.MAX_VALUE;
         if (length > bytes.length - start) {
@@ -79,7 +84,7 @@ final class JournaledFile<D, A> {
         }
         CRC32C found = new CRC32C();
         found.update(bytes, start, length);
-        if (!Arrays.equals(bytes, 0, start, header(length, found.getValue()), 0, start)) {
+        if (!Arrays.equals(bytes, 0, start, header(foundVersion, length, found.getValue()), 0, start)) {
             return Optional.empty();
         }
         try (JsonParser parser = SealedJson.MAPPER.createParser(bytes, start, length)) {
@@ -111,7 +116,7 @@ final class JournaledFile<D, A> {
         crc.reset();
         document.forEach(crc::update);
         List<byte[]> pieces = new ArrayList<>(document);
-        pieces.addFirst(header(countingBytes, crc.getValue()));
+        pieces.addFirst(header(version, countingBytes, crc.getValue()));
         pieces.add(" ".repeat(roomBytes).getBytes(US_ASCII));
         return pieces;
     }
@@ -129,18 +134,18 @@ final class JournaledFile<D, A> {
         if (line.length > room) {
             return false;
         }
-        byte[] old = header(countingBytes, crc.getValue());
+        byte[] old = header(version, countingBytes, crc.getValue());
         long end = (long) old.length + countingBytes;
         crc.update(line);
         countingBytes += line.length;
-        if (!folder.amend(path, old, end, line, header(countingBytes, crc.getValue()))) {
+        if (!folder.amend(path, old, end, line, header(version, countingBytes, crc.getValue()))) {
             return false;
         }
         roomBytes = room - line.length;
         return true;
     }
 
-    private byte[] header(int bytes, long checksum) {
+    private static byte[] header(int version, int bytes, long checksum) {
         return String.format(
                         Locale.ROOT,
                         "{\"version\":%d,\"bytes\":\"%08x\",\"crc32c\":\"%08x\"}\n",

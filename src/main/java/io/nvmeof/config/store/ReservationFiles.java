@@ -1,11 +1,11 @@
 package io.nvmeof.config.store;
 
-import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.conflict;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nvmeof.config.Identifiers;
-import io.nvmeof.config.IoErrors;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.reservation.ReservationState;
 import io.nvmeof.reservation.ReservationType;
 import java.io.IOException;

@@ -6,8 +6,8 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.ConfigException;
-import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.IoErrors;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -39,6 +39,7 @@ public final class StateFolder implements Closeable {
     public static final String CONFIG = "config.json";
     static final String DISKS = "disks.json";
     static final String KNOWN_DISKS = "known-disks.json";
+    static final String CHORES = "chores.json";
     static final String RESERVATIONS = "reservations";
     private static final String LOCK = "lock";
     private static final String STAGING_SUFFIX = ".new";
@@ -100,8 +101,8 @@ public final class StateFolder implements Closeable {
 
     /** Every file and folder that the target may keep here, whether or not it exists now. */
     public List<Path> ownFiles() {
-        Stream<String> replaced =
-                Stream.of(CONFIG, KNOWN_DISKS, DISKS, TOKEN).flatMap(name -> Stream.of(name, name + STAGING_SUFFIX));
+        Stream<String> replaced = Stream.of(CONFIG, KNOWN_DISKS, DISKS, CHORES, TOKEN)
+                .flatMap(name -> Stream.of(name, name + STAGING_SUFFIX));
         return Stream.concat(Stream.of(LOCK, RESERVATIONS), replaced)
                 .map(this::file)
                 .toList();

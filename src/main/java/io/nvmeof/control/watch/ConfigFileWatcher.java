@@ -1,7 +1,7 @@
 package io.nvmeof.control.watch;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.edit.FileDefinitions;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.ConfigFiles;
 import io.nvmeof.config.format.FileStamp;
 import io.nvmeof.config.spec.ConfigSpec;

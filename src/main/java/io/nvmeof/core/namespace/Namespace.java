@@ -5,6 +5,8 @@ import io.nvmeof.events.EventSink;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.storage.BlockStore;
+import io.nvmeof.storage.WriteGuard;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
@@ -91,10 +93,28 @@ public final class Namespace {
         }
     }
 
-    /** Takes its store away for good. The store may be closed when the future completes, which a hung disk prevents. */
+    /** While it has no store. A host takes a disk's size from whichever of its paths it has scanned last. */
+    public void showSize(long bytes) {
+        if (bytes >> blockShift > blocks) {
+            blocks = bytes >> blockShift;
+            context.onChange().accept(this);
+        }
+    }
+
+    /** Takes its store away. The store may be closed when the future completes, which a hung disk prevents. */
     public CompletableFuture<Void> retire() {
         store = null;
         return quiesce();
+    }
+
+    /** From now on a write enters the store only if each of these admits it. The writes on hold are tried again. */
+    public void guardBy(List<WriteGuard> guards) {
+        fences.guardBy(guards);
+        forEachLane(NamespaceLane::requestRetry);
+    }
+
+    public boolean isGuarded() {
+        return fences.isGuarded();
     }
 
     /** Any thread. The sum over all reactors. */

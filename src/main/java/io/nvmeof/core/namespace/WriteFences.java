@@ -1,5 +1,7 @@
 package io.nvmeof.core.namespace;
 
+import io.nvmeof.storage.WriteGuard;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -49,8 +51,11 @@ final class WriteFences {
 
     private final Namespace namespace;
     private final Queue<Fence> fences = new ConcurrentLinkedQueue<>();
+    /** Of the fences and the guards together. */
     private final AtomicInteger count = new AtomicInteger();
+
     private final AtomicLong lastNumber = new AtomicLong();
+    private volatile List<WriteGuard> guards = List.of();
 
     WriteFences(Namespace namespace) {
         this.namespace = namespace;
@@ -83,6 +88,9 @@ final class WriteFences {
         if (count.get() == 0) {
             return true;
         }
+        if (!passGuards(write)) {
+            return false;
+        }
         for (Fence fence : fences) {
             boolean behind = own != null && fence.waiting && fence.number >= own.number;
             if (!behind && fence.holdsBack(write) && fence.await()) {
@@ -93,5 +101,27 @@ final class WriteFences {
             own.waiting = false;
         }
         return true;
+    }
+
+    private boolean passGuards(NamespaceAccess write) {
+        List<WriteGuard> all = guards;
+        int shift = namespace.blockShift();
+        for (int i = 0; i < all.size(); i++) {
+            if (!all.get(i).admits(write.firstBlock() << shift, write.blockCount() << shift)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** One thread at a time. */
+    void guardBy(List<WriteGuard> next) {
+        int before = guards.size();
+        guards = next;
+        count.addAndGet(next.size() - before);
+    }
+
+    boolean isGuarded() {
+        return !guards.isEmpty();
     }
 }

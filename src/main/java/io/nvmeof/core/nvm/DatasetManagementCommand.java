@@ -39,7 +39,8 @@ final class DatasetManagementCommand extends NvmHandler {
     @Override
     public boolean checkData(Request request) {
         boolean deallocate = request.command().bit(11, 2);
-        if (!deallocate) {
+        // Its ranges may span the whole disk, all of which a snapshot under way would have to copy first.
+        if (!deallocate || request.access().namespace().isGuarded()) {
             request.complete(Status.SUCCESS);
             return false;
         }

@@ -1,6 +1,6 @@
 package io.nvmeof.drive.identity;
 
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -28,12 +28,15 @@ import org.jspecify.annotations.Nullable;
  * What a drive is to be: its identity, its backend and how that is opened, but not who may reach it.
  *
  * @param key the namespace that exports it
+ * @param backend what is opened
+ * @param volume the one that the backend is, if the namespace names one
  * @param byFile whether a configuration file defines it
  */
 public record Disk(
         NamespaceKey key,
         Identifiers identifiers,
         BackendConfig backend,
+        @Nullable String volume,
         @Nullable Integer blockSize,
         boolean enabled,
         boolean readOnly,
@@ -43,7 +46,8 @@ public record Disk(
         return new Disk(
                 key,
                 config.identifiers(),
-                config.backend(),
+                config.backend().storage(),
+                config.backend().volume(),
                 config.blockSize(),
                 config.enabled(),
                 config.readOnly(),
@@ -66,18 +70,24 @@ public record Disk(
     /** Returns the configuration with what has been learned of these disks. */
     public static Configuration noteIn(Configuration config, List<Disk> disks) {
         return config.withNamespaces(disks.stream()
-                .collect(Collectors.toMap(
-                        Disk::key,
-                        disk -> requireNonNull(config.namespace(disk.key))
-                                .withStorage(disk.backend, disk.blockSize, disk.identifiers))));
+                .collect(Collectors.toMap(Disk::key, disk -> disk.noteIn(requireNonNull(config.namespace(disk.key))))));
+    }
+
+    private NamespaceConfig noteIn(NamespaceConfig namespace) {
+        return namespace.withStorage(namespace.backend().with(backend.seen()), blockSize, identifiers);
+    }
+
+    /** Whether two targets write to it, one at a time. */
+    public boolean takesTurns() {
+        return shared && !readOnly && backend instanceof BackendConfig.Volume;
     }
 
     public Disk with(BackendConfig newBackend) {
-        return new Disk(key, identifiers, newBackend, blockSize, enabled, readOnly, shared, byFile);
+        return new Disk(key, identifiers, newBackend, volume, blockSize, enabled, readOnly, shared, byFile);
     }
 
     public Disk with(Identifiers newIdentifiers, @Nullable Integer newBlockSize) {
-        return new Disk(key, newIdentifiers, backend, newBlockSize, enabled, readOnly, shared, byFile);
+        return new Disk(key, newIdentifiers, backend, volume, newBlockSize, enabled, readOnly, shared, byFile);
     }
 
     /** The same disk, with what only its store can say: its size, a device's identity, and the block size. */

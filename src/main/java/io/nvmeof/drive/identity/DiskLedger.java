@@ -1,8 +1,8 @@
 package io.nvmeof.drive.identity;
 
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.store.DiskFile;
 import io.nvmeof.config.store.DiskFile.Place;
 import io.nvmeof.config.store.DiskFile.Step;

@@ -1,10 +1,11 @@
 package io.nvmeof.drive.identity;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.IoErrors;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.storage.Marks;
 import io.nvmeof.sys.Errno;
 import io.nvmeof.sys.NativeException;
@@ -15,6 +16,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * What lies at a backend's path.
@@ -40,6 +42,15 @@ public record FileOrDevice(Path real, Kind kind, Object key, long sizeBytes) {
             return atReal(roots.resolve(path));
         } catch (IOException e) {
             throw invalid("backend.path", "cannot reach " + quote(path.toString()) + ": " + IoErrors.reason(e));
+        }
+    }
+
+    /** Nothing for a path that is not allowed, or cannot be reached. */
+    public static Optional<Object> keyAt(Path path, StorageRoots.View roots) {
+        try {
+            return Optional.of(at(path, roots).key());
+        } catch (ConfigException e) {
+            return Optional.empty();
         }
     }
 

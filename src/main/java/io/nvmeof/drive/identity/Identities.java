@@ -103,6 +103,16 @@ public final class Identities {
         ledger.update(disk.names(), old -> disk.record(old.evidence(), old.faults()));
     }
 
+    /** The target itself has put other data at a closed disk's path, at its operator's word. May hang with the disk. */
+    public void replaced(Disk disk) {
+        Evidence fresh = Evidence.none(false).withInode(inodeAt(disk.path()));
+        ledger.update(
+                disk.names(),
+                old -> old.path().equals(disk.path().toString())
+                        ? old.with(fresh).with(Faults.NONE)
+                        : old);
+    }
+
     public Faults faultsOf(Disk disk) {
         DiskRecord known = find(disk);
         return known == null ? Faults.NONE : known.faults();

@@ -1,7 +1,7 @@
 package io.nvmeof.drive.identity;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 
 import io.nvmeof.config.BackendType;
 import io.nvmeof.config.store.DiskRecord;

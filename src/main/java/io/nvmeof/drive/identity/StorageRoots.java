@@ -1,7 +1,7 @@
 package io.nvmeof.drive.identity;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,9 +17,13 @@ import java.util.concurrent.ConcurrentHashMap;
  * Says where a backend may lie. Links are resolved at each use, since a root may be mounted after the start. The
  * methods touch the disks, and may hang with them.
  *
+ * @param defaultPool a folder whose files may be backends, whether or not it is a root
  * @param reserved the target's own files and folders of files, which are never a backend
  */
-public record StorageRoots(List<Path> roots, List<Path> reserved) {
+public record StorageRoots(List<Path> roots, Path defaultPool, List<Path> reserved) {
+    /** What the name of an image starts with while it is being made. */
+    public static final String WORK_PREFIX = ".nvmeof-";
+
     /** The roots and the reserved files as they are when first needed, for checking many paths. */
     public final class View {
         private final Map<Path, Path> realPaths = new ConcurrentHashMap<>();
@@ -45,7 +49,7 @@ public record StorageRoots(List<Path> roots, List<Path> reserved) {
         /** Returns {@code path} with every link resolved, or refuses it. The file need not exist. */
         Path resolve(Path path) throws IOException {
             Path real = realPath(path);
-            if (!isUnderRoot(real)) {
+            if (!isUnderRoot(real) && !realRoot(defaultPool).equals(real.getParent())) {
                 throw invalid(
                         "backend.path",
                         quote(path.toString()) + (real.equals(path) ? " is" : " leads") + " outside the storage roots "

@@ -1,6 +1,6 @@
 package io.nvmeof.drive.identity;
 
-import static io.nvmeof.config.ConfigException.conflict;
+import static io.nvmeof.config.field.ConfigException.conflict;
 
 import org.jspecify.annotations.Nullable;
 

@@ -12,8 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostKeys;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.ObjectKey;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.SubsystemSpec;
 import io.nvmeof.config.store.ConfigStore;

@@ -1,7 +1,5 @@
 package io.nvmeof.config.edit;
 
-import static io.nvmeof.config.ConfigException.Kind.CONFLICT;
-import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.config;
 import static io.nvmeof.config.Edits.edit;
@@ -9,6 +7,8 @@ import static io.nvmeof.config.Edits.fixture;
 import static io.nvmeof.config.Edits.put;
 import static io.nvmeof.config.Edits.spec;
 import static io.nvmeof.config.Edits.yaml;
+import static io.nvmeof.config.field.ConfigException.Kind.CONFLICT;
+import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.Configuration;

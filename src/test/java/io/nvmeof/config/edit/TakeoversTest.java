@@ -1,11 +1,11 @@
 package io.nvmeof.config.edit;
 
-import static io.nvmeof.config.ConfigException.Kind.CONFLICT;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.edit;
 import static io.nvmeof.config.Edits.load;
 import static io.nvmeof.config.Edits.put;
 import static io.nvmeof.config.Edits.yaml;
+import static io.nvmeof.config.field.ConfigException.Kind.CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.Configuration;

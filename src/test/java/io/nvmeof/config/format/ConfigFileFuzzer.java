@@ -2,11 +2,11 @@ package io.nvmeof.config.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Edits;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.FileDefinitions;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.transport.ListenAddress;
 import java.util.List;

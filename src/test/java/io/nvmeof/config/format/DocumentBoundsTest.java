@@ -1,13 +1,13 @@
 package io.nvmeof.config.format;
 
-import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.json;
 import static io.nvmeof.config.Edits.yaml;
+import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.config.Limits;
+import io.nvmeof.config.field.Limits;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;

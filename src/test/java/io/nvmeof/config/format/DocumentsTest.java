@@ -1,11 +1,11 @@
 package io.nvmeof.config.format;
 
-import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.NO_VARIABLES;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.fixture;
 import static io.nvmeof.config.Edits.json;
 import static io.nvmeof.config.Edits.yaml;
+import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;

@@ -1,6 +1,5 @@
 package io.nvmeof.config.format;
 
-import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.config;
 import static io.nvmeof.config.Edits.edit;
@@ -8,15 +7,16 @@ import static io.nvmeof.config.Edits.fixture;
 import static io.nvmeof.config.Edits.key;
 import static io.nvmeof.config.Edits.load;
 import static io.nvmeof.config.Edits.put;
+import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.Subsystems;
+import io.nvmeof.config.field.ConfigException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -121,8 +121,8 @@ class SlipsTest {
         HostConfig odd = new HostConfig("h1, h2", false, HostKeys.NONE, null, null, null, null);
         SubsystemConfig subsystem =
                 plain.subsystem("s").withMembers(new TreeMap<>(), new TreeMap<>(Map.of(odd.hostNqn(), odd)));
-        Configuration stored =
-                new Configuration(plain.listeners(), plain.referrals(), Subsystems.NONE.with(subsystem), List.of());
+        Configuration stored = new Configuration(
+                plain.listeners(), plain.referrals(), plain.pools(), Subsystems.NONE.with(subsystem), List.of());
         assertThat(put(stored, stored.spec())).isEqualTo(stored);
         assertThat(edit(stored, draft -> draft.delete(ObjectKey.ofHost("s", odd.hostNqn()))))
                 .isEqualTo(plain);

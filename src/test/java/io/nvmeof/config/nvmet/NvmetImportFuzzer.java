@@ -1,9 +1,9 @@
 package io.nvmeof.config.nvmet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.nvmeof.config.ConfigException;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Edits;
+import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.ConfigFileFuzzer;
 import io.nvmeof.config.format.Documents;
 

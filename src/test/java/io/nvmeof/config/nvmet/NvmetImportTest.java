@@ -1,7 +1,5 @@
 package io.nvmeof.config.nvmet;
 
-import static io.nvmeof.config.ConfigException.Kind.CONFLICT;
-import static io.nvmeof.config.ConfigException.Kind.INVALID;
 import static io.nvmeof.config.Edits.PROBE;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.config;
@@ -11,6 +9,8 @@ import static io.nvmeof.config.Edits.json;
 import static io.nvmeof.config.Edits.key;
 import static io.nvmeof.config.Edits.put;
 import static io.nvmeof.config.Edits.yaml;
+import static io.nvmeof.config.field.ConfigException.Kind.CONFLICT;
+import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,11 +20,11 @@ import io.nvmeof.config.DiscoveryScope;
 import io.nvmeof.config.Edits;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.Identifiers;
-import io.nvmeof.config.Limits;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.edit.FileDefinitions;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.nvme.TransportType;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.nvmeof.config.store;
 
-import static io.nvmeof.config.ConfigException.Kind.CONFLICT;
 import static io.nvmeof.config.Edits.assertRefused;
 import static io.nvmeof.config.Edits.edit;
 import static io.nvmeof.config.Edits.fixture;
 import static io.nvmeof.config.Edits.key;
 import static io.nvmeof.config.Edits.yaml;
+import static io.nvmeof.config.field.ConfigException.Kind.CONFLICT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

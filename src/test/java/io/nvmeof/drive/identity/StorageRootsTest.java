@@ -15,7 +15,7 @@ final class StorageRootsTest {
         Path root = folder.toRealPath();
         Path own = Files.createFile(root.resolve("config.json"));
         Path volume = Files.createLink(root.resolve("volume"), own);
-        StorageRoots.View view = new StorageRoots(List.of(root), List.of(own)).view();
+        StorageRoots.View view = new StorageRoots(List.of(root), Path.of("/nowhere"), List.of(own)).view();
         assertThat(view.isReserved(volume)).isTrue();
 
         Files.delete(own);

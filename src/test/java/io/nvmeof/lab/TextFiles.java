@@ -1,4 +1,4 @@
-package io.nvmeof.deploy;
+package io.nvmeof.lab;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
@@ -10,12 +10,12 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Text and YAML, without checked exceptions. */
-final class TextFiles {
+public final class TextFiles {
     private static final YAMLMapper YAML = new YAMLMapper();
 
     private TextFiles() {}
 
-    static String read(Path file) {
+    public static String read(Path file) {
         try {
             return Files.readString(file);
         } catch (IOException e) {
@@ -23,7 +23,7 @@ final class TextFiles {
         }
     }
 
-    static Path write(Path file, String text) {
+    public static Path write(Path file, String text) {
         try {
             Files.createDirectories(file.getParent());
             return Files.writeString(file, text);
@@ -32,7 +32,7 @@ final class TextFiles {
         }
     }
 
-    static List<JsonNode> parseYaml(String text) {
+    public static List<JsonNode> parseYaml(String text) {
         try (MappingIterator<JsonNode> documents = YAML.readValues(YAML.createParser(text), JsonNode.class)) {
             return documents.readAll();
         } catch (IOException e) {
@@ -41,11 +41,11 @@ final class TextFiles {
     }
 
     /** The file's first document. */
-    static JsonNode readYaml(Path file) {
+    public static JsonNode readYaml(Path file) {
         return parseYaml(read(file)).getFirst();
     }
 
-    static List<String> texts(JsonNode array) {
+    public static List<String> texts(JsonNode array) {
         return array.valueStream().map(JsonNode::asText).toList();
     }
 }

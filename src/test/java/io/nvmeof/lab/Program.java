@@ -1,7 +1,5 @@
-package io.nvmeof.deploy;
+package io.nvmeof.lab;
 
-import io.nvmeof.lab.Result;
-import io.nvmeof.lab.Wait;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -15,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** A process outside the guest. It inherits no setting of the target's, nor the way to anybody's cluster. */
-final class Program implements AutoCloseable {
+public final class Program implements AutoCloseable {
     private static final Duration INSTALL_DEADLINE = Duration.ofMinutes(15);
     private static final Map<String, String> TOOLS = new ConcurrentHashMap<>();
 
@@ -25,7 +23,7 @@ final class Program implements AutoCloseable {
     private final Process process;
 
     /** An argument that is a collection gives one word for each element. */
-    Program(Path workingFolder, Map<String, String> environment, Object... arguments) {
+    public Program(Path workingFolder, Map<String, String> environment, Object... arguments) {
         command = Stream.of(arguments).flatMap(Program::words).toList();
         try {
             Path logs = Files.createDirectories(Path.of("target/deploy-logs"));
@@ -53,16 +51,16 @@ final class Program implements AutoCloseable {
     }
 
     /** Starts it in the project's folder. */
-    static Program start(Map<String, String> environment, Object... arguments) {
+    public static Program start(Map<String, String> environment, Object... arguments) {
         return new Program(Path.of("."), environment, arguments);
     }
 
-    static Result run(Object... arguments) {
+    public static Result run(Object... arguments) {
         return start(Map.of(), arguments).await();
     }
 
     /** The path of one of the programs that {@code lab/tool} installs. */
-    static String tool(String name) {
+    public static String tool(String name) {
         return TOOLS.computeIfAbsent(
                 name,
                 _ -> start(Map.of(), "lab/tool", name)
@@ -73,21 +71,21 @@ final class Program implements AutoCloseable {
     }
 
     /** Standard output so far, then standard error. */
-    String text() {
+    public String text() {
         return TextFiles.read(out) + TextFiles.read(err);
     }
 
-    void requireRunning() {
+    public void requireRunning() {
         if (!process.isAlive()) {
             throw new AssertionError("It ended early, with " + await());
         }
     }
 
-    Result await() {
+    public Result await() {
         return await(Wait.DEADLINE);
     }
 
-    Result await(Duration deadline) {
+    public Result await(Duration deadline) {
         int status = process.onExit()
                 .completeOnTimeout(process, deadline.toSeconds(), TimeUnit.SECONDS)
                 .thenApply(Process::destroyForcibly)
@@ -98,7 +96,7 @@ final class Program implements AutoCloseable {
     }
 
     /** Sends SIGTERM and waits for the end. */
-    Result stop() {
+    public Result stop() {
         process.destroy();
         return await();
     }

@@ -1,4 +1,4 @@
-package io.nvmeof.config;
+package io.nvmeof.config.field;
 
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.ConnectData;
@@ -17,6 +17,19 @@ public final class Limits {
     /** The entries of all namespaces' {@code hosts} together. */
     public static final int NAMESPACE_HOSTS = 262_144;
 
+    public static final int POOLS = 64;
+    public static final int VOLUMES = 16_384;
+    public static final int SNAPSHOTS = 32_768;
+    public static final int SNAPSHOTS_PER_VOLUME = 256;
+    public static final int VOLUMES_AT_ONE_INSTANT = 32;
+    public static final int CEPH_MONITORS = 16;
+    public static final int LABELS = 32;
+    public static final int LABEL_BYTES = 255;
+
+    /** Of all volumes and snapshots together, so that the whole configuration stays within a document's limits. */
+    public static final int LABEL_NAMES = 512;
+
+    public static final int ALL_LABELS_BYTES = 8 << 20;
     public static final int ANA_GROUPS = AnaState.MAX_GROUP;
     public static final int RETIRED_KEYS = 3;
     public static final int KEY_OVERLAP_SECONDS = 90 * 24 * 60 * 60;

@@ -1,4 +1,4 @@
-package io.nvmeof.config;
+package io.nvmeof.config.field;
 
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;

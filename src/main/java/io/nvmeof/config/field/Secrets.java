@@ -1,24 +1,26 @@
-package io.nvmeof.config;
+package io.nvmeof.config.field;
 
 import io.nvmeof.nvme.DhchapKey;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Finds a key that was pasted where none belongs, so that it is neither stored as a name nor repeated. */
 public final class Secrets {
-    static final String PLACEHOLDER = "(a key)";
+    public static final String PLACEHOLDER = "(a key)";
     public static final String MISPLACED =
             "holds a key, which belongs in quotes in the dhchapKey of a host: {hostNqn: ..., dhchapKey: '...'}";
 
     /** The Base64 of a secret of 32, 48 or 64 bytes with its checksum. */
     private static final List<Integer> SECRET_CHARS = List.of(48, 72, 92);
 
+    /** Its type, time and length always give this start and this length. */
+    public static final String CEPH_KEY = "AQ[A-Za-z0-9+/]{36}==";
+
     /** A key by its prefix, even if damaged, and any Base64 that is long enough to hold a secret. */
     private static final Pattern CANDIDATE = Pattern.compile(
-            "(?<prefixed>(?:DHHC|NVMeTLSkey)\\p{Pd}1:\\h*+(?:\\d++:\\h*+)?[\\w+/=:%]++)"
+            "(?<prefixed>(?:DHHC|NVMeTLSkey)\\p{Pd}1:\\h*+(?:\\d++:\\h*+)?[\\w+/=:%]++|" + CEPH_KEY + ")"
                     + "|(?<![a-z0-9+/])[a-z0-9+/]{48,}+=*+",
             Pattern.CASE_INSENSITIVE);
 
@@ -28,7 +30,7 @@ public final class Secrets {
         return CANDIDATE.matcher(text).results().anyMatch(Secrets::isKey);
     }
 
-    static String withoutKeys(String text) {
+    public static String withoutKeys(String text) {
         return CANDIDATE
                 .matcher(text)
                 .replaceAll(match -> Matcher.quoteReplacement(isKey(match) ? PLACEHOLDER : match.group()));
@@ -50,14 +52,6 @@ public final class Secrets {
             return true;
         } catch (IllegalArgumentException notAKey) {
             return false;
-        }
-    }
-
-    /** A path that is stored passes, so that its namespace can still be put back. */
-    public static void refuseInNewPath(@Nullable NamespaceConfig old, NamespaceConfig next) {
-        String path = next.backend().path();
-        if (path != null && (old == null || !path.equals(old.backend().path()))) {
-            refuseIn("backend.path", path);
         }
     }
 

@@ -1,11 +1,18 @@
-package io.nvmeof.config;
+package io.nvmeof.config.field;
 
-import static io.nvmeof.config.ConfigException.invalid;
-import static io.nvmeof.config.ConfigException.quote;
+import static io.nvmeof.config.field.ConfigException.invalid;
+import static io.nvmeof.config.field.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.BigDecimal;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -16,6 +23,8 @@ public final class Fields {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
     private static final Pattern ZERO_FRACTION = Pattern.compile("\\.0+$");
+
+    private static final Pattern DECIMAL = Pattern.compile("\\d{1,9}(\\.\\d{1,9})?");
 
     private Fields() {}
 
@@ -37,7 +46,7 @@ public final class Fields {
         return NAME.matcher(text).matches();
     }
 
-    static String name(String field, String name) {
+    public static String name(String field, String name) {
         Secrets.refuseIn(field, name);
         if (!isName(name)) {
             throw invalid(
@@ -59,7 +68,7 @@ public final class Fields {
         return nqn;
     }
 
-    static String text(String field, String text, int maxBytes) {
+    public static String text(String field, String text, int maxBytes) {
         int bytes = text.getBytes(UTF_8).length;
         if (bytes == 0 || bytes > maxBytes) {
             throw invalid(field, "must be 1 to " + maxBytes + " bytes of UTF-8, not " + bytes);
@@ -72,7 +81,7 @@ public final class Fields {
         return text;
     }
 
-    static String ascii(String field, String text, int maxLength) {
+    public static String ascii(String field, String text, int maxLength) {
         if (text.isEmpty() || text.length() > maxLength || !text.chars().allMatch(c -> c >= ' ' && c <= '~')) {
             throw invalid(field, quote(text) + " must be 1 to " + maxLength + " printable ASCII characters");
         }
@@ -80,7 +89,7 @@ public final class Fields {
     }
 
     /** A list of names, sorted and with each once; null stays null. */
-    static @Nullable List<String> names(
+    public static @Nullable List<String> names(
             String field, @Nullable List<String> names, int limit, BinaryOperator<String> check) {
         if (names != null && names.size() > limit) {
             throw invalid(field, "has " + names.size() + " entries; the limit is " + limit);
@@ -95,7 +104,7 @@ public final class Fields {
     }
 
     /** Refuses a body whose own name differs from the one in its URL. */
-    static <T> void matches(String field, @Nullable T inBody, T inUrl) {
+    public static <T> void matches(String field, @Nullable T inBody, T inUrl) {
         if (inBody != null && !inBody.equals(inUrl)) {
             throw invalid(field, quote(inBody.toString()) + " differs from " + quote(inUrl.toString()) + " in the URL");
         }
@@ -134,6 +143,52 @@ public final class Fields {
         } catch (NumberFormatException e) {
             throw invalid(field, "must be a whole number below 2147483648, not " + quote(text));
         }
+    }
+
+    /** Reads a number such as 2 or 1.5. */
+    public static BigDecimal decimal(String field, String text) {
+        if (!DECIMAL.matcher(trim(text)).matches()) {
+            throw invalid(field, "must be a number such as 2 or 1.5, not " + quote(text));
+        }
+        return new BigDecimal(new BigDecimal(trim(text)).stripTrailingZeros().toPlainString());
+    }
+
+    /** An absolute path, normalised, with its links not resolved. */
+    public static String path(String field, String text) {
+        Path path;
+        try {
+            path = Path.of(text(field, text, Limits.PATH_BYTES));
+        } catch (InvalidPathException e) {
+            throw invalid(field, quote(text) + " needs a UTF-8 locale; start the target with LANG=C.UTF-8");
+        }
+        if (!path.isAbsolute()) {
+            throw invalid(field, quote(text) + " must be an absolute path under a storage root");
+        }
+        for (Path name : path) {
+            if (name.toString().equals("..")) {
+                throw invalid(field, quote(text) + " must not contain '..'");
+            }
+        }
+        return path.normalize().toString();
+    }
+
+    /** Leaves out a label whose value is null. */
+    public static SortedMap<String, String> labels(@Nullable Map<String, @Nullable String> stated) {
+        SortedMap<String, String> labels = new TreeMap<>();
+        if (stated != null) {
+            stated.forEach((name, value) -> {
+                if (value != null) {
+                    Secrets.refuseIn("labels", name + " " + value);
+                    labels.put(
+                            text("labels", trim(name), Limits.LABEL_BYTES),
+                            text("labels." + name, value, Limits.LABEL_BYTES));
+                }
+            });
+        }
+        if (labels.size() > Limits.LABELS) {
+            throw invalid("labels", "has " + labels.size() + " entries; the limit is " + Limits.LABELS);
+        }
+        return labels.isEmpty() ? Collections.emptySortedMap() : Collections.unmodifiableSortedMap(labels);
     }
 
     /** How the API spells a constant, such as {@code non-optimized}. */

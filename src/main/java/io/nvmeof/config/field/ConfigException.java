@@ -1,6 +1,6 @@
-package io.nvmeof.config;
+package io.nvmeof.config.field;
 
-import static io.nvmeof.config.Secrets.withoutKeys;
+import static io.nvmeof.config.field.Secrets.withoutKeys;
 import static java.util.Objects.requireNonNull;
 
 /** A change was refused, and nothing was changed. The message is for the operator. */

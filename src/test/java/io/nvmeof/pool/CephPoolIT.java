@@ -1,0 +1,156 @@
+package io.nvmeof.pool;
+
+import static io.nvmeof.pool.VolumeNode.MIB;
+import static io.nvmeof.pool.VolumeNode.assertProblem;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nvmeof.host.Cmd;
+import io.nvmeof.host.HostController;
+import io.nvmeof.lab.Json;
+import io.nvmeof.lab.LocalCeph;
+import io.nvmeof.lab.LocalService;
+import io.nvmeof.lab.Reply;
+import io.nvmeof.lab.Wait;
+import io.nvmeof.nvme.Status;
+import io.nvmeof.rig.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Volumes in a real Ceph. */
+class CephPoolIT extends PoolCases {
+    private static final String SHARED =
+            "{'allowAnyHost': true, 'namespaces': [{'nsid': 1, 'shared': true, 'backend': {'type': 'volume', 'volume': 'a'}}]}";
+
+    private LocalCeph ceph;
+    private boolean loadedBeforeThePool;
+
+    @BeforeAll
+    void start(@TempDir Path folder) throws IOException {
+        ceph = new LocalCeph(folder.resolve("ceph"));
+        node = new VolumeNode(new LocalService(folder));
+        loadedBeforeThePool = hasLibrbd();
+        node.service.api().put("/pools/ceph", ceph.pool());
+    }
+
+    private boolean hasLibrbd() throws IOException {
+        return Files.readString(Path.of("/proc/" + node.service.pid() + "/maps"))
+                .contains("librbd");
+    }
+
+    @AfterAll
+    void stop() throws IOException {
+        node.close();
+        ceph.close();
+    }
+
+    @Override
+    String pool() {
+        return "ceph";
+    }
+
+    @Override
+    List<String> images() {
+        return ceph.images();
+    }
+
+    @Test
+    void librbdIsLoadedOnlyForAPoolWhoseKeyIsNeverShown() throws IOException {
+        assertThat(loadedBeforeThePool).isFalse();
+        assertThat(hasLibrbd()).isTrue();
+        String wrong = Json.write(ceph.pool()).replace(ceph.key().substring(20, 30), "AAAAAAAAAA");
+        Reply misplaced =
+                node.send("PUT", "/pools/other", Json.write(ceph.pool()).replace("nvmeof", ceph.key()));
+
+        assertProblem(node.send("PUT", "/pools/other", wrong), 400, "cannot reach Ceph's pool");
+        assertProblem(misplaced, 400, "holds a key");
+        assertThat(node.send("PATCH", "/pools/ceph", "{'overcommit': 2}")
+                        .json()
+                        .at("/status/state")
+                        .asText())
+                .isEqualTo("available");
+        assertThat(List.of(
+                        misplaced.body(),
+                        node.get("/config").toString(),
+                        node.get("/pools").toString(),
+                        node.get("/events").toString(),
+                        node.service.log()))
+                .noneMatch(text -> text.contains(ceph.key()));
+    }
+
+    @Test
+    void anotherImageOfTheSameNameIsNeitherServedNorDeleted() {
+        node.create("a", "ceph", OLD);
+        node.export("s", "a");
+        node.enable("s", false);
+        ceph.run("rbd", "rm", "a");
+        ceph.run("rbd", "create", "a", "--size=8M");
+
+        node.enable("s", true);
+
+        assertThat(node.namespace("s").at("/status/reason").asText()).contains("is now another disk");
+        node.delete("/subsystems/s");
+        assertProblem(node.send("DELETE", "/volumes/a", ""), 409, "another image");
+        node.delete("/volumes/a?purge=false");
+        ceph.run("rbd", "rm", "a");
+    }
+
+    @Test
+    void theTurnFollowsTheHostsAndAFencedTargetServesAgainByItself(@TempDir Path folder) {
+        node.create("a", "ceph", OLD);
+        node.put("/subsystems/s", SHARED);
+        try (VolumeNode other = new VolumeNode(new LocalService(folder))) {
+            other.service.api().put("/pools/ceph", ceph.pool());
+            other.put("/volumes/a", "{'pool': 'ceph', 'existing': true}");
+            other.put("/subsystems/s", SHARED);
+            try (HostController second = other.connect("s")) {
+                awaitState(other, "available");
+                second.io().ok(Cmd.write(1, 0, Rig.filled(4096, 1)));
+                node.copy("PUT", "/volumes/a/snapshots/s", "{}");
+                assertThat(node.download("/volumes/a/snapshots/s/data")[0]).isEqualTo((byte) 1);
+                try (HostController first = node.connect("s")) {
+                    Wait.until(
+                            "it stands by",
+                            () -> node.namespace("s")
+                                    .at("/status/reason")
+                                    .asText()
+                                    .contains("another target"));
+                    assertThat(first.io().status(Cmd.read(1, 0, 512))).isEqualTo(Status.ANA_INACCESSIBLE);
+                    node.service.management("/q/health/ready").orThrow();
+
+                    other.service.signal("STOP");
+                    int late = second.io()
+                            .submit(Cmd.write(1, 0, Rig.filled(4096, 2)).inCapsule());
+                    awaitState(node, "available");
+                    first.io().ok(Cmd.write(1, 0, Rig.filled(4096, 3)));
+                    other.service.signal("CONT");
+
+                    assertThat(second.io().await(late).status()).isNotEqualTo(Status.SUCCESS);
+                    assertThat(first.io().ok(Cmd.read(1, 0, 4096)).bytes()).containsOnly(3);
+                    assertThat(ceph.run("ceph", "osd", "blocklist", "ls")).contains("127.0.0.1");
+                    node.send("PATCH", "/volumes/a", "{'size': '16MiB'}").orThrow();
+                    Wait.until(
+                            "the standby shows the new size",
+                            () -> other.namespace("s").at("/status/sizeBytes").asInt() == 16 * MIB);
+                }
+                awaitState(other, "available");
+                assertThat(second.io().ok(Cmd.read(1, 0, 4096)).bytes()).containsOnly(3);
+                node.delete("/subsystems/s");
+                assertProblem(node.send("DELETE", "/volumes/a?force=true", ""), 409, "in use by a client");
+            }
+            other.service.stop();
+        }
+    }
+
+    private static void awaitState(VolumeNode target, String state) {
+        Wait.until("the namespace is " + state)
+                .untilAsserted(
+                        () -> assertThat(target.namespace("s").get("status").toString())
+                                .contains("\"state\":\"" + state + "\""));
+    }
+}
