@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.netty.handler.codec.http.HttpRequest;
 import io.nvmeof.host.HostController;
 import io.nvmeof.host.HostIdentity;
 import io.nvmeof.host.TcpWire;
@@ -35,6 +34,7 @@ final class VolumeNode implements AutoCloseable {
 
     final LocalService service;
     private InetSocketAddress listener;
+private int hosts;
 
     VolumeNode(LocalService unstarted) {
         service = unstarted.start();
@@ -111,11 +111,12 @@ final class VolumeNode implements AutoCloseable {
         return get("/subsystems/" + nqn + "/namespaces/1");
     }
 
-    HostController connect(String nqn) {
+    /** As a new host, since one that knew an earlier disk under an id would have to scan first. */
+HostController connect(String nqn) {
         if (listener == null) {
             listener = service.listen("main");
         }
-        return TcpWire.connect(listener, HostIdentity.named("host"), nqn);
+        return TcpWire.connect(listener, HostIdentity.named("host-" + ++hosts), nqn);
     }
 
     HttpResponse<byte[]> transfer(String method, String path, byte[] body, String... headers) {
