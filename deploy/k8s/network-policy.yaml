@@ -7,7 +7,7 @@ spec:
   podSelector:
     matchLabels:
       app.kubernetes.io/name: nvmeof-target
-  # There is no egress rule: the target opens no connection.
+  # There is no egress rule: the target opens no connection, except to Ceph. docs/ceph.md has the policy for that.
   policyTypes: [Ingress, Egress]
   ingress:
     - from:

@@ -79,6 +79,15 @@ spec:
             summary: "Namespace {{ $labels.nsid }} of {{ $labels.subsystem }} on {{ $labels.instance }} has no backend"
             runbook: Restore its file or device. If its status says so, reopen it or adopt the restored file.
 
+        - alert: NvmeofPoolFilling
+          expr: nvmeof_pool_free_bytes < 0.15 * nvmeof_pool_capacity_bytes and nvmeof_pool_volumes > 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: "Pool {{ $labels.pool }} on {{ $labels.instance }} has less than 15% free"
+            runbook: Delete snapshots or volumes, or add space. Hosts' writes fail once it is full.
+
         # The threshold is a bucket's bound. A namespace that is nearly idle has too few commands to judge.
         - alert: NvmeofLatencyHigh
           expr: |-

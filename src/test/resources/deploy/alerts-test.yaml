@@ -120,6 +120,23 @@ tests:
         eval_time: 12m
         exp_samples: [{labels: '{alertname="NvmeofLatencyHigh", instance="a"}', value: 1}]
 
+  - name: a pool that is nearly full; not one with room, or with no volume
+    interval: 1m
+    input_series:
+      - {series: 'nvmeof_pool_free_bytes{instance="a", pool="full"}', values: 10x6}
+      - {series: 'nvmeof_pool_capacity_bytes{instance="a", pool="full"}', values: 100x6}
+      - {series: 'nvmeof_pool_volumes{instance="a", pool="full"}', values: 1x6}
+      - {series: 'nvmeof_pool_free_bytes{instance="a", pool="roomy"}', values: 20x6}
+      - {series: 'nvmeof_pool_capacity_bytes{instance="a", pool="roomy"}', values: 100x6}
+      - {series: 'nvmeof_pool_volumes{instance="a", pool="roomy"}', values: 1x6}
+      - {series: 'nvmeof_pool_free_bytes{instance="a", pool="unused"}', values: 10x6}
+      - {series: 'nvmeof_pool_capacity_bytes{instance="a", pool="unused"}', values: 100x6}
+      - {series: 'nvmeof_pool_volumes{instance="a", pool="unused"}', values: 0x6}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="NvmeofPoolFilling", instance="a"}', value: 1}]
+
   - name: a write to the state folder that has just failed; not one of long ago
     interval: 1m
     input_series:

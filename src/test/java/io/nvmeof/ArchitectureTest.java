@@ -66,7 +66,8 @@ class ArchitectureTest {
             Map.entry("api.gate", "http config.*"),
             Map.entry("api.data", "api.gate http control pool.* drive config.*"),
             Map.entry("api", "api.gate http control pool.* drive config.*"),
-            Map.entry("monitoring", "http control.* pool config transport core.* storage reactor nvme sys"),
+            Map.entry(
+                    "monitoring", "http control.* pool config config.field transport core.* storage reactor nvme sys"),
             Map.entry(
                     "app",
                     "api.gate control.* pool.* drive.* config.* fabric rdma tcp transport core.* storage reactor nvme sys.*"));

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.drive.identity.Disk;
 import io.nvmeof.drive.identity.FileOrDevice;
+import io.nvmeof.drive.identity.Holders;
 import io.nvmeof.drive.identity.Identities;
 import io.nvmeof.drive.identity.StorageRoots;
 import io.nvmeof.storage.Storage;

@@ -107,7 +107,7 @@ final class AioEngine implements IoEngine, Poller {
         }
         unsubmitted.add(slot);
         if (IoEngine.disksRunDry(unsubmitted.size(), SLOTS - free.size())) {
-            submit(unsubmitted.size());
+            submit();
         }
     }
 
@@ -125,13 +125,13 @@ final class AioEngine implements IoEngine, Poller {
         }
         int count = unsubmitted.size();
         if (count > 0) {
-            submit(count);
-            reactor.readClock();
+            submit();
         }
         return count + context.reap(onCompletion);
     }
 
-    private void submit(int count) {
+    private void submit() {
+        int count = unsubmitted.size();
         for (int i = 0; i < count; i++) {
             Memory.putLong(list + (long) i * Long.BYTES, unsubmitted.element().block());
             unsubmitted.add(unsubmitted.remove());
@@ -146,6 +146,7 @@ final class AioEngine implements IoEngine, Poller {
                 unsubmitted.remove();
             }
         }
+        reactor.readClock();
     }
 
     private void onRefused(Slot slot) {

@@ -110,15 +110,17 @@ final class UringEngine implements IoEngine, Poller {
         while (!backlog.isEmpty() && ring.hasRoom()) {
             prepare(backlog.remove());
         }
-        if (submitted > 0) {
-            reactor.readClock();
-        }
+
         return submitted + ring.reap(onCompletion);
     }
 
     private void submit() {
         try {
+            boolean any = ring.unsubmitted() > 0;
             ring.submit();
+            if (any) {
+                reactor.readClock();
+            }
         } catch (NativeException refusal) {
             divert(refusal);
         }

@@ -57,6 +57,7 @@ class NativeHotPathTest {
             "OwnBuffers.open",
             "QueueHandle.create",
             "QueueMemory.unmap",
+            "RbdStore.keepTurn",
             "Reactors.pin",
             "ScratchPools.openAccount",
             "SocketPoller.add",

@@ -34,23 +34,17 @@ public final class LocalCeph implements AutoCloseable {
         }
     }
 
+    public String monitor() {
+        return "v2:127.0.0.1:" + monitorPort;
+    }
+
     public String key() {
         return key;
     }
 
     /** The body of a PUT of a pool. */
     public Map<String, Object> pool() {
-        return Map.of(
-                "ceph",
-                Map.of(
-                        "monitors",
-                        List.of("v2:127.0.0.1:" + monitorPort),
-                        "pool",
-                        "rbd",
-                        "user",
-                        "nvmeof",
-                        "key",
-                        key));
+        return Map.of("ceph", Map.of("monitors", List.of(monitor()), "pool", "rbd", "user", "nvmeof", "key", key));
     }
 
     public String configFile() {

@@ -34,7 +34,7 @@ final class VolumeNode implements AutoCloseable {
 
     final LocalService service;
     private InetSocketAddress listener;
-private int hosts;
+    private int hosts;
 
     VolumeNode(LocalService unstarted) {
         service = unstarted.start();
@@ -112,7 +112,7 @@ private int hosts;
     }
 
     /** As a new host, since one that knew an earlier disk under an id would have to scan first. */
-HostController connect(String nqn) {
+    HostController connect(String nqn) {
         if (listener == null) {
             listener = service.listen("main");
         }

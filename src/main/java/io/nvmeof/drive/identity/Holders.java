@@ -1,4 +1,4 @@
-package io.nvmeof.drive;
+package io.nvmeof.drive.identity;
 
 import static io.nvmeof.config.field.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds what keeps a backend busy. It reads only sysfs and procfs, and sees no further than its container. */
-final class Holders {
+public final class Holders {
     private static final Path PROC = Path.of("/proc");
 
     /** A backend that is busy is tried again and again, so the search among open files has an end. */
@@ -25,7 +25,7 @@ final class Holders {
     private Holders() {}
 
     /** Completes "it is in use: ". */
-    static String of(Path real) {
+    public static String of(Path real) {
         boolean isFile = Files.isRegularFile(real);
         String unseen = isFile
                 ? "another process or namespace has locked it"

@@ -1,4 +1,4 @@
-package io.nvmeof.drive;
+package io.nvmeof.control;
 
 import static io.nvmeof.config.field.ConfigException.invalid;
 import static io.nvmeof.config.field.ConfigException.quote;
@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.field.IoErrors;
 import io.nvmeof.config.nvmet.NvmetBackend;
+import io.nvmeof.drive.Drives;
 import io.nvmeof.drive.identity.FileOrDevice;
 import io.nvmeof.storage.BlockDevices;
 import io.nvmeof.storage.Mount;
@@ -43,11 +44,11 @@ public final class NvmetProbe implements NvmetBackend.Probe {
 
     @Override
     public NvmetBackend at(Path path) {
-        return seen.computeIfAbsent(path, _ -> drives.work.call(path, () -> look(path)));
+        return seen.computeIfAbsent(path, _ -> drives.work().call(path, () -> look(path)));
     }
 
     private NvmetBackend look(Path path) {
-        FileOrDevice found = FileOrDevice.at(path, drives.roots.view());
+        FileOrDevice found = FileOrDevice.at(path, drives.roots().view());
         try {
             return switch (found.kind()) {
                 case DEVICE -> new NvmetBackend.Device(true, isZoned(found.real()));
