@@ -576,6 +576,15 @@ public class RbdH extends RbdH$shared {
            throw new AssertionError("should not reach here", ex$);
         }
     }
+    private static final int RBD_SNAP_NAMESPACE_TYPE_USER = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.RBD_SNAP_NAMESPACE_TYPE_USER = 0
+     * }
+     */
+    public static int RBD_SNAP_NAMESPACE_TYPE_USER() {
+        return RBD_SNAP_NAMESPACE_TYPE_USER;
+    }
     private static final int EVENT_TYPE_EVENTFD = (int)2L;
     /**
      * {@snippet lang=c :
@@ -1402,6 +1411,127 @@ public class RbdH extends RbdH$shared {
         }
     }
 
+    private static class rbd_snap_list {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            RbdH.C_INT,
+            RbdH.C_POINTER,
+            RbdH.C_POINTER,
+            RbdH.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("rbd_snap_list");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int rbd_snap_list(rbd_image_t image, rbd_snap_info_t *snaps, int *max_snaps)
+     * }
+     */
+    public static FunctionDescriptor rbd_snap_list$descriptor() {
+        return rbd_snap_list.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int rbd_snap_list(rbd_image_t image, rbd_snap_info_t *snaps, int *max_snaps)
+     * }
+     */
+    public static MethodHandle rbd_snap_list$handle() {
+        return rbd_snap_list.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int rbd_snap_list(rbd_image_t image, rbd_snap_info_t *snaps, int *max_snaps)
+     * }
+     */
+    public static MemorySegment rbd_snap_list$address() {
+        return rbd_snap_list.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int rbd_snap_list(rbd_image_t image, rbd_snap_info_t *snaps, int *max_snaps)
+     * }
+     */
+    public static int rbd_snap_list(MemorySegment image, MemorySegment snaps, MemorySegment max_snaps) {
+        var mh$ = rbd_snap_list.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("rbd_snap_list", image, snaps, max_snaps);
+            }
+            return (int)mh$.invokeExact(image, snaps, max_snaps);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class rbd_snap_list_end {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.ofVoid(
+            RbdH.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("rbd_snap_list_end");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * void rbd_snap_list_end(rbd_snap_info_t *snaps)
+     * }
+     */
+    public static FunctionDescriptor rbd_snap_list_end$descriptor() {
+        return rbd_snap_list_end.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * void rbd_snap_list_end(rbd_snap_info_t *snaps)
+     * }
+     */
+    public static MethodHandle rbd_snap_list_end$handle() {
+        return rbd_snap_list_end.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * void rbd_snap_list_end(rbd_snap_info_t *snaps)
+     * }
+     */
+    public static MemorySegment rbd_snap_list_end$address() {
+        return rbd_snap_list_end.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * void rbd_snap_list_end(rbd_snap_info_t *snaps)
+     * }
+     */
+    public static void rbd_snap_list_end(MemorySegment snaps) {
+        var mh$ = rbd_snap_list_end.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("rbd_snap_list_end", snaps);
+            }
+            mh$.invokeExact(snaps);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class rbd_snap_create {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             RbdH.C_INT,
@@ -1702,6 +1832,68 @@ public class RbdH extends RbdH$shared {
                 traceDowncall("rbd_snap_get_id", image, snapname, snap_id);
             }
             return (int)mh$.invokeExact(image, snapname, snap_id);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class rbd_snap_get_namespace_type {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            RbdH.C_INT,
+            RbdH.C_POINTER,
+            RbdH.C_LONG,
+            RbdH.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("rbd_snap_get_namespace_type");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int rbd_snap_get_namespace_type(rbd_image_t image, uint64_t snap_id, rbd_snap_namespace_type_t *namespace_type)
+     * }
+     */
+    public static FunctionDescriptor rbd_snap_get_namespace_type$descriptor() {
+        return rbd_snap_get_namespace_type.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int rbd_snap_get_namespace_type(rbd_image_t image, uint64_t snap_id, rbd_snap_namespace_type_t *namespace_type)
+     * }
+     */
+    public static MethodHandle rbd_snap_get_namespace_type$handle() {
+        return rbd_snap_get_namespace_type.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int rbd_snap_get_namespace_type(rbd_image_t image, uint64_t snap_id, rbd_snap_namespace_type_t *namespace_type)
+     * }
+     */
+    public static MemorySegment rbd_snap_get_namespace_type$address() {
+        return rbd_snap_get_namespace_type.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int rbd_snap_get_namespace_type(rbd_image_t image, uint64_t snap_id, rbd_snap_namespace_type_t *namespace_type)
+     * }
+     */
+    public static int rbd_snap_get_namespace_type(MemorySegment image, long snap_id, MemorySegment namespace_type) {
+        var mh$ = rbd_snap_get_namespace_type.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("rbd_snap_get_namespace_type", image, snap_id, namespace_type);
+            }
+            return (int)mh$.invokeExact(image, snap_id, namespace_type);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -2961,6 +3153,33 @@ public class RbdH extends RbdH$shared {
      */
     public static int WATCHER_BYTES() {
         return WATCHER_BYTES;
+    }
+    private static final int SNAPSHOT_BYTES = (int)24L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.SNAPSHOT_BYTES = 24
+     * }
+     */
+    public static int SNAPSHOT_BYTES() {
+        return SNAPSHOT_BYTES;
+    }
+    private static final int SNAPSHOT_ID = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.SNAPSHOT_ID = 0
+     * }
+     */
+    public static int SNAPSHOT_ID() {
+        return SNAPSHOT_ID;
+    }
+    private static final int SNAPSHOT_NAME = (int)16L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.SNAPSHOT_NAME = 16
+     * }
+     */
+    public static int SNAPSHOT_NAME() {
+        return SNAPSHOT_NAME;
     }
     private static final long RBD_FEATURES_DEFAULT = 61L;
     /**

@@ -10,8 +10,11 @@ import io.nvmeof.config.spec.VolumeSpec;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.PSortedMap;
@@ -20,6 +23,7 @@ import org.pcollections.TreePMap;
 /** A configuration's pools, and the volumes in them. Immutable; a changed copy shares all that stays. */
 public record Pools(PSortedMap<String, PoolConfig> byName, PSortedMap<String, VolumeConfig> volumes) {
     public static final Pools NONE = new Pools(TreePMap.empty(), TreePMap.empty());
+    private static final Pattern SNAPSHOT_FILE = Pattern.compile("([^@]+)@([^@]+)\\.img");
 
     public Pools with(PoolConfig pool) {
         return pool.equals(byName.get(pool.name())) ? this : new Pools(byName.plus(pool.name(), pool), volumes);
@@ -98,6 +102,14 @@ public record Pools(PSortedMap<String, PoolConfig> byName, PSortedMap<String, Vo
     private Path pathOf(VolumeConfig volume, String stem) {
         PoolConfig pool = poolOf(volume);
         return pool.place().resolve(pool.ceph() == null ? stem + ".img" : stem);
+    }
+
+    public Optional<ImageKey> snapshotAt(Path file) {
+        Matcher name = SNAPSHOT_FILE.matcher(String.valueOf(file.getFileName()));
+        return name.matches()
+                ? Optional.of(new ImageKey(name.group(1), name.group(2)))
+                        .filter(key -> has(key) && pathOf(key).equals(file))
+                : Optional.empty();
     }
 
     /** The names of the volumes that only one of the two has, or that they have as different instances. */

@@ -50,7 +50,11 @@ public record VolumeConfig(
             UUID id,
             boolean existing,
             boolean made,
-            @Nullable String imageId) {}
+            @Nullable String imageId) {
+        public Origin asRestored() {
+            return new Origin(id, true, made, imageId);
+        }
+    }
 
     public VolumeConfig {
         snapshots = snapshots.isEmpty()
@@ -62,7 +66,7 @@ public record VolumeConfig(
     public static VolumeConfig from(
             String name, VolumeSpec spec, @Nullable VolumeConfig old, Pools pools, @Nullable String file) {
         Fields.matches("name", spec.name(), name);
-        VolumeConfig base = old != null ? old : fresh(Fields.name("name", name), spec, pools);
+        VolumeConfig base = old != null ? old : fresh(Fields.name("name", name), spec, pools, file != null);
         base.checkKept("pool", spec.pool(), base.pool);
         base.checkKept("blockSize", spec.blockSize(), base.blockSize);
         base.checkKept("source", sourceIn(spec), base.source);
@@ -97,12 +101,16 @@ public record VolumeConfig(
                 file);
     }
 
-    private static VolumeConfig fresh(String name, VolumeSpec spec, Pools pools) {
+    private static VolumeConfig fresh(String name, VolumeSpec spec, Pools pools, boolean byFile) {
         String path = spec.path() == null ? null : Fields.path("path", spec.path());
         Secrets.refuseIn("path", String.valueOf(path));
-        boolean existing = path != null || Boolean.TRUE.equals(spec.existing());
         ImageKey source = sourceIn(spec);
-        VolumeConfig model = source == null || existing ? null : pools.sourceVolume(source);
+        // A file goes on naming a clone's source when that has gone, or the state folder has.
+        boolean existing = path != null
+                || Boolean.TRUE.equals(spec.existing())
+                || (byFile && source != null && !pools.has(source));
+        VolumeConfig model =
+                source == null ? null : existing ? pools.volumes().get(source.volume()) : pools.sourceVolume(source);
         if (spec.size() == null && model == null && !existing) {
             throw invalid("size", "is required, such as \"10GiB\"");
         }
@@ -117,7 +125,9 @@ public record VolumeConfig(
         }
         int blockSize =
                 requireNonNullElse(spec.blockSize(), model == null ? NamespaceConfig.MIN_BLOCK_SIZE : model.blockSize);
-        long size = model == null ? 0 : model.sizeOf(requireNonNull(source).snapshot());
+        long size = model == null || existing
+                ? 0
+                : model.sizeOf(requireNonNull(source).snapshot());
         return new VolumeConfig(
                 name,
                 pool,
@@ -163,17 +173,7 @@ public record VolumeConfig(
 
     public VolumeConfig asFound(long bytes, Origin found) {
         return new VolumeConfig(
-                name,
-                pool,
-                Math.max(size, bytes),
-                blockSize,
-                labels,
-                preallocate,
-                source,
-                path,
-                found,
-                snapshots,
-                file);
+                name, pool, bytes, blockSize, labels, preallocate, source, path, found, snapshots, file);
     }
 
     /** @param snapshot null to remove it */

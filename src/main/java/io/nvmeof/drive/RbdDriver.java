@@ -83,9 +83,9 @@ final class RbdDriver implements Driver {
                     _ -> new Prepared(change, stated, stated.path(), null, List.of(), List.of(), null));
         }
         VolumeConfig volume = context.pools().volume(requireNonNull(stated.volume()));
-        String imageId = adopts
-                ? null
-                : known == null || known.deviceId() == null ? volume.origin().imageId() : known.deviceId();
+        String imageId = adopts || known == null || known.deviceId() == null
+                ? volume.origin().imageId()
+                : known.deviceId();
         Disk disk =
                 stated.with(stated.backend().asSeen(imageId, stated.backend().knownBytes()));
         List<DiskLedger.Edit> records =

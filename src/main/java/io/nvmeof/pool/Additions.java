@@ -3,9 +3,7 @@ package io.nvmeof.pool;
 import static io.nvmeof.config.field.ConfigException.conflict;
 import static java.util.Objects.requireNonNull;
 
-import io.nvmeof.config.Configuration;
 import io.nvmeof.config.ImageKey;
-import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.Pools;
 import io.nvmeof.config.SnapshotConfig;
 import io.nvmeof.config.VolumeConfig;
@@ -23,7 +21,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,8 +43,7 @@ final class Additions {
     private final SequencedSet<ImageKey> toMake = new LinkedHashSet<>();
     private final Map<ImageKey, Pool.Facts> found = new LinkedHashMap<>();
     private final List<ImageKey> missing = new ArrayList<>();
-    private final Set<Path> madeForNamespaces = new HashSet<>();
-    private final Configuration served;
+
     private @Nullable Instant instant;
 
     Additions(Volumes volumes, Proposal proposal, Set<ChangeOption> options, Chores.Batch chores, Holdings holdings) {
@@ -55,14 +51,13 @@ final class Additions {
         this.options = options;
         this.chores = chores;
         this.holdings = holdings;
-        served = proposal.before();
-        before = served.pools();
+        before = proposal.before().pools();
         after = proposal.after().pools();
     }
 
     /** Touches nothing. */
     void inspect(List<ImageKey> added) {
-        List<Optional<Pool.Facts>> looks = volumes.onEach(added, after, Slot::find);
+        List<Optional<Pool.Facts>> looks = volumes.onEach(added, after, Additions::look);
         for (int i = 0; i < added.size(); i++) {
             ImageKey key = added.get(i);
             VolumeConfig volume = after.volume(key.volume());
@@ -81,6 +76,11 @@ final class Additions {
                 toMake.add(key);
             } else if (mayBeMissing(key, volume)) {
                 missing.add(key);
+            } else if (key.snapshot() == null
+                    && volume.file() != null
+                    && volume.source() != null
+                    && !after.has(volume.source())) {
+                throw conflict(key + " cannot be cloned, as there is no " + volume.source());
             } else {
                 throw conflict(Pool.imageOf(key, after) + " is missing, and none is made for a "
                         + Fields.label(key.object().kind()) + " that is stated to exist");
@@ -89,10 +89,17 @@ final class Additions {
         refuseSecondNames();
     }
 
+    /** A backup of the configuration brings the ids of Ceph's images, and for it another image of the name is none. */
+    private static Optional<Pool.Facts> look(Slot slot) {
+        return slot.pool().find(slot.image()).filter(slot::isThis);
+    }
+
     private boolean mayBeMissing(ImageKey key, VolumeConfig volume) {
         return key.snapshot() != null
                 ? !before.has(volume.key())
-                : volume.size() > 0 && (volume.file() != null || options.contains(ChangeOption.KEEP_MISSING_DISABLED));
+                : volume.size() > 0
+                        && ((volume.file() != null && volume.source() == null)
+                                || options.contains(ChangeOption.KEEP_MISSING_DISABLED));
     }
 
     private void adopt(ImageKey key, VolumeConfig volume, Pool.Facts facts) {
@@ -134,10 +141,6 @@ final class Additions {
                                 : " cannot be both " + other + " and " + namesakes.get(i)));
             }
         }
-        served.namespaces()
-                .map(NamespaceConfig::backend)
-                .filter(backend -> backend.seen().created())
-                .forEach(backend -> madeForNamespaces.add(Path.of(requireNonNull(backend.path()))));
     }
 
     /** Each is made under a name for work under way, and gets its own only once it is whole and durable. */
@@ -217,22 +220,23 @@ final class Additions {
             return volume.withSnapshot(key.snapshot(), snapshot.asFound(created, facts.sizeBytes()));
         }
         Path path = after.pathOf(key);
-        boolean made = toMake.contains(key);
+
         VolumeConfig.Origin origin = new VolumeConfig.Origin(
                 volume.origin().id(),
                 volume.origin().existing(),
-                made || madeForNamespaces.contains(path),
+                toMake.contains(key)
+                        || (volume.origin().existing() && volume.origin().made()),
                 path.isAbsolute() ? null : facts.id());
-        // A size that is stated stays, so that the same request can be made again.
-        return volume.asFound(volume.size() == 0 ? facts.sizeBytes() : 0, origin);
+        // That of the first draft, since a source may have grown since. One that is stated stays, so that the request
+        // can be repeated.
+        long drafted = after.volume(key.volume()).size();
+        return volume.asFound(drafted == 0 ? facts.sizeBytes() : drafted, origin);
     }
 
     List<String> warnings() {
         return missing.stream()
                 .map(key -> "the data of " + key
-                        + (key.snapshot() == null
-                                ? " is missing; upload it, or bring it back"
-                                : " is missing, so it is left out"))
+                        + (key.snapshot() == null ? " is missing" : " is missing, so it is left out"))
                 .toList();
     }
 }

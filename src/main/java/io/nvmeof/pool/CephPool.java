@@ -18,6 +18,7 @@ import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.rbd.Rados;
 import io.nvmeof.sys.rbd.RbdImage;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -139,6 +140,17 @@ record CephPool(PoolConfig.Ceph config, CephClients clients) implements Pool {
         }
     }
 
+    /** Its id has told already. */
+    @Override
+    public boolean isOwn(Image image) {
+        return true;
+    }
+
+    @Override
+    public List<String> bindingSnapshots(Image image) {
+        return look(image, RbdImage::snapshots).orElse(List.of());
+    }
+
     @Override
     public CephImage read(Image image) {
         if (look(
@@ -183,6 +195,12 @@ record CephPool(PoolConfig.Ceph config, CephClients clients) implements Pool {
 
     void cloneSnapshot(Image snapshot, Image staged) {
         act(rados -> rados.cloneImage(snapshot.name(), requireNonNull(snapshot.snapshot()), staged.name()));
+        // A clone gets its parent's metadata as that is now.
+        change(staged, clone -> {
+            if (clone.metadata(CephClients.UNFINISHED).isPresent()) {
+                clone.removeMetadata(CephClients.UNFINISHED);
+            }
+        });
     }
 
     @Override

@@ -205,11 +205,15 @@ final class Chores {
             }
             case GROW -> {
                 if (listed) {
-                    onDisk(
-                            chore,
-                            () -> pool.grow(
+                    onDisk(chore, () -> {
+                        if (pool.find(image)
+                                .filter(facts -> facts.id().equals(chore.id()))
+                                .isPresent()) {
+                            pool.grow(
                                     image,
-                                    config.pools().volume(chore.key().volume()).size()));
+                                    config.pools().volume(chore.key().volume()).size());
+                        }
+                    });
                     Futures.await(drives.followSize(config.pools().pathOf(chore.key())), DiskWork.PATIENCE);
                 }
             }

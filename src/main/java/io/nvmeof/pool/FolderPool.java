@@ -18,15 +18,21 @@ import io.nvmeof.sys.Inodes;
 import io.nvmeof.sys.NativeException;
 import io.nvmeof.sys.NativeFile;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Images as plain files in a folder. */
 record FolderPool(PoolConfig config, Drives drives) implements Pool {
+    /** Has the name that the target gave the file. It is absent where the file system has no extended attributes. */
+    private static final String MAKER_ATTRIBUTE = "nvmeof.image";
+
     private interface Work<T> {
         T on(Path real) throws NativeException, IOException;
     }
@@ -198,10 +204,43 @@ record FolderPool(PoolConfig config, Drives drives) implements Pool {
             if (Files.exists(real)) {
                 throw conflict(image + " has appeared meanwhile, and is left as it is");
             }
-            Files.move(at(Path.of(staged.name())).real(), real);
+            Files.move(signed(staged, real), real);
             StateFolder.sync(requireNonNull(real.getParent()));
             drives.identities().mounts().meetAround(Path.of(image.name()), FileOrDevice.atReal(real), false);
         });
+    }
+
+    /** Returns the file. */
+    private Path signed(Image staged, Path name) throws IOException {
+        Path real = at(Path.of(staged.name())).real();
+        if (keepsAttributes(real)) {
+            Files.setAttribute(real, "user:" + MAKER_ATTRIBUTE, signature(name));
+            StateFolder.sync(real);
+        }
+        return real;
+    }
+
+    private static boolean keepsAttributes(Path real) throws IOException {
+        return Files.getFileStore(real).supportsFileAttributeView("user");
+    }
+
+    private static byte[] signature(Path real) {
+        return real.getFileName().toString().getBytes(StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public boolean isOwn(Image image) {
+        return with(
+                image,
+                real -> Files.notExists(real)
+                        || !keepsAttributes(real)
+                        || (Files.readAttributes(real, "user:*").get(MAKER_ATTRIBUTE) instanceof byte[] name
+                                && Arrays.equals(name, signature(real))));
+    }
+
+    @Override
+    public List<String> bindingSnapshots(Image image) {
+        return List.of();
     }
 
     @Override
@@ -238,7 +277,7 @@ record FolderPool(PoolConfig config, Drives drives) implements Pool {
 
     @Override
     public void beginReplacement(Image image, Image source, String sourceId) {
-        act(image, real -> Files.move(at(Path.of(source.name())).real(), real, StandardCopyOption.ATOMIC_MOVE));
+        act(image, real -> Files.move(signed(source, real), real, StandardCopyOption.ATOMIC_MOVE));
     }
 
     @Override

@@ -109,7 +109,7 @@ public final class Jobs {
     }
 
     public static ConfigException busy(ImageKey key) {
-        return conflict(key + " is still being copied; wait, or DELETE it to stop that");
+        return conflict(key + " is still being copied; wait until it is ready");
     }
 
     /** Stops an image's job and those of its snapshots, and forgets them. */

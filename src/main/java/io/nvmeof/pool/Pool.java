@@ -8,6 +8,7 @@ import io.nvmeof.drive.Drives;
 import io.nvmeof.drive.identity.StorageRoots;
 import io.nvmeof.pool.image.ImageReader;
 import io.nvmeof.pool.image.ImageWriter;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,12 @@ sealed interface Pool permits FolderPool, CephPool {
 
     /** Refuses an image that any process has open for hosts. */
     void requireUnused(Image image);
+
+    /** Whether it is an image that a target has made under this name, as far as that can be told. */
+    boolean isOwn(Image image);
+
+    /** Those of its snapshots that would keep it from being removed. */
+    List<String> bindingSnapshots(Image image);
 
     ImageReader read(Image image);
 

@@ -110,9 +110,9 @@ public final class PoolChange implements AutoCloseable {
     }
 
     private static Optional<Chore> prepareGrowth(Slot slot, VolumeConfig volume) {
-        return (volume.file() == null ? Optional.of(slot.require()) : slot.find()).map(_ -> {
+        return (volume.file() == null ? Optional.of(slot.require()) : slot.find()).map(facts -> {
             slot.pool().prepareGrowth(slot.image(), volume.size(), volume.preallocate());
-            return slot.chore(Chore.Kind.GROW, null);
+            return slot.chore(Chore.Kind.GROW, facts.id());
         });
     }
 
@@ -136,19 +136,31 @@ public final class PoolChange implements AutoCloseable {
 
     private List<Chore> removals() {
         Pools before = proposal.before().pools();
+        plan.removed().forEach(key -> holdings.add(volumes.pins.doom(key)));
+        if (options.contains(ChangeOption.KEEP_IMAGE)) {
+            return List.of();
+        }
+        List<ImageKey> whole =
+                plan.removed().stream().filter(key -> key.snapshot() == null).toList();
+        Set<String> foreign = volumes
+                .onEach(
+                        whole,
+                        before,
+                        slot -> Optional.of(slot.key().volume()).filter(name -> !mayGo(slot, before.volume(name))))
+                .stream()
+                .flatMap(Optional::stream)
+                .collect(Collectors.toSet());
         List<ImageKey> doomed = new ArrayList<>();
         for (ImageKey key : plan.removed()) {
-            holdings.add(volumes.pins.doom(key));
-            VolumeConfig volume = before.volume(key.volume());
-            boolean whole = !proposal.after().pools().has(volume.key());
-            if (whole && options.contains(ChangeOption.KEEP_IMAGE)) {
-                continue;
-            } else if (whole && !volume.origin().made() && !options.contains(ChangeOption.PURGE_ADOPTED)) {
+            if (foreign.contains(key.volume())) {
                 kept.add(new KeptFile(
-                        before.pathOf(key).toString(), "the volume was adopted; purge=true would have deleted it"));
-            } else if (whole && key.snapshot() != null && !options.contains(ChangeOption.FORCE)) {
+                        before.pathOf(key).toString(),
+                        "the target did not make the volume's image; purge=true would have deleted it"));
+            } else if (key.snapshot() != null
+                    && whole.contains(key.ofVolume())
+                    && !options.contains(ChangeOption.FORCE)) {
                 throw conflict(
-                        volume.key() + " has snapshots; delete them first, or add force=true to delete them with it");
+                        key.ofVolume() + " has snapshots; delete them first, or add force=true to delete them with it");
             } else {
                 doomed.add(key);
             }
@@ -163,14 +175,21 @@ public final class PoolChange implements AutoCloseable {
                 .toList();
     }
 
+    private boolean mayGo(Slot slot, VolumeConfig volume) {
+        return options.contains(ChangeOption.PURGE_ADOPTED)
+                || (volume.origin().made() && slot.pool().isOwn(slot.image()));
+    }
+
     private static Optional<Chore> removal(Slot slot, VolumeConfig volume) {
-        String imageId = volume.origin().imageId();
         return slot.find().map(facts -> {
-            if (imageId != null && !(facts.id() + "@").startsWith(imageId + "@")) {
-                throw conflict(slot.image() + " is another image than the one that was " + volume.key()
-                        + "; delete the volume with purge=false");
-            }
             slot.pool().requireUnused(slot.image());
+            for (String name :
+                    slot.key().snapshot() == null ? slot.pool().bindingSnapshots(slot.image()) : List.<String>of()) {
+                if (!volume.snapshots().containsKey(name)) {
+                    throw conflict(slot.image() + " has the snapshot " + ConfigException.quote(name)
+                            + ", which this target does not list; delete that first");
+                }
+            }
             return slot.chore(Chore.Kind.REMOVE, facts.id());
         });
     }

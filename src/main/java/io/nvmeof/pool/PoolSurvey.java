@@ -161,17 +161,22 @@ public final class PoolSurvey {
 
     private List<Look> looksAt(List<ImageKey> keys, Pools pools) {
         try {
-            return volumes.onEach(keys, pools, PoolSurvey::lookAt);
+            return volumes.onEach(
+                    keys, pools, slot -> lookAt(slot, keys.size() == 1 || slot.pool() instanceof FolderPool));
         } catch (ConfigException e) {
             return Collections.nCopies(keys.size(), new Look("unavailable", e.problem(), null, null));
         }
     }
 
-    private static Look lookAt(Slot slot) {
+    /** @param counted whether to add up its space, for which Ceph has to go through all of an image's objects */
+    private static Look lookAt(Slot slot, boolean counted) {
         try {
             return slot.find()
                     .map(facts -> new Look(
-                            "ready", null, facts.sizeBytes(), slot.pool().allocatedBytes(slot.image())))
+                            "ready",
+                            null,
+                            facts.sizeBytes(),
+                            counted ? slot.pool().allocatedBytes(slot.image()) : null))
                     .orElseGet(() -> new Look("missing", "there is no " + slot.image(), null, null));
         } catch (ConfigException e) {
             return new Look("unavailable", e.problem(), null, null);

@@ -27,6 +27,7 @@ public final class Replacement implements AutoCloseable {
     private final Holdings holdings = new Holdings();
     private Slot source;
     private @Nullable ImageWriter writer;
+    private boolean begun;
 
     public Replacement(Volumes volumes, String name) {
         this.volumes = volumes;
@@ -34,15 +35,16 @@ public final class Replacement implements AutoCloseable {
         volume = config.pools().volume(name);
         slot = volumes.slot(volume.key(), config.pools());
         requireUnused(config);
-        sizeBytes = Math.max(
-                volume.size(),
-                volumes.drives
-                        .work()
-                        .call(slot.path(), slot::find)
-                        .map(Pool.Facts::sizeBytes)
-                        .orElse(0L));
+        sizeBytes = Math.max(volume.size(), volumes.drives.work().call(slot.path(), this::presentBytes));
         source = slot.staging();
         chores = volumes.chores.new Batch();
+    }
+
+    /** Only a file can be made anew under a volume, since Ceph's image would get another id. */
+    private long presentBytes() {
+        return slot.pool() instanceof CephPool
+                ? slot.require().sizeBytes()
+                : slot.find().map(Pool.Facts::sizeBytes).orElse(0L);
     }
 
     /** A host that is away for a moment still has the disk mounted, so only a disabled namespace is safe. */
@@ -94,10 +96,16 @@ public final class Replacement implements AutoCloseable {
         }
     }
 
+    /** Whether the new data is whole and durable, and its commit was refused, so that it can be tried again. */
+    public boolean awaitsCommit() {
+        return writer == null && !begun;
+    }
+
     /** @param why for the event */
     public void commit(String why) {
         if (writer != null) {
             writer.sync();
+            writer = null;
         }
         holdings.close();
         volumes.drives.claims().run(claim -> {
@@ -119,14 +127,12 @@ public final class Replacement implements AutoCloseable {
             throw conflict(volume.key() + " has been deleted or moved meanwhile");
         }
         requireUnused(config);
-        if (slot.pool() instanceof CephPool
-                && !slot.require().id().equals(now.origin().imageId())) {
-            throw conflict(slot.image() + " is another image than the one that was " + volume.key());
-        }
+        long bytes = Math.max(now.size(), presentBytes());
         if (source.key().snapshot() == null) {
-            slot.pool().grow(source.image(), now.size());
+            slot.pool().grow(source.image(), bytes);
         }
         String id = source.require().id();
+        begun = true;
         chores.add(List.of(new Chore(Chore.Kind.REPLACE, slot.config(), slot.key(), slot.image(), id, source.image())));
         try (chores) {
             slot.pool().beginReplacement(slot.image(), source.image(), id);

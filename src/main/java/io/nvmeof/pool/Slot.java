@@ -11,11 +11,25 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Where a volume or a snapshot lies in one configuration. */
-record Slot(ImageKey key, PoolConfig config, Pool pool, Image image) {
+/**
+ * Where a volume or a snapshot lies in one configuration.
+ *
+ * @param imageId that of the volume's image in Ceph, once it is known
+ */
+record Slot(
+        ImageKey key,
+        PoolConfig config,
+        Pool pool,
+        Image image,
+        @Nullable String imageId) {
     static Slot of(ImageKey key, Pools pools, Drives drives) {
         PoolConfig config = pools.poolOf(pools.volume(key.volume()));
-        return new Slot(key, config, Pool.of(config, drives), Pool.imageOf(key, pools));
+        return new Slot(
+                key,
+                config,
+                Pool.of(config, drives),
+                Pool.imageOf(key, pools),
+                pools.volume(key.volume()).origin().imageId());
     }
 
     /** A new name in the same pool, for what is to become this image. */
@@ -24,7 +38,7 @@ record Slot(ImageKey key, PoolConfig config, Pool pool, Image image) {
     }
 
     Slot at(Image other) {
-        return new Slot(key, config, pool, other);
+        return new Slot(key, config, pool, other, other.name().equals(image.name()) ? imageId : null);
     }
 
     /** What calls to it may hang with. For a volume, it is also the path of its disks. */
@@ -36,8 +50,18 @@ record Slot(ImageKey key, PoolConfig config, Pool pool, Image image) {
         return pool.place().resolve(image.name() + (image.snapshot() == null ? "" : "@" + image.snapshot()));
     }
 
+    /** Refuses another image that has taken the name. */
     Optional<Pool.Facts> find() {
-        return pool.find(image);
+        Optional<Pool.Facts> found = pool.find(image);
+        if (found.filter(facts -> !isThis(facts)).isPresent()) {
+            throw ConfigException.conflict(
+                    image + " is another image than the one that was " + key + "; delete the volume with purge=false");
+        }
+        return found;
+    }
+
+    boolean isThis(Pool.Facts facts) {
+        return imageId == null || (facts.id() + "@").startsWith(imageId + "@");
     }
 
     Pool.Facts require() {

@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +83,11 @@ public final class RbdEngine {
     private final List<Lane> lanes;
     private final Epoll epoll = new Epoll();
     private final CompletionHandler onCompletion = this::completed;
-    private final Executor turnKeepers = Workers.upTo(64, "nvmeof-turn");
+    private final Executor turnKeepers = Workers.upTo(16, "nvmeof-turn");
+
+    /** A thread for each image that does not answer, or the leases of those that do would run out behind it. */
+    private final Executor leaseKeepers = Executors.newCachedThreadPool(
+            Thread.ofPlatform().name("nvmeof-turn").daemon().factory());
 
     @SuppressWarnings("VolatileArrayField") // Replaced whole, never changed.
     private volatile @Nullable RbdStore[] byFd = {};
@@ -102,7 +107,7 @@ public final class RbdEngine {
         try {
             RbdStore store = new RbdStore(this, image, signal, turn, onClosed);
             watch(signal.fd(), store);
-            store.keepTurn(turnKeepers);
+            store.keepTurn(turn == RbdStore.Turn.LEASED ? leaseKeepers : turnKeepers);
             return store;
         } catch (NativeException | RuntimeException e) {
             signal.close();

@@ -4,6 +4,7 @@ import static io.nvmeof.pool.VolumeNode.MIB;
 import static io.nvmeof.pool.VolumeNode.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.ceph.CephClients;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.lab.Json;
@@ -33,7 +34,11 @@ class CephPoolIT extends PoolCases {
     @BeforeAll
     void start(@TempDir Path folder) throws IOException {
         ceph = new LocalCeph(folder.resolve("ceph"));
-        node = new VolumeNode(new LocalService(folder));
+        node = new VolumeNode(new LocalService(folder)
+                .with(
+                        "NVMEOF_BACKUP_KEY_FILE",
+                        Files.writeString(folder.resolve("key"), "a passphrase for tests")
+                                .toString()));
         loadedBeforeThePool = hasLibrbd();
         node.service.api().put("/pools/ceph", ceph.pool());
     }
@@ -87,6 +92,7 @@ class CephPoolIT extends PoolCases {
     void anotherImageOfTheSameNameIsNeitherServedNorDeleted() {
         node.create("a", "ceph", OLD);
         node.export("s", "a");
+        byte[] backup = node.download("/config/backup");
         node.enable("s", false);
         ceph.run("rbd", "rm", "a");
         ceph.run("rbd", "create", "a", "--size=8M");
@@ -95,7 +101,21 @@ class CephPoolIT extends PoolCases {
 
         assertThat(node.namespace("s").at("/status/reason").asText()).contains("is now another disk");
         node.delete("/subsystems/s");
-        assertProblem(node.send("DELETE", "/volumes/a", ""), 409, "another image");
+        assertThat(node.get("/volumes/a").at("/status/state").asText()).isEqualTo("unavailable");
+        assertThat(List.of(
+                        node.send("DELETE", "/volumes/a", ""),
+                        node.send("GET", "/volumes/a/data", ""),
+                        node.send("PUT", "/volumes/a/snapshots/s", "{}"),
+                        node.send("PUT", "/volumes/b", "{'source': {'volume': 'a'}}"),
+                        node.send("PATCH", "/volumes/a", "{'size': '9MiB'}"),
+                        node.upload("/volumes/a/data", new byte[512])))
+                .allSatisfy(reply -> assertProblem(reply, 409, "another image"));
+        node.delete("/volumes/a?purge=false");
+
+        node.upload("/config/backup", backup).orThrow();
+
+        assertThat(node.namespace("s").at("/status/reason").asText()).contains("is now another disk");
+        node.delete("/subsystems/s");
         node.delete("/volumes/a?purge=false");
         ceph.run("rbd", "rm", "a");
     }
@@ -145,6 +165,20 @@ class CephPoolIT extends PoolCases {
             }
             other.service.stop();
         }
+    }
+
+    @Test
+    void aSnapshotOfSomeoneElsesKeepsAVolumeFromBeingDeletedUntilItIsAdopted() {
+        node.put("/volumes/a", "{'pool': 'ceph', 'size': '8MiB'}");
+        ceph.run("rbd", "snap", "create", "a@theirs");
+
+        assertProblem(
+                node.send("DELETE", "/volumes/a?force=true", ""), 409, "'theirs', which this target does not list");
+
+        node.put("/volumes/a/snapshots/theirs", "{'existing': true}");
+        ceph.run("rbd", "image-meta", "set", "a", CephClients.UNFINISHED, "by another target");
+        node.copy("PUT", "/volumes/b", "{'source': {'volume': 'a', 'snapshot': 'theirs'}}");
+        assertProblem(node.send("GET", "/volumes/a/data", ""), 409, "being replaced");
     }
 
     private static void awaitState(VolumeNode target, String state) {

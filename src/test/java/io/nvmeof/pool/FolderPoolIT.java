@@ -18,6 +18,7 @@ import java.io.InputStream;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Base64;
@@ -113,7 +114,7 @@ class FolderPoolIT extends PoolCases {
         assertThat(node.send("DELETE", "/subsystems/s?purge=true", "").body()).contains("belongs to a volume");
         assertThat(node.get("/storage").at("/0/unusedFiles")).isEmpty();
         assertProblem(node.send("DELETE", "/pools/adopted", ""), 409, "still holds");
-        assertThat(node.send("DELETE", "/volumes/a", "").status()).isEqualTo(204);
+        assertThat(node.send("DELETE", "/volumes/a?purge=true", "").status()).isEqualTo(204);
         assertThat(folder).isEmptyDirectory();
         node.delete("/pools/adopted");
     }
@@ -282,6 +283,7 @@ class FolderPoolIT extends PoolCases {
         assertProblem(node.upload("/volumes/a/data?format=tar", NEW), 400, "not an archive");
         assertProblem(node.upload("/volumes/a/data", archive), 400, "add format=tar");
         assertProblem(node.upload("/volumes/a/data", new byte[] {'Q', 'F', 'I', (byte) 0xfb}), 400, "qcow2");
+        assertProblem(node.send("PUT", "/volumes/a/data", "{'size': '1GiB'}"), 415, "curl -T");
         assertProblem(node.upload("/volumes/a/data", new byte[0]), 400, "empty");
         assertProblem(node.upload("/volumes/a/data", new byte[OLD.length + 1]), 413, "grow the volume");
 
@@ -289,5 +291,26 @@ class FolderPoolIT extends PoolCases {
         assertThat(images()).containsExactly("a");
         assertThat(node.service.api("wrong").send("GET", "/volumes/a/data", "").status())
                 .isEqualTo(401);
+    }
+
+    @Test
+    void aSnapshotIsNotWrittenToAndAStrangersFileIsNotDeleted() throws IOException {
+        node.create("a", "default", OLD);
+        node.create("b", "default", NEW);
+        node.copy("PUT", "/volumes/b/snapshots/s", "{}");
+        Path pool = node.service.volumes();
+        assertProblem(
+                node.send(
+                        "PUT",
+                        "/subsystems/s",
+                        "{'namespaces': [{'nsid': 1, 'backend': {'type': 'file', 'path': '" + pool.resolve("b@s.img")
+                                + "'}}]}"),
+                409,
+                "would write to snapshot");
+        Files.move(pool.resolve("b@s.img"), pool.resolve("a.img"), StandardCopyOption.REPLACE_EXISTING);
+
+        assertThat(node.send("DELETE", "/volumes/a", "").body()).contains("did not make");
+
+        Files.move(pool.resolve("a.img"), pool.resolve("b@s.img"));
     }
 }

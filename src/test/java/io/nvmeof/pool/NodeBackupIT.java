@@ -90,11 +90,18 @@ class NodeBackupIT {
             assertProblem(node.send("PATCH", "/volumes/a", "{'size': '8MiB'}"), 409, "defined by the file");
             assertProblem(node.send("GET", "/volumes/a/data", ""), 403, "NVMEOF_API_VOLUME_DATA");
             assertProblem(node.send("GET", "/config/backup", ""), 409, "NVMEOF_BACKUP_KEY_FILE");
+            Files.writeString(
+                    file,
+                    Files.readString(file).replace("4MiB}]", "4MiB}, {name: b, source: {volume: a, snapshot: s}}]"));
+            Wait.until(
+                    "the clone is made",
+                    () -> node.send("GET", "/volumes/b", "").status() == 200);
             node.service.kill();
             Files.delete(node.service.stateFolder().resolve("config.json"));
 
             node.service.start();
             assertThat(node.namespace("s").at("/status/state").asText()).isEqualTo("available");
+            assertThat(node.get("/volumes/b").at("/status/state").asText()).isEqualTo("ready");
             Files.writeString(file, "{}");
 
             Wait.until(

@@ -238,4 +238,18 @@ abstract class PoolCases {
         assertThat(images()).containsExactlyInAnyOrder("a", "a@s");
         node.service.api().put("/volumes/a", saved);
     }
+
+    @Test
+    void anUploadThatCannotBeCommittedYetIsKept() {
+        node.create("a", pool(), OLD);
+        assertThat(rest(0, MIB).status()).isEqualTo(202);
+        node.export("s", "a");
+
+        assertProblem(rest(MIB, NEW.length), 409, "in use", "the upload is kept");
+
+        node.assertHolds("a", OLD);
+        node.enable("s", false);
+        assertThat(rest(NEW.length - 1, NEW.length).status()).isEqualTo(200);
+        node.assertHolds("a", NEW);
+    }
 }

@@ -9,6 +9,7 @@ import io.nvmeof.api.gate.Problem;
 import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.ImageKey;
+import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.control.ControlPlane;
@@ -34,11 +35,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** One request for an image's data, from its headers to its reply. Each method blocks for as long as that takes. */
 @Singleton
 record Transfers(ControlPlane control, Uploads uploads, Jobs jobs, EventSink events) {
     private static final int SHA256_DIGITS = 64;
+    private static final Pattern TEXT_TYPES = Pattern.compile("json|yaml|urlencoded|text/", Pattern.CASE_INSENSITIVE);
 
     void download(RoutingContext context, ImageKey key) {
         Format format = formatIn(Call.of(context, "format")).orElse(Format.RAW);
@@ -123,6 +126,7 @@ record Transfers(ControlPlane control, Uploads uploads, Jobs jobs, EventSink eve
                 call.parameter("sha256")
                         .map(text -> Identifiers.hex("sha256", text, SHA256_DIGITS))
                         .orElse(null));
+        refuseText(request, terms);
         boolean last = range.map(part -> part.to() == part.total()).orElse(true);
         long received;
         try (Uploads.Session session =
@@ -147,6 +151,19 @@ record Transfers(ControlPlane control, Uploads uploads, Jobs jobs, EventSink eve
                         .toLowerCase(Locale.ROOT)
                         .startsWith("multipart/")) {
             throw new Refusal(415, "send the bytes themselves, as curl -T does");
+        }
+    }
+
+    /** What {@code curl -d} sends is a document, or an image without its line ends and zeros, and neither fills whole blocks. */
+    private static void refuseText(HttpServerRequest request, Uploads.Terms terms) {
+        if (terms.format() == null
+                && requireNonNullElse(terms.totalBytes(), 0L) % NamespaceConfig.MIN_BLOCK_SIZE != 0
+                && TEXT_TYPES
+                        .matcher(requireNonNullElse(request.getHeader("Content-Type"), ""))
+                        .find()) {
+            throw new Refusal(
+                    415,
+                    "this would replace the volume's data with text; send an image with curl -T, or add format=raw");
         }
     }
 

@@ -43,6 +43,9 @@ final class ConfigRules {
         for (Changes.NamespaceChange change : Changes.ofNamespaces(before, after)) {
             NamespaceConfig old = change.before();
             NamespaceConfig next = change.after();
+            if (next != null) {
+                PoolRules.checkLeavesSnapshotsAlone(change.key(), next, after.pools());
+            }
             if (next != null && old != null && old.enabled()) {
                 checkStillTheSameDisk(change.key(), old, next);
             }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The rules between pools, volumes and the namespaces that export them. */
 final class PoolRules {
@@ -98,6 +100,16 @@ final class PoolRules {
                             key
                                     + " is a shared volume, and so needs an anaGroup that no other namespace of its subsystem has");
                 }
+            }
+        }
+    }
+
+    static void checkLeavesSnapshotsAlone(NamespaceKey key, NamespaceConfig namespace, Pools pools) {
+        if (!namespace.readOnly() && namespace.backend() instanceof BackendConfig.File file) {
+            Path path = Path.of(file.path());
+            Optional<ImageKey> snapshot = pools.snapshotAt(path);
+            if (snapshot.isPresent()) {
+                throw conflict(key + " would write to " + snapshot.get() + "; make it readOnly, or export a clone");
             }
         }
     }

@@ -8,6 +8,7 @@ import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.PoolConfig;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.VolumeConfig;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.spec.KeySpec;
 import java.nio.file.Path;
@@ -38,6 +39,13 @@ public final class Restoration {
             }
         });
         draft.putConfig(here.withNamespaces(waiting).spec(), true);
+        for (VolumeConfig old : saved.pools().volumes().values()) {
+            if (!draft.before().pools().has(old.key())) {
+                VolumeConfig volume = draft.pools.volume(old.name());
+                draft.pools = draft.pools.with(
+                        volume.asFound(volume.size(), old.origin().asRestored()));
+            }
+        }
         for (SubsystemConfig subsystem : saved.subsystems().values()) {
             draft.editMembers(
                     subsystem.nqn(),

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pool as it was then, since the configuration may not have it
  * @param key what the image is, or is being made for
- * @param id that of the very image that may be removed
+ * @param id that of the very image that may be removed or grown, or of a replacement's source
  * @param source what the image's data is to be replaced with
  */
 public record Chore(

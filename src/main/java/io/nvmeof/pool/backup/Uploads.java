@@ -44,6 +44,7 @@ public final class Uploads {
         private volatile long receivedBytes;
         private boolean held = true;
         private boolean resumable;
+        private boolean finished;
         private long heldNanos;
 
         private Session(String volume, Terms terms) {
@@ -81,8 +82,17 @@ public final class Uploads {
         /** Gives the volume its new data. */
         public void commit(String why) {
             resumable = false;
-            requireNonNull(upload).finish();
-            requireNonNull(replacement).commit(why);
+            if (!finished) {
+                requireNonNull(upload).finish();
+                finished = true;
+            }
+            try {
+                requireNonNull(replacement).commit(why);
+            } catch (ConfigException e) {
+                resumable =
+                        terms.totalBytes != null && requireNonNull(replacement).awaitsCommit();
+                throw resumable ? e.about("the upload is kept; send its last byte again") : e;
+            }
         }
 
         @Override

@@ -12,6 +12,8 @@ import io.nvmeof.sys.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -64,6 +66,14 @@ public final class RbdImage implements AutoCloseable {
             "rbd_watchers_list_cleanup",
             RbdH.rbd_watchers_list_cleanup$address(),
             RbdH.rbd_watchers_list_cleanup$descriptor());
+    private static final NativeFunction SNAP_LIST =
+            NativeFunction.of("rbd_snap_list", RbdH.rbd_snap_list$address(), RbdH.rbd_snap_list$descriptor());
+    private static final NativeFunction SNAP_LIST_END = NativeFunction.of(
+            "rbd_snap_list_end", RbdH.rbd_snap_list_end$address(), RbdH.rbd_snap_list_end$descriptor());
+    private static final NativeFunction SNAP_GET_NAMESPACE_TYPE = NativeFunction.of(
+            "rbd_snap_get_namespace_type",
+            RbdH.rbd_snap_get_namespace_type$address(),
+            RbdH.rbd_snap_get_namespace_type$descriptor());
     private static final int TEXT_BYTES = 256;
     private static final int MOST_WATCHERS = 64;
 
@@ -189,6 +199,35 @@ public final class RbdImage implements AutoCloseable {
                             LongStream.of(handle), Stream.of(texts).mapToLong(each -> text(arena, each)))
                     .toArray();
             client.check(name, function.call(arguments));
+        }
+    }
+
+    /** Without those that Ceph keeps for its own ends, such as the deleted ones that still have clones. */
+    public List<String> snapshots() throws NativeException {
+        try (Arena arena = Arena.ofConfined()) {
+            long room = word(arena);
+            long list;
+            long count;
+            do {
+                list = arena.allocate(Math.max(1L, Memory.getInt(room)) * RbdH.SNAPSHOT_BYTES(), Long.BYTES)
+                        .address();
+                count = SNAP_LIST.call(handle, list, room);
+            } while (count == -Errno.ERANGE);
+            client.check("rbd_snap_list", count);
+            try {
+                List<String> names = new ArrayList<>();
+                for (long entry = list; entry < list + count * RbdH.SNAPSHOT_BYTES(); entry += RbdH.SNAPSHOT_BYTES()) {
+                    client.check(
+                            "rbd_snap_get_namespace_type",
+                            SNAP_GET_NAMESPACE_TYPE.call(handle, Memory.getLong(entry + RbdH.SNAPSHOT_ID()), room));
+                    if (Memory.getInt(room) == RbdH.RBD_SNAP_NAMESPACE_TYPE_USER()) {
+                        names.add(Memory.getString(Memory.getLong(entry + RbdH.SNAPSHOT_NAME())));
+                    }
+                }
+                return names;
+            } finally {
+                SNAP_LIST_END.call(list);
+            }
         }
     }
 
