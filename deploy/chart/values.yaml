@@ -56,6 +56,19 @@ prometheus:
   # The labels that your Prometheus selects by.
   labels: {}
 
+# The CSI driver, which makes a disk of each claim. docs/claims.md explains it. A cluster can have only one.
+csi:
+  enabled: false
+  # Where you pushed the driver's image, and its tag if that is not the chart's appVersion.
+  repository: ""
+  tag: ""
+  # The StorageClass nvmeof and, if the cluster knows snapshots, the VolumeSnapshotClass nvmeof.
+  sampleClasses: true
+  # Where Kubernetes's own sidecars come from.
+  sidecarRegistry: registry.k8s.io/sig-storage
+  # The kubelet's --root-dir.
+  kubeletDir: /var/lib/kubelet
+
 # Lets storage use io_uring. COST: the target's container has no seccomp filter.
 ioUring: false
 

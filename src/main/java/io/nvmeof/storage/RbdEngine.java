@@ -2,6 +2,7 @@ package io.nvmeof.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.reactor.Poller;
 import io.nvmeof.reactor.Reactor;
 import io.nvmeof.reactor.Reactors;
 import io.nvmeof.reactor.Workers;
@@ -53,7 +54,7 @@ public final class RbdEngine {
     }
 
     /** One reactor's calls. It allocates only when more are in flight than ever before. */
-    private static final class Lane {
+    private static final class Lane implements Poller {
         final Reactor reactor;
         final long word = Arena.global().allocate(Long.BYTES, CACHE_LINE_BYTES).address();
         final ArrayDeque<Call> free = new ArrayDeque<>();
@@ -65,7 +66,22 @@ public final class RbdEngine {
             this.reactor = reactor;
         }
 
+        /** Completions come as messages. */
+        @Override
+        public int poll() {
+            return 0;
+        }
+
+        /** librbd does the work on threads of its own, which need the processor more once several calls are in flight. */
+        @Override
+        public boolean prefersSleep() {
+            return calls.length - free.size() > 1;
+        }
+
         Call take() {
+            if (calls.length == 0) {
+                reactor.defer(() -> reactor.add(this));
+            }
             if (free.isEmpty()) {
                 Call[] more = Arrays.copyOf(calls, Math.max(FIRST_SLOTS, 2 * calls.length));
                 for (int slot = calls.length; slot < more.length; slot++) {

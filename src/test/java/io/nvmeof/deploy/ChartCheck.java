@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.lab.Json;
 import io.nvmeof.lab.Result;
 import io.nvmeof.lab.TextFiles;
 import java.io.File;
@@ -89,6 +90,71 @@ class ChartCheck {
         Map<String, JsonNode> actual = comparable(chart);
         assertThat(actual.keySet()).isEqualTo(expected.keySet());
         expected.forEach((name, object) -> assertThat(actual.get(name)).as(name).isEqualTo(object));
+    }
+
+    @Test
+    void theDriversObjectsAreThoseOfKustomizeAndTheApiServerTakesThem() {
+        List<JsonNode> target = render(Operator.site(), List.of("--set=tokenSecret=nvmeof-target-token"))
+                .objects();
+        List<JsonNode> driver = render(
+                        Manual.block("Install the chart") + NodeTest.QUICK_START,
+                        List.of("--set=tokenSecret=nvmeof-target-token"))
+                .objects()
+                .stream()
+                .filter(object -> !target.contains(object))
+                .toList();
+
+        String image = "\"registry.example.com/nvmeof-csi:" + Release.VERSION + "\"";
+        assertThat(driver)
+                .map(object -> Json.parse(object.toString().replace(image, "\"nvmeof-csi\"")))
+                .containsExactlyInAnyOrderElementsOf(
+                        Manifests.of(Path.of("deploy/k8s/csi")).objects());
+        cluster.helm(
+                        "install",
+                        "target",
+                        CHART,
+                        "-n",
+                        "claims",
+                        "--create-namespace",
+                        "--values",
+                        save(Manual.block("Install the chart")))
+                .orThrow();
+        assertThat(Stream.of(
+                        "create persistentvolumes",
+                        "list endpointslices",
+                        "get secrets",
+                        "list pods",
+                        "delete persistentvolumeclaims"))
+                .map(right -> cluster.kubectl(
+                                "auth",
+                                "can-i",
+                                List.of(right.split(" ")),
+                                "-n=claims",
+                                "--as=system:serviceaccount:claims:nvmeof-csi-controller")
+                        .succeeded())
+                .containsExactly(true, true, false, false, false);
+    }
+
+    @Test
+    void theDriverFollowsTheSitesValues() {
+        Manifests manifests = render(
+                Manual.block("Install the chart"),
+                List.of(
+                        "--api-versions=snapshot.storage.k8s.io/v1",
+                        "--set=network=tcp,tokenSecret=own,image.pullSecrets[0]=pull,csi.tag=next,csi.sidecarRegistry=example.com/csi,csi.kubeletDir=/data/kubelet"));
+
+        assertThat(manifests
+                        .get("StorageClass", "nvmeof")
+                        .at("/parameters/transports")
+                        .asText())
+                .isEqualTo("tcp");
+        assertThat(manifests.get("VolumeSnapshotClass", "nvmeof").path("driver").asText())
+                .isEqualTo("csi.nvmeof.io");
+        assertThat(manifests.get("Deployment", "nvmeof-csi-controller").toString())
+                .contains("\"secretName\":\"own\"", "\"pull\"", "nvmeof-csi:next", "example.com/csi/csi-attacher");
+        assertThat(manifests.get("DaemonSet", "nvmeof-csi-node").toString())
+                .contains("/data/kubelet/plugins", "\"pull\"")
+                .doesNotContain("/var/lib/kubelet", "registry.k8s.io");
     }
 
     @Test
@@ -204,6 +270,8 @@ class ChartCheck {
             image: {repository: ""}                                   | Set image.repository
             image: {repository: "example.com/target:1"}               | /image/repository
             image: {tag: 1.10}                                        | /image/tag
+            csi: {enabled: true}                                      | Set csi.repository
+            csi: {kubeletDir: "/var/lib/kubelet/ #"}                  | /csi/kubeletDir
             network: roce                                             | /network
             netwrok: tcp                                              | netwrok
             rawBlock: "false"                                         | /rawBlock

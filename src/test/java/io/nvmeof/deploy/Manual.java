@@ -7,9 +7,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The examples of {@code docs/kubernetes.md}, so that tests type what an operator would. */
+/** The examples of the pages on Kubernetes, so that tests type what an operator would. */
 final class Manual {
-    static final String TEXT = TextFiles.read(Path.of("docs/kubernetes.md"));
+    static final String TEXT =
+            TextFiles.read(Path.of("docs/kubernetes.md")) + TextFiles.read(Path.of("docs/claims.md"));
 
     private static final Pattern BLOCK = Pattern.compile("(?ms)^```\\w+\n(.*?)^```$");
 

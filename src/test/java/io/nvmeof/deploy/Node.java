@@ -63,7 +63,11 @@ public final class Node implements AutoCloseable {
 
     /** Gives the node the project's image under another name, as a pull would. */
     public void offerImageAs(String name) {
-        guest.run("ctr --namespace=k8s.io images tag localhost/nvmeof-target:jvm %s", name);
+        offerImage("localhost/nvmeof-target:jvm", name);
+    }
+
+    public void offerImage(String image, String name) {
+        guest.run("ctr --namespace=k8s.io images tag %s %s", image, name);
     }
 
     public void kill(Pod pod, String container) {

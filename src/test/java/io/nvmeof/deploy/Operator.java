@@ -32,6 +32,15 @@ final class Operator {
         return type(Manual.block("4. Install the chart"));
     }
 
+    /** Installs the chart with the CSI driver. */
+    void installWithDriver() {
+        node.offerImageAs(IMAGE + ":" + Release.VERSION);
+        node.offerImage("localhost/nvmeof-target:csi", "registry.example.com/nvmeof-csi:" + Release.VERSION);
+        TextFiles.write(siteFile, Manual.block("Install the chart") + NodeTest.QUICK_START + "\n");
+        type(Manual.block("2. Label the nodes, and make a namespace"));
+        type(Manual.blocks("Install the chart").getLast());
+    }
+
     void upgrade(String site) {
         TextFiles.write(siteFile, site);
         type(Manual.block("Changing the configuration"));
@@ -46,7 +55,7 @@ final class Operator {
         return controller;
     }
 
-    private String type(String commands) {
+    String type(String commands) {
         return node.cluster()
                 .start("bash", "-ec", commands.replace("site.yaml", siteFile.toString()))
                 .await(Node.POD_DEADLINE)

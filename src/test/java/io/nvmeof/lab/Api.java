@@ -1,6 +1,7 @@
 package io.nvmeof.lab;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -22,6 +23,10 @@ public final class Api {
     /** A name or an NQN as one segment of a path. */
     public static String segment(String name) {
         return URLEncoder.encode(name, StandardCharsets.UTF_8).replace("+", "%20");
+    }
+
+    public URI address() {
+        return http.base();
     }
 
     public JsonNode get(String path) {

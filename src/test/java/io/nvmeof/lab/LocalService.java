@@ -96,7 +96,8 @@ public final class LocalService implements AutoCloseable {
     public void launch() {
         try {
             List<Integer> ports = FreePorts.find(2);
-            api = new Http(URI.create("http://127.0.0.1:" + ports.get(0)));
+            api = new Http(URI.create("http://127.0.0.1:"
+                    + environment.getOrDefault("QUARKUS_HTTP_PORT", ports.get(0).toString())));
             management = new Http(URI.create("http://127.0.0.1:" + ports.get(1)));
             List<String> command = new ArrayList<>(wrapper);
             command.addAll(Executable.command().orElseGet(this::javaCommand));

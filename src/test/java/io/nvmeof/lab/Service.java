@@ -126,7 +126,12 @@ public final class Service {
     }
 
     public Api api() {
-        return new Api(new Http(guest.forwarded(FIRST_API_PORT + slot)), token);
+        return api(token);
+    }
+
+    /** For a service that was launched with another token. */
+    public Api api(String sharedToken) {
+        return new Api(new Http(guest.forwarded(FIRST_API_PORT + slot)), sharedToken);
     }
 
     /** Asks the probe {@code started}, {@code live} or {@code ready}. */
