@@ -66,6 +66,9 @@
             <include>io/nvmeof/csi/**/*Test.java</include>
           </includes>
           <workingDirectory>..</workingDirectory>
+          <systemPropertyVariables>
+            <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
@@ -87,6 +90,9 @@
             <include>io/nvmeof/csi/**/*IT.java</include>
           </includes>
           <workingDirectory>..</workingDirectory>
+          <systemPropertyVariables>
+            <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>
