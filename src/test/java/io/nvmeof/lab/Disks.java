@@ -89,7 +89,7 @@ public final class Disks {
     }
 
     void unmountAll() {
-        guest.run("awk '$2 ~ \"^/run/lab/\" {print $2}' /proc/mounts | tac | xargs -r umount --lazy");
+        guest.run("findmnt --list --noheadings --output=TARGET | sed -n '\\|^/run/lab/|p' | tac | xargs -r -d '\\n' umount --lazy");
     }
 
     void removeAll() {

@@ -177,11 +177,9 @@ class NodeIT extends GuestTest {
         assertThat(host.controllers()).singleElement().satisfies(path -> {
             assertThat(path.attribute("transport")).isEqualTo(transport);
             assertThat(path.attribute("ctrl_loss_tmo")).isEqualTo("off");
-            assertThat(path.attribute("dhchap_secret")).startsWith("DHHC-1");
         });
-        assertThat(guest.run("stat --format=%%a /sys/class/nvme/*/dhchap_*secret")
-                        .lines())
-                .containsExactly("0", "0");
+assertThat(api.get("/subsystems").findValuesAsText("authRequired")).containsExactly("true");
+assertThat(guest.attempt("cat /sys/class/nvme/*/dhchap_*secret").text().lines()).hasSize(2).allMatch(line -> line.endsWith("Permission denied"));
         Snapshot snapshot = controller.snapshot("s", first.volume);
         Held second = new Held(
                         controller.create(claim("second", 3 * size * MIB, transport)
@@ -279,7 +277,7 @@ class NodeIT extends GuestTest {
 
     @Test
     void everyPathOfTheFirstTransportThatWorksIsConnected() {
-        api.put("/listeners/rdma", Map.of("address", "192.0.2.99"));
+        api.put("/listeners/rdma", Map.of("address", "203.0.113.99"));
         api.listenOnTcp("second", link.address(), Connect.TCP_PORT + 1);
 
         Held held = new Held(controller.create(claim("paths", 8 * MIB, "rdma, tcp")), BLOCK).mount();

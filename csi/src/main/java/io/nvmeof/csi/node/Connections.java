@@ -42,7 +42,10 @@ final class Connections {
     private static final Duration DISK_PATIENCE = Duration.ofSeconds(30);
     private static final Duration PROBE_PATIENCE = Duration.ofSeconds(5);
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration BETWEEN_TRIES = Duration.ofSeconds(20);
+    private static final long FIRST_PAUSE_SECONDS = 20;
+
+    /** A try of a silent RDMA path holds up the node's other connects for over a minute, so tries become rare. */
+    private static final long LONGEST_PAUSE_SECONDS = 900;
 
     /** I/O waits for as long as the target is away. A node that has been fenced is refused for good, and its I/O fails then. */
     private static final String PATIENT = "ctrl_loss_tmo=-1,reconnect_delay=2,keep_alive_tmo=15";
@@ -87,7 +90,7 @@ final class Connections {
                 if (paths.stream().anyMatch(path -> lacks(id, path))) {
                     Object turn = new Object();
                     mending.put(id, turn);
-                    mendSoon(id, publication, paths, turn);
+                    mendSoon(id, publication, paths, turn, FIRST_PAUSE_SECONDS);
                 }
                 return await(id, publication.uuid(), 1);
             }
@@ -162,9 +165,9 @@ final class Connections {
                 : options;
     }
 
-    private void mendSoon(VolumeId id, Publication publication, List<Publication.Route> paths, Object turn) {
+    private void mendSoon(VolumeId id, Publication publication, List<Publication.Route> paths, Object turn, long pauseSeconds) {
         CompletableFuture.delayedExecutor(
-                        BETWEEN_TRIES.toSeconds(),
+                        pauseSeconds,
                         TimeUnit.SECONDS,
                         task -> Thread.ofPlatform().daemon().start(task))
                 .execute(() -> {
@@ -173,7 +176,7 @@ final class Connections {
                         if (turn.equals(mending.get(id))
                                 && !Sysfs.controllersOf(id).isEmpty()
                                 && !connectMissing(id, publication, paths).isEmpty()) {
-                            mendSoon(id, publication, paths, turn);
+                            mendSoon(id, publication, paths, turn, Math.min(2 * pauseSeconds, LONGEST_PAUSE_SECONDS));
                         } else {
                             mending.remove(id, turn);
                         }
