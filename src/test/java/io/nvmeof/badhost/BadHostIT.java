@@ -40,6 +40,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Broken hosts on real verbs, while Linux's host verifies its data beside them. */
@@ -284,6 +285,7 @@ class BadHostIT extends GuestTest {
     }
 
     @Test
+    @Tag("long")
     void hostsThatFallSilentAreDroppedAndMeanwhileHinderNobody() {
         Wire neverConnects = badHost.dial(dial(roce, 2, 0));
         var deaf = new HostController((id, _) -> badHost.dial(dial(roce, 3, id).withReceives(1)), BAD, NQN);

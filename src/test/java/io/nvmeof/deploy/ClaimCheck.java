@@ -25,7 +25,9 @@ class ClaimCheck extends NodeTest {
                 cluster.folder().resolve("kubeconfig"))) {
             operator.installWithDriver();
             assertThat(type("Claim a disk")).contains("/dev/nvme");
-            assertThat(lab.host().controllers()).map(path -> path.attribute("transport")).containsExactly("rdma");
+            assertThat(lab.host().controllers())
+                    .map(path -> path.attribute("transport"))
+                    .containsExactly("rdma");
 
             String written = writeThroughARestartOfTheTarget();
 

@@ -20,10 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The cache that the package's first start records, and what later starts make of it. */
+@Tag("long")
 class StartCacheIT {
     private static final String NQN = "nqn.2026-01.com.example:cached";
     private static final String RECORDS = "-Dnvmeof.cache.recorder=";

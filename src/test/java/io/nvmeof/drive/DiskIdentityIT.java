@@ -17,6 +17,7 @@ import io.nvmeof.lab.Wait;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the Linux host gets when an operator moves, replaces, restores or reopens what is behind its disks. */
@@ -110,6 +111,7 @@ class DiskIdentityIT extends GuestTest {
 
     /** One crash for all, as a start is dear here. */
     @Test
+    @Tag("long")
     void aCrashForgetsNoFailedSyncNoFileAndNoMount() {
         int failed = exportWithAFailedSync();
         String plain = Disks.VOLUMES + "/plain";

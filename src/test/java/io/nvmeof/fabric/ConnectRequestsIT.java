@@ -67,6 +67,7 @@ class ConnectRequestsIT extends FabricTest {
     }
 
     @Test
+    @Tag("long")
     void theWaysInWhichAHostGivesUpAreToldApart() {
         Wire wire = fabrics.wire();
         String target = wire.target().address();
@@ -111,6 +112,7 @@ class ConnectRequestsIT extends FabricTest {
     }
 
     @Test
+    @Tag("long")
     void anIwarpHostThatLeavesBeforeTheAnswerIsNoFaultAndLeavesNothing() {
         Link link = fabrics.softIwarp();
         api.listen("main", link.address(), PORT);

@@ -29,6 +29,7 @@ class ContainerIT extends GuestTest {
 
     /** The kernel sends no uevent to a network namespace that another user namespace owns. */
     @Test
+    @Tag("long")
     void childrenFollowTheDevicesInAnotherNetworkNamespaceWithoutUevents() {
         Job fabric = startFabric("unshare --user --map-root-user --net", "true");
         awaitStatus(fabric, NO_DEVICE);

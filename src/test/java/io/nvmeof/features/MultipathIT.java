@@ -52,6 +52,7 @@ class MultipathIT extends GuestTest {
     }
 
     @Test
+    @Tag("long")
     void ioRidesThroughStateChangesAndALostDevice() {
 
         api.export("paths", Backend.newFile("paths", "8MiB"));

@@ -14,6 +14,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -121,6 +122,7 @@ class DataIT extends CleanRun {
 
     /** Linux makes at most one queue of each kind for each processor, so many queues take several controllers. */
     @Test
+    @Tag("long")
     void manyQueuesCarryDataAtOnce() {
         List<Controller> controllers = new ArrayList<>();
         List<Fio.Run> runs = new ArrayList<>();

@@ -10,9 +10,11 @@ import io.nvmeof.lab.KernelLog;
 import io.nvmeof.lab.Wait;
 import io.nvmeof.lab.Wire;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The keep-alive timer, which is all that tells the target of a host that has silently gone. */
+@Tag("long")
 class KeepAliveIT extends GuestTest {
     private static final String NQN = "nqn.2026-01.io.nvmeof:keep-alive";
     private static final int TIMEOUT_SECONDS = 6;

@@ -89,7 +89,8 @@ public final class Disks {
     }
 
     void unmountAll() {
-        guest.run("findmnt --list --noheadings --output=TARGET | sed -n '\\|^/run/lab/|p' | tac | xargs -r -d '\\n' umount --lazy");
+        guest.run(
+                "findmnt --list --noheadings --output=TARGET | sed -n '\\|^/run/lab/|p' | tac | xargs -r -d '\\n' umount --lazy");
     }
 
     void removeAll() {

@@ -39,6 +39,7 @@ class HungBackendIT extends GuestTest {
     }
 
     @Test
+    @Tag("long")
     void otherNamespacesKeepAlivesTheApiAndTheRemovalOfADeviceGoOn() {
         Mapping device = disks.map(8, "linear " + disks.memoryDevice(8, 512) + " 0");
         Mapping underFile = disks.map(16, "linear " + disks.memoryDevice(16, 512) + " 0");
@@ -123,6 +124,7 @@ class HungBackendIT extends GuestTest {
     }
 
     @Test
+    @Tag("long")
     void aKilledProcessKeepsItsBackendUntilItsLastWriteHasEnded() {
         String medium = disks.memoryDevice(4, 512);
         Mapping slowWay = disks.map(4, "linear " + medium + " 0");

@@ -178,8 +178,10 @@ class NodeIT extends GuestTest {
             assertThat(path.attribute("transport")).isEqualTo(transport);
             assertThat(path.attribute("ctrl_loss_tmo")).isEqualTo("off");
         });
-assertThat(api.get("/subsystems").findValuesAsText("authRequired")).containsExactly("true");
-assertThat(guest.attempt("cat /sys/class/nvme/*/dhchap_*secret").text().lines()).hasSize(2).allMatch(line -> line.endsWith("Permission denied"));
+        assertThat(api.get("/subsystems").findValuesAsText("authRequired")).containsExactly("true");
+        assertThat(guest.attempt("cat /sys/class/nvme/*/dhchap_*secret").text().lines())
+                .hasSize(2)
+                .allMatch(line -> line.endsWith("Permission denied"));
         Snapshot snapshot = controller.snapshot("s", first.volume);
         Held second = new Held(
                         controller.create(claim("second", 3 * size * MIB, transport)

@@ -165,7 +165,8 @@ final class Connections {
                 : options;
     }
 
-    private void mendSoon(VolumeId id, Publication publication, List<Publication.Route> paths, Object turn, long pauseSeconds) {
+    private void mendSoon(
+            VolumeId id, Publication publication, List<Publication.Route> paths, Object turn, long pauseSeconds) {
         CompletableFuture.delayedExecutor(
                         pauseSeconds,
                         TimeUnit.SECONDS,
