@@ -10,8 +10,8 @@ import io.nvmeof.config.spec.VolumeSpec;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -114,8 +114,8 @@ public record Pools(PSortedMap<String, PoolConfig> byName, PSortedMap<String, Vo
 
     /** The names of the volumes that only one of the two has, or that they have as different instances. */
     @SuppressWarnings("ReferenceEquality")
-    public SortedSet<String> volumesUnlike(Pools other) {
-        SortedSet<String> names = new TreeSet<>();
+    public NavigableSet<String> volumesUnlike(Pools other) {
+        NavigableSet<String> names = new TreeSet<>();
         if (volumes != other.volumes) {
             volumes.forEach((name, volume) -> {
                 if (volume != other.volumes.get(name)) {

@@ -205,10 +205,11 @@ record CephPool(PoolConfig.Ceph config, CephClients clients) implements Pool {
 
     @Override
     public void publish(Image staged, Image image) {
-        if (staged.snapshot() == null) {
+        String snapshot = staged.snapshot();
+        if (snapshot == null) {
             act(rados -> rados.rename(staged.name(), image.name()));
         } else {
-            change(image, open -> open.renameSnapshot(staged.snapshot(), requireNonNull(image.snapshot())));
+            change(image, open -> open.renameSnapshot(snapshot, requireNonNull(image.snapshot())));
         }
     }
 
@@ -218,8 +219,9 @@ record CephPool(PoolConfig.Ceph config, CephClients clients) implements Pool {
         if (found.isPresent() ? id != null && !id.equals(found.get().id()) : image.snapshot() != null) {
             return;
         }
-        if (image.snapshot() != null) {
-            change(image, open -> open.removeSnapshot(image.snapshot()));
+        String snapshot = image.snapshot();
+        if (snapshot != null) {
+            change(image, open -> open.removeSnapshot(snapshot));
             return;
         }
         // Also if it cannot be opened: a creation or a removal that was cut short leaves parts.

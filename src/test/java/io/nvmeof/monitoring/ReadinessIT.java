@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Readiness on a real device, of a service that the {@code memlock} limit holds for. */
+@Tag("long")
 final class ReadinessIT extends GuestTest {
     private static final int POOL_MIB = 16;
     private static final String SUBSYSTEM = "/subsystems/ready";

@@ -37,9 +37,11 @@ final class PoolRules {
             VolumeConfig next = after.pools().volumes().get(old.name());
             if (next != null) {
                 checkStillItsPool(before.pools().poolOf(old), after.pools().poolOf(next), old);
-            } else if (users.containsKey(before.pools().pathOf(old))) {
-                throw conflict(old.key() + " is in use by "
-                        + users.get(before.pools().pathOf(old)).getFirst() + "; delete that namespace first");
+                continue;
+            }
+            List<NamespaceKey> using = users.get(before.pools().pathOf(old));
+            if (using != null) {
+                throw conflict(old.key() + " is in use by " + using.getFirst() + "; delete that namespace first");
             }
         }
     }
