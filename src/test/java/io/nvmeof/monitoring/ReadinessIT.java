@@ -12,6 +12,7 @@ import io.nvmeof.lab.Reply;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Readiness on a real device, of a service that the {@code memlock} limit holds for. */
