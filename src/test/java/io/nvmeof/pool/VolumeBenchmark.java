@@ -149,8 +149,8 @@ public final class VolumeBenchmark {
     }
 
     private static void compare(String what, DoubleSupplier first, DoubleSupplier second) {
-        first.getAsDouble();
-        second.getAsDouble();
+        var _ = first.getAsDouble();
+        var _ = second.getAsDouble();
         double[] firsts = new double[PAIRS];
         double[] seconds = new double[PAIRS];
         for (int turn = 0; turn < 2 * PAIRS; turn++) {

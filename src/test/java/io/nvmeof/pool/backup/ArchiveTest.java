@@ -38,6 +38,7 @@ class ArchiveTest {
     private static final Path FIXTURE = Path.of("src/test/resources/io/nvmeof/pool/archive-v1.tar.gz");
 
     /** Its blank pages are its holes. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record MemoryImage(byte[] data) implements ImageReader, ImageWriter {
         @Override
         public long sizeBytes() {
