@@ -94,15 +94,9 @@ class ChartCheck {
 
     @Test
     void theDriversObjectsAreThoseOfKustomizeAndTheApiServerTakesThem() {
-        List<JsonNode> target = render(Operator.site(), List.of("--set=tokenSecret=nvmeof-target-token"))
-                .objects();
-        List<JsonNode> driver = render(
-                        Manual.block("Install the chart") + NodeTest.QUICK_START,
-                        List.of("--set=tokenSecret=nvmeof-target-token"))
-                .objects()
-                .stream()
-                .filter(object -> !target.contains(object))
-                .toList();
+        String site = Manual.block("Install the chart") + "tokenSecret: nvmeof-target-token";
+        List<JsonNode> driver = new ArrayList<>(render(site, List.of()).objects());
+        driver.removeAll(render(site, List.of("--set=csi.enabled=false")).objects());
 
         String image = "\"registry.example.com/nvmeof-csi:" + Release.VERSION + "\"";
         assertThat(driver)

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nvmeof.csi.api.Settings;
-import io.smallrye.config.SmallRyeConfigBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -33,12 +33,26 @@ class NodeStateTest {
         assertThat(file).hasContent("2 something");
     }
 
+    private record Stated(
+            Path socket,
+            Optional<List<String>> targets,
+            String service,
+            Path tokenFile,
+            Optional<Path> caFile,
+            Optional<String> nodeName,
+            Optional<String> zone,
+            Path stateDir)
+            implements Settings {}
+
     private NodeState state() {
-        return new NodeState(new SmallRyeConfigBuilder()
-                .withMapping(Settings.class)
-                .withDefaultValues(
-                        Map.of("nvmeof.csi.state-dir", folder.toString(), "nvmeof.csi.node-name", "worker-1"))
-                .build()
-                .getConfigMapping(Settings.class));
+        return new NodeState(new Stated(
+                folder,
+                Optional.empty(),
+                "",
+                folder,
+                Optional.empty(),
+                Optional.of("worker-1"),
+                Optional.empty(),
+                folder));
     }
 }
