@@ -21,6 +21,7 @@ final class Initialisers {
             "|",
             "io\\.nvmeof\\.(bindings|sys)\\..*",
             "java\\.lang\\.foreign\\..*",
+            "io\\.vertx\\.core\\.buffer\\..*",
             "java\\.lang\\.(Thread|Runtime)[.$].*",
             "java\\.lang\\.System\\.(getenv|getProperty|nanoTime|currentTimeMillis)\\(.*",
             "java\\.lang\\.ref\\.Cleaner\\..*",
