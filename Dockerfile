@@ -22,7 +22,7 @@ ENV NVMEOF_CACHE_DIR=/opt/nvmeof-target/cache
 RUN /opt/nvmeof-target/bin/nvmeof-target --record-cache
 
 LABEL org.opencontainers.image.title=nvmeof-target org.opencontainers.image.licenses=Apache-2.0
-ENV LANG=C.UTF-8
+ENV LANG=C.UTF-8 PATH=$PATH:/opt/nvmeof-target/bin
 USER 10001:10001
 EXPOSE 8080 9000
 ENTRYPOINT ["/opt/nvmeof-target/bin/nvmeof-target"]

@@ -12,6 +12,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/main/dist/bin/nvmeof</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>src/main/dist/VERSION</source>
       <filtered>true</filtered>
       <fileMode>0644</fileMode>

@@ -35,8 +35,9 @@ class ArchitectureTest {
             Map.entry("reservation", "nvme"),
             Map.entry("core.counters", "nvme"),
             Map.entry("core.namespace", "core.counters reservation nvme storage reactor sys"),
-            Map.entry("core.catalog", "core.namespace auth nvme"),
-            Map.entry("core", "core.catalog core.namespace core.counters auth reservation nvme reactor sys"),
+            Map.entry("core.limit", "reactor"),
+            Map.entry("core.catalog", "core.namespace core.limit auth nvme"),
+            Map.entry("core", "core.catalog core.namespace core.limit core.counters auth reservation nvme reactor sys"),
             Map.entry(
                     "core.nvm", "core core.catalog core.namespace core.counters reservation nvme storage reactor sys"),
             Map.entry("core.admin", "core.* reservation nvme storage reactor sys"),
@@ -60,17 +61,25 @@ class ArchitectureTest {
             Map.entry("pool.backup", "pool pool.image config config.field sys"),
             Map.entry(
                     "control",
-                    "pool pool.image drive.* config.* transport core.* auth reservation storage reactor nvme sys sys.net"),
-            Map.entry("control.watch", "control config.* reactor sys"),
+                    "audit pool pool.image drive.* config.* transport core.* auth reservation storage reactor nvme sys sys.net"),
+            Map.entry("audit", "config.*"),
+            Map.entry("machine", ""),
+            Map.entry("cli.client", "config.field"),
+            Map.entry("cli.output", "cli.client"),
+            Map.entry("cli.command", "cli.output cli.client config.field"),
+            Map.entry("cli.volume", "cli.command cli.output cli.client config.field config.format"),
+            Map.entry("cli.view", "cli.* machine config.field"),
+            Map.entry("cli", "cli.* config.field"),
+            Map.entry("control.watch", "control audit config.* reactor sys"),
             Map.entry("http", "sys"),
-            Map.entry("api.gate", "http config.*"),
-            Map.entry("api.data", "api.gate http control pool.* drive config.*"),
-            Map.entry("api", "api.gate http control pool.* drive config.*"),
+            Map.entry("api.gate", "http audit config.*"),
+            Map.entry("api.data", "api.gate http control audit pool.* drive config.*"),
+            Map.entry("api", "api.gate http control audit machine pool.* drive config.*"),
             Map.entry(
                     "monitoring", "http control.* pool config config.field transport core.* storage reactor nvme sys"),
             Map.entry(
                     "app",
-                    "api.gate control.* pool.* drive.* config.* fabric rdma tcp transport core.* storage reactor nvme sys.*"));
+                    "api.gate cli.* audit machine control.* pool.* drive.* config.* fabric rdma tcp transport core.* storage reactor nvme sys.*"));
 
     private static final int MOST_FILES_IN_A_FOLDER = 24;
 

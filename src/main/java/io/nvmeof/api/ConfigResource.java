@@ -5,6 +5,10 @@ import io.nvmeof.api.gate.Call;
 import io.nvmeof.api.gate.DataAccess;
 import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.ListenerConfig;
+import io.nvmeof.config.Owned;
+import io.nvmeof.config.ReferralConfig;
+import io.nvmeof.config.Subsystems;
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.edit.Proposal;
@@ -26,19 +30,22 @@ import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import java.util.Collection;
 import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The whole configuration as one document. */
 @Path("/api/v1/config")
 public final class ConfigResource {
     @RegisterForReflection
-    record Result(boolean dryRun, List<Changes.Change> changes, List<String> warnings) {}
+    record Result(boolean dryRun, Iterator<Changes.Change> changes, List<String> warnings) {}
 
     private final ControlPlane control;
     private final Drives drives;
@@ -59,7 +66,7 @@ public final class ConfigResource {
 
     @PUT
     public Response put(RoutingContext context) {
-        Call call = Call.of(context, "dryRun", "merge", "format");
+        Call call = Call.of(context, "dryRun", "merge", "format", "force");
         boolean dryRun = call.flag("dryRun");
         boolean merge = call.flag("merge");
         Optional<String> format = call.parameter("format");
@@ -78,13 +85,37 @@ public final class ConfigResource {
             ConfigSpec spec = merge ? Documents.bind(body, ConfigSpec.class) : Documents.bindWhole(body);
             edit = draft -> draft.putConfig(spec, merge);
         }
-        return apply(call, options, edit);
+        if (call.flag("force")) {
+            options.add(ChangeOption.FORCE);
+            return apply(call, options, edit);
+        }
+        return apply(call, options, edit.andThen(draft -> refuseEmptying(draft, dryRun)));
+    }
+
+    /** An empty document is more often a template that failed than a wish. What files define does not count, as it stays anyway. */
+    private static void refuseEmptying(Draft draft, boolean dryRun) {
+        Configuration before = draft.before();
+        if (hasAny(before.listeners(), before.referrals(), before.subsystems())
+                && !hasAny(draft.listeners(), draft.referrals(), draft.subsystems())) {
+            String problem = "the document leaves no listener, referral or subsystem; add force=true if that is meant";
+            if (!dryRun) {
+                throw ConfigException.conflict(problem);
+            }
+            draft.warn(problem);
+        }
+    }
+
+    private static boolean hasAny(
+            Map<String, ListenerConfig> listeners, Map<String, ReferralConfig> referrals, Subsystems subsystems) {
+        return Stream.<Collection<? extends Owned<?>>>of(listeners.values(), referrals.values(), subsystems.values())
+                .flatMap(Collection::stream)
+                .anyMatch(object -> object.file() == null);
     }
 
     @GET
     @Path("backup")
     public Response backUp(RoutingContext context) {
-        Call.of(context);
+        Call.of(context).requireAdmin("read a backup, which has the keys");
         return Response.ok(
                         ConfigBackup.seal(control.configuration(), access.backupPassphrase()),
                         MediaType.APPLICATION_OCTET_STREAM_TYPE)
@@ -116,8 +147,13 @@ public final class ConfigResource {
             call.checkConditions(draft.before()::spec);
             edit.accept(draft);
         };
-        Proposal outcome = control.change(options, checked).change();
-        Result result = new Result(dryRun, Changes.between(outcome.before(), outcome.after()), outcome.warnings());
+        Proposal outcome = control.change(call.actor(), options, checked).change();
+        Result result = new Result(
+                dryRun,
+                Changes.differences(outcome.before(), outcome.after()).stream()
+                        .map(dryRun ? Changes.Difference::withValues : Changes.Difference::change)
+                        .iterator(),
+                outcome.warnings());
         return Replies.json(200, result)
                 .header("ETag", Call.tagOf((dryRun ? outcome.before() : outcome.after()).spec()))
                 .build();

@@ -3,8 +3,10 @@ package io.nvmeof.api;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.api.gate.Call;
 import io.nvmeof.api.gate.Replies;
+import io.nvmeof.audit.Actor;
 import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.Owned;
+import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.spec.VolumeSpec;
 import io.nvmeof.control.ControlPlane;
@@ -91,9 +93,20 @@ public final class ImageResource {
         Call call = Call.of(context);
         call.checkConditions(
                 () -> control.configuration().pools().volume(key.volume()).spec());
+        Actor actor = call.actor();
         boolean finished = views.jobs().run(List.of(key), new VolumeSpec.Source(key.volume(), snapshot), progress -> {
             try (Replacement replacement = new Replacement(control.volumes(), key.volume())) {
-                replacement.rollBack(snapshot, progress);
+                replacement.rollBack(
+                        snapshot,
+                        progress,
+                        () -> control.record(
+                                actor,
+                                new Changes.Change(
+                                        "rollback",
+                                        "snapshot",
+                                        null,
+                                        new ImageKey(key.volume(), snapshot).label(),
+                                        null)));
             }
         });
         return reply(finished ? 200 : 202);

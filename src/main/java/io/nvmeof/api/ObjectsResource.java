@@ -62,6 +62,28 @@ public final class ObjectsResource {
     }
 
     @GET
+    @Path("hosts")
+    public Response profiles(RoutingContext context) {
+        return list(context, "", control.configuration().policies().hosts());
+    }
+
+    @Path("hosts/{hostNqn}")
+    public ObjectResource profile(@RestPath String hostNqn) {
+        return object(ObjectKey.ofHostProfile(hostNqn));
+    }
+
+    @GET
+    @Path("tokens")
+    public Response tokens(RoutingContext context) {
+        return list(context, "", control.configuration().policies().tokens());
+    }
+
+    @Path("tokens/{name}")
+    public ObjectResource token(@RestPath String name) {
+        return object(ObjectKey.ofToken(name));
+    }
+
+    @GET
     @Path("subsystems")
     public Response subsystems(RoutingContext context) {
         return list(context, "", control.configuration().subsystems());
@@ -92,9 +114,11 @@ public final class ObjectsResource {
     @POST
     @Path("subsystems/{nqn}/namespaces")
     public Response addNamespace(@RestPath String nqn, RoutingContext context) {
-        NamespaceSpec spec = Documents.bind(Call.of(context).body(Limits.NAMESPACE_BODY_BYTES), NamespaceSpec.class);
+        Call call = Call.of(context);
+        NamespaceSpec spec = Documents.bind(call.body(Limits.NAMESPACE_BODY_BYTES), NamespaceSpec.class);
         AtomicReference<@Nullable ObjectKey> chosen = new AtomicReference<>();
-        Proposal change = control.change(Set.of(), draft -> chosen.set(NamespaceIds.put(draft, nqn, spec)))
+        Proposal change = control.change(
+                        call.actor(), Set.of(), draft -> chosen.set(NamespaceIds.put(draft, nqn, spec)))
                 .change();
         ObjectKey key = requireNonNull(chosen.get());
         return object(key).reply(key.findIn(change.before()) == null ? 201 : 200, change.after());

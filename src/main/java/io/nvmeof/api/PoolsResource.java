@@ -87,8 +87,8 @@ public final class PoolsResource {
     @PUT
     @Path("snapshots/{snapshot}")
     public Response snapshotAll(@RestPath String snapshot, RoutingContext context) {
-        SnapshotGroupSpec spec =
-                Documents.bind(Call.of(context).body(Limits.OBJECT_BODY_BYTES), SnapshotGroupSpec.class);
+        Call call = Call.of(context);
+        SnapshotGroupSpec spec = Documents.bind(call.body(Limits.OBJECT_BODY_BYTES), SnapshotGroupSpec.class);
         List<ImageKey> keys = Fields.required(
                         "volumes", Fields.names("volumes", spec.volumes(), Limits.VOLUMES_AT_ONE_INSTANT, Fields::name))
                 .stream()
@@ -103,7 +103,10 @@ public final class PoolsResource {
                         keys,
                         spec,
                         progress -> control.change(
-                                Set.of(), draft -> new PoolEdits(draft).putSnapshots(snapshot, keys, spec), progress));
+                                call.actor(),
+                                Set.of(),
+                                draft -> new PoolEdits(draft).putSnapshots(snapshot, keys, spec),
+                                progress));
         Map<String, ObjectNode> byVolume = new TreeMap<>();
         keys.forEach(key -> views.of(key).ifPresent(view -> byVolume.put(key.volume(), view)));
         return Replies.json(!finished ? 202 : existed ? 200 : 201, byVolume).build();

@@ -1,13 +1,17 @@
 package io.nvmeof.api;
 
+import io.netty.util.NetUtil;
 import io.nvmeof.api.gate.Call;
 import io.nvmeof.api.gate.Replies;
+import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.HostConnections;
 import io.nvmeof.control.Statuses;
+import io.nvmeof.machine.Finding;
+import io.nvmeof.machine.RdmaChecks;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
@@ -15,6 +19,9 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.List;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.resteasy.reactive.RestPath;
 
@@ -23,6 +30,10 @@ import org.jboss.resteasy.reactive.RestPath;
 public final class StatusResource {
     @RegisterForReflection
     record Version(String name, String version, String java) {}
+
+    /** @param addresses those that another machine might reach */
+    @RegisterForReflection
+    record Machine(List<Finding> rdma, List<String> addresses) {}
 
     private final Statuses statuses;
     private final HostConnections connections;
@@ -53,6 +64,18 @@ public final class StatusResource {
     }
 
     @GET
+    @Path("machine")
+    public Response machine(RoutingContext context) throws SocketException {
+        Call.of(context);
+        List<String> addresses = NetworkInterface.networkInterfaces()
+                .flatMap(NetworkInterface::inetAddresses)
+                .filter(address -> !address.isLoopbackAddress() && !address.isLinkLocalAddress())
+                .map(NetUtil::toAddressString)
+                .toList();
+        return Replies.ok(new Machine(new RdmaChecks(java.nio.file.Path.of("/")).run(), addresses));
+    }
+
+    @GET
     @Path("devices")
     public Response devices(RoutingContext context) {
         Call.of(context);
@@ -78,8 +101,15 @@ public final class StatusResource {
     @DELETE
     @Path("connections/{id}")
     public Response disconnect(@RestPath String id, RoutingContext context) {
-        Call.of(context);
-        connections.drop(id);
+        Call call = Call.of(context);
+        connections.find(id).ifPresent(connection -> {
+            // First, since a state folder that fails must not keep a host connected.
+            connections.drop(connection);
+            control.record(
+                    call.actor(),
+                    new Changes.Change(
+                            "disconnect", "connection", connection.subsystemNqn(), connection.hostNqn(), null));
+        });
         return Response.noContent().build();
     }
 
@@ -105,8 +135,9 @@ public final class StatusResource {
     @POST
     @Path("storage/adopt")
     public Response adoptRoot(RoutingContext context) {
-        control.adoptRoot(Fields.required(
-                "root", Call.of(context, "root").parameter("root").orElse(null)));
+        Call call = Call.of(context, "root");
+        control.adoptRoot(
+                call.actor(), Fields.required("root", call.parameter("root").orElse(null)));
         return Response.noContent().build();
     }
 }

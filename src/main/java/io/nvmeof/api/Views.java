@@ -2,6 +2,7 @@ package io.nvmeof.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
@@ -10,10 +11,12 @@ import io.nvmeof.config.PoolConfig;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SnapshotConfig;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.TokenConfig;
 import io.nvmeof.config.VolumeConfig;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.control.Statuses;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.Map;
 
@@ -31,6 +34,12 @@ record Views(Statuses.Snapshot status, ImageViews images) {
             case PoolConfig pool -> images.of(pool);
             case VolumeConfig volume -> of(volume.key());
             case SnapshotConfig snapshot -> of(new ImageKey(nqn, snapshot.name()));
+            case HostProfile host -> withStatus(host.spec(), status.of(host));
+            case TokenConfig token ->
+                withStatus(
+                        token.spec(),
+                        new Statuses.OfToken(Instant.ofEpochSecond(token.createdEpochSecond())
+                                .toString()));
             case HostConfig host -> withStatus(host.spec(), status.of(nqn, host));
             case SubsystemConfig subsystem ->
                 withStatus(subsystem.ownSpec(), status.of(subsystem))

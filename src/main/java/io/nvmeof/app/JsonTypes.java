@@ -1,8 +1,10 @@
 package io.nvmeof.app;
 
+import io.nvmeof.audit.AuditEntry;
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.spec.ConfigSpec;
 import io.nvmeof.config.spec.SnapshotGroupSpec;
+import io.nvmeof.config.spec.TokenSpec;
 import io.nvmeof.config.store.ChoreFile;
 import io.nvmeof.config.store.ConfigStore;
 import io.nvmeof.config.store.DiskFile;
@@ -12,12 +14,14 @@ import io.nvmeof.control.ConnectionView;
 import io.nvmeof.control.Statuses;
 import io.nvmeof.drive.Handover.KeptFile;
 import io.nvmeof.drive.StorageSurvey;
+import io.nvmeof.machine.Finding;
 import io.nvmeof.pool.PoolSurvey;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /** The records that Jackson reads or writes, for a native image. All that they hold, or that is nested in them, is included. */
 @RegisterForReflection(
         targets = {
+            AuditEntry.class,
             Changes.Change.class,
             ChoreFile.Stored.class,
             ConfigSpec.class,
@@ -26,6 +30,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             ConnectionView.class,
             DiskFile.Amendment.class,
             DiskFile.Stored.class,
+            Finding.class,
             KnownDisksFile.Amendment.class,
             KnownDisksFile.Stored.class,
             KeptFile.class,
@@ -39,7 +44,9 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
             Statuses.OfNamespace.class,
             Statuses.OfReferral.class,
             Statuses.OfSubsystem.class,
-            StorageSurvey.Root.class
+            Statuses.OfToken.class,
+            StorageSurvey.Root.class,
+            TokenSpec.class
         },
         registerFullHierarchy = true)
 final class JsonTypes {

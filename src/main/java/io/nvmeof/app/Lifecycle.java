@@ -1,5 +1,6 @@
 package io.nvmeof.app;
 
+import io.nvmeof.audit.Actor;
 import io.nvmeof.config.edit.ExpiredKeys;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.control.ControlPlane;
@@ -78,7 +79,7 @@ final class Lifecycle {
             uploads.tend();
             control.tend();
             if (control.isRunning() && ExpiredKeys.areIn(control.configuration(), Instant.now())) {
-                var _ = control.change(Set.of(), ExpiredKeys::erase);
+                var _ = control.change(Actor.TARGET, Set.of(), ExpiredKeys::erase);
             }
         } catch (RuntimeException | Error e) {
             // Such as a thread that cannot be made just now. If it escaped, the executor would never call again.

@@ -97,8 +97,12 @@ final class Wiring {
 
     @Produces
     @Singleton
-    Tokens tokens(Settings settings, StateFolder state) {
-        return orStop(() -> new Tokens(settings.apiToken(), settings.apiTokenFile(), state));
+    Tokens tokens(Settings settings, StateFolder state, ControlPlane control) {
+        return orStop(() -> new Tokens(
+                settings.apiToken(),
+                settings.apiTokenFile(),
+                state,
+                () -> control.configuration().policies().tokens().values()));
     }
 
     @Produces

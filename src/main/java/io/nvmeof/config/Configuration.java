@@ -23,10 +23,11 @@ public record Configuration(
         SortedMap<String, ReferralConfig> referrals,
         Pools pools,
         Subsystems subsystems,
+        Policies policies,
         List<Memo> memos) {
 
     public static final Configuration EMPTY =
-            new Configuration(new TreeMap<>(), new TreeMap<>(), Pools.NONE, Subsystems.NONE, List.of());
+            new Configuration(new TreeMap<>(), new TreeMap<>(), Pools.NONE, Subsystems.NONE, Policies.NONE, List.of());
 
     public Configuration {
         listeners = Collections.unmodifiableSortedMap(new TreeMap<>(listeners));
@@ -54,6 +55,15 @@ public record Configuration(
         return subsystem == null ? null : subsystem.hosts().get(hostNqn);
     }
 
+    /** Whether the node, the subsystem or the host is told to wait. */
+    public boolean suspends(String nqn, String hostNqn) {
+        SubsystemConfig subsystem = subsystems.get(nqn);
+        HostProfile host = policies.hosts().get(hostNqn);
+        return policies.isDrained()
+                || (subsystem != null && subsystem.suspended())
+                || (host != null && host.suspended());
+    }
+
     public void forEachNamespace(BiConsumer<NamespaceKey, NamespaceConfig> action) {
         for (SubsystemConfig subsystem : subsystems.values()) {
             subsystem.namespaces().forEach((nsid, ns) -> action.accept(new NamespaceKey(subsystem.nqn(), nsid), ns));
@@ -73,7 +83,7 @@ public record Configuration(
         List<SubsystemConfig> changed = new ArrayList<>();
         touched.forEach((nqn, namespaces) -> changed.add(
                 subsystem(nqn).withMembers(namespaces, subsystem(nqn).hosts())));
-        return new Configuration(listeners, referrals, pools, subsystems.changed(List.of(), changed), memos);
+        return new Configuration(listeners, referrals, pools, subsystems.changed(List.of(), changed), policies, memos);
     }
 
     /** The same with other pools, and with each namespace of a volume led to where that volume is in them. */
@@ -86,7 +96,7 @@ public record Configuration(
                 moved.put(key, namespace.withBackend(backend.locatedIn(newPools)));
             }
         });
-        return new Configuration(listeners, referrals, newPools, subsystems, memos).withNamespaces(moved);
+        return new Configuration(listeners, referrals, newPools, subsystems, policies, memos).withNamespaces(moved);
     }
 
     /** The namespaces that have each path, be it as a volume or as a file. */
@@ -108,6 +118,7 @@ public record Configuration(
                 referrals.values().stream().map(ReferralConfig::spec).toList(),
                 pools.poolSpecs(),
                 pools.volumeSpecs(),
+                policies.hosts().values().stream().map(HostProfile::spec).toList(),
                 subsystems.values().stream()
                         .map(subsystem -> subsystem.spec().withListeners(subsystem.listenersAmong(listeners)))
                         .toList());

@@ -26,6 +26,7 @@ public record NamespaceConfig(
         int anaGroup,
         boolean shared,
         @Nullable List<String> hosts,
+        @Nullable Rates limits,
         @Nullable String file)
         implements Owned<NamespaceConfig> {
 
@@ -60,6 +61,7 @@ public record NamespaceConfig(
                         "anaGroup", requireNonNullElse(spec.anaGroup(), DEFAULT_ANA_GROUP), 1, Limits.ANA_GROUPS),
                 Boolean.TRUE.equals(spec.shared()),
                 Fields.names("hosts", spec.hosts(), Limits.HOSTS_PER_SUBSYSTEM, Fields::nqn),
+                Rates.from(spec.limits()),
                 file);
     }
 
@@ -80,9 +82,14 @@ public record NamespaceConfig(
         }
     }
 
+    /** Among the hosts that its subsystem lets in. */
+    public boolean shows(String hostNqn) {
+        return hosts == null || hosts.contains(hostNqn);
+    }
+
     public NamespaceConfig disabled() {
         return new NamespaceConfig(
-                nsid, backend, blockSize, identifiers, readOnly, false, anaGroup, shared, hosts, file);
+                nsid, backend, blockSize, identifiers, readOnly, false, anaGroup, shared, hosts, limits, file);
     }
 
     public NamespaceConfig withBackend(BackendConfig newBackend) {
@@ -93,7 +100,17 @@ public record NamespaceConfig(
     public NamespaceConfig withStorage(
             BackendConfig newBackend, @Nullable Integer newBlockSize, Identifiers newIdentifiers) {
         return new NamespaceConfig(
-                nsid, newBackend, newBlockSize, newIdentifiers, readOnly, enabled, anaGroup, shared, hosts, file);
+                nsid,
+                newBackend,
+                newBlockSize,
+                newIdentifiers,
+                readOnly,
+                enabled,
+                anaGroup,
+                shared,
+                hosts,
+                limits,
+                file);
     }
 
     @Override
@@ -110,12 +127,13 @@ public record NamespaceConfig(
                 enabled,
                 anaGroup,
                 shared,
-                hosts);
+                hosts,
+                Rates.specOf(limits));
     }
 
     @Override
     public NamespaceConfig withFile(@Nullable String newFile) {
         return new NamespaceConfig(
-                nsid, backend, blockSize, identifiers, readOnly, enabled, anaGroup, shared, hosts, newFile);
+                nsid, backend, blockSize, identifiers, readOnly, enabled, anaGroup, shared, hosts, limits, newFile);
     }
 }

@@ -4,6 +4,7 @@ import static io.nvmeof.config.field.ConfigException.quote;
 
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.Limits;
+import io.nvmeof.config.spec.HostProfileSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
@@ -11,6 +12,7 @@ import io.nvmeof.config.spec.PoolSpec;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.spec.SnapshotSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.spec.TokenSpec;
 import io.nvmeof.config.spec.VolumeSpec;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +32,9 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
         HOST(Limits.HOSTS, HostSpec.class, Limits.OBJECT_BODY_BYTES),
         POOL(Limits.POOLS, PoolSpec.class, Limits.OBJECT_BODY_BYTES),
         VOLUME(Limits.VOLUMES, VolumeSpec.class, Limits.SUBSYSTEM_BODY_BYTES),
-        SNAPSHOT(Limits.SNAPSHOTS, SnapshotSpec.class, Limits.OBJECT_BODY_BYTES);
+        SNAPSHOT(Limits.SNAPSHOTS, SnapshotSpec.class, Limits.OBJECT_BODY_BYTES),
+        HOST_PROFILE(Limits.HOST_PROFILES, HostProfileSpec.class, Limits.OBJECT_BODY_BYTES),
+        TOKEN(Limits.TOKENS, TokenSpec.class, Limits.OBJECT_BODY_BYTES);
 
         public final int limit;
         public final Class<? extends Record> specType;
@@ -55,6 +59,14 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
         return new ObjectKey(Kind.POOL, "", name);
     }
 
+    public static ObjectKey ofHostProfile(String hostNqn) {
+        return new ObjectKey(Kind.HOST_PROFILE, "", hostNqn);
+    }
+
+    public static ObjectKey ofToken(String name) {
+        return new ObjectKey(Kind.TOKEN, "", name);
+    }
+
     public static ObjectKey ofSubsystem(String nqn) {
         return new ObjectKey(Kind.SUBSYSTEM, nqn, "");
     }
@@ -75,6 +87,8 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
             case SUBSYSTEM -> config.subsystems().get(subsystem);
             case NAMESPACE -> config.namespace(namespace());
             case HOST -> config.host(subsystem, name);
+            case HOST_PROFILE -> config.policies().hosts().get(name);
+            case TOKEN -> config.policies().tokens().get(name);
             case POOL -> config.pools().byName().get(name);
             case VOLUME -> config.pools().volumes().get(name);
             case SNAPSHOT ->
@@ -96,7 +110,8 @@ public record ObjectKey(Kind kind, String subsystem, String name) {
     public String toString() {
         return switch (kind) {
             case VOLUME, SNAPSHOT -> image().toString();
-            case LISTENER, REFERRAL, POOL -> Fields.label(kind) + " " + quote(name);
+            case HOST_PROFILE -> "host " + quote(name);
+            case LISTENER, REFERRAL, POOL, TOKEN -> Fields.label(kind) + " " + quote(name);
             case SUBSYSTEM -> "subsystem " + quote(subsystem);
             case NAMESPACE -> namespace().toString();
             case HOST -> "host " + quote(name) + " of subsystem " + quote(subsystem);

@@ -9,6 +9,8 @@ public sealed interface Owned<T extends Owned<T>>
                 SubsystemConfig,
                 NamespaceConfig,
                 HostConfig,
+                HostProfile,
+                TokenConfig,
                 PoolConfig,
                 VolumeConfig,
                 SnapshotConfig {

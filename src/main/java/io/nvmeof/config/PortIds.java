@@ -91,6 +91,7 @@ public final class PortIds {
         for (ReferralConfig referral : stored.referrals().values()) {
             referrals.put(referral.name(), referral.withPortId(listeners.size() + referrals.size() + 1));
         }
-        return new Configuration(listeners, referrals, stored.pools(), stored.subsystems(), stored.memos());
+        return new Configuration(
+                listeners, referrals, stored.pools(), stored.subsystems(), stored.policies(), stored.memos());
     }
 }

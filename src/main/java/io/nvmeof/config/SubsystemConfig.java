@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A set of namespaces, and who may reach it through which listeners.
  *
  * @param listeners names, sorted; null means every listener
+ * @param hostGroups sorted; null for none
  */
 public record SubsystemConfig(
         String nqn,
@@ -31,6 +32,8 @@ public record SubsystemConfig(
         String model,
         int controllerIdMin,
         int controllerIdMax,
+        @Nullable List<String> hostGroups,
+        boolean suspended,
         SortedMap<Integer, NamespaceConfig> namespaces,
         SortedMap<String, HostConfig> hosts,
         @Nullable String file)
@@ -58,6 +61,9 @@ public record SubsystemConfig(
         int min = Fields.inRange(
                 "controllerIdMin", requireNonNullElse(spec.controllerIdMin(), 1), 1, ConnectData.MAX_CONTROLLER_ID);
         int max = requireNonNullElse(spec.controllerIdMax(), ConnectData.MAX_CONTROLLER_ID);
+        List<String> groups = HostProfile.groupsIn("hostGroups", spec.hostGroups());
+        // It may be all that keeps hosts off a copy of a disk that has moved, so an omission does not end it.
+        boolean suspended = requireNonNullElse(spec.suspended(), old != null && old.suspended);
         return new SubsystemConfig(
                 Fields.nqn("nqn", nqn),
                 Boolean.TRUE.equals(spec.allowAnyHost()),
@@ -66,6 +72,8 @@ public record SubsystemConfig(
                 Fields.ascii("model", requireNonNullElse(spec.model(), DEFAULT_MODEL), IdentifyController.MN_BYTES),
                 min,
                 Fields.inRange("controllerIdMax", max, min, ConnectData.MAX_CONTROLLER_ID),
+                groups.isEmpty() ? null : groups,
+                suspended,
                 old == null ? new TreeMap<>() : old.namespaces,
                 old == null ? new TreeMap<>() : old.hosts,
                 file);
@@ -73,7 +81,7 @@ public record SubsystemConfig(
 
     public SubsystemConfig withMembers(
             SortedMap<Integer, NamespaceConfig> newNamespaces, SortedMap<String, HostConfig> newHosts) {
-        return with(allowAnyHost, newNamespaces, newHosts, file);
+        return with(newNamespaces, newHosts, file);
     }
 
     public SubsystemConfig withoutHosts(List<String> hostNqns) {
@@ -88,27 +96,40 @@ public record SubsystemConfig(
 
     /** The same subsystem, owned by the API and open only to the hosts on its list. */
     public SubsystemConfig orphaned() {
-        return with(false, namespaces, hosts, null);
-    }
-
-    @Override
-    public SubsystemConfig withFile(@Nullable String newFile) {
-        return with(allowAnyHost, namespaces, hosts, newFile);
-    }
-
-    private SubsystemConfig with(
-            boolean anyHost,
-            SortedMap<Integer, NamespaceConfig> newNamespaces,
-            SortedMap<String, HostConfig> newHosts,
-            @Nullable String newFile) {
         return new SubsystemConfig(
                 nqn,
-                anyHost,
+                false,
                 listeners,
                 serial,
                 model,
                 controllerIdMin,
                 controllerIdMax,
+                null,
+                suspended,
+                namespaces,
+                hosts,
+                null);
+    }
+
+    @Override
+    public SubsystemConfig withFile(@Nullable String newFile) {
+        return with(namespaces, hosts, newFile);
+    }
+
+    private SubsystemConfig with(
+            SortedMap<Integer, NamespaceConfig> newNamespaces,
+            SortedMap<String, HostConfig> newHosts,
+            @Nullable String newFile) {
+        return new SubsystemConfig(
+                nqn,
+                allowAnyHost,
+                listeners,
+                serial,
+                model,
+                controllerIdMin,
+                controllerIdMax,
+                hostGroups,
+                suspended,
                 newNamespaces,
                 newHosts,
                 newFile);
@@ -125,7 +146,17 @@ public record SubsystemConfig(
     @Override
     public SubsystemSpec ownSpec() {
         return new SubsystemSpec(
-                nqn, allowAnyHost, listeners, serial, model, controllerIdMin, controllerIdMax, null, null);
+                nqn,
+                allowAnyHost,
+                listeners,
+                serial,
+                model,
+                controllerIdMin,
+                controllerIdMax,
+                hostGroups,
+                suspended ? Boolean.TRUE : null,
+                null,
+                null);
     }
 
     @Override

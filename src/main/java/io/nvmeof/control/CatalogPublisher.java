@@ -3,10 +3,13 @@ package io.nvmeof.control;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
+import io.nvmeof.config.Policies;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.core.Target;
+import io.nvmeof.core.catalog.HostDirectory;
 import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.core.namespace.Namespace;
@@ -34,6 +37,7 @@ final class CatalogPublisher {
     /** The hosts that are kept out although the configuration lists them, by the change that is waiting to remove them. */
     private final IdentityHashMap<CompletableFuture<?>, Set<ObjectKey>> lockouts = new IdentityHashMap<>();
 
+    private HostDirectory directory = HostDirectory.EMPTY;
     private Configuration published = Configuration.EMPTY;
 
     /**
@@ -49,6 +53,7 @@ final class CatalogPublisher {
 
     /** Every namespace must have its export by now. */
     synchronized Publication publish(Configuration config) {
+        followHosts(config.policies());
         published.subsystems().notIn(config.subsystems()).keySet().stream()
                 .filter(nqn -> !config.subsystems().containsKey(nqn))
                 .forEach(served::remove);
@@ -58,6 +63,19 @@ final class CatalogPublisher {
         published = config;
         // After a lockout, the writes to wait for are those that it forbade.
         return new Publication(apply(), lockouts.isEmpty() ? target.lastRevocation() : target.allRevocations());
+    }
+
+    private void followHosts(Policies policies) {
+        List<String> changed = policies.hostsUnlike(published.policies());
+        for (String hostNqn : changed) {
+            HostProfile host = policies.hosts().get(hostNqn);
+            directory = host == null
+                    ? directory.without(hostNqn)
+                    : directory.with(hostNqn, TargetObjects.host(host, directory.of(hostNqn)));
+        }
+        if (!changed.isEmpty()) {
+            served.replaceAll((_, subsystem) -> subsystem.with(directory));
+        }
     }
 
     synchronized CompletableFuture<Void> allRevocations() {
@@ -97,12 +115,13 @@ final class CatalogPublisher {
                         whole.allowAnyHost()
                                 ? whole
                                 : TargetObjects.subsystem(
-                                        config.subsystem(nqn).withoutHosts(hosts), whole.namespaces())));
+                                        config.subsystem(nqn).withoutHosts(hosts), whole.namespaces(), directory)));
         scopes = TargetObjects.scopes(config);
         return target.apply(
                 subsystems.values(),
                 config.listeners().values().stream()
-                        .map(listener -> TargetObjects.portal(listener, scopes))
+                        .map(listener -> TargetObjects.portal(
+                                listener, scopes, config.policies().isDrained()))
                         .toList(),
                 config.referrals().values().stream()
                         .map(TargetObjects::referral)
@@ -110,18 +129,22 @@ final class CatalogPublisher {
     }
 
     private Subsystem toSubsystem(SubsystemConfig config) {
+        Subsystem old = served.get(config.nqn());
         List<Namespaces.Member> now = new ArrayList<>();
         config.namespaces().forEach((nsid, namespace) -> {
             Namespace enabled = requireNonNull(exports.get(new NamespaceKey(config.nqn(), nsid))).namespace;
             if (enabled != null) {
-                now.add(TargetObjects.member(enabled, namespace));
+                now.add(TargetObjects.member(
+                        enabled,
+                        namespace,
+                        old == null ? null : old.namespaces().member(nsid)));
             }
         });
         Namespaces fresh = new Namespaces(now);
-        Subsystem old = served.get(config.nqn());
+
         // Controllers see by the instance that their namespaces have not changed.
         return TargetObjects.subsystem(
-                config, old != null && old.namespaces().hasSameMembersAs(fresh) ? old.namespaces() : fresh);
+                config, old != null && old.namespaces().hasSameMembersAs(fresh) ? old.namespaces() : fresh, directory);
     }
 
     /** The interface of a link-local listener may come late, or return with another index. */

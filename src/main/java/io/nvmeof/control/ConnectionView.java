@@ -34,6 +34,7 @@ public record ConnectionView(
         String connectedAt,
         long ageSeconds,
         long keepAliveTimeoutMillis,
+        int identifiedNamespaces,
         int queues,
         List<ControllerStatus.QueueStatus> queueDetails,
         Traffic io) {
@@ -57,6 +58,7 @@ public record ConnectionView(
                 controller.connectedAt().toString(),
                 Duration.between(controller.connectedAt(), Instant.now()).toSeconds(),
                 controller.keepAliveTimeout().toMillis(),
+                controller.identifiedNamespaces(),
                 controller.queues().size(),
                 controller.queues(),
                 controller.traffic());

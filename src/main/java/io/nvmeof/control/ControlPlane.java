@@ -2,6 +2,8 @@ package io.nvmeof.control;
 
 import static io.nvmeof.config.field.ConfigException.unavailable;
 
+import io.nvmeof.audit.Actor;
+import io.nvmeof.audit.AuditLog;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
@@ -62,6 +64,7 @@ public final class ControlPlane {
     private final Function<List<WantedListener>, CompletableFuture<Void>> binder;
     private final BackendLimits limits;
     private final ChangeLog changeLog;
+    private final AuditLog audit;
     private final CatalogPublisher catalog;
     private final ChangeRunner runner;
     private final Unsettled unsettled = new Unsettled();
@@ -90,12 +93,17 @@ public final class ControlPlane {
         exports = new Exports(drives, state, target, events);
         knownDisks = new KnownDiskRecords(target.knownDisks(), new KnownDisksFile(state));
         changeLog = new ChangeLog(events);
+        audit = new AuditLog(state, AuditLog.MOST_BYTES);
         catalog = new CatalogPublisher(target, exports);
         runner = new ChangeRunner(state::silence, catalog, Workers.upTo(ChangeRunner.THREADS, "nvmeof-change"));
     }
 
     public Configuration configuration() {
         return configuration;
+    }
+
+    public AuditLog audit() {
+        return audit;
     }
 
     public Volumes volumes() {
@@ -145,18 +153,18 @@ public final class ControlPlane {
      *
      * @param edit runs again, under the lock, if another change comes first; only its first run may wait for a disk
      */
-    public Outcome change(Set<ChangeOption> options, Consumer<Draft> edit) {
-        return change(options, edit, new Progress());
+    public Outcome change(Actor actor, Set<ChangeOption> options, Consumer<Draft> edit) {
+        return change(actor, options, edit, new Progress());
     }
 
     /** The same, for an edit that may have an image copied. */
-    public Outcome change(Set<ChangeOption> options, Consumer<Draft> edit, Progress progress) {
+    public Outcome change(Actor actor, Set<ChangeOption> options, Consumer<Draft> edit, Progress progress) {
         Proposal first = draft(edit);
         Set<ObjectKey> revokedHosts = options.contains(ChangeOption.DRY_RUN) ? Set.of() : first.revokedHosts();
         Claims claims = drives.claims();
         return runner.run(
                 revokedHosts,
-                () -> claims.run(claim -> attempt(options, edit, first, claim, progress))
+                () -> claims.run(claim -> attempt(actor, options, edit, first, claim, progress))
                         .get());
     }
 
@@ -186,7 +194,12 @@ public final class ControlPlane {
 
     /** Returns the wait for the outcome, which needs no claim. */
     private Supplier<Outcome> attempt(
-            Set<ChangeOption> options, Consumer<Draft> edit, Proposal first, Claims.Claim claim, Progress progress) {
+            Actor actor,
+            Set<ChangeOption> options,
+            Consumer<Draft> edit,
+            Proposal first,
+            Claims.Claim claim,
+            Progress progress) {
         Proposal drafted = upToDate(first, first, edit);
         try (PoolChange images = PoolChange.prepare(volumes, claim, options, drafted, progress);
                 Handover handover = Provisioning.prepare(drives, claim, options, images.complete(drafted))) {
@@ -198,7 +211,8 @@ public final class ControlPlane {
             Stored stored;
             lock.lock();
             try {
-                stored = commit(handover.complete(images.complete(upToDate(drafted, first, edit))), handover, options);
+                stored = commit(
+                        actor, handover.complete(images.complete(upToDate(drafted, first, edit))), handover, options);
             } finally {
                 lock.unlock();
             }
@@ -208,14 +222,15 @@ public final class ControlPlane {
         }
     }
 
-    private Stored commit(Proposal change, Handover handover, Set<ChangeOption> options) {
+    private Stored commit(Actor actor, Proposal change, Handover handover, Set<ChangeOption> options) {
         // Also for a repeated request, whose first copy may still be on its way.
         Unsettled.Due due = unsettled.of(change.mentions()::include);
         Configuration after = change.after();
         if (after.equals(change.before()) && ChangeOption.renewalIn(options).isEmpty()) {
             return new Stored(change, CompletableFuture.allOf(served, bound), catalog.allRevocations(), due);
         }
-        store(change, handover);
+        List<Changes.Difference> differences = ChangeLog.differencesOf(change, options);
+        audit.record(actor, differences, ChangeLog.wordsFor(options), () -> store(change, handover));
         CompletableFuture<Void> inForce = new CompletableFuture<>();
         for (NamespaceKey key : handover.commit(after, inForce, due::add)) {
             due.add(key, exports.replace(key, change.mentions().named().contains(key)));
@@ -226,7 +241,7 @@ public final class ControlPlane {
         if (listening && !change.before().listeners().equals(after.listeners())) {
             bound = bind(after);
         }
-        changeLog.announce(change, options);
+        changeLog.announce(differences);
         return new Stored(change, CompletableFuture.allOf(served, bound), publication.revoked(), due);
     }
 
@@ -258,11 +273,20 @@ public final class ControlPlane {
     }
 
     /** Takes a storage root, and what is mounted in it, as the one in which files may be made. */
-    public void adoptRoot(String root) {
+    public void adoptRoot(Actor actor, String root) {
         drives.adoptRoot(root);
+        record(actor, new Changes.Change("adopt", "root", null, root, null));
         runner.run(Set.of(), () -> {
             saveDisks();
             return root;
+        });
+    }
+
+    /** Puts into the audit log what is no change of the configuration. It refuses if the state folder does not answer. */
+    public void record(Actor actor, Changes.Change deed) {
+        runner.run(Set.of(), () -> {
+            audit.record(actor, deed);
+            return deed;
         });
     }
 

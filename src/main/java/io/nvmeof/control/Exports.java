@@ -142,6 +142,7 @@ final class Exports {
         return namespace != null
                 && listener != null
                 && listener.anaStates().get(namespace.anaGroup()) != AnaState.INACCESSIBLE
-                && (namespace.hosts() == null || namespace.hosts().contains(controller.hostNqn()));
+                && !config.suspends(controller.subsystemNqn(), controller.hostNqn())
+                && namespace.shows(controller.hostNqn());
     }
 }

@@ -25,13 +25,11 @@ public record HostConnections(Target target) {
                 .findAny();
     }
 
-    public void drop(String id) {
-        find(id).ifPresent(connection -> {
-            CompletableFuture<Void> ended = target.disconnect(connection.id());
-            if (!Futures.await(ended, PATIENCE)) {
-                throw unavailable("the connection's reactor does not answer");
-            }
-            Futures.rethrow(ended);
-        });
+    public void drop(ConnectionView connection) {
+        CompletableFuture<Void> ended = target.disconnect(connection.id());
+        if (!Futures.await(ended, PATIENCE)) {
+            throw unavailable("the connection's reactor does not answer");
+        }
+        Futures.rethrow(ended);
     }
 }

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.nvmeof.config.BackendConfig;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.field.Fields;
+import io.nvmeof.core.Controller;
 import io.nvmeof.core.ControllerStatus;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.namespace.Namespace;
@@ -46,6 +48,8 @@ public final class Statuses {
     public record OfProbe(String state, @Nullable String reason) {}
 
     public record OfSubsystem(long connections, @Nullable String file) {}
+
+    public record OfToken(String createdAt) {}
 
     public record OfReferral(@Nullable String file) {}
 
@@ -118,6 +122,16 @@ public final class Statuses {
         return new Snapshot();
     }
 
+    /** The NQNs of the hosts that are connected to a subsystem, sorted. */
+    public List<String> hostsOf(String nqn) {
+        return target.registry().of(nqn).stream()
+                .filter(Controller::isAdmitted)
+                .map(Controller::hostNqn)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     public List<OfDevice> devices() {
         Map<Object, Long> connections = countConnections();
         return fabric.status().devices().stream()
@@ -143,6 +157,7 @@ public final class Statuses {
             counts.merge(ObjectKey.ofListener(controller.route().listener()), 1L, Long::sum);
             counts.merge(ObjectKey.ofSubsystem(nqn), 1L, Long::sum);
             counts.merge(ObjectKey.ofHost(nqn, controller.hostNqn()), 1L, Long::sum);
+            counts.merge(ObjectKey.ofHostProfile(controller.hostNqn()), 1L, Long::sum);
             counts.merge(requireNonNullElse(controller.route().device(), ""), 1L, Long::sum);
         }
         return counts;
@@ -195,9 +210,16 @@ public final class Statuses {
         }
 
         public OfHost of(String nqn, HostConfig config) {
-            HostKeys keys = config.keys();
+            return of(ObjectKey.ofHost(nqn, config.hostNqn()), config.keys(), config.file());
+        }
+
+        public OfHost of(HostProfile host) {
+            return of(ObjectKey.ofHostProfile(host.hostNqn()), host.access().keys(), host.file());
+        }
+
+        private OfHost of(ObjectKey host, HostKeys keys, @Nullable String file) {
             return new OfHost(
-                    connectionsOf(ObjectKey.ofHost(nqn, config.hostNqn())),
+                    connectionsOf(host),
                     keys.host() != null,
                     keys.controller() != null,
                     keys.retired().stream()
@@ -206,7 +228,7 @@ public final class Statuses {
                             .max(Comparator.naturalOrder())
                             .map(Instant::toString)
                             .orElse(null),
-                    config.file());
+                    file);
         }
 
         public OfNamespace of(String nqn, NamespaceConfig config) {

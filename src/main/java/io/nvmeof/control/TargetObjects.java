@@ -7,18 +7,23 @@ import io.nvmeof.auth.Credentials;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.DiscoveryScope;
 import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.Rates;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.core.catalog.HostDirectory;
 import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Portal;
 import io.nvmeof.core.catalog.Referral;
 import io.nvmeof.core.catalog.Subsystem;
+import io.nvmeof.core.limit.RateLimit;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.core.namespace.NamespaceDefinition;
 import io.nvmeof.drive.identity.Disk;
+import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.DhchapKey;
 import io.nvmeof.sys.net.LocalAddress;
 import io.nvmeof.transport.ListenAddress;
@@ -33,10 +38,15 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns stored objects into those that the target serves. */
 final class TargetObjects {
+    private static final Map<Integer, AnaState> DRAINED = IntStream.rangeClosed(1, AnaState.MAX_GROUP)
+            .boxed()
+            .collect(Collectors.toUnmodifiableMap(group -> group, _ -> AnaState.INACCESSIBLE));
+
     private TargetObjects() {}
 
     static NamespaceDefinition namespace(Disk disk) {
@@ -53,12 +63,32 @@ final class TargetObjects {
                 disk.backend().knownBytes());
     }
 
-    static Namespaces.Member member(Namespace namespace, NamespaceConfig config) {
+    static Namespaces.Member member(Namespace namespace, NamespaceConfig config, Namespaces.@Nullable Member old) {
         return new Namespaces.Member(
-                namespace, config.anaGroup(), config.hosts() == null ? null : Set.copyOf(config.hosts()));
+                namespace,
+                config.anaGroup(),
+                config.hosts() == null ? null : Set.copyOf(config.hosts()),
+                limit(config.limits(), old == null ? null : old.limit()));
     }
 
-    static Subsystem subsystem(SubsystemConfig config, Namespaces namespaces) {
+    static HostDirectory.Host host(HostProfile profile, HostDirectory.Host old) {
+        return new HostDirectory.Host(
+                Set.copyOf(profile.groups()),
+                profile.access().authRequired() ? credentials(profile.access()) : null,
+                profile.suspended(),
+                limit(profile.limits(), old.limit()));
+    }
+
+    /** One that stays the same keeps its booked turns. */
+    private static @Nullable RateLimit limit(@Nullable Rates rates, @Nullable RateLimit old) {
+        if (rates == null) {
+            return null;
+        }
+        RateLimit fresh = new RateLimit(rates.iops(), rates.bytesPerSecond());
+        return old != null && old.hasRatesOf(fresh) ? old : fresh;
+    }
+
+    static Subsystem subsystem(SubsystemConfig config, Namespaces namespaces, HostDirectory directory) {
         return new Subsystem(
                 config.nqn(),
                 config.serial(),
@@ -71,7 +101,10 @@ final class TargetObjects {
                 config.listeners() == null ? null : Set.copyOf(config.listeners()),
                 config.controllerIdMin(),
                 config.controllerIdMax(),
-                namespaces);
+                namespaces,
+                config.hostGroups() == null ? Set.of() : Set.copyOf(config.hostGroups()),
+                config.suspended(),
+                directory);
     }
 
     private static Credentials credentials(HostConfig host) {
@@ -100,7 +133,7 @@ final class TargetObjects {
         return scopes;
     }
 
-    static Portal portal(ListenerConfig listener, Map<String, SortedSet<Integer>> scopes) {
+    static Portal portal(ListenerConfig listener, Map<String, SortedSet<Integer>> scopes, boolean drained) {
         SortedSet<Integer> interfaces = scopes.getOrDefault(listener.name(), Collections.emptySortedSet());
         return new Portal(
                 listener.name(),
@@ -109,7 +142,7 @@ final class TargetObjects {
                 ListenAddress.parse(requireNonNullElse(listener.advertisedAddress(), listener.address()))
                         .socketAddress(listener.port(), interfaces),
                 listener.discovery() == DiscoveryScope.ALL,
-                listener.anaStates());
+                drained ? DRAINED : listener.anaStates());
     }
 
     static Referral referral(ReferralConfig config) {

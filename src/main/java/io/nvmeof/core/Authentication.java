@@ -45,7 +45,7 @@ final class Authentication {
         answer = null;
         Struct message = request.input();
         Controller controller = queue.controller();
-        Credentials credentials = controller.subsystem().credentials().get(controller.hostNqn());
+        Credentials credentials = controller.subsystem().credentialsOf(controller.hostNqn());
         var _ = CompletableFuture.supplyAsync(
                         () -> queue.isClosed() ? null : exchange.accept(message, credentials, Instant.now()),
                         queue.target().cryptography())

@@ -2,6 +2,7 @@ package io.nvmeof.core;
 
 import io.nvmeof.core.catalog.Catalog;
 import io.nvmeof.core.catalog.DiscoveryLog;
+import io.nvmeof.core.catalog.HostTerms;
 import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Portal;
 import io.nvmeof.core.catalog.ShownNamespaces;
@@ -9,6 +10,7 @@ import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.nvme.DiscoveryEntry;
 import io.nvmeof.nvme.Notice;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -30,15 +32,17 @@ public final class CatalogView {
 
     private volatile Subsystem subsystem;
     private volatile ShownNamespaces shown;
+    private final BitSet identified = new BitSet();
+    private volatile int identifiedCount;
 
     CatalogView(Controller controller, Catalog catalog, Subsystem subsystem) {
         this.controller = controller;
         this.subsystem = subsystem;
         followed = catalog;
-        authenticates = subsystem.credentials().containsKey(controller.hostNqn());
+        authenticates = subsystem.credentialsOf(controller.hostNqn()) != null;
         Portal portal = catalog.portal(controller.route().listener());
         shown = new ShownNamespaces(
-                Namespaces.NONE, controller.hostNqn(), portal == null ? Map.of() : portal.anaStates());
+                Namespaces.NONE, controller.hostNqn(), portal == null ? Map.of() : portal.anaStates(), HostTerms.FREE);
     }
 
     /** The host is let in, and sees namespaces from now on. */
@@ -54,6 +58,16 @@ public final class CatalogView {
         if (replaced != null) {
             show(replaced.onIdentify(firstId, lastId));
         }
+    }
+
+    /** The host has been given the description of a namespace that it sees. */
+    public void onDescribed(int id) {
+        identified.set(id);
+        identifiedCount = identified.cardinality();
+    }
+
+    int identifiedNamespaces() {
+        return identifiedCount;
     }
 
     public void onChangedNamespacesRead() {
@@ -84,7 +98,8 @@ public final class CatalogView {
     private ShownNamespaces nextShown() {
         return shown.next(
                 replaced == null ? Namespaces.NONE : replaced.filter(subsystem.namespaces(), shown.namespaces()),
-                followed.portal(controller.route().listener()));
+                followed.portal(controller.route().listener()),
+                subsystem.termsOf(controller.hostNqn()));
     }
 
     Subsystem subsystem() {
@@ -139,10 +154,10 @@ public final class CatalogView {
             controller.end("the subsystem is no longer served on this listener");
         } else if (before.portal(listener) != null && followed.portal(listener) == null) {
             controller.end("the listener was deleted");
-        } else if (!authenticates && next.credentials().containsKey(hostNqn)) {
+        } else if (!authenticates && next.credentialsOf(hostNqn) != null) {
             controller.end("the host must authenticate from now on");
         } else {
-            authenticates = next.credentials().containsKey(hostNqn);
+            authenticates = next.credentialsOf(hostNqn) != null;
             subsystem = next;
             expose(nextShown());
         }

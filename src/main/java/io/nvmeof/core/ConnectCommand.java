@@ -95,7 +95,7 @@ final class ConnectCommand implements Handler {
         if (!subsystem.allows(data.hostNqn())) {
             return new Refusal(Status.CONNECT_INVALID_HOST, 0, "the host is not on the subsystem's list");
         }
-        Credentials credentials = subsystem.credentials().get(data.hostNqn());
+        Credentials credentials = subsystem.credentialsOf(data.hostNqn());
         if (credentials != null && credentials.keys().isEmpty()) {
             return new Refusal(
                     Status.retryable(Status.CONNECT_INVALID_HOST),
@@ -160,10 +160,7 @@ final class ConnectCommand implements Handler {
             controller.ioQueues().release(queue);
             return new Refusal(Status.retryable(Status.COMMAND_SEQUENCE_ERROR), 0, "the controller is not enabled");
         }
-        queue.connect(
-                controller,
-                entries(command),
-                requireNonNull(subsystem).credentials().containsKey(data.hostNqn()));
+        queue.connect(controller, entries(command), requireNonNull(subsystem).credentialsOf(data.hostNqn()) != null);
         return null;
     }
 }

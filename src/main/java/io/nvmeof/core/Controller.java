@@ -235,6 +235,7 @@ public final class Controller {
                 state,
                 connectedAt,
                 Duration.ofMillis(features.keepAliveMillis()),
+                view.identifiedNamespaces(),
                 Stream.concat(Stream.of(adminQueue), ioQueues.present().stream())
                         .map(NvmeQueue::status)
                         .toList(),

@@ -24,6 +24,7 @@ public record ControllerStatus(
         State state,
         Instant connectedAt,
         Duration keepAliveTimeout,
+        int identifiedNamespaces,
         List<QueueStatus> queues,
         Traffic traffic) {
     public enum State {

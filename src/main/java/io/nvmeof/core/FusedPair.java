@@ -16,7 +16,7 @@ public final class FusedPair {
     /** A half that waits holds a buffer. */
     static final Duration DEADLINE = Duration.ofSeconds(10);
 
-    private final long openedNanos;
+    private long openedNanos;
     private @Nullable Request compare;
     private @Nullable Request write;
     private boolean started;
@@ -62,6 +62,11 @@ public final class FusedPair {
                 write.complete(status);
             }
         }
+    }
+
+    /** While a half waits under a limit, the delay is not the host's. */
+    void postpone(long nowNanos) {
+        openedNanos = nowNanos;
     }
 
     void abortIfLate(long nowNanos) {

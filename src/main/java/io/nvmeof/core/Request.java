@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.core.catalog.ShownNamespaces;
 import io.nvmeof.core.counters.Phase;
+import io.nvmeof.core.limit.Pace;
 import io.nvmeof.core.namespace.NamespaceAccess;
 import io.nvmeof.nvme.Command;
 import io.nvmeof.nvme.Status;
@@ -32,6 +33,8 @@ public abstract class Request {
         FREE,
         /** It is being checked, or waits for a buffer. */
         ARRIVED,
+        /** It waits for its turn under a limit, and has no buffer yet. */
+        PACED,
         /** The transport is filling the buffer. */
         FETCHING,
         /** A handler has it, or it waits for the other half of a fused pair. */
@@ -53,6 +56,12 @@ public abstract class Request {
     private @Nullable Handler handler;
     private @Nullable ShownNamespaces checkedUnder;
     private @Nullable FusedPair fusedPair;
+
+    /** Made for the first command that comes under a limit. */
+    private @Nullable Pace pace;
+
+    private long capsuleData;
+    private int capsuleBytes;
     private Direction direction = Direction.NONE;
     private int dataBytes;
     private boolean surplusAllowed;
@@ -81,12 +90,14 @@ public abstract class Request {
     protected abstract void sendResponse(long data, long firstWord, long secondWord);
 
     /** Takes a command and the data in its capsule, which for an I/O command must stay until the response is sent. */
-    public final void begin(long entry, long capsuleData, int capsuleBytes, long receivedNanos) {
+    public final void begin(long entry, long inCapsule, int inCapsuleBytes, long receivedNanos) {
         for (int word = 0; word < Command.WORDS; word++) {
             command.setWord(word, Memory.getLong(entry + (long) word * Long.BYTES));
         }
-        state = State.ARRIVED;
+        capsuleData = inCapsule;
+        capsuleBytes = inCapsuleBytes;
         direction = Direction.NONE;
+        state = State.ARRIVED;
         dataBytes = 0;
         dataAddress = 0;
         surplusAllowed = false;
@@ -102,7 +113,24 @@ public abstract class Request {
         }
         if (status != Status.SUCCESS) {
             complete(status);
-        } else if (direction == Direction.NONE) {
+        } else if (checkedUnder != null && checkedUnder.isLimited() && access.isBound()) {
+            awaitTurn(checkedUnder);
+        } else {
+            findData();
+        }
+    }
+
+    private void awaitTurn(ShownNamespaces shown) {
+        if (pace == null) {
+            pace = new Pace(queue.reactor(), this::findData, () -> complete(Status.INTERNAL_PATH_ERROR));
+        }
+        state = State.PACED;
+        pace.begin(shown.hostLimit(), shown.limitOf(access.namespace()), dataBytes, markNanos);
+    }
+
+    private void findData() {
+        state = State.ARRIVED;
+        if (direction == Direction.NONE) {
             execute(0);
         } else if (command.sglIdentifier() == Command.SGL_IN_CAPSULE) {
             useCapsuleData(capsuleData, capsuleBytes);
@@ -282,6 +310,10 @@ public abstract class Request {
 
     /** While it is outstanding. A write that has been here this long may have been given up by its host. */
     final void tick(long now) {
+        if (state == State.PACED) {
+            tickPaced(now);
+            return;
+        }
         if (fusedPair != null) {
             fusedPair.abortIfLate(now);
         }
@@ -290,12 +322,38 @@ public abstract class Request {
         }
     }
 
+    /** The wait can be long, so it follows a change of the limits or of the path. */
+    private void tickPaced(long now) {
+        if (fusedPair != null) {
+            fusedPair.postpone(now);
+        }
+        ShownNamespaces shown = controller().shown();
+        int verdict = shown.verdictOn(access.namespace());
+        if (verdict != Status.SUCCESS) {
+            pace().cancel();
+            complete(verdict);
+        } else if (!pace().isUnder(shown.hostLimit(), shown.limitOf(access.namespace()))) {
+            pace().cancel();
+            awaitTurn(shown);
+        } else if (now - markNanos > Reactor.TICK_NANOS && !hasDataToFetch()) {
+            access.fence(true);
+        }
+    }
+
+    /** A host that has given such a command up does not send the data, so the command needs no fence yet. */
+    private boolean hasDataToFetch() {
+        return direction == Direction.FROM_HOST && command.sglIdentifier() != Command.SGL_IN_CAPSULE;
+    }
+
     /** The queue has closed. */
     final void abandon() {
         if (fusedPair != null) {
             fusedPair.abort(Status.ABORTED_QUEUE_DELETED);
         }
-        if (state == State.HELD) {
+        if (state == State.PACED) {
+            pace().cancel();
+            complete(Status.ABORTED_QUEUE_DELETED);
+        } else if (state == State.HELD) {
             retry();
         } else if (state == State.IN_STORE) {
             access.fence(false);
@@ -377,6 +435,10 @@ public abstract class Request {
 
     public final FusedPair fusedPair() {
         return requireNonNull(fusedPair);
+    }
+
+    private Pace pace() {
+        return requireNonNull(pace);
     }
 
     private Handler handler() {

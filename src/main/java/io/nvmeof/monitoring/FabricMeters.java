@@ -71,7 +71,9 @@ record FabricMeters(Transports fabric, QueueTable queues, Target target, Control
                 "state");
         for (ListenerConfig listener : config.listeners().values()) {
             for (int group : inUse) {
-                AnaState state = listener.anaStates().getOrDefault(group, AnaState.OPTIMIZED);
+                AnaState state = config.policies().isDrained()
+                        ? AnaState.INACCESSIBLE
+                        : listener.anaStates().getOrDefault(group, AnaState.OPTIMIZED);
                 states.add(1, listener.name(), Integer.toString(group), Fields.label(state));
             }
         }

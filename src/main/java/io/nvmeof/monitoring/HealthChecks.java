@@ -15,6 +15,7 @@ import io.nvmeof.transport.TransportStatus;
 import io.nvmeof.transport.Transports;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -147,6 +148,18 @@ final class HealthChecks {
         HealthCheckResponseBuilder response = HealthCheckResponse.named(name).status(reason.isEmpty());
         reason.ifPresent(text -> response.withData(field, text));
         return response.build();
+    }
+
+    /** A drained node takes no I/O, so it is not ready. It stays live. */
+    @Produces
+    @Readiness
+    @Singleton
+    HealthCheck drain(ControlPlane control) {
+        return () -> downIf(
+                "drain",
+                "drained since",
+                Optional.ofNullable(control.configuration().policies().drainedEpochSecond())
+                        .map(since -> Instant.ofEpochSecond(since).toString()));
     }
 
     /** A refused file is reported, but the configuration from before it still serves. */

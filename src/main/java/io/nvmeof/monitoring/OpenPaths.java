@@ -40,6 +40,7 @@ final class OpenPaths {
 
     private BitSet openGroups(SubsystemConfig subsystem) {
         BitSet open = new BitSet();
+
         for (String listener : subsystem.listeners() == null ? groupsByListener.keySet() : subsystem.listeners()) {
             BitSet groups = groupsByListener.get(listener);
             if (groups != null) {

@@ -1,6 +1,8 @@
 package io.nvmeof.monitoring;
 
 import com.sun.management.ThreadMXBean;
+import io.nvmeof.config.HostProfile;
+import io.nvmeof.config.Policies;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.EventHistory;
 import io.nvmeof.control.StateFailures;
@@ -34,6 +36,12 @@ record ServiceMeters(
                 .add(storage.usesAio() ? 1 : 0);
         scrape.gauge("subsystems", "Configured subsystems.")
                 .add(control.configuration().subsystems().size());
+        Policies policies = control.configuration().policies();
+        scrape.gauge("drained", "1 while the node is drained.").add(policies.isDrained() ? 1 : 0);
+        scrape.gauge("hosts_suspended", "Hosts that are suspended.")
+                .add(policies.hosts().values().stream()
+                        .filter(HostProfile::suspended)
+                        .count());
         scrape.gauge("config_file_refused", "1 while the configuration files are not in force as they stand.")
                 .add(files.problem().isPresent() ? 1 : 0);
         scrape.counter("state_write_failures", "Writes to the state folder that failed.")

@@ -20,6 +20,9 @@ public final class Status {
     public static final int CONNECT_CONTROLLER_BUSY = 0x181;
     public static final int WRITE_FAULT = 0x280;
     public static final int UNRECOVERED_READ_ERROR = 0x281;
+    /** A path status with no cause. Linux sends the command again, and with native multipath counts no retry. */
+    public static final int INTERNAL_PATH_ERROR = 0x300;
+
     /** A path status: the host tries another path. */
     public static final int ANA_INACCESSIBLE = 0x302;
 

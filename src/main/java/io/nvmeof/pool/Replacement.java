@@ -76,7 +76,7 @@ public final class Replacement implements AutoCloseable {
     }
 
     /** Gives the volume the data of one of its snapshots. It keeps its size, and all its snapshots. */
-    public void rollBack(String snapshot, Progress progress) {
+    public void rollBack(String snapshot, Progress progress, Runnable record) {
         ImageKey key = new ImageKey(volume.name(), snapshot);
         try (Holdings pin = new Holdings()) {
             pin.add(volumes.pins.read(key));
@@ -92,7 +92,7 @@ public final class Replacement implements AutoCloseable {
                 chores.add(List.of(source.chore(Chore.Kind.DISCARD, null)));
                 volumes.captures.run(List.of(new Capture(from, source, sizeBytes, volume.preallocate())), progress);
             }
-            commit("it was rolled back to the snapshot " + ConfigException.quote(snapshot));
+            commit("it was rolled back to the snapshot " + ConfigException.quote(snapshot), record);
         }
     }
 
@@ -101,8 +101,11 @@ public final class Replacement implements AutoCloseable {
         return writer == null && !begun;
     }
 
-    /** @param why for the event */
-    public void commit(String why) {
+    /**
+     * @param why for the event
+     * @param record runs once the replacement is certain to be tried, and may refuse it
+     */
+    public void commit(String why, Runnable record) {
         if (writer != null) {
             writer.sync();
             writer = null;
@@ -112,14 +115,14 @@ public final class Replacement implements AutoCloseable {
             claim.take(List.of(slot.key(), slot.path()));
             try (Holdings pin = new Holdings()) {
                 pin.add(volumes.pins.doom(slot.key()));
-                replace();
+                replace(record);
             }
             return slot;
         });
         volumes.events.emit(new Event(EventType.VOLUME_REPLACED, volume.name(), why));
     }
 
-    private void replace() {
+    private void replace(Runnable record) {
         Configuration config = volumes.stored.get();
         VolumeConfig now = config.pools().volume(volume.name());
         if (!now.origin().id().equals(volume.origin().id())
@@ -127,6 +130,7 @@ public final class Replacement implements AutoCloseable {
             throw conflict(volume.key() + " has been deleted or moved meanwhile");
         }
         requireUnused(config);
+        record.run();
         long bytes = Math.max(now.size(), presentBytes());
         if (source.key().snapshot() == null) {
             slot.pool().grow(source.image(), bytes);

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One thread that runs its queue pairs and storage to completion. It polls while there is work and for a moment after,
- * then sleeps until a descriptor, a message or its next tick. Only {@link #execute} and the readings are for other
+ * then sleeps until a descriptor, a message, a timer or its next tick. Only {@link #execute} and the readings are for other
  * threads.
  */
 public final class Reactor implements Executor {
@@ -49,6 +49,7 @@ public final class Reactor implements Executor {
     private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
     private final List<Poller> pollers = new ArrayList<>();
     private final List<Runnable> tickers = new ArrayList<>();
+    private final Timers timers = new Timers();
     private final List<Watch> watches = new ArrayList<>();
 
     private long nowNanos;
@@ -94,6 +95,10 @@ public final class Reactor implements Executor {
     /** Any thread. The NUMA node of a pinned reactor, or else {@link Placement#NO_NODE}. */
     public int node() {
         return node;
+    }
+
+    public Timers timers() {
+        return timers;
     }
 
     public BufferPool pool() {
@@ -181,6 +186,7 @@ public final class Reactor implements Executor {
         for (int i = 0; i < pollers.size(); i++) {
             work += pollers.get(i).poll();
         }
+        work += timers.runDue(nowNanos);
         // After the pollers, so that a keep-alive which waited while the process stood still counts.
         ticked = nowNanos - nextTickNanos >= 0;
         if (ticked) {
@@ -244,7 +250,8 @@ public final class Reactor implements Executor {
             pollers.get(i).prepareToSleep();
         }
         asleep.set(true);
-        int ready = work() ? 0 : epoll.await((int) Math.ceilDiv(nextTickNanos - nowNanos, 1_000_000));
+        int ready =
+                work() ? 0 : epoll.await((int) Math.ceilDiv(timers.nextBefore(nextTickNanos) - nowNanos, 1_000_000));
         asleep.set(false);
         for (int i = 0; i < ready; i++) {
             dispatch(epoll.readyFd(i));

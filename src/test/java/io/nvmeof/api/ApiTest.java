@@ -36,7 +36,7 @@ abstract class ApiTest {
         api = service.api();
         folder = shared.folder();
         volumes = shared.volumes();
-        api.put("/config", "{}");
+        api.put("/config?force=true", "{}");
         api.put(S, "{}");
         try (Stream<Path> files = Files.list(volumes)) {
             for (Path file : files.toList()) {

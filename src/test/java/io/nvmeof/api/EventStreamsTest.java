@@ -20,6 +20,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
+import java.util.Optional;
 import java.util.PrimitiveIterator;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
@@ -39,7 +40,8 @@ final class EventStreamsTest {
     @BeforeEach
     void serve() {
         Router router = Router.router(vertx);
-        new EventStreams(history, new TokenChecks(() -> new Tokens.Valid(List.of("t"), true))).install(router);
+        new EventStreams(history, new TokenChecks(() -> new Tokens.Valid(Optional.of("t"), List.of(), List.of(), true)))
+                .install(router);
         InetAddress loopback = InetAddress.getLoopbackAddress();
         int port = await(vertx.createHttpServer(new HttpServerOptions().setSendBufferSize(SOCKET_BYTES))
                         .requestHandler(router)

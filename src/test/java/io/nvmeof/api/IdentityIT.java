@@ -38,7 +38,7 @@ final class IdentityIT extends ApiTest {
     @Test
     void aSavedDocumentMakesNoBlankDiskUnderAUsedIdentity() throws IOException {
         JsonNode saved = api.get("/config");
-        api.put("/config", "{}");
+        api.put("/config?force=true", "{}");
         Files.move(disk, away);
 
         assertProblem(api.send("PUT", "/config", saved), 409, "no blank disk");
@@ -60,7 +60,7 @@ final class IdentityIT extends ApiTest {
         String foreign = saved.replace(uuid, unknown)
                 .replace(api.get(NS + 1).get("nguid").asText(), unknown.replace("-", ""))
                 .replace(disk.toString(), away.toString());
-        api.put("/config", "{}");
+        api.put("/config?force=true", "{}");
 
         assertProblem(api.send("PUT", "/config", foreign), 409, "no blank disk");
         assertThat(away).doesNotExist();
@@ -75,7 +75,7 @@ final class IdentityIT extends ApiTest {
     @Test
     void aFileThatHasLostItsEndIsNotPadded() throws IOException {
         JsonNode saved = api.get("/config");
-        api.put("/config", "{}");
+        api.put("/config?force=true", "{}");
         Files.move(disk, away);
         Files.write(disk, Arrays.copyOf(Files.readAllBytes(away), MIB));
         assertProblem(api.send("PUT", "/config", saved), 409, "replaced");

@@ -69,7 +69,7 @@ public class CommandPathBenchmark {
             var rig = new Rig(false, QueueLimits.DEFAULT, 1, Clock.SYSTEM);
             Namespace namespace = rig.namespace(
                     1, kind.equals("memory") ? Storage.openMemory(Rig.DISK_BYTES) : Storage.openNull(Rig.DISK_BYTES));
-            var member = new Namespaces.Member(namespace, 1, guarded ? Set.of(Rig.HOST.nqn()) : null);
+            var member = new Namespaces.Member(namespace, 1, guarded ? Set.of(Rig.HOST.nqn()) : null, null);
             rig.apply(
                     guarded ? Map.of(1, AnaState.NON_OPTIMIZED) : Map.of(),
                     Rig.subsystem(Map.of(), new Namespaces(List.of(member))));

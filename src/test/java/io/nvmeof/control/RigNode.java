@@ -2,6 +2,7 @@ package io.nvmeof.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nvmeof.audit.Actor;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.edit.Draft;
 import io.nvmeof.config.field.ConfigException;
@@ -84,7 +85,8 @@ final class RigNode {
 
     CompletableFuture<Outcome> begin(Set<ChangeOption> options, Consumer<Draft> edit) {
         return CompletableFuture.supplyAsync(
-                () -> control.change(options, edit), Thread.ofPlatform().daemon()::start);
+                () -> control.change(Actor.TARGET, options, edit),
+                Thread.ofPlatform().daemon()::start);
     }
 
     Optional<String> finish(CompletableFuture<Outcome> change) {

@@ -50,8 +50,8 @@ class ConnectTest extends RigTest {
     void aHostWithoutAnNqnGetsOnlyWhatAnyHostGets() {
         var anonymous = new HostIdentity("", STRANGER.id());
         var namespaces = new Namespaces(List.of(
-                new Namespaces.Member(namespace, 1, null),
-                new Namespaces.Member(rig.namespace(2, rig.newStore()), 1, Set.of(Rig.HOST.nqn()))));
+                new Namespaces.Member(namespace, 1, null, null),
+                new Namespaces.Member(rig.namespace(2, rig.newStore()), 1, Set.of(Rig.HOST.nqn()), null)));
         rig.apply(Rig.subsystem(Map.of(), namespaces), Rig.subsystem("closed", Set.of(Rig.HOST.nqn()), null));
 
         HostQueue io = rig.connect(anonymous, Rig.NQN).io();

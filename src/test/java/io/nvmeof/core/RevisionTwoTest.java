@@ -91,9 +91,9 @@ class RevisionTwoTest extends RigTest {
         rig.apply(Rig.subsystem(
                 Map.of(),
                 new Namespaces(List.of(
-                        new Namespaces.Member(namespace, 1, null),
-                        new Namespaces.Member(rig.namespace(2, rig.newStore()), 1, Set.of("another host")),
-                        new Namespaces.Member(rig.namespace(3, rig.newStore(), true), 5, null)))));
+                        new Namespaces.Member(namespace, 1, null, null),
+                        new Namespaces.Member(rig.namespace(2, rig.newStore()), 1, Set.of("another host"), null),
+                        new Namespaces.Member(rig.namespace(3, rig.newStore(), true), 5, null, null)))));
         HostQueue admin = admin(Rig.NQN);
 
         Struct active = admin.ok(Cmd.identify(7, 0)).data();

@@ -40,7 +40,7 @@ class RevocationTest extends RigTest {
     }
 
     private Subsystem with(int group, Set<String> hosts) {
-        return Rig.subsystem(Map.of(), new Namespaces(List.of(new Namespaces.Member(namespace, group, hosts))));
+        return Rig.subsystem(Map.of(), new Namespaces(List.of(new Namespaces.Member(namespace, group, hosts, null))));
     }
 
     private CompletableFuture<Void> make(Change change) {

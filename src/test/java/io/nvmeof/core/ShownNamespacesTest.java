@@ -29,7 +29,8 @@ class ShownNamespacesTest extends RigTest {
 
     private void serve(Map<Integer, AnaState> states, int secondGroup, Set<String> secondHosts) {
         var members = List.of(
-                new Namespaces.Member(namespace, 1, null), new Namespaces.Member(second, secondGroup, secondHosts));
+                new Namespaces.Member(namespace, 1, null, null),
+                new Namespaces.Member(second, secondGroup, secondHosts, null));
         rig.apply(states, Rig.subsystem(Map.of(), new Namespaces(members)));
     }
 
@@ -173,7 +174,8 @@ class ShownNamespacesTest extends RigTest {
         int held = io.submit(Cmd.write(1, 0, Rig.filled(512, 2)));
         rig.settle();
 
-        rig.apply(Rig.subsystem(Map.of(), new Namespaces(List.of(new Namespaces.Member(namespace, 1, Set.of())))));
+        rig.apply(
+                Rig.subsystem(Map.of(), new Namespaces(List.of(new Namespaces.Member(namespace, 1, Set.of(), null)))));
         store.release();
 
         assertThat(io.await(held).status()).isEqualTo(Status.INVALID_NAMESPACE);

@@ -39,7 +39,7 @@ class DroppedHostIT extends GuestTest {
         put(link, "# - " + Host.NQN);
         assertThat(host.tryConnect(keyed).succeeded()).isFalse();
 
-        api.put("/config", Map.of());
+        api.put("/config?force=true", Map.of());
         put(link, "- " + Host.NQN);
         assertThat(host.tryConnect(keyless).succeeded()).isFalse();
         try (Controller controller = host.connect(keyed)) {

@@ -161,7 +161,7 @@ public final class Service {
     /** Leaves a standard first instance running with an empty configuration, and any other stopped with no state. */
     void reset() {
         if (isRunning() && slot == 0 && launch.equals(Launch.STANDARD)) {
-            api().put("/config", Map.of());
+            api().put("/config?force=true", Map.of("hosts", List.of()));
         } else if (!runs.isEmpty()) {
             kill();
             guest.run("rm -rf %s", stateFolder());

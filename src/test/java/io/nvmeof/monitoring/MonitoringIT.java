@@ -41,7 +41,7 @@ final class MonitoringIT {
 
     @BeforeEach
     void startEmpty() {
-        api.put("/config", "{}");
+        api.put("/config?force=true", "{}");
     }
 
     private static Reply health(String probe) {
@@ -92,7 +92,7 @@ final class MonitoringIT {
         api.export("passing", Backend.nothing("1GiB"));
         assertThat(service.metrics().sum("nvmeof_namespace_size_bytes", "subsystem=\"passing\"", "nsid=\"1\""))
                 .isEqualTo(1 << 30);
-        api.put("/config", "{}");
+        api.put("/config?force=true", "{}");
         assertThat(api.send("GET", "/passing", "").status()).isEqualTo(404);
         assertThat(service.metrics().text()).doesNotContain("passing");
     }

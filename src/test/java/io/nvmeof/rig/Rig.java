@@ -171,7 +171,7 @@ public final class Rig implements AutoCloseable {
 
     public static Namespaces inGroupOne(Namespace... namespaces) {
         return new Namespaces(Stream.of(namespaces)
-                .map(each -> new Namespaces.Member(each, 1, null))
+                .map(each -> new Namespaces.Member(each, 1, null, null))
                 .toList());
     }
 

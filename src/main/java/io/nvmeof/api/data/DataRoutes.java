@@ -58,19 +58,23 @@ final class DataRoutes implements StreamingRoutes {
                 throw new Refusal(
                         405, "a volume's data takes GET, HEAD, PUT and DELETE, and a snapshot's only the first two");
         };
-        return turnstile
-                .enter(context, 1)
-                .compose(turn -> tokens.check(context)
+        return checkToken(context)
+                .compose(_ -> turnstile.enter(context, 1))
+                .compose(turn -> checkToken(context)
                         .compose(_ -> run(context, loop, work))
                         .onComplete(_ -> turn.end()));
+    }
+
+    private Future<Void> checkToken(RoutingContext context) {
+        return tokens.checkAdmin(context, "reach the data of volumes");
     }
 
     private Future<Void> run(RoutingContext context, Context loop, Runnable work) {
         long timer = context.vertx()
                 .setPeriodic(
                         TOKEN_CHECK_MILLIS,
-                        _ -> tokens.check(context).onFailure(refusal -> {
-                            if (Problem.of(refusal).status() == 401) {
+                        _ -> checkToken(context).onFailure(refusal -> {
+                            if (Problem.of(refusal).status() != 503) {
                                 Connection.cut(context);
                             }
                         }));

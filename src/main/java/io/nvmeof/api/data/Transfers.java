@@ -10,6 +10,7 @@ import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.NamespaceConfig;
+import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.control.ControlPlane;
@@ -44,7 +45,8 @@ record Transfers(ControlPlane control, Uploads uploads, Jobs jobs, EventSink eve
     private static final Pattern TEXT_TYPES = Pattern.compile("json|yaml|urlencoded|text/", Pattern.CASE_INSENSITIVE);
 
     void download(RoutingContext context, ImageKey key) {
-        Format format = formatIn(Call.of(context, "format")).orElse(Format.RAW);
+        Call call = Call.of(context, "format");
+        Format format = formatIn(call).orElse(Format.RAW);
         HttpServerRequest request = context.request();
         refuseIfBeingCopied(key);
         try (Reading reading = new Reading(control.volumes(), key)) {
@@ -75,8 +77,7 @@ record Transfers(ControlPlane control, Uploads uploads, Jobs jobs, EventSink eve
                     .putHeader("ETag", tag)
                     .putHeader("Content-Length", Long.toString(range.to() - range.from()));
             if (request.method().equals(HttpMethod.GET)) {
-                events.emit(
-                        new Event(EventType.VOLUME_READ, key.label(), clientOf(context) + " reads " + range.header()));
+                events.emit(new Event(EventType.VOLUME_READ, key.label(), clientOf(call) + " reads " + range.header()));
                 send(context, key, download, range);
             }
         }
@@ -134,7 +135,10 @@ record Transfers(ControlPlane control, Uploads uploads, Jobs jobs, EventSink eve
             receive(new BodySource(context, loop), session.receivedBytes() - from, session);
             received = session.receivedBytes();
             if (last) {
-                session.commit(clientOf(context) + " has uploaded " + received + " bytes");
+                session.commit(
+                        clientOf(call) + " has uploaded " + received + " bytes",
+                        () -> control.record(
+                                call.actor(), new Changes.Change("upload", "volume", null, key.volume(), null)));
                 jobs.clear(key);
             }
         }
@@ -192,7 +196,7 @@ record Transfers(ControlPlane control, Uploads uploads, Jobs jobs, EventSink eve
         return call.parameter("format").map(text -> Fields.choice("format", text, Format.class));
     }
 
-    private static String clientOf(RoutingContext context) {
-        return "the client at " + context.request().remoteAddress().hostAddress();
+    private static String clientOf(Call call) {
+        return "the client " + call.actor().name() + " at " + call.actor().address();
     }
 }

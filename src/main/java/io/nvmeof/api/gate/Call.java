@@ -4,6 +4,7 @@ import static io.nvmeof.config.field.ConfigException.invalid;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.audit.Actor;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.format.Documents;
@@ -44,6 +45,20 @@ public final class Call {
             }
         }
         return new Call(context);
+    }
+
+    static Caller callerOf(RoutingContext context) {
+        return requireNonNull(context.get(Caller.KEY));
+    }
+
+    public Actor actor() {
+        return new Actor(
+                callerOf(context).name(), context.request().remoteAddress().hostAddress());
+    }
+
+    /** @param deed what a reader may not do, although it changes nothing */
+    public void requireAdmin(String deed) {
+        callerOf(context).requireAdmin(deed);
     }
 
     public Optional<String> parameter(String name) {

@@ -3,10 +3,12 @@ package io.nvmeof.api.gate;
 import io.nvmeof.http.Refusal;
 import io.nvmeof.http.SharedWork;
 import io.vertx.core.Future;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Checks a request's token against those that are valid now. One reading of their file serves all who are waiting. */
@@ -26,7 +28,15 @@ public final class TokenChecks {
         readings = new SharedWork<>(SharedWork.thread("nvmeof-tokens"), PATIENCE, tokens::get);
     }
 
-    /** Completes on the request's event loop, or fails there with a {@link Refusal}. */
+    /** Like {@link #check}, for what a reader may not even read. */
+    public Future<Void> checkAdmin(RoutingContext context, String deed) {
+        return check(context).compose(_ -> {
+            Call.callerOf(context).requireAdmin(deed);
+            return Future.succeededFuture();
+        });
+    }
+
+    /** Completes on the request's event loop, or fails there with a {@link Refusal}. A reader passes only to read. */
     public Future<Void> check(RoutingContext context) {
         String header = context.request().getHeader("Authorization");
         if (header == null || !header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
@@ -34,11 +44,17 @@ public final class TokenChecks {
         }
         String token = header.substring(SCHEME.length()).strip();
         return Future.fromCompletionStage(readings.next(), context.vertx().getOrCreateContext())
-                .compose(valid -> judge(valid, token), _ -> refused(503, "the token file does not answer"));
+                .compose(valid -> judge(context, valid, token), _ -> refused(503, "the token file does not answer"));
     }
 
-    private static Future<Void> judge(Tokens.Valid valid, String token) {
-        if (valid.accepts(token)) {
+    private static Future<Void> judge(RoutingContext context, Tokens.Valid valid, String token) {
+        Optional<Caller> caller = valid.callerWith(token);
+        if (caller.isPresent()) {
+            HttpMethod method = context.request().method();
+            if (!method.equals(HttpMethod.GET) && !method.equals(HttpMethod.HEAD)) {
+                caller.get().requireAdmin("change anything");
+            }
+            context.put(Caller.KEY, caller.get());
             return Future.succeededFuture();
         }
         return valid.complete()

@@ -3,6 +3,7 @@ package io.nvmeof.api.gate;
 import static io.nvmeof.config.field.ConfigException.conflict;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.nvmeof.config.TokenConfig;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.IoErrors;
@@ -15,11 +16,12 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -34,10 +36,26 @@ public final class Tokens {
      *
      * @param complete false if a fault kept their file from being read, so that another token may be valid too
      */
-    public record Valid(List<String> tokens, boolean complete) {
-        boolean accepts(String presented) {
-            byte[] bytes = presented.getBytes(UTF_8);
-            return tokens.stream().anyMatch(token -> MessageDigest.isEqual(bytes, token.getBytes(UTF_8)));
+    public record Valid(Optional<String> fixed, List<String> ofFile, Collection<TokenConfig> named, boolean complete) {
+        Optional<Caller> callerWith(String presented) {
+            if (fixed.filter(token -> same(presented, token)).isPresent()) {
+                return Optional.of(new Caller("(NVMEOF_API_TOKEN)", TokenConfig.Role.ADMIN));
+            }
+            for (int i = 0; i < ofFile.size(); i++) {
+                if (same(presented, ofFile.get(i))) {
+                    return Optional.of(new Caller("(token " + (i + 1) + " of the token file)", TokenConfig.Role.ADMIN));
+                }
+            }
+            // The time that comparing hashes takes tells nothing of a token.
+            String hash = TokenConfig.hashOf(presented);
+            return named.stream()
+                    .filter(token -> token.sha256().equals(hash))
+                    .findAny()
+                    .map(token -> new Caller(token.name(), token.role()));
+        }
+
+        private static boolean same(String presented, String token) {
+            return MessageDigest.isEqual(presented.getBytes(UTF_8), token.getBytes(UTF_8));
         }
 
         @Override
@@ -48,10 +66,13 @@ public final class Tokens {
 
     private final Optional<String> fixed;
     private final Optional<Path> file;
+    private final Supplier<Collection<TokenConfig>> named;
     private final AtomicBoolean fileUsable = new AtomicBoolean(true);
 
     /** Makes a token in the state folder if the settings give none. */
-    public Tokens(Optional<String> fixed, Optional<Path> file, StateFolder state) {
+    public Tokens(
+            Optional<String> fixed, Optional<Path> file, StateFolder state, Supplier<Collection<TokenConfig>> named) {
+        this.named = named;
         this.fixed = fixed;
         this.file = fixed.isEmpty() && file.isEmpty() ? Optional.of(ownFile(state)) : file;
         this.file.ifPresent(path -> {
@@ -66,10 +87,9 @@ public final class Tokens {
     private static Path ownFile(StateFolder state) {
         Path file = state.file(StateFolder.TOKEN);
         if (Files.notExists(file)) {
-            byte[] random = new byte[GENERATED_BYTES];
-            new SecureRandom().nextBytes(random);
+
             try {
-                state.replace(file, List.of((HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8)));
+                state.replace(file, List.of((generate() + "\n").getBytes(UTF_8)));
             } catch (IOException e) {
                 throw ConfigException.notStored(cannotUse(file, e));
             }
@@ -78,21 +98,25 @@ public final class Tokens {
         return file;
     }
 
+    public static String generate() {
+        byte[] random = new byte[GENERATED_BYTES];
+        new SecureRandom().nextBytes(random);
+        return HexFormat.of().formatHex(random);
+    }
+
     /** Reads a file, so it must not run on an event loop. */
     Valid valid() {
-        List<String> tokens = new ArrayList<>(fixed.stream().toList());
-        if (file.isPresent()) {
-            try {
-                tokens.addAll(read(file.get()));
-                fileUsable.set(true);
-            } catch (IOException | ConfigException e) {
-                if (fileUsable.getAndSet(false)) {
-                    LOG.warn(cannotUse(file.get(), e));
-                }
-                return new Valid(tokens, e instanceof NoSuchFileException || e instanceof ConfigException);
+        try {
+            List<String> ofFile = file.isPresent() ? read(file.get()) : List.of();
+            fileUsable.set(true);
+            return new Valid(fixed, ofFile, named.get(), true);
+        } catch (IOException | ConfigException e) {
+            if (fileUsable.getAndSet(false)) {
+                LOG.warn(cannotUse(file.orElseThrow(), e));
             }
+            return new Valid(
+                    fixed, List.of(), named.get(), e instanceof NoSuchFileException || e instanceof ConfigException);
         }
-        return new Valid(tokens, true);
     }
 
     /** Refuses a file that can be read, and lets nobody in. */

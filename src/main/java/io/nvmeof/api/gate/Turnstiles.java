@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /**
  * Decides how many requests run at once. Changes, long replies and short ones each have a turnstile, so that a crowd of
  * one kind holds up no other. So have changes to hosts, since all other changes may be waiting for a hung mount, and so
- * have reads of pools, which ask their disks.
+ * have reads of pools and of the audit log, which ask their disks.
  * Together they take well under half of the worker threads, and health has the rest.
  */
 final class Turnstiles {
@@ -27,9 +27,10 @@ final class Turnstiles {
     private static final int BODY_BYTES_PER_WEIGHT = 64 << 10;
 
     private static final Pattern CONFIG = Pattern.compile("/api/v1/config(/backup)?/?");
-    private static final Pattern HOST = Pattern.compile("/api/v1/(subsystems/[^/]+/hosts|connections)/[^/]+/?");
-    private static final Pattern LONG =
-            Pattern.compile("/api/v1/(events|connections|storage|subsystems(/[^/]+(/namespaces|/hosts)?)?)/?");
+    private static final Pattern HOST =
+            Pattern.compile("/api/v1/((subsystems/[^/]+/hosts|hosts|tokens|connections)/[^/]+|drain)/?");
+    private static final Pattern LONG = Pattern.compile(
+            "/api/v1/(events|connections|storage|hosts|drain|subsystems(/[^/]+(/namespaces|/hosts)?)?)/?");
 
     private static final Pattern POOLS = Pattern.compile("/api/v1/(pools|volumes)(/.*)?");
 
@@ -39,6 +40,8 @@ final class Turnstiles {
     private final Turnstile shortReads = new Turnstile("requests to read", SHORT_AT_ONCE, MAX_WAITING);
 
     private final Turnstile poolReads = new Turnstile("requests to read pools", SHORT_AT_ONCE, MAX_WAITING);
+
+    private final Turnstile auditReads = new Turnstile("requests for the audit log", 2, MAX_WAITING);
 
     Future<Turnstile.Turn> enter(RoutingContext context, int bodyBytes) {
         HttpMethod method = context.request().method();
@@ -50,6 +53,9 @@ final class Turnstiles {
                     ? HEAVIEST_CHANGE
                     : Math.min(1 + bodyBytes / BODY_BYTES_PER_WEIGHT, HEAVIEST_CHANGE);
             return (weight == 1 && HOST.matcher(path).matches() ? hostChanges : changes).enter(context, weight);
+        }
+        if (path.startsWith("/api/v1/audit")) {
+            return auditReads.enter(context, 1);
         }
         if (wholeConfiguration) {
             return longReads.enter(context, WHOLE_CONFIGURATION);

@@ -7,14 +7,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.Owned;
+import io.nvmeof.config.Policies;
 import io.nvmeof.config.PoolConfig;
 import io.nvmeof.config.SnapshotConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.VolumeConfig;
+import io.nvmeof.config.field.Secrets;
 import io.nvmeof.config.format.Documents;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,7 +26,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The differences between two configurations. */
@@ -32,16 +37,23 @@ public final class Changes {
      * One object's difference, as an operator sees it.
      *
      * @param action create, update or delete
-     * @param kind listener, referral, pool, volume, snapshot, subsystem, namespace or host
+     * @param kind listener, referral, pool, volume, snapshot, subsystem, namespace, host, token or drain
      * @param subsystem the NQN of the subsystem that holds a namespace or a host
      * @param fields those that an update changes
+     * @param before null unless the values were asked for; likewise {@code after}
      */
     public record Change(
             String action,
             String kind,
             @Nullable String subsystem,
             String name,
-            @Nullable List<String> fields) {
+            @Nullable List<String> fields,
+            @Nullable ObjectNode before,
+            @Nullable ObjectNode after) {
+        public Change(
+                String action, String kind, @Nullable String subsystem, String name, @Nullable List<String> fields) {
+            this(action, kind, subsystem, name, fields, null, null);
+        }
 
         public String subject() {
             return subsystem == null ? name : subsystem + "/" + name;
@@ -53,6 +65,34 @@ public final class Changes {
 
         private boolean covers(Change other) {
             return fields == null || (other.fields != null && fields.containsAll(other.fields));
+        }
+    }
+
+    /** A change with the object as it was and as it is. Its values are made only on request, since there may be many. */
+    public record Difference(
+            Change change, @Nullable Owned<?> old, @Nullable Owned<?> next) {
+        /** With the fields that an update changes, or else with all. A key shows only as being there. */
+        public Change withValues() {
+            return new Change(
+                    change.action,
+                    change.kind,
+                    change.subsystem,
+                    change.name,
+                    change.fields,
+                    old == null ? change.before : valuesOf(old),
+                    next == null ? change.after : valuesOf(next));
+        }
+
+        private ObjectNode valuesOf(Owned<?> object) {
+            ObjectNode values = treeOf(object, _ -> Secrets.PLACEHOLDER);
+            return change.fields == null ? values : values.retain(change.fields);
+        }
+
+        /** The configuration file that has the object, or had it. */
+        public Optional<String> file() {
+            return Optional.ofNullable(next)
+                    .map(Owned::file)
+                    .or(() -> Optional.ofNullable(old).map(Owned::file));
         }
     }
 
@@ -81,7 +121,11 @@ public final class Changes {
     }
 
     public static List<Change> between(Configuration before, Configuration after) {
-        List<Change> changes = new ArrayList<>();
+        return differences(before, after).stream().map(Difference::change).toList();
+    }
+
+    public static List<Difference> differences(Configuration before, Configuration after) {
+        List<Difference> changes = new ArrayList<>();
         compare(before.listeners(), after.listeners(), describe(changes, "listener", null));
         compare(before.referrals(), after.referrals(), describe(changes, "referral", null));
         compare(before.pools().byName(), after.pools().byName(), describe(changes, "pool", null));
@@ -91,6 +135,7 @@ public final class Changes {
             Changes.<String, VolumeConfig>describe(changes, "volume", null).differs(name, old, next);
             compare(snapshots(old), snapshots(next), describe(changes, "snapshot", null));
         }
+        comparePolicies(before.policies(), after.policies(), changes);
         Visitor<String, SubsystemConfig> ownFields = describe(changes, "subsystem", null);
         compareSubsystems(before, after, (nqn, old, next) -> {
             ownFields.differs(nqn, old, next);
@@ -98,6 +143,18 @@ public final class Changes {
             compare(hosts(old), hosts(next), describe(changes, "host", nqn));
         });
         return changes;
+    }
+
+    private static void comparePolicies(Policies before, Policies after, List<Difference> changes) {
+        Visitor<String, HostProfile> hosts = describe(changes, "host", null);
+        after.hostsUnlike(before)
+                .forEach(nqn -> hosts.differs(
+                        nqn, before.hosts().get(nqn), after.hosts().get(nqn)));
+        compare(before.tokens(), after.tokens(), describe(changes, "token", null));
+        if (before.isDrained() != after.isDrained()) {
+            changes.add(new Difference(
+                    new Change(after.isDrained() ? "create" : "delete", "drain", null, "drain", null), null, null));
+        }
     }
 
     /** Refuses a later draft of an edit if it changes what the first left alone: another change has set that since. */
@@ -115,33 +172,49 @@ public final class Changes {
     }
 
     private static <K, V extends Owned<V>> Visitor<K, V> describe(
-            List<Change> changes, String kind, @Nullable String nqn) {
+            List<Difference> changes, String kind, @Nullable String nqn) {
         return (key, old, next) -> {
             if (old == null || next == null) {
-                changes.add(new Change(old == null ? "create" : "delete", kind, nqn, key.toString(), null));
+                changes.add(new Difference(
+                        new Change(old == null ? "create" : "delete", kind, nqn, key.toString(), null), old, next));
                 return;
             }
             List<String> fields = new ArrayList<>();
             compare(fieldsOf(old), fieldsOf(next), (field, _, _) -> fields.add(field));
             if (!fields.isEmpty()) {
-                changes.add(new Change("update", kind, nqn, key.toString(), fields));
+                changes.add(new Difference(new Change("update", kind, nqn, key.toString(), fields), old, next));
             }
         };
     }
 
-    /** A host's and a pool's come with their keys, so that a change of one is named. Only the names of fields leave this class. */
+    /** With their keys, so that a change of one is named. */
     private static Map<String, JsonNode> fieldsOf(Owned<?> object) {
         Map<String, JsonNode> fields = new LinkedHashMap<>();
-        ObjectNode tree = object instanceof HostConfig host
-                ? Documents.tree(host.spec())
-                        .put("dhchapKey", host.keys().host())
-                        .put("dhchapControllerKey", host.keys().controller())
-                : Documents.tree(object.ownSpec());
-        if (object instanceof PoolConfig pool && pool.ceph() != null) {
-            tree.withObjectProperty("ceph").put("key", pool.ceph().key());
-        }
-        tree.forEachEntry(fields::put);
+        treeOf(object, UnaryOperator.identity()).forEachEntry(fields::put);
         return fields;
+    }
+
+    /** @param showKey gives what stands for a key */
+    private static ObjectNode treeOf(Owned<?> object, UnaryOperator<String> showKey) {
+        HostConfig host = switch (object) {
+            case HostConfig entry -> entry;
+            case HostProfile profile -> profile.access();
+            default -> null;
+        };
+        ObjectNode tree = Documents.tree(host == null ? object.ownSpec() : object.spec());
+        if (host != null) {
+            putKey(tree, "dhchapKey", host.keys().host(), showKey);
+            putKey(tree, "dhchapControllerKey", host.keys().controller(), showKey);
+        } else if (object instanceof PoolConfig pool && pool.ceph() != null) {
+            putKey(tree.withObjectProperty("ceph"), "key", pool.ceph().key(), showKey);
+        }
+        return tree;
+    }
+
+    private static void putKey(ObjectNode tree, String field, @Nullable String key, UnaryOperator<String> showKey) {
+        if (key != null) {
+            tree.put(field, showKey.apply(key));
+        }
     }
 
     private static void compareSubsystems(

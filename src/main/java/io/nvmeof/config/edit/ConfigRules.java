@@ -67,6 +67,8 @@ final class ConfigRules {
         Totals totals = config.subsystems().totals();
         checkCount(config.listeners().size(), Limits.LISTENERS, "listeners");
         checkCount(config.referrals().size(), Limits.REFERRALS, "referrals");
+        checkCount(config.policies().hosts().size(), Limits.HOST_PROFILES, "hosts under /hosts");
+        checkCount(config.policies().tokens().size(), Limits.TOKENS, "named tokens");
         checkCount(config.subsystems().size(), Limits.SUBSYSTEMS, "subsystems");
         checkCount(totals.namespaces(), Limits.NAMESPACES, "namespaces");
         checkCount(totals.hosts(), Limits.HOSTS, "hosts in all subsystems together");

@@ -12,6 +12,7 @@ import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.Owned;
+import io.nvmeof.config.Policies;
 import io.nvmeof.config.Pools;
 import io.nvmeof.config.PortIds;
 import io.nvmeof.config.ReferralConfig;
@@ -21,6 +22,7 @@ import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.Secrets;
 import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.spec.HostProfileSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
@@ -28,6 +30,7 @@ import io.nvmeof.config.spec.PoolSpec;
 import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.spec.SnapshotSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.spec.TokenSpec;
 import io.nvmeof.config.spec.VolumeSpec;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -56,6 +59,7 @@ public final class Draft {
     final SortedMap<String, ReferralConfig> referrals;
     Pools pools;
     Subsystems subsystems;
+    Policies policies;
     final Memos memos;
     private final Mentions mentions = new Mentions();
     private final List<String> warnings = new ArrayList<>();
@@ -67,6 +71,7 @@ public final class Draft {
         listeners = new TreeMap<>(before.listeners());
         pools = before.pools();
         subsystems = before.subsystems();
+        policies = before.policies();
         memos = new Memos(before);
     }
 
@@ -97,10 +102,10 @@ public final class Draft {
     /** Checks the rules that span objects. */
     public Proposal finish() {
         PortIds.assign(before.listeners(), listeners);
-        Configuration after = new Configuration(listeners, referrals, pools, subsystems, before.memos());
+        Configuration after = new Configuration(listeners, referrals, pools, subsystems, policies, before.memos());
         after = pools.equals(before.pools()) ? after : after.withPools(pools);
         ConfigRules.check(before, after);
-        after = new Configuration(listeners, referrals, pools, after.subsystems(), memos.finish(after));
+        after = new Configuration(listeners, referrals, pools, after.subsystems(), policies, memos.finish(after));
         return new Proposal(before, after, mentions, List.copyOf(warnings));
     }
 
@@ -113,6 +118,13 @@ public final class Draft {
             case NAMESPACE ->
                 editMembers(key.subsystem(), (all, _) -> putNamespace(all, key, (NamespaceSpec) spec, null));
             case HOST -> editMembers(key.subsystem(), (_, all) -> putHost(all, key, (HostSpec) spec, null));
+            case HOST_PROFILE -> new PolicyEdits(this).putHost(key.name(), (HostProfileSpec) spec, null);
+            case TOKEN -> {
+                if (!policies.tokens().containsKey(key.name())) {
+                    throw ConfigException.notFound(key.toString());
+                }
+                new PolicyEdits(this).putToken(key.name(), (TokenSpec) spec, "");
+            }
             case POOL -> new PoolEdits(this).putPool(key.name(), (PoolSpec) spec, null);
             case VOLUME -> new PoolEdits(this).putVolume(key.name(), (VolumeSpec) spec, null);
             case SNAPSHOT -> new PoolEdits(this).putSnapshot(key.image(), (SnapshotSpec) spec);
@@ -133,6 +145,8 @@ public final class Draft {
                                 refuseIfOwned(key, all.remove(key.namespace().nsid())));
             }
             case HOST -> editAnyMembers(nqn, (_, all) -> refuseIfOwned(key, all.remove(key.name())));
+            case HOST_PROFILE -> new PolicyEdits(this).deleteHost(key);
+            case TOKEN -> policies = policies.withoutToken(key.name());
             case POOL -> new PoolEdits(this).deletePool(key);
             case VOLUME -> new PoolEdits(this).deleteVolume(key);
             case SNAPSHOT -> new PoolEdits(this).deleteSnapshot(key.image());
@@ -283,6 +297,7 @@ public final class Draft {
                 ReferralSpec::name,
                 (name, referral) -> putReferral(name, referral, null));
         new PoolEdits(this).putAll(spec, !merge);
+        new PolicyEdits(this).putHosts(spec.hosts(), !merge);
         Set<String> nqns = forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
             putOwnFields(nqn, withAbsentListeners(nqn, subsystem), null);
             putMembers(nqn, subsystem, null, !merge);

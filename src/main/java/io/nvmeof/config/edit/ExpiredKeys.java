@@ -1,6 +1,7 @@
 package io.nvmeof.config.edit;
 
 import io.nvmeof.config.Configuration;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.SubsystemConfig;
 import java.time.Instant;
 
@@ -10,6 +11,8 @@ public final class ExpiredKeys {
 
     public static boolean areIn(Configuration config, Instant now) {
         return config.subsystems().values().stream().anyMatch(subsystem -> areIn(subsystem, now))
+                || config.policies().hosts().values().stream()
+                        .anyMatch(host -> host.access().keys().hasExpired(now))
                 || config.memos().stream()
                         .anyMatch(memo ->
                                 memo.host() != null && memo.host().keys().hasExpired(now));
@@ -25,6 +28,9 @@ public final class ExpiredKeys {
                 draft.editMembers(nqn, (_, hosts) -> hosts.replaceAll((_, host) -> host.withoutExpiredKeys(draft.now)));
             }
         });
+        for (HostProfile host : draft.policies.hosts().values()) {
+            draft.policies = draft.policies.with(host.withAccess(host.access().withoutExpiredKeys(draft.now)));
+        }
         draft.memos.eraseExpiredKeys(draft.now);
     }
 }

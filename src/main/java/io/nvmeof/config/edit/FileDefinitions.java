@@ -3,12 +3,14 @@ package io.nvmeof.config.edit;
 import static io.nvmeof.config.field.ConfigException.invalid;
 import static io.nvmeof.config.field.ConfigException.quote;
 
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.Owned;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.spec.HostProfileSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
@@ -73,6 +75,13 @@ public final class FileDefinitions {
             }
             new PoolEdits(draft).putVolume(name, takeovers.volume(name, volume), file);
         });
+        Draft.forEach("hosts", spec.hosts(), "hostNqn", HostProfileSpec::hostNqn, (hostNqn, host) -> {
+            new PolicyEdits(draft)
+                    .putHost(
+                            hostNqn,
+                            takeovers.profile(claim(ObjectKey.ofHostProfile(hostNqn), file, "hostNqn"), host),
+                            file);
+        });
         Draft.forEach("subsystems", spec.subsystems(), "nqn", SubsystemSpec::nqn, (nqn, subsystem) -> {
             addOwnFields(file, nqn, subsystem, takeovers);
             addMembers(file, nqn, subsystem, takeovers);
@@ -116,6 +125,7 @@ public final class FileDefinitions {
         removeDropped(draft.listeners, ObjectKey::ofListener);
         removeDropped(draft.referrals, ObjectKey::ofReferral);
         new PoolEdits(draft).releaseAllBut(definedIn.keySet());
+        removeDroppedProfiles();
         for (String nqn : List.copyOf(draft.subsystems.keySet())) {
             draft.editMembers(nqn, (ownNamespaces, ownHosts) -> {
                 removeDropped(ownNamespaces, nsid -> ObjectKey.ofNamespace(nqn, nsid));
@@ -143,6 +153,19 @@ public final class FileDefinitions {
         staying.values().forEach(draft::keep);
         releasedFiles.forEach(
                 file -> draft.warn(file + " is no longer listed; what it defined stays, and now belongs to the API"));
+    }
+
+    private void removeDroppedProfiles() {
+        Map<String, HostProfile> staying = new HashMap<>(draft.policies.hosts());
+        removeDropped(staying, ObjectKey::ofHostProfile);
+        for (HostProfile host : draft.policies.hosts().values()) {
+            HostProfile next = staying.get(host.hostNqn());
+            if (next == null) {
+                new PolicyEdits(draft).leaveOut(host);
+            } else {
+                draft.policies = draft.policies.with(next);
+            }
+        }
     }
 
     private <K, T extends Owned<T>> void removeDropped(Map<K, T> objects, Function<K, ObjectKey> keyOf) {

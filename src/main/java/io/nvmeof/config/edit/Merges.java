@@ -7,6 +7,7 @@ import io.nvmeof.config.Owned;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.spec.HostProfileSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
@@ -35,6 +36,12 @@ final class Merges {
                         old.pools().byName(),
                         (pool, spec) -> fields(pool, spec.withKey(null)).withKey(spec.key())),
                 each(stated.volumes(), VolumeSpec::name, old.pools().volumes(), Merges::fields),
+                each(
+                        stated.hosts(),
+                        HostProfileSpec::hostNqn,
+                        old.policies().hosts(),
+                        (host, spec) -> fields(host, spec.withKeys(null, null))
+                                .withKeys(spec.dhchapKey(), spec.dhchapControllerKey())),
                 each(stated.subsystems(), SubsystemSpec::nqn, old.subsystems(), Merges::subsystem));
     }
 

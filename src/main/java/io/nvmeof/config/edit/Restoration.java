@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostKeys;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.PoolConfig;
@@ -44,6 +45,13 @@ public final class Restoration {
                 VolumeConfig volume = draft.pools.volume(old.name());
                 draft.pools = draft.pools.with(
                         volume.asFound(volume.size(), old.origin().asRestored()));
+            }
+        }
+        for (HostProfile old : saved.policies().hosts().values()) {
+            HostProfile host = requireNonNull(draft.policies.hosts().get(old.hostNqn()));
+            if (host.access().keys().equals(HostKeys.NONE)) {
+                draft.policies = draft.policies.with(
+                        host.withAccess(host.access().withKeys(old.access().keys())));
             }
         }
         for (SubsystemConfig subsystem : saved.subsystems().values()) {

@@ -2,6 +2,7 @@ package io.nvmeof.config.edit;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.ImageKey;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.Memo;
@@ -14,6 +15,7 @@ import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.VolumeConfig;
 import io.nvmeof.config.format.Documents;
+import io.nvmeof.config.spec.HostProfileSpec;
 import io.nvmeof.config.spec.HostSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
@@ -79,6 +81,13 @@ record Takeovers(Draft draft, String file) {
         HostSpec keyless = stated.withKeys(null, null);
         HostConfig present = draft.before().host(key.subsystem(), key.name());
         return takeOver(key, keyless, present, old -> HostConfig.from(key.name(), keyless, old, draft.now, file))
+                .withKeys(stated.dhchapKey(), stated.dhchapControllerKey());
+    }
+
+    HostProfileSpec profile(ObjectKey key, HostProfileSpec stated) {
+        HostProfileSpec keyless = stated.withKeys(null, null);
+        HostProfile present = draft.policies.hosts().get(key.name());
+        return takeOver(key, keyless, present, old -> HostProfile.from(key.name(), keyless, old, draft.now, file))
                 .withKeys(stated.dhchapKey(), stated.dhchapControllerKey());
     }
 

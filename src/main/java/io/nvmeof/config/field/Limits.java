@@ -14,6 +14,16 @@ public final class Limits {
     public static final int HOSTS = 65_536;
     public static final int HOSTS_PER_SUBSYSTEM = 4096;
 
+    public static final int HOST_PROFILES = 16_384;
+
+    /** Of one host, and of one subsystem. */
+    public static final int HOST_GROUPS = 16;
+
+    public static final int TOKENS = 1024;
+    public static final int IOPS = 10_000_000;
+    public static final long LEAST_BYTES_PER_SECOND = 64 << 10;
+    public static final long BYTES_PER_SECOND = 256L << 30;
+
     /** The entries of all namespaces' {@code hosts} together. */
     public static final int NAMESPACE_HOSTS = 262_144;
 

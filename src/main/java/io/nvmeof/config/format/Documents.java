@@ -39,6 +39,7 @@ import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.BackendSpec;
 import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.spec.HostProfileSpec;
 import io.nvmeof.config.spec.KeySpec;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -46,7 +47,6 @@ import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -59,6 +59,10 @@ public final class Documents {
     /** What the parser puts before the place of a bracket that is not closed. */
     private static final String REDACTED_SOURCE =
             "Source: " + ContentReference.redacted().buildSourceDescription() + "; ";
+
+    /** The first fields of its files that ours lack. */
+    private static final Map<Class<?>, String> NVMETCLI_FIELDS =
+            Map.of(ConfigSpec.class, "ports", HostProfileSpec.class, "nqn");
 
     private static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
@@ -231,16 +235,20 @@ public final class Documents {
     }
 
     /**
-     * Reads a document that states all that is to exist. One blank has a meaning there: a subsystem whose last host was
+     * Reads a document that states all that is to exist. One blank has a meaning there: a list whose last host was
      * commented out has no hosts, since to refuse that would leave the host its access.
      */
     public static ConfigSpec bindWhole(ObjectNode document) {
-        for (JsonNode subsystem : document.path("subsystems")) {
-            if (subsystem instanceof ObjectNode fields && YamlDocuments.isNothing(fields.path("hosts"))) {
-                fields.putArray("hosts");
-            }
-        }
+
+        fillBlankHosts(document);
+        document.path("subsystems").forEach(Documents::fillBlankHosts);
         return bind(document, ConfigSpec.class);
+    }
+
+    private static void fillBlankHosts(JsonNode holder) {
+        if (holder instanceof ObjectNode fields && YamlDocuments.isNothing(fields.path("hosts"))) {
+            fields.putArray("hosts");
+        }
     }
 
     private static String fieldOf(JsonMappingException e) {
@@ -261,8 +269,7 @@ public final class Documents {
         }
         return switch (e) {
             case UnrecognizedPropertyException unknown
-            when unknown.getReferringClass() == ConfigSpec.class
-                    && Set.of("ports", "hosts").contains(unknown.getPropertyName()) ->
+            when unknown.getPropertyName().equals(NVMETCLI_FIELDS.get(unknown.getReferringClass())) ->
                 "is not a field here; import a file of nvmetcli with PUT /api/v1/config?format=nvmetcli";
             case UnrecognizedPropertyException unknown ->
                 "unknown field " + quote(unknown.getPropertyName()) + "; the fields here are "

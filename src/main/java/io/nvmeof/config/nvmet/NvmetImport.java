@@ -65,7 +65,7 @@ public final class NvmetImport {
         ports.unclaimed().forEach(nqn -> draft.warn("a port names " + quote(nqn) + ", which is not in the file"));
         warnUnless(root.group("discovery"), "nqn", ConnectData.DISCOVERY_NQN);
         root.unread().forEach(field -> draft.warn(field + " is not known, and is not carried over"));
-        draft.putWhole(new ConfigSpec(ports.listeners(), ports.referrals(), null, null, subsystems), merge);
+        draft.putWhole(new ConfigSpec(ports.listeners(), ports.referrals(), null, null, null, subsystems), merge);
         subsystems.forEach(this::refuseWiderAccess);
     }
 
@@ -91,6 +91,8 @@ public final class NvmetImport {
                 requireNonNullElse(attributes.text("model"), "Linux"),
                 attributes.integer("cntlid_min"),
                 attributes.integer("cntlid_max"),
+                null,
+                null,
                 disks,
                 hosts.allowedBy(nqn, subsystem));
     }

@@ -61,6 +61,7 @@ record NvmetNamespaces(Draft draft, NvmetBackend.Probe probe) {
                 enabled,
                 anaGroup(namespace),
                 false,
+                null,
                 null));
     }
 

@@ -11,6 +11,7 @@ public record ConfigSpec(
         @Nullable List<ReferralSpec> referrals,
         @Nullable List<PoolSpec> pools,
         @Nullable List<VolumeSpec> volumes,
+        @Nullable List<HostProfileSpec> hosts,
         @Nullable List<SubsystemSpec> subsystems) {
-    public static final ConfigSpec EMPTY = new ConfigSpec(List.of(), List.of(), null, null, List.of());
+    public static final ConfigSpec EMPTY = new ConfigSpec(List.of(), List.of(), null, null, null, List.of());
 }

@@ -17,4 +17,5 @@ public record NamespaceSpec(
         @Nullable Boolean enabled,
         @Nullable Integer anaGroup,
         @Nullable Boolean shared,
-        @Nullable List<String> hosts) {}
+        @Nullable List<String> hosts,
+        @Nullable LimitsSpec limits) {}

@@ -14,21 +14,43 @@ public record SubsystemSpec(
         @Nullable String model,
         @Nullable Integer controllerIdMin,
         @Nullable Integer controllerIdMax,
+        @Nullable List<String> hostGroups,
+        @Nullable Boolean suspended,
         @Nullable List<NamespaceSpec> namespaces,
         @Nullable List<HostSpec> hosts) {
 
     /** The subsystem's own fields, with the given namespaces and hosts. */
     public SubsystemSpec withMembers(@Nullable List<NamespaceSpec> newNamespaces, @Nullable List<HostSpec> newHosts) {
         return new SubsystemSpec(
-                nqn, allowAnyHost, listeners, serial, model, controllerIdMin, controllerIdMax, newNamespaces, newHosts);
+                nqn,
+                allowAnyHost,
+                listeners,
+                serial,
+                model,
+                controllerIdMin,
+                controllerIdMax,
+                hostGroups,
+                suspended,
+                newNamespaces,
+                newHosts);
     }
 
     public SubsystemSpec withListeners(@Nullable List<String> names) {
         return new SubsystemSpec(
-                nqn, allowAnyHost, names, serial, model, controllerIdMin, controllerIdMax, namespaces, hosts);
+                nqn,
+                allowAnyHost,
+                names,
+                serial,
+                model,
+                controllerIdMin,
+                controllerIdMax,
+                hostGroups,
+                suspended,
+                namespaces,
+                hosts);
     }
 
     public boolean hasOnlyMembers() {
-        return equals(new SubsystemSpec(nqn, null, null, null, null, null, null, namespaces, hosts));
+        return equals(new SubsystemSpec(nqn, null, null, null, null, null, null, null, null, namespaces, hosts));
     }
 }

@@ -3,17 +3,21 @@ package io.nvmeof.config.store;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.Memo;
+import io.nvmeof.config.Policies;
 import io.nvmeof.config.PoolConfig;
 import io.nvmeof.config.Pools;
 import io.nvmeof.config.PortIds;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.Subsystems;
+import io.nvmeof.config.TokenConfig;
 import io.nvmeof.config.VolumeConfig;
 import io.nvmeof.config.format.Documents;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +32,8 @@ import org.pcollections.TreePMap;
 
 /** Keeps the configuration, keys included, in one {@link JournaledFile}. One thread at a time may use it. */
 public final class ConfigStore {
-    /** Versions 3 and 5 are the journaled forms of 2 and 4. */
-    private static final int VERSION = 4;
+    /** Versions 3, 5 and 7 are the journaled forms of 2, 4 and 6. */
+    private static final int VERSION = 6;
 
     /** The file's content. */
     public record Stored(
@@ -39,15 +43,20 @@ public final class ConfigStore {
             @Nullable List<PoolConfig> pools,
             @Nullable List<VolumeConfig> volumes,
             List<SubsystemConfig> subsystems,
+            @Nullable List<HostProfile> hosts,
+            @Nullable List<TokenConfig> tokens,
+            @Nullable Long drainedEpochSecond,
             @Nullable List<Memo> memos,
             String crc32c) {}
 
-    /** A change of subsystems and volumes alone. */
+    /** A change of subsystems, volumes and hosts alone. */
     public record Amendment(
             List<String> removed,
             List<SubsystemConfig> subsystems,
             @Nullable List<String> removedVolumes,
-            @Nullable List<VolumeConfig> volumes) {}
+            @Nullable List<VolumeConfig> volumes,
+            @Nullable List<String> removedHosts,
+            @Nullable List<HostProfile> hosts) {}
 
     private final JournaledFile<Stored, Amendment> file;
 
@@ -71,7 +80,10 @@ public final class ConfigStore {
         Stored stored = content.document();
         Map<String, SubsystemConfig> subsystems = index(stored.subsystems(), SubsystemConfig::nqn);
         Map<String, VolumeConfig> volumes = index(orNone(stored.volumes()), VolumeConfig::name);
+        Map<String, HostProfile> hosts = index(orNone(stored.hosts()), HostProfile::hostNqn);
         for (Amendment amendment : content.amendments()) {
+            orNone(amendment.removedHosts()).forEach(hosts::remove);
+            hosts.putAll(index(orNone(amendment.hosts()), HostProfile::hostNqn));
             orNone(amendment.removedVolumes()).forEach(volumes::remove);
             volumes.putAll(index(orNone(amendment.volumes()), VolumeConfig::name));
             amendment.removed().forEach(subsystems::remove);
@@ -82,6 +94,10 @@ public final class ConfigStore {
                 index(stored.referrals(), ReferralConfig::name),
                 new Pools(TreePMap.from(index(orNone(stored.pools()), PoolConfig::name)), TreePMap.from(volumes)),
                 Subsystems.NONE.changed(List.of(), subsystems.values()),
+                new Policies(
+                        TreePMap.from(hosts),
+                        TreePMap.from(index(orNone(stored.tokens()), TokenConfig::name)),
+                        stored.drainedEpochSecond()),
                 orNone(stored.memos()));
         return stored.version() == 1 ? PortIds.ofVersion1(config) : config;
     }
@@ -114,27 +130,41 @@ public final class ConfigStore {
                 old.keySet().stream().filter(nqn -> !next.containsKey(nqn)).toList();
         Set<String> volumes = after.pools().volumesUnlike(before.pools());
         Map<String, VolumeConfig> kept = after.pools().volumes();
+        List<String> hosts = after.policies().hostsUnlike(before.policies());
+        Map<String, HostProfile> profiles = after.policies().hosts();
         return before.pools().byName().equals(after.pools().byName())
                 && before.listeners().equals(after.listeners())
                 && before.referrals().equals(after.referrals())
                 && before.memos().equals(after.memos())
-                && old.values().stream().allMatch(subsystem -> keepsItsKeys(subsystem, after))
+                && before.policies().tokens().equals(after.policies().tokens())
+                && before.policies().isDrained() == after.policies().isDrained()
+                && hosts.stream().allMatch(nqn -> keepsKeys(accessOf(before, nqn), accessOf(after, nqn)))
+                && old.values().stream()
+                        .allMatch(subsystem -> subsystem.hosts().values().stream()
+                                .allMatch(host -> keepsKeys(host, after.host(subsystem.nqn(), host.hostNqn()))))
                 && file.amend(new Amendment(
                         removed,
                         List.copyOf(next.values()),
                         volumes.stream().filter(name -> !kept.containsKey(name)).toList(),
                         volumes.stream()
                                 .flatMap(name -> Stream.ofNullable(kept.get(name)))
+                                .toList(),
+                        hosts.stream().filter(nqn -> !profiles.containsKey(nqn)).toList(),
+                        hosts.stream()
+                                .flatMap(nqn -> Stream.ofNullable(profiles.get(nqn)))
                                 .toList()));
     }
 
+    private static @Nullable HostConfig accessOf(Configuration config, String hostNqn) {
+        HostProfile host = config.policies().hosts().get(hostNqn);
+        return host == null ? null : host.access();
+    }
+
     /** An amendment would leave a key that has gone in the file, and so in its backups. */
-    private static boolean keepsItsKeys(SubsystemConfig old, Configuration after) {
-        return old.hosts().values().stream().allMatch(host -> {
-            HostConfig next = after.host(old.nqn(), host.hostNqn());
-            return host.keys().equals(HostKeys.NONE)
-                    || (next != null && next.keys().equals(host.keys()));
-        });
+    private static boolean keepsKeys(@Nullable HostConfig old, @Nullable HostConfig next) {
+        return old == null
+                || old.keys().equals(HostKeys.NONE)
+                || (next != null && next.keys().equals(old.keys()));
     }
 
     private void replace(Configuration config) throws IOException {
@@ -154,6 +184,13 @@ public final class ConfigStore {
                 .list(
                         "volumes",
                         config.pools().volumes().values().stream().map(encode).toList())
+                .list(
+                        "hosts",
+                        config.policies().hosts().values().stream().map(encode).toList())
+                .field("tokens", List.copyOf(config.policies().tokens().values()))
+                .encodedField(
+                        "drainedEpochSecond",
+                        String.valueOf(config.policies().drainedEpochSecond()).getBytes(StandardCharsets.US_ASCII))
                 .encodedField("memos", encode.apply(config.memos()))
                 .list(
                         "subsystems",

@@ -37,6 +37,7 @@ public final class StateFolder implements Closeable {
 
     public static final String TOKEN = "api-token";
     public static final String CONFIG = "config.json";
+    public static final String AUDIT = "audit";
     static final String DISKS = "disks.json";
     static final String KNOWN_DISKS = "known-disks.json";
     static final String CHORES = "chores.json";
@@ -44,7 +45,7 @@ public final class StateFolder implements Closeable {
     private static final String LOCK = "lock";
     private static final String STAGING_SUFFIX = ".new";
     private static final int WRITE_BYTES = 256 << 10;
-    private static final FileAttribute<?> OWNER_ONLY =
+    public static final FileAttribute<?> OWNER_ONLY =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
     private final Path path;
@@ -103,7 +104,7 @@ public final class StateFolder implements Closeable {
     public List<Path> ownFiles() {
         Stream<String> replaced = Stream.of(CONFIG, KNOWN_DISKS, DISKS, CHORES, TOKEN)
                 .flatMap(name -> Stream.of(name, name + STAGING_SUFFIX));
-        return Stream.concat(Stream.of(LOCK, RESERVATIONS), replaced)
+        return Stream.concat(Stream.of(LOCK, RESERVATIONS, AUDIT), replaced)
                 .map(this::file)
                 .toList();
     }
@@ -157,6 +158,24 @@ public final class StateFolder implements Closeable {
             return true;
         } catch (FileSystemException cannotOpen) {
             return false;
+        } catch (IOException e) {
+            failures.accept(file, e);
+            throw e;
+        } finally {
+            writers.remove(Thread.currentThread());
+        }
+    }
+
+    /** Work on the folder's files. */
+    public interface Write<T> {
+        T run() throws IOException;
+    }
+
+    /** Runs any other kind of write, so that its silence and its failure are noticed too. */
+    public <T> T write(Path file, Write<T> write) throws IOException {
+        writers.put(Thread.currentThread(), System.nanoTime());
+        try {
+            return write.run();
         } catch (IOException e) {
             failures.accept(file, e);
             throw e;

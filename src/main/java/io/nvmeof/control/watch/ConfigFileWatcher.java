@@ -1,5 +1,6 @@
 package io.nvmeof.control.watch;
 
+import io.nvmeof.audit.Actor;
 import io.nvmeof.config.edit.FileDefinitions;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.ConfigFiles;
@@ -97,7 +98,7 @@ public final class ConfigFileWatcher {
     }
 
     private void putInForce(SequencedMap<String, ConfigSpec> specs) {
-        Outcome outcome = control.change(Set.of(), draft -> FileDefinitions.apply(draft, specs));
+        Outcome outcome = control.change(Actor.FILES, Set.of(), draft -> FileDefinitions.apply(draft, specs));
         outcome.change()
                 .warnings()
                 .forEach(warning -> events.emit(new Event(EventType.CONFIG_WARNING, subject(), warning)));

@@ -63,6 +63,7 @@ final class IdentifyCommand implements Handler {
                 // An id that is valid but not in use reads as zeros.
                 if (member != null) {
                     NamespaceIdentity.describe(member, controller.shown().verdict(member) == Status.SUCCESS, out);
+                    controller.view().onDescribed(id);
                 }
                 yield validId ? Status.SUCCESS : Status.INVALID_NAMESPACE;
             }

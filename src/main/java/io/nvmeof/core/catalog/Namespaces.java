@@ -1,5 +1,6 @@
 package io.nvmeof.core.catalog;
 
+import io.nvmeof.core.limit.RateLimit;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.nvme.AnaState;
 import java.util.Arrays;
@@ -20,7 +21,10 @@ public final class Namespaces {
      * @param hosts the NQNs of the hosts that see it, or null for all that the subsystem allows
      */
     public record Member(
-            Namespace namespace, int anaGroup, @Nullable Set<String> hosts) {
+            Namespace namespace,
+            int anaGroup,
+            @Nullable Set<String> hosts,
+            @Nullable RateLimit limit) {
         public Member {
             Objects.checkIndex(anaGroup - 1, AnaState.MAX_GROUP);
             hosts = hosts == null ? null : Set.copyOf(hosts);

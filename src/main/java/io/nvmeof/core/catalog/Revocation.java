@@ -18,7 +18,8 @@ public record Revocation(Catalog before, Catalog after) {
         HOST_NEEDS_KEY,
         HIDDEN_FROM_HOST,
         NOT_ON_LISTENER,
-        PATH_INACCESSIBLE
+        PATH_INACCESSIBLE,
+        SUSPENDED
     }
 
     /** Call it once no command starts under the old rules. A hung disk hangs the future, if it holds such a write. */
@@ -51,8 +52,11 @@ public record Revocation(Catalog before, Catalog after) {
         if (!subsystem.allows(host)) {
             found.add(Obstacle.HOST_NOT_ALLOWED);
         }
-        if (subsystem.credentials().containsKey(host)) {
+        if (subsystem.credentialsOf(host) != null) {
             found.add(Obstacle.HOST_NEEDS_KEY);
+        }
+        if (subsystem.termsOf(host).suspended()) {
+            found.add(Obstacle.SUSPENDED);
         }
         if (!member.isVisibleTo(host)) {
             found.add(Obstacle.HIDDEN_FROM_HOST);

@@ -2,6 +2,7 @@ package io.nvmeof.core.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nvmeof.core.limit.RateLimit;
 import io.nvmeof.core.namespace.Namespace;
 import io.nvmeof.nvme.AnaState;
 import io.nvmeof.nvme.Status;
@@ -23,14 +24,20 @@ public final class ShownNamespaces {
     private final String hostNqn;
     private final Namespaces visible;
     private final Map<Integer, AnaState> stated;
+    private final HostTerms terms;
+    private final boolean limited;
     private final AnaState[] states = new AnaState[AnaState.MAX_GROUP + 1];
 
-    public ShownNamespaces(Namespaces offered, String hostNqn, Map<Integer, AnaState> stated) {
+    public ShownNamespaces(Namespaces offered, String hostNqn, Map<Integer, AnaState> stated, HostTerms terms) {
+        this.terms = terms;
         this.offered = offered;
         this.hostNqn = hostNqn;
         this.stated = stated;
         visible = offered.visibleTo(hostNqn);
-        Arrays.setAll(states, group -> stated.getOrDefault(group, AnaState.OPTIMIZED));
+        limited = terms.limit() != null || visible.members().stream().anyMatch(member -> member.limit() != null);
+        Arrays.setAll(
+                states,
+                group -> terms.suspended() ? AnaState.INACCESSIBLE : stated.getOrDefault(group, AnaState.OPTIMIZED));
         // Only a path state sends a host to the other target. It covers a whole group, so none of that may work here.
         visible.members().stream()
                 .collect(Collectors.toMap(
@@ -44,15 +51,29 @@ public final class ShownNamespaces {
 
     /** After a namespace has gained or lost its store. */
     public ShownNamespaces renewed() {
-        return new ShownNamespaces(offered, hostNqn, stated);
+        return new ShownNamespaces(offered, hostNqn, stated, terms);
     }
 
     /** @param portal null if the listener is on its way out, which leaves the path as it was */
-    public ShownNamespaces next(Namespaces nowOffered, @Nullable Portal portal) {
+    public ShownNamespaces next(Namespaces nowOffered, @Nullable Portal portal, HostTerms nowTerms) {
         Map<Integer, AnaState> nowStated = portal == null ? stated : portal.anaStates();
-        return nowOffered.equals(offered) && nowStated.equals(stated)
+        return nowOffered.equals(offered) && nowStated.equals(stated) && nowTerms.equals(terms)
                 ? this
-                : new ShownNamespaces(nowOffered, hostNqn, nowStated);
+                : new ShownNamespaces(nowOffered, hostNqn, nowStated, nowTerms);
+    }
+
+    /** Whether the host or any of its namespaces has a limit. Otherwise this is all that a command pays for limits. */
+    public boolean isLimited() {
+        return limited;
+    }
+
+    public @Nullable RateLimit hostLimit() {
+        return terms.limit();
+    }
+
+    public @Nullable RateLimit limitOf(Namespace namespace) {
+        Namespaces.Member member = visible.member(namespace.id());
+        return member == null ? null : member.limit();
     }
 
     public Namespaces namespaces() {

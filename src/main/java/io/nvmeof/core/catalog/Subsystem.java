@@ -1,6 +1,7 @@
 package io.nvmeof.core.catalog;
 
 import io.nvmeof.auth.Credentials;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -23,15 +24,80 @@ public record Subsystem(
         @Nullable Set<String> listeners,
         int controllerIdMin,
         int controllerIdMax,
-        Namespaces namespaces) {
+        Namespaces namespaces,
+        Set<String> hostGroups,
+        boolean suspended,
+        HostDirectory directory) {
+    /** One that goes by its own list of hosts alone. */
+    public Subsystem(
+            String nqn,
+            String serial,
+            String model,
+            boolean allowAnyHost,
+            Set<String> hosts,
+            Map<String, Credentials> credentials,
+            @Nullable Set<String> listeners,
+            int controllerIdMin,
+            int controllerIdMax,
+            Namespaces namespaces) {
+        this(
+                nqn,
+                serial,
+                model,
+                allowAnyHost,
+                hosts,
+                credentials,
+                listeners,
+                controllerIdMin,
+                controllerIdMax,
+                namespaces,
+                Set.of(),
+                false,
+                HostDirectory.EMPTY);
+    }
+
     public Subsystem {
+        hostGroups = Set.copyOf(hostGroups);
         hosts = Set.copyOf(hosts);
         credentials = Map.copyOf(credentials);
         listeners = listeners == null ? null : Set.copyOf(listeners);
     }
 
     public boolean allows(String hostNqn) {
-        return allowAnyHost || hosts.contains(hostNqn);
+        return allowAnyHost || lists(hostNqn);
+    }
+
+    private boolean lists(String hostNqn) {
+        return hosts.contains(hostNqn)
+                || !Collections.disjoint(hostGroups, directory.of(hostNqn).groups());
+    }
+
+    /** Null if the host need not authenticate. */
+    public @Nullable Credentials credentialsOf(String hostNqn) {
+        Credentials own = credentials.get(hostNqn);
+        return own == null && lists(hostNqn) ? directory.of(hostNqn).credentials() : own;
+    }
+
+    public HostTerms termsOf(String hostNqn) {
+        HostDirectory.Host host = directory.of(hostNqn);
+        return new HostTerms(suspended || host.suspended(), host.limit());
+    }
+
+    public Subsystem with(HostDirectory newDirectory) {
+        return new Subsystem(
+                nqn,
+                serial,
+                model,
+                allowAnyHost,
+                hosts,
+                credentials,
+                listeners,
+                controllerIdMin,
+                controllerIdMax,
+                namespaces,
+                hostGroups,
+                suspended,
+                newDirectory);
     }
 
     public boolean isServedOn(String listener) {
@@ -42,6 +108,8 @@ public record Subsystem(
     boolean isDiscoveredLike(Subsystem other) {
         return allowAnyHost == other.allowAnyHost
                 && hosts.equals(other.hosts)
+                && hostGroups.equals(other.hostGroups)
+                && (hostGroups.isEmpty() || directory.equals(other.directory))
                 && Objects.equals(listeners, other.listeners);
     }
 }

@@ -80,14 +80,14 @@ public final class Uploads {
         }
 
         /** Gives the volume its new data. */
-        public void commit(String why) {
+        public void commit(String why, Runnable record) {
             resumable = false;
             if (!finished) {
                 requireNonNull(upload).finish();
                 finished = true;
             }
             try {
-                requireNonNull(replacement).commit(why);
+                requireNonNull(replacement).commit(why, record);
             } catch (ConfigException e) {
                 resumable =
                         terms.totalBytes != null && requireNonNull(replacement).awaitsCommit();

@@ -14,6 +14,7 @@ import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostKeys;
 import io.nvmeof.config.ObjectKey;
+import io.nvmeof.config.Policies;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.Subsystems;
 import io.nvmeof.config.field.ConfigException;
@@ -122,7 +123,12 @@ class SlipsTest {
         SubsystemConfig subsystem =
                 plain.subsystem("s").withMembers(new TreeMap<>(), new TreeMap<>(Map.of(odd.hostNqn(), odd)));
         Configuration stored = new Configuration(
-                plain.listeners(), plain.referrals(), plain.pools(), Subsystems.NONE.with(subsystem), List.of());
+                plain.listeners(),
+                plain.referrals(),
+                plain.pools(),
+                Subsystems.NONE.with(subsystem),
+                Policies.NONE,
+                List.of());
         assertThat(put(stored, stored.spec())).isEqualTo(stored);
         assertThat(edit(stored, draft -> draft.delete(ObjectKey.ofHost("s", odd.hostNqn()))))
                 .isEqualTo(plain);

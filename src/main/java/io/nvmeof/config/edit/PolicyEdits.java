@@ -1,0 +1,74 @@
+package io.nvmeof.config.edit;
+
+import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.HostProfile;
+import io.nvmeof.config.ObjectKey;
+import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.TokenConfig;
+import io.nvmeof.config.field.ConfigException;
+import io.nvmeof.config.spec.HostProfileSpec;
+import io.nvmeof.config.spec.TokenSpec;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The edits of a {@link Draft} to hosts' profiles, to tokens and to the drain. */
+public record PolicyEdits(Draft draft) {
+    void putHost(String hostNqn, HostProfileSpec spec, @Nullable String file) {
+        HostProfile old = draft.policies.hosts().get(hostNqn);
+        if (old == null) {
+            Nqns.checkNew("hostNqn", hostNqn);
+        }
+        HostProfile host = HostProfile.from(hostNqn, spec, old, draft.now, file);
+        draft.policies = draft.policies.with(Draft.admitted(old, host, ObjectKey.ofHostProfile(hostNqn)));
+    }
+
+    /** A document with no such list leaves them all as they are, so that one which knows nothing of them lifts no limit. */
+    void putHosts(@Nullable List<HostProfileSpec> specs, boolean exclusive) {
+        Set<String> listed = Draft.forEach(
+                "hosts", specs, "hostNqn", HostProfileSpec::hostNqn, (hostNqn, spec) -> putHost(hostNqn, spec, null));
+        if (exclusive && specs != null) {
+            draft.policies.hosts().values().stream()
+                    .filter(host -> host.file() == null && !listed.contains(host.hostNqn()))
+                    .forEach(this::leaveOut);
+        }
+    }
+
+    /** Its key stays, or a subsystem that lists it, now or in a moment, would let it in with none. */
+    void leaveOut(HostProfile host) {
+        if (!host.access().authRequired()) {
+            draft.policies = draft.policies.withoutHost(host.hostNqn());
+        } else if (!host.equals(host.bare())) {
+            draft.policies = draft.policies.with(host.bare());
+            draft.warn(
+                    ObjectKey.ofHostProfile(host.hostNqn()) + " is left out, but keeps its keys until you DELETE it");
+        }
+    }
+
+    void deleteHost(ObjectKey key) {
+        HostProfile old = draft.policies.hosts().get(key.name());
+        Draft.refuseIfOwned(key, old);
+        if (old != null && old.access().authRequired()) {
+            for (SubsystemConfig subsystem : draft.subsystems.values()) {
+                HostConfig entry = subsystem.hosts().get(key.name());
+                if (entry != null && !entry.authRequired()) {
+                    throw ConfigException.conflict(ObjectKey.ofSubsystem(subsystem.nqn()) + " lists " + key
+                            + ", and would let it in with no key; remove it there first, or clear its dhchapKey");
+                }
+            }
+        }
+        draft.policies = draft.policies.withoutHost(key.name());
+    }
+
+    /** @param secret the token, if there is none of that name yet */
+    public void putToken(String name, TokenSpec spec, String secret) {
+        draft.policies = draft.policies.with(
+                TokenConfig.from(name, spec, draft.policies.tokens().get(name), secret, draft.now));
+    }
+
+    public void setDrained(boolean drained) {
+        if (drained != draft.policies.isDrained()) {
+            draft.policies = draft.policies.drainedSince(drained ? draft.now.getEpochSecond() : null);
+        }
+    }
+}
