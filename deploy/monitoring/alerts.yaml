@@ -118,3 +118,12 @@ spec:
           annotations:
             summary: "{{ $labels.instance }} refuses its configuration file"
             runbook: /q/health/ready names the file and the field. The configuration from before still serves.
+
+        - alert: NvmeofHostsWaiting
+          expr: nvmeof_drained + nvmeof_hosts_suspended > 0
+          for: 1h
+          labels:
+            severity: warning
+          annotations:
+            summary: "{{ $labels.instance }} is drained, or has a suspended host"
+            runbook: nvmeof audit says who did it. If it was forgotten, run nvmeof drain --undo or nvmeof resume.

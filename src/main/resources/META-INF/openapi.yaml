@@ -710,6 +710,7 @@ paths:
       parameters:
         - {$ref: '#/components/parameters/If-Match'}
         - {$ref: '#/components/parameters/purge'}
+        - {name: force, in: query, description: Purge although a host is using it., schema: {type: boolean, default: false}}
       responses:
         '200':
           description: It is gone, but the purge has kept files.
@@ -834,6 +835,7 @@ paths:
       parameters:
         - {$ref: '#/components/parameters/If-Match'}
         - {$ref: '#/components/parameters/purge'}
+        - {name: force, in: query, description: Purge although a host is using it., schema: {type: boolean, default: false}}
       responses:
         '200':
           description: It is gone, but the purge has kept files.
@@ -974,6 +976,240 @@ paths:
       responses:
         '204': {description: 'It is gone, or was never there.'}
         default: {$ref: '#/components/responses/Problem'}
+  /api/v1/hosts:
+    get:
+      tags: [Hosts]
+      operationId: listHostProfiles
+      summary: List the hosts' profiles
+      responses:
+        '200':
+          description: The hosts' profiles, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/HostProfile'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/hosts/{hostNqn}:
+    parameters:
+      - {$ref: '#/components/parameters/hostNqn'}
+    get:
+      tags: [Hosts]
+      operationId: getHostProfile
+      summary: Read a host's profile
+      responses:
+        '200':
+          description: The host's profile.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/HostProfile'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Hosts]
+      operationId: putHostProfile
+      summary: Create or replace a host's profile
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/HostProfile'}
+      responses:
+        '200':
+          description: It was replaced.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/HostProfile'}
+        '201':
+          description: It was created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/HostProfile'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Hosts]
+      operationId: patchHostProfile
+      summary: Change some fields of a host's profile
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/HostProfile'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Hosts]
+      operationId: deleteHostProfile
+      summary: Delete a host's profile
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/tokens:
+    get:
+      tags: [Tokens]
+      operationId: listTokens
+      summary: List the named tokens
+      responses:
+        '200':
+          description: The named tokens, in order.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: '#/components/schemas/Token'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/tokens/{name}:
+    parameters:
+      - {$ref: '#/components/parameters/name'}
+    get:
+      tags: [Tokens]
+      operationId: getToken
+      summary: Read a named token
+      responses:
+        '200':
+          description: The named token.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Token'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Tokens]
+      operationId: putToken
+      summary: Create or replace a named token
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+        - {$ref: '#/components/parameters/If-None-Match'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Token'}
+      responses:
+        '200':
+          description: It has the stated role, and is the same token as before.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Token'}
+        '201':
+          description: It was created. Only this reply has the token.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Token'}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      tags: [Tokens]
+      operationId: patchToken
+      summary: Change some fields of a named token
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/MergePatch'}
+      responses:
+        '200':
+          description: It was changed.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Token'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Tokens]
+      operationId: deleteToken
+      summary: Delete a named token
+      parameters:
+        - {$ref: '#/components/parameters/If-Match'}
+      responses:
+        '204': {description: 'It is gone, or was never there.'}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/drain:
+    get:
+      tags: [Drain]
+      operationId: getDrain
+      summary: Read whether the node is drained
+      responses:
+        '200':
+          description: The state, and what a drain leaves without a path.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Drain'}
+        default: {$ref: '#/components/responses/Problem'}
+    put:
+      tags: [Drain]
+      operationId: drain
+      summary: Make every path through this node inaccessible
+      responses:
+        '200':
+          description: It is drained, and no write is in flight.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Drain'}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      tags: [Drain]
+      operationId: endDrain
+      summary: Take the work back
+      responses:
+        '204': {description: It is not drained.}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/audit:
+    get:
+      tags: [Audit]
+      operationId: listAuditEntries
+      summary: List who changed what
+      parameters:
+        - {name: after, in: query, description: 'The entries that follow this id, in place of the newest.', schema: {type: integer, format: int64}}
+        - {name: limit, in: query, description: How many at most., schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
+        - {name: actor, in: query, description: Only those of this actor., schema: {type: string}}
+        - {name: action, in: query, description: Only those with this action., schema: {type: string}}
+        - {name: subject, in: query, description: Only those whose subject contains this., schema: {type: string}}
+      responses:
+        '200':
+          description: Oldest first.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/AuditEntry'}}
+        default: {$ref: '#/components/responses/Problem'}
+  /api/v1/machine:
+    get:
+      tags: [Status]
+      operationId: getMachine
+      summary: Check what the target's machine offers RDMA
+      responses:
+        '200':
+          description: The findings.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Machine'}
+        default: {$ref: '#/components/responses/Problem'}
   /api/v1/config:
     get:
       tags: [Configuration]
@@ -998,6 +1234,7 @@ paths:
         - {$ref: '#/components/parameters/dryRun'}
         - {$ref: '#/components/parameters/merge'}
         - {$ref: '#/components/parameters/format'}
+        - {name: force, in: query, description: 'Apply it although it leaves no listener, referral or subsystem.', schema: {type: boolean, default: false}}
         - {$ref: '#/components/parameters/If-Match'}
       requestBody:
         required: true
@@ -1155,7 +1392,7 @@ paths:
         default: {$ref: '#/components/responses/Problem'}
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: 'NVMEOF_API_TOKEN, a line of NVMEOF_API_TOKEN_FILE, or api-token in
+    token: {type: http, scheme: bearer, description: 'A named token, NVMEOF_API_TOKEN, a line of NVMEOF_API_TOKEN_FILE, or api-token in
         the state folder.'}
   headers:
     ETag:
@@ -1282,7 +1519,7 @@ components:
       schema: {type: string}
   responses:
     Problem:
-      description: 400 names the field; 401 bad token; 403 data routes are off; 404; 408 the body stalled; 409 names what is in the way; 412 a condition failed; 413 too
+      description: 400 names the field; 401 bad token; 403 a reader may not, or data routes are off; 404; 408 the body stalled; 409 names what is in the way; 412 a condition failed; 413 too
         large; 503 try again; 507 a disk is full or failed.
       content:
         application/problem+json:
@@ -1541,6 +1778,8 @@ components:
         controllerIdMin: {type: integer, description: The first controller id. Targets that serve one subsystem need separate
             ranges., minimum: 1, maximum: 65519, default: 1}
         controllerIdMax: {type: integer, description: The last controller id., minimum: 1, maximum: 65519, default: 65519}
+        hostGroups: {type: array, description: The groups whose hosts may connect., items: {type: string}}
+        suspended: {type: boolean, description: 'Whether all its paths are inaccessible, so that its hosts wait. Omitted keeps it.'}
         namespaces:
           type: array
           description: If omitted, a PUT of the subsystem leaves them alone, and a whole configuration has none.
@@ -1581,6 +1820,7 @@ components:
         readOnly: {type: boolean, description: Whether writes are refused., default: false}
         enabled: {type: boolean, description: Whether hosts see it., default: true}
         anaGroup: {type: integer, description: Its ANA group., minimum: 1, maximum: 128, default: 1}
+        limits: {$ref: '#/components/schemas/Limits'}
         shared: {type: boolean, description: 'Whether another target serves the backend too. Gives up the exclusive open,
             reservations and fused commands.', default: false}
         hosts:
@@ -1692,6 +1932,106 @@ components:
         hasControllerKey: {type: boolean, description: Whether it has a dhchapControllerKey.}
         oldKeysExpireAt: {type: string, description: 'When the last replaced key stops working, while one works.', format: date-time}
         file: {type: string, description: 'The configuration file that defines it, if one does.'}
+    HostProfile:
+      type: object
+      description: What holds for a host in every subsystem. Its keys serve those that list it without keys of their own.
+      properties:
+        hostNqn: {type: string, description: As in the URL. Required in a list.}
+        dhchapKey:
+          type: [string, 'null']
+          writeOnly: true
+          description: The DHHC-1 key that the host proves itself with. Omitted keeps it, and null clears it.
+        dhchapControllerKey:
+          type: [string, 'null']
+          writeOnly: true
+          description: The DHHC-1 key that the target proves itself with. Omitted keeps it, and null clears it.
+        authRequired: {type: boolean, description: Always true with a key. True without one keeps the host out.}
+        keyOverlapSeconds: {type: integer, description: How long a dhchapKey that is replaced still works. 0 ends earlier
+            keys now., minimum: 0, maximum: 7776000, default: 86400}
+        dhchapHash:
+          type: string
+          description: The hash that the host must offer. Omitted takes what it offers.
+          enum: [sha256, sha384, sha512]
+        dhchapGroup:
+          type: string
+          description: The Diffie-Hellman group that the host must offer. Omitted takes what it offers.
+          enum: ['null', ffdhe2048, ffdhe3072, ffdhe4096, ffdhe6144, ffdhe8192]
+        groups: {type: array, description: 'The groups that it is in, for the hostGroups of subsystems.', items: {type: string}}
+        suspended: {type: boolean, description: 'Whether its paths are inaccessible, so that its I/O waits.', default: false}
+        limits: {$ref: '#/components/schemas/Limits'}
+        status: {$ref: '#/components/schemas/HostStatus', readOnly: true, description: What it is doing. Ignored in a request.}
+      examples:
+        - {hostNqn: 'nqn.2026-01.com.example:host-1', groups: [web], limits: {iops: 1000}}
+    Limits:
+      type: object
+      description: The most that a host or a namespace may do. A field that is left out sets no limit.
+      properties:
+        iops: {type: integer, description: I/O commands in a second., minimum: 1, maximum: 10000000}
+        bytesPerSecond: {type: [integer, string], description: 'Bytes read and written in a second, from 64KiB to 256GiB.'}
+    Token:
+      type: object
+      description: A named token of the API.
+      properties:
+        name: {type: string, description: As in the URL.}
+        role: {type: string, description: 'A reader changes nothing, and sees neither keys nor data.', enum: [reader, admin]}
+        token: {type: string, readOnly: true, description: Only in the reply that creates it.}
+        status: {$ref: '#/components/schemas/TokenStatus', readOnly: true, description: Ignored in a request.}
+      examples:
+        - {name: monitoring, role: reader}
+    TokenStatus:
+      type: object
+      description: What is known of a token.
+      properties:
+        createdAt: {type: string, description: When it was made., format: date-time}
+    Drain:
+      type: object
+      description: Whether the node is drained.
+      properties:
+        drained: {type: boolean, description: Whether every path through it is inaccessible.}
+        since: {type: string, description: When the drain began., format: date-time}
+        withoutOtherPath:
+          type: array
+          description: The enabled namespaces that are not shared. Their hosts wait while the node is drained.
+          items:
+            type: object
+            properties:
+              subsystem: {type: string, description: Its subsystem's NQN.}
+              nsid: {type: integer, description: Its number.}
+              volume: {type: string, description: 'Its volume, if it has one.'}
+              hosts: {type: array, description: Those that are connected and see it., items: {type: string}}
+    AuditEntry:
+      type: object
+      description: One change to one object.
+      properties:
+        id: {type: integer, description: Greater than that of each earlier entry., format: int64}
+        time: {type: string, description: When it was made., format: date-time}
+        actor: {type: string, description: 'A token''s name, a configuration file''s path, or in brackets a token that has no name.'}
+        address: {type: string, description: 'The client''s IP address, or local.'}
+        action: {type: string, description: What was done., enum: [create, update, delete, adopt, reopen, upload, rollback, disconnect]}
+        kind: {type: string, description: What it was done to., enum: [listener, referral, pool, volume, snapshot, subsystem, namespace, host, token, drain, root, connection]}
+        subject: {type: string, description: 'The object''s name, after that of its subsystem and a slash if it has one.'}
+        options: {type: array, description: 'Such as purge and force.', items: {type: string}}
+        before: {$ref: '#/components/schemas/Values'}
+        after: {$ref: '#/components/schemas/Values'}
+    Values:
+      type: object
+      description: The fields that an update changes, or all those of an object that comes or goes. A key shows as "(a key)".
+      additionalProperties: true
+    Machine:
+      type: object
+      description: The target's machine, as its process sees it.
+      properties:
+        rdma:
+          type: array
+          description: The checks of modules, memlock, devices and MTU.
+          items:
+            type: object
+            properties:
+              check: {type: string, description: What was checked.}
+              state: {type: string, description: The result., enum: [ok, warning, failed]}
+              detail: {type: string, description: What was found.}
+              fix: {type: string, description: What to do about it.}
+        addresses: {type: array, description: Its IP addresses that are neither loopback nor link-local., items: {type: string}}
     MergePatch: {type: object, description: 'An RFC 7396 patch: the fields to change. A null is as if a PUT omitted the
         field, except that it clears a key.'}
     Config:
@@ -1714,6 +2054,10 @@ components:
           type: array
           description: Volumes. One that is left out stays.
           items: {$ref: '#/components/schemas/Volume'}
+        hosts:
+          type: array
+          description: All hosts' profiles. Without this field they stay as they are.
+          items: {$ref: '#/components/schemas/HostProfile'}
         subsystems:
           type: array
           description: All subsystems.
@@ -1768,6 +2112,8 @@ components:
           type: array
           description: Those that an update changes.
           items: {type: string}
+        before: {$ref: '#/components/schemas/Values', description: Only in a dry run.}
+        after: {$ref: '#/components/schemas/Values', description: Only in a dry run.}
     Connection:
       type: object
       description: A host's controller.
@@ -1788,6 +2134,7 @@ components:
         connectedAt: {type: string, description: When it was made., format: date-time}
         ageSeconds: {type: integer, description: How long ago that was., format: int64}
         keepAliveTimeoutMillis: {type: integer, description: 0 for none., format: int64}
+        identifiedNamespaces: {type: integer, description: How many namespaces the host has had described on it.}
         queues: {type: integer, description: 'How many it has, the admin queue included.'}
         queueDetails:
           type: array

@@ -156,3 +156,15 @@ tests:
       - expr: *firing
         eval_time: 5m
         exp_samples: [{labels: '{alertname="NvmeofConfigRefused", instance="a"}', value: 1}]
+
+  - name: a drain that was forgotten; not one that has ended
+    interval: 1m
+    input_series:
+      - {series: 'nvmeof_drained{instance="a"}', values: 1x65}
+      - {series: 'nvmeof_drained{instance="b"}', values: 1x30 0x35}
+      - {series: 'nvmeof_hosts_suspended{instance="a"}', values: 0x65}
+      - {series: 'nvmeof_hosts_suspended{instance="b"}', values: 0x65}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 61m
+        exp_samples: [{labels: '{alertname="NvmeofHostsWaiting", instance="a"}', value: 1}]

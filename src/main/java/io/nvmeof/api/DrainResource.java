@@ -1,5 +1,6 @@
 package io.nvmeof.api;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.nvmeof.api.gate.Call;
 import io.nvmeof.api.gate.Replies;
 import io.nvmeof.config.Configuration;
@@ -7,6 +8,7 @@ import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.edit.PolicyEdits;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Limits;
+import io.nvmeof.config.format.Documents;
 import io.nvmeof.control.ControlPlane;
 import io.nvmeof.control.Statuses;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -33,6 +35,11 @@ public final class DrainResource {
     @RegisterForReflection
     record Stranded(String subsystem, int nsid, @Nullable String volume, List<String> hosts) {}
 
+    /** A PUT needs no body, and takes that of a GET. */
+    @RegisterForReflection
+    @JsonIgnoreProperties({"since", "withoutOtherPath"})
+    record Asked(@Nullable Boolean drained) {}
+
     private final ControlPlane control;
     private final Statuses statuses;
 
@@ -51,10 +58,10 @@ public final class DrainResource {
     @PUT
     public Response drain(RoutingContext context) {
         Call call = Call.of(context);
-        // A body such as {"drained": false} must not drain.
         if (call.bytes(Limits.OBJECT_BODY_BYTES).length > 0
-                && !call.body(Limits.OBJECT_BODY_BYTES).isEmpty()) {
-            throw ConfigException.invalid("", "a drain has no fields; send no body, or {}, and end it with DELETE");
+                && Boolean.FALSE.equals(Documents.bind(call.body(Limits.OBJECT_BODY_BYTES), Asked.class)
+                        .drained())) {
+            throw ConfigException.invalid("drained", "cannot be false; end a drain with DELETE");
         }
         return reply(set(call, true));
     }

@@ -37,6 +37,7 @@ abstract class ApiTest {
         folder = shared.folder();
         volumes = shared.volumes();
         api.put("/config?force=true", "{}");
+        api.delete("/drain");
         api.put(S, "{}");
         try (Stream<Path> files = Files.list(volumes)) {
             for (Path file : files.toList()) {

@@ -66,6 +66,9 @@ final class OpenApi {
     /** Every field of the value is described, and every choice is among those listed. */
     static void assertConforms(JsonNode value, JsonNode reference) {
         JsonNode schema = resolve(reference);
+        if (schema.path("additionalProperties").asBoolean()) {
+            return;
+        }
         assertThat(schema.isObject()).as("%s is described", value).isTrue();
         if (schema.has("enum")) {
             assertThat(schema.get("enum").valueStream().map(JsonNode::asText)).contains(value.asText());

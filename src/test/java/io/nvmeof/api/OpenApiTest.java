@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nvmeof.api.gate.Problem;
+import io.nvmeof.audit.AuditEntry;
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.spec.BackendSpec;
 import io.nvmeof.config.spec.ConfigSpec;
+import io.nvmeof.config.spec.HostProfileSpec;
 import io.nvmeof.config.spec.HostSpec;
+import io.nvmeof.config.spec.LimitsSpec;
 import io.nvmeof.config.spec.ListenerSpec;
 import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.config.spec.PoolSpec;
@@ -15,6 +18,7 @@ import io.nvmeof.config.spec.ReferralSpec;
 import io.nvmeof.config.spec.SnapshotGroupSpec;
 import io.nvmeof.config.spec.SnapshotSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
+import io.nvmeof.config.spec.TokenSpec;
 import io.nvmeof.config.spec.VolumeSpec;
 import io.nvmeof.control.ConnectionView;
 import io.nvmeof.control.Statuses;
@@ -97,6 +101,13 @@ class OpenApiTest {
                 Arguments.of("Backend", BackendSpec.class),
                 Arguments.of("Host", HostSpec.class),
                 Arguments.of("HostStatus", Statuses.OfHost.class),
+                Arguments.of("HostProfile", HostProfileSpec.class),
+                Arguments.of("Limits", LimitsSpec.class),
+                Arguments.of("Token", TokenSpec.class),
+                Arguments.of("TokenStatus", Statuses.OfToken.class),
+                Arguments.of("Drain", DrainResource.Drain.class),
+                Arguments.of("AuditEntry", AuditEntry.class),
+                Arguments.of("Machine", StatusResource.Machine.class),
                 Arguments.of("Config", ConfigSpec.class),
                 Arguments.of("Result", ConfigResource.Result.class),
                 Arguments.of("Change", Changes.Change.class),

@@ -36,6 +36,7 @@ final class RoutesIT extends ApiTest {
             /subsystems/testnqn/namespaces/3      | {'backend': {'type': 'null', 'size': '1TiB'}}
             /subsystems/testnqn/hosts/h           | {}
             /referrals/a                          | {'address': '2001:db8::1'}
+            /hosts/h                              | {'groups': ['g'], 'limits': {'bytesPerSecond': '1MiB'}}
             /volumes/a                            | {'size': '1MiB', 'labels': {'k': 'v'}}
             """)
     void everyObjectHasTheSameVerbs(String path, String body) {
@@ -177,7 +178,7 @@ final class RoutesIT extends ApiTest {
                     .replaceAll("\\{(nsid|id)}", "1");
             String body = operation.verb().equals("PATCH")
                     ? "{}"
-                    : operation.bodySchema().at("/examples/0").toString();
+                    : operation.bodySchema().at("/examples/0").toString().replace("monitoring", "main");
             Reply reply = api.send(
                     operation.verb(), path, body.replace("/var/lib/nvmeof-target/volumes", volumes.toString()));
             if (operation.verb().equals("PUT")) {

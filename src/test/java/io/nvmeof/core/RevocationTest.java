@@ -3,6 +3,7 @@ package io.nvmeof.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.auth.Credentials;
+import io.nvmeof.core.catalog.HostDirectory;
 import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Subsystem;
 import io.nvmeof.host.Cmd;
@@ -32,6 +33,7 @@ class RevocationTest extends RigTest {
         HIDDEN,
         HOST_OFF_THE_LIST,
         KEY_REQUIRED,
+        HOST_SUSPENDED,
         OFF_THE_LISTENER,
         LISTENER_DELETED,
         READ_ONLY,
@@ -52,6 +54,8 @@ class RevocationTest extends RigTest {
             case KEY_REQUIRED ->
                 rig.apply(Rig.subsystem(
                         Map.of(Rig.HOST.nqn(), new Credentials(List.of(), null, null)), Rig.inGroupOne(namespace)));
+            case HOST_SUSPENDED ->
+                rig.apply(Rig.subsystem(new HostDirectory.Host(Set.of(), null, true, null), Rig.inGroupOne(namespace)));
             case OFF_THE_LISTENER -> rig.apply(Rig.subsystem(Rig.NQN, Set.of(), Set.of(), namespace));
             case LISTENER_DELETED -> rig.await(rig.target.apply(List.of(with(1, null)), List.of(), List.of()));
             case READ_ONLY -> rig.serve(rig.namespace(1, store, true));

@@ -143,6 +143,7 @@ class PackageIT {
         assertThat(listing)
                 .contains(
                         "/systemd/nvmeof-target.service",
+                        "/bin/nvmeof\n",
                         "/LICENSE",
                         "/README.md",
                         "/docs/runbook.md",

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.regex.Pattern;
 
 /** The release that {@code pom.xml} names. */
-final class Release {
+public final class Release {
     static final String VERSION = Pattern.compile("<version>(.*)</version>")
             .matcher(TextFiles.read(Path.of("pom.xml")))
             .results()
@@ -13,7 +13,7 @@ final class Release {
             .orElseThrow()
             .group(1);
 
-    static final Path TARBALL =
+    public static final Path TARBALL =
             Path.of("target/nvmeof-target-" + VERSION + ".tar.gz").toAbsolutePath();
 
     private Release() {}

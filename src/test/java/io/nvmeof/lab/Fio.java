@@ -33,10 +33,15 @@ public final class Fio {
 
     /** Writes and checks as it goes, until {@link Run#stop}. Returns once I/O has begun. */
     public Run startVerifying(String disk, String... options) {
+        return startVerifyingFile(disk, disk, options);
+    }
+
+    /** The same for a file on a disk. */
+    public Run startVerifyingFile(String file, String disk, String... options) {
         List<String> endless = new ArrayList<>(VERIFIED_WRITES);
         endless.addAll(List.of("--time_based", "--runtime=24h", "--verify_backlog=128", "--iodepth=16"));
         long before = writesTo(disk);
-        Run run = start(disk, endless, options);
+        Run run = start(file, endless, options);
         Wait.until("fio writes to " + disk, () -> !run.job().isRunning() || writesTo(disk) > before);
         return run;
     }

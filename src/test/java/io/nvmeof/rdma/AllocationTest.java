@@ -9,6 +9,8 @@ import static io.nvmeof.bindings.VerbsH.ibv_qp__context;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import io.nvmeof.core.catalog.HostDirectory;
+import io.nvmeof.core.limit.RateLimit;
 import io.nvmeof.host.Cmd;
 import io.nvmeof.host.HostController;
 import io.nvmeof.rig.CommandLoop;
@@ -25,6 +27,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -51,6 +54,21 @@ class AllocationTest {
             least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
         }
         return least;
+    }
+
+    @Test
+    void aCommandThatWaitsUnderALimitAllocatesNothing() {
+        long[] nanos = {0};
+        try (var rig = new Rig(false, QueueLimits.DEFAULT, 1, () -> nanos[0] += 10_000)) {
+            var limit = new RateLimit(10_000, 1L << 30);
+            rig.apply(Rig.subsystem(
+                    new HostDirectory.Host(Set.of(), null, false, limit),
+                    Rig.inGroupOne(rig.namespace(1, Storage.openNull(1 << 20)))));
+            var loop = new CommandLoop(rig, rig.connect().io(), Cmd.read(1, 0, 4096), 16);
+
+            assertThat(leastAllocatedBy(100, loop::round)).isZero();
+            assertThat(nanos[0]).as("1,600 commands have waited").isGreaterThan(100_000_000);
+        }
     }
 
     @ParameterizedTest

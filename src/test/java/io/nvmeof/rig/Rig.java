@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nvmeof.auth.Credentials;
 import io.nvmeof.core.Target;
 import io.nvmeof.core.admin.Commands;
+import io.nvmeof.core.catalog.HostDirectory;
 import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Portal;
 import io.nvmeof.core.catalog.Subsystem;
@@ -180,6 +181,11 @@ public final class Rig implements AutoCloseable {
         return new Subsystem(NQN, "serial", "model", true, Set.of(), credentials, null, 1, 100, namespaces);
     }
 
+    /** {@link #NQN}, for any host, on the given terms for {@link #HOST}. */
+    public static Subsystem subsystem(HostDirectory.Host terms, Namespaces namespaces) {
+        return subsystem(Map.of(), namespaces).with(HostDirectory.EMPTY.with(HOST.nqn(), terms));
+    }
+
     /** Serves {@link #NQN} to any host. */
     public void serve(Namespace... namespaces) {
         apply(subsystem(NQN, Set.of(), null, namespaces));
@@ -268,9 +274,13 @@ public final class Rig implements AutoCloseable {
     }
 
     public void pass(Duration time) {
+        pass(time, Reactor.TICK_NANOS);
+    }
+
+    public void pass(Duration time, long stepNanos) {
         for (long end = nanos + time.toNanos(); nanos < end; ) {
             settle();
-            nanos += Reactor.TICK_NANOS;
+            nanos += stepNanos;
         }
         settle();
     }

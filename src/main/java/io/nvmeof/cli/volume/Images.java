@@ -23,7 +23,7 @@ public record Images(Client api, Terminal terminal) {
     private static final Duration POLL = Duration.ofMillis(500);
 
     /** Each part gets an answer, so a refusal is heard at once, and a broken connection costs one part. */
-    private static final int PART_BYTES = 16 << 20;
+    private static final int PART_BYTES = 8 << 20;
 
     private static final int ATTEMPTS = 5;
 
