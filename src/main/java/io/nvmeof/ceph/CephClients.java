@@ -22,19 +22,24 @@ public final class CephClients {
     /** An image's metadata has this while its data is being replaced, and says by which work. */
     public static final String UNFINISHED = "nvmeof.replacing";
 
-    private static final Map<String, String> OPTIONS = Map.of(
-            "keyring", "/dev/null",
-            "log_to_stderr", "false",
-            "err_to_stderr", "false",
+    private static final Map<String, String> OPTIONS = Map.ofEntries(
+            Map.entry("keyring", "/dev/null"),
+            Map.entry("log_to_stderr", "false"),
+            Map.entry("err_to_stderr", "false"),
             // It is tried ten times. No operation on data has a time-out, since one that had timed out could still
             // land.
-            "client_mount_timeout", "5",
-            "rados_mon_op_timeout", "10",
-            "rbd_cache", "false",
-            "rbd_blocklist_on_break_lock", "true",
+            Map.entry("client_mount_timeout", "5"),
+            Map.entry("rados_mon_op_timeout", "10"),
+            // The thread that ends an open locks the image once more. With a second thread, librbd 16 can close and
+            // free
+            // the image before that, and abort the process.
+            Map.entry("librados_thread_count", "1"),
+            Map.entry("rbd_op_threads", "1"),
+            Map.entry("rbd_cache", "false"),
+            Map.entry("rbd_blocklist_on_break_lock", "true"),
             // With these two, a clone outlives its snapshot and its parent, which Ceph frees with their last clone.
-            "rbd_default_clone_format", "2",
-            "rbd_move_parent_to_trash_on_remove", "true");
+            Map.entry("rbd_default_clone_format", "2"),
+            Map.entry("rbd_move_parent_to_trash_on_remove", "true"));
 
     /** A client, for as long as it is held. */
     public static final class Client implements AutoCloseable {

@@ -18,6 +18,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -34,11 +37,13 @@ class CephPoolIT extends PoolCases {
     @BeforeAll
     void start(@TempDir Path folder) throws IOException {
         ceph = new LocalCeph(folder.resolve("ceph"));
-        node = new VolumeNode(new LocalService(folder)
-                .with(
-                        "NVMEOF_BACKUP_KEY_FILE",
-                        Files.writeString(folder.resolve("key"), "a passphrase for tests")
-                                .toString()));
+        node = new VolumeNode( // Freed memory is overwritten, so that a use of it shows.
+                new LocalService(folder)
+                        .with("MALLOC_PERTURB_", "165")
+                        .with(
+                                "NVMEOF_BACKUP_KEY_FILE",
+                                Files.writeString(folder.resolve("key"), "a passphrase for tests")
+                                        .toString()));
         loadedBeforeThePool = hasLibrbd();
         node.service.api().put("/pools/ceph", ceph.pool());
     }
@@ -186,5 +191,19 @@ class CephPoolIT extends PoolCases {
                 .untilAsserted(
                         () -> assertThat(target.namespace("s").get("status").toString())
                                 .contains("\"state\":\"" + state + "\""));
+    }
+
+    @Test
+    void imagesThatAreOpenedAndClosedAtOnceDoNotEndTheProcess() {
+        node.create("a", "ceph", VolumeNode.content(4096, 1));
+        node.put("/volumes/a/snapshots/s", "{}");
+
+        try (var clients = Executors.newFixedThreadPool(6)) {
+            assertThat(IntStream.range(0, 120)
+                            .mapToObj(_ -> CompletableFuture.supplyAsync(
+                                    () -> node.download("/volumes/a/snapshots/s/data"), clients))
+                            .toList())
+                    .allSatisfy(data -> assertThat(data.join()).hasSize(4096));
+        }
     }
 }
