@@ -47,7 +47,7 @@ class ArchitectureTest {
             Map.entry("tcp", "transport core core.catalog nvme reactor sys sys.net"),
             Map.entry("fabric", "rdma.* transport reactor nvme sys.*"),
             Map.entry("config.spec", ""),
-            Map.entry("config.field", "nvme"),
+            Map.entry("config.field", "config.spec nvme"),
             Map.entry("config", "config.field config.spec nvme"),
             Map.entry("config.format", "config config.field config.spec"),
             Map.entry("config.store", "config.format config config.field reservation"),

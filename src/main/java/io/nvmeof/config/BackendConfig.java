@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.nvmeof.config.field.BackendType;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.spec.BackendSpec;
 import java.util.Objects;

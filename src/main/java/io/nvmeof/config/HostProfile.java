@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.Limits;
+import io.nvmeof.config.field.Rates;
 import io.nvmeof.config.spec.HostProfileSpec;
 import java.time.Instant;
 import java.util.List;

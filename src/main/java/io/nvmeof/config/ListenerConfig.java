@@ -3,6 +3,8 @@ package io.nvmeof.config;
 import static io.nvmeof.config.field.ConfigException.invalid;
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.field.Addresses;
+import io.nvmeof.config.field.DiscoveryScope;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.ListenerSpec;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.Limits;
+import io.nvmeof.config.field.Rates;
 import io.nvmeof.config.spec.NamespaceSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,7 @@ import static io.nvmeof.config.field.ConfigException.conflict;
 import static io.nvmeof.config.field.ConfigException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.nvmeof.config.field.DiscoveryScope;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.nvme.TransportType;
 import java.util.HashMap;

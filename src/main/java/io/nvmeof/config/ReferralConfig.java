@@ -3,6 +3,7 @@ package io.nvmeof.config;
 import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
+import io.nvmeof.config.field.Addresses;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.ReferralSpec;

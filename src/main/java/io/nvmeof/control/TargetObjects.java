@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.auth.Credentials;
 import io.nvmeof.config.Configuration;
-import io.nvmeof.config.DiscoveryScope;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
-import io.nvmeof.config.Rates;
 import io.nvmeof.config.ReferralConfig;
 import io.nvmeof.config.SubsystemConfig;
+import io.nvmeof.config.field.DiscoveryScope;
+import io.nvmeof.config.field.Rates;
 import io.nvmeof.core.catalog.HostDirectory;
 import io.nvmeof.core.catalog.Namespaces;
 import io.nvmeof.core.catalog.Portal;

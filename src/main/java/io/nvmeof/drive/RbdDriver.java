@@ -4,10 +4,10 @@ import static io.nvmeof.config.field.ConfigException.conflict;
 import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.ceph.CephClients;
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.NamespaceKey;
 import io.nvmeof.config.Pools;
 import io.nvmeof.config.VolumeConfig;
+import io.nvmeof.config.field.BackendType;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.drive.identity.Disk;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.edit.Changes;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.Addresses;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.format.ConfigFiles;
 import io.nvmeof.config.format.Documents;

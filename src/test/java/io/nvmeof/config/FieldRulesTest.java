@@ -8,6 +8,7 @@ import static io.nvmeof.config.field.ConfigException.Kind.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nvmeof.config.field.Addresses;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.format.Documents;
 import io.nvmeof.config.format.Sizes;

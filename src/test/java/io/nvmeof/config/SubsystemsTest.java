@@ -5,6 +5,7 @@ import static io.nvmeof.config.Edits.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.BackendType;
 import io.nvmeof.config.spec.NamespaceSpec;
 import io.nvmeof.config.spec.SubsystemSpec;
 import java.util.HashMap;

@@ -6,11 +6,11 @@ import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.nvmeof.config.DiscoveryScope;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.PortIds;
 import io.nvmeof.config.edit.Draft;
+import io.nvmeof.config.field.DiscoveryScope;
 import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.ListenerSpec;

@@ -1,8 +1,8 @@
 package io.nvmeof.config.store;
 
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.Identifiers;
 import io.nvmeof.config.NamespaceKey;
+import io.nvmeof.config.field.BackendType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package io.nvmeof.drive.identity;
 import static io.nvmeof.config.field.ConfigException.conflict;
 import static io.nvmeof.config.field.ConfigException.quote;
 
-import io.nvmeof.config.BackendType;
+import io.nvmeof.config.field.BackendType;
 import io.nvmeof.config.store.DiskFile.Place;
 import io.nvmeof.sys.Inodes;
 import io.nvmeof.sys.NativeException;

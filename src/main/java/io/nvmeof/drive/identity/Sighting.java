@@ -3,7 +3,7 @@ package io.nvmeof.drive.identity;
 import static io.nvmeof.config.field.ConfigException.invalid;
 import static io.nvmeof.config.field.ConfigException.quote;
 
-import io.nvmeof.config.BackendType;
+import io.nvmeof.config.field.BackendType;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.Evidence;
 import io.nvmeof.config.store.Inode;

@@ -2,9 +2,9 @@ package io.nvmeof.drive.identity;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.Identifiers;
+import io.nvmeof.config.field.BackendType;
 import io.nvmeof.config.store.DiskFile;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.Evidence;

@@ -2,8 +2,8 @@ package io.nvmeof.drive.identity;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nvmeof.config.BackendType;
 import io.nvmeof.config.Identifiers;
+import io.nvmeof.config.field.BackendType;
 import io.nvmeof.config.store.DiskRecord;
 import io.nvmeof.config.store.Evidence;
 import io.nvmeof.config.store.Inode;

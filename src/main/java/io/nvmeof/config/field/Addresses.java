@@ -1,11 +1,10 @@
-package io.nvmeof.config;
+package io.nvmeof.config.field;
 
 import static io.nvmeof.config.field.ConfigException.invalid;
 import static io.nvmeof.config.field.ConfigException.quote;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.util.NetUtil;
-import io.nvmeof.config.field.Fields;
 import io.nvmeof.nvme.TransportType;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -15,23 +14,23 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** IP addresses and ports as operators write them. */
-final class Addresses {
+public final class Addresses {
     private static final int DEFAULT_PORT = 4420;
     private static final int MAX_PORT = 65_535;
     private static final Pattern ZONE = Pattern.compile("%[\\w.-]{1,15}$");
 
     private Addresses() {}
 
-    static int port(String field, @Nullable Integer port) {
+    public static int port(String field, @Nullable Integer port) {
         return Fields.inRange(field, requireNonNullElse(port, DEFAULT_PORT), 1, MAX_PORT);
     }
 
-    static TransportType transport(@Nullable String written) {
+    public static TransportType transport(@Nullable String written) {
         return written == null ? TransportType.RDMA : Fields.choice("transport", written, TransportType.class);
     }
 
     /** Returns the shortest form. A link-local IPv6 address may end in {@code %interface}. */
-    static String canonical(String field, @Nullable String written) {
+    public static String canonical(String field, @Nullable String written) {
         String text = Fields.required(field, written);
         String bare = text.startsWith("[") && text.endsWith("]") ? text.substring(1, text.length() - 1) : text;
         Matcher zone = ZONE.matcher(bare);
@@ -55,7 +54,7 @@ final class Addresses {
     }
 
     /** The same for an address that the discovery log tells hosts of. */
-    static String reachable(String field, @Nullable String written) {
+    public static String reachable(String field, @Nullable String written) {
         String address = canonical(field, written);
         if (isWildcard(address)) {
             throw invalid(field, "must be one that hosts can connect to, not " + address);
@@ -74,7 +73,7 @@ final class Addresses {
         }
     }
 
-    static boolean isWildcard(String address) {
+    public static boolean isWildcard(String address) {
         return address.equals("0.0.0.0") || address.equals("::");
     }
 }

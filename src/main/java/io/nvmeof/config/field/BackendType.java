@@ -1,7 +1,6 @@
-package io.nvmeof.config;
+package io.nvmeof.config.field;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.nvmeof.config.field.Fields;
 
 /** Where a namespace keeps its blocks. */
 public enum BackendType {

@@ -1,8 +1,5 @@
-package io.nvmeof.config;
+package io.nvmeof.config.field;
 
-import io.nvmeof.config.field.ConfigException;
-import io.nvmeof.config.field.Fields;
-import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.BackendSpec;
 import io.nvmeof.config.spec.LimitsSpec;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** The most that a host or a namespace may do in a second. A null is no limit of that kind. */
 public record Rates(@Nullable Integer iops, @Nullable Long bytesPerSecond) {
     /** Returns null for no limit at all. */
-    static @Nullable Rates from(@Nullable LimitsSpec spec) {
+    public static @Nullable Rates from(@Nullable LimitsSpec spec) {
         if (spec == null || (spec.iops() == null && spec.bytesPerSecond() == null)) {
             return null;
         }
@@ -25,7 +22,7 @@ public record Rates(@Nullable Integer iops, @Nullable Long bytesPerSecond) {
                 spec.iops() == null ? null : Fields.inRange("limits.iops", spec.iops(), 1, Limits.IOPS), bytes);
     }
 
-    static @Nullable LimitsSpec specOf(@Nullable Rates rates) {
+    public static @Nullable LimitsSpec specOf(@Nullable Rates rates) {
         return rates == null
                 ? null
                 : new LimitsSpec(

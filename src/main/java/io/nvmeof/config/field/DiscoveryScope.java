@@ -1,4 +1,4 @@
-package io.nvmeof.config;
+package io.nvmeof.config.field;
 
 /** The paths that discovery tells of, to a host that asks through one listener. */
 public enum DiscoveryScope {
