@@ -92,7 +92,7 @@ class ChoresIT extends GuestTest {
 
         guest.run("mkfs.ext4 -q -E nodiscard %s", disk);
         String mount = disks.mount(disk);
-        guest.run("dd if=/dev/urandom of=%s/kept bs=1M count=4 conv=fsync", mount);
+        guest.run("truncate -s 4M %1$s/load; dd if=/dev/urandom of=%1$s/kept bs=1M count=4 conv=fsync", mount);
         String kept = checksum(mount + "/kept");
         Fio.Run load = fio.startVerifyingFile(mount + "/load", disk, "--size=4M");
         does("Back up while in use");
