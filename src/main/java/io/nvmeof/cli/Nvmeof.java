@@ -25,9 +25,11 @@ import io.nvmeof.cli.volume.SnapshotCommand;
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Secrets;
 import io.nvmeof.events.LogText;
+import java.io.Console;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 
@@ -66,7 +68,11 @@ public final class Nvmeof {
         // Converters for types that no option has would each cost a little of the start.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.setProperty("picocli.disable.closures", "true");
-        Root root = new Root(System.getenv(), () -> System.console() != null);
+        Root root = new Root(
+                System.getenv(),
+                () -> Optional.ofNullable(System.console())
+                        .filter(Console::isTerminal)
+                        .isPresent());
         System.exit(run(
                 root,
                 new PrintWriter(System.out, false, StandardCharsets.UTF_8),

@@ -126,11 +126,10 @@ class AuditLogTest {
         assertThat(files().stream().mapToLong(file -> file.toFile().length()).sum())
                 .isBetween(MOST_BYTES * 3 / 4, MOST_BYTES + 200);
         List<AuditEntry> paged = new ArrayList<>();
-        for (List<AuditEntry> page;
-                !(page = log.find(new AuditQuery(
-                                paged.isEmpty() ? 0 : paged.getLast().id(), 7, "", "", "")))
-                        .isEmpty(); ) {
+        List<AuditEntry> page = log.find(new AuditQuery(0L, 7, "", "", ""));
+        while (!page.isEmpty()) {
             paged.addAll(page);
+            page = log.find(new AuditQuery(page.getLast().id(), 7, "", "", ""));
         }
         assertThat(paged)
                 .isEqualTo(all())

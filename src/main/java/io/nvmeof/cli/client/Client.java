@@ -10,7 +10,6 @@ import java.net.Proxy;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +25,7 @@ public final class Client {
 
     private static final int READ_MILLIS = 90 * 1000;
     private static final int EDIT_ATTEMPTS = 5;
+    private static final byte[] NO_BODY = {};
 
     /** @param tag the object's ETag */
     public record Tagged(Node object, String tag) {}
@@ -64,7 +64,7 @@ public final class Client {
     }
 
     public Tagged read(String path) {
-        return send("GET", path, Map.of(), ByteBuffer.allocate(0));
+        return send("GET", path, Map.of(), NO_BODY);
     }
 
     /** Gives {@link Node#NOTHING} for an object that does not exist. */
@@ -111,11 +111,11 @@ public final class Client {
     }
 
     private Tagged put(String path, Node body, Map<String, String> headers) {
-        return send("PUT", path, headers, ByteBuffer.wrap(body.json().getBytes(StandardCharsets.UTF_8)));
+        return send("PUT", path, headers, body.json().getBytes(StandardCharsets.UTF_8));
     }
 
     public Node post(String path) {
-        return send("POST", path, Map.of(), ByteBuffer.allocate(0)).object;
+        return send("POST", path, Map.of(), NO_BODY).object;
     }
 
     public Node delete(String path) {
@@ -123,16 +123,15 @@ public final class Client {
     }
 
     public Node delete(String path, Map<String, String> headers) {
-        return send("DELETE", path, headers, ByteBuffer.allocate(0)).object;
+        return send("DELETE", path, headers, NO_BODY).object;
     }
 
-    /** @param body backed by an array */
-    public Tagged send(String method, String path, Map<String, String> headers, ByteBuffer body) {
+    public Tagged send(String method, String path, Map<String, String> headers, byte[] body) {
         try {
             HttpURLConnection connection = open(method, path, headers);
             if (method.equals("PUT") || method.equals("POST")) {
                 connection.setDoOutput(true);
-                connection.getOutputStream().write(body.array(), body.position(), body.remaining());
+                connection.getOutputStream().write(body);
             }
             try (InputStream in = replyTo(connection)) {
                 return new Tagged(

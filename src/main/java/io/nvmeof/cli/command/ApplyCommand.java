@@ -6,7 +6,6 @@ import io.nvmeof.cli.output.Units;
 import io.nvmeof.config.field.Limits;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,7 +39,7 @@ public final class ApplyCommand extends Task {
                         "PUT",
                         "/config?dryRun=" + dryRun + "&merge=" + merge + "&force=" + force,
                         Map.of("Content-Type", type),
-                        ByteBuffer.wrap(read()))
+                        read())
                 .object();
         terminal().result(result, () -> {
             for (Node change : result.list("changes")) {

@@ -9,9 +9,9 @@ import io.nvmeof.cli.output.Terminal;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 
 /** The long work on one target's volumes: its own copies, and uploads. */
@@ -117,13 +117,13 @@ public record Images(Client api, Terminal terminal) {
                 sendPart(
                         volume.path() + "/data" + (archive ? "?format=tar" : ""),
                         range,
-                        ByteBuffer.wrap(buffer, 0, bytes));
+                        bytes == buffer.length ? buffer : Arrays.copyOf(buffer, bytes));
                 sent += bytes;
             }
         }
     }
 
-    private void sendPart(String path, String range, ByteBuffer part) {
+    private void sendPart(String path, String range, byte[] part) {
         for (int attempt = 1; ; attempt++) {
             try {
                 api.send("PUT", path, Map.of("Content-Type", "application/octet-stream", "Content-Range", range), part);
