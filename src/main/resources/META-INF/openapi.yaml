@@ -1234,7 +1234,7 @@ paths:
         - {$ref: '#/components/parameters/dryRun'}
         - {$ref: '#/components/parameters/merge'}
         - {$ref: '#/components/parameters/format'}
-        - {name: force, in: query, description: 'Apply it although it leaves no listener, referral or subsystem.', schema: {type: boolean, default: false}}
+        - {name: force, in: query, description: 'Apply it although it leaves nothing.', schema: {type: boolean, default: false}}
         - {$ref: '#/components/parameters/If-Match'}
       requestBody:
         required: true
@@ -1780,6 +1780,7 @@ components:
         controllerIdMax: {type: integer, description: The last controller id., minimum: 1, maximum: 65519, default: 65519}
         hostGroups: {type: array, description: The groups whose hosts may connect., items: {type: string}}
         suspended: {type: boolean, description: 'Whether all its paths are inaccessible, so that its hosts wait. Omitted keeps it.'}
+        suspendedBy: {type: string, description: 'Who or what has suspended it. Omitted keeps it, and it ends with the suspension.'}
         namespaces:
           type: array
           description: If omitted, a PUT of the subsystem leaves them alone, and a whole configuration has none.

@@ -14,6 +14,18 @@ import jakarta.ws.rs.core.Response;
 /** Who changed what. */
 @Path("/api/v1/audit")
 public final class AuditResource {
+    /** A misspelt one must not pass for "nobody has". */
+    private enum Action {
+        CREATE,
+        UPDATE,
+        DELETE,
+        ADOPT,
+        REOPEN,
+        UPLOAD,
+        ROLLBACK,
+        DISCONNECT
+    }
+
     private final AuditLog log;
 
     AuditResource(ControlPlane control) {
@@ -32,7 +44,10 @@ public final class AuditResource {
                         .orElse(null),
                 Fields.inRange("limit", limit, 1, AuditQuery.MOST_ENTRIES),
                 call.parameter("actor").orElse(""),
-                call.parameter("action").orElse(""),
+                call.parameter("action")
+                        .filter(text -> !text.isEmpty())
+                        .map(text -> Fields.label(Fields.choice("action", text, Action.class)))
+                        .orElse(""),
                 call.parameter("subject").orElse(""))));
     }
 }

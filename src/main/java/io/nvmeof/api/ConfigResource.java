@@ -30,7 +30,6 @@ import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import java.util.Collection;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
@@ -97,7 +96,8 @@ public final class ConfigResource {
         Configuration before = draft.before();
         if (hasAny(before.listeners(), before.referrals(), before.subsystems())
                 && !hasAny(draft.listeners(), draft.referrals(), draft.subsystems())) {
-            String problem = "the document leaves no listener, referral or subsystem; add force=true if that is meant";
+            String problem =
+                    "the document leaves no listener, referral, subsystem or namespace; add force=true if that is meant";
             if (!dryRun) {
                 throw ConfigException.conflict(problem);
             }
@@ -107,9 +107,12 @@ public final class ConfigResource {
 
     private static boolean hasAny(
             Map<String, ListenerConfig> listeners, Map<String, ReferralConfig> referrals, Subsystems subsystems) {
-        return Stream.<Collection<? extends Owned<?>>>of(listeners.values(), referrals.values(), subsystems.values())
-                .flatMap(Collection::stream)
-                .anyMatch(object -> object.file() == null);
+        return Stream.<Stream<? extends Owned<?>>>of(
+                        listeners.values().stream(),
+                        referrals.values().stream(),
+                        subsystems.values().stream(),
+                        subsystems.values().stream().flatMap(subsystem -> subsystem.namespaces().values().stream()))
+                .anyMatch(objects -> objects.anyMatch(object -> object.file() == null));
     }
 
     @GET

@@ -14,7 +14,7 @@ public record AuditQuery(@Nullable Long after, int limit, String actor, String a
     boolean matches(AuditEntry entry) {
         return (after == null || entry.id() > after)
                 && (actor.isEmpty() || entry.actor().equals(actor))
-                && (action.isEmpty() || entry.action().equalsIgnoreCase(action))
+                && (action.isEmpty() || entry.action().equals(action))
                 && entry.subject().contains(subject);
     }
 }

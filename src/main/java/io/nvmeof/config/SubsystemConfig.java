@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.nvmeof.config.field.ConfigException;
 import io.nvmeof.config.field.Fields;
+import io.nvmeof.config.field.Limits;
 import io.nvmeof.config.spec.SubsystemSpec;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.IdentifyController;
@@ -34,6 +35,7 @@ public record SubsystemConfig(
         int controllerIdMax,
         @Nullable List<String> hostGroups,
         boolean suspended,
+        @Nullable String suspendedBy,
         SortedMap<Integer, NamespaceConfig> namespaces,
         SortedMap<String, HostConfig> hosts,
         @Nullable String file)
@@ -74,9 +76,17 @@ public record SubsystemConfig(
                 Fields.inRange("controllerIdMax", max, min, ConnectData.MAX_CONTROLLER_ID),
                 groups.isEmpty() ? null : groups,
                 suspended,
+                suspended ? suspendedBy(spec, old) : null,
                 old == null ? new TreeMap<>() : old.namespaces,
                 old == null ? new TreeMap<>() : old.hosts,
                 file);
+    }
+
+    private static @Nullable String suspendedBy(SubsystemSpec spec, @Nullable SubsystemConfig old) {
+        if (spec.suspendedBy() == null) {
+            return old == null ? null : old.suspendedBy;
+        }
+        return Fields.text("suspendedBy", spec.suspendedBy(), Limits.LABEL_BYTES);
     }
 
     public SubsystemConfig withMembers(
@@ -106,6 +116,7 @@ public record SubsystemConfig(
                 controllerIdMax,
                 null,
                 suspended,
+                suspendedBy,
                 namespaces,
                 hosts,
                 null);
@@ -130,6 +141,7 @@ public record SubsystemConfig(
                 controllerIdMax,
                 hostGroups,
                 suspended,
+                suspendedBy,
                 newNamespaces,
                 newHosts,
                 newFile);
@@ -155,6 +167,7 @@ public record SubsystemConfig(
                 controllerIdMax,
                 hostGroups,
                 suspended ? Boolean.TRUE : null,
+                suspendedBy,
                 null,
                 null);
     }

@@ -12,6 +12,7 @@ import io.nvmeof.host.HostQueue;
 import io.nvmeof.host.TcpWire;
 import io.nvmeof.lab.FreePorts;
 import io.nvmeof.lab.LocalService;
+import io.nvmeof.lab.Program;
 import io.nvmeof.nvme.ConnectData;
 import io.nvmeof.nvme.DhchapKey;
 import io.nvmeof.nvme.Registers;
@@ -22,6 +23,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -195,6 +197,37 @@ final class OperatingIT extends ApiTest {
                 node.api().delete("/drain");
                 host.io().ok(READ);
             }
+            node.api().put("/subsystems/s/namespaces/2", MEMORY.replace('\'', '"'));
+            assertProblem(node.api().send("PUT", "/config", "{}"), 409, "force=true");
+        }
+    }
+
+    /** Configuration 6 and audit log 1. */
+    @Test
+    void whatWasStoredOfHostsTokensAndADrainOpensWhole(@TempDir Path own) throws IOException {
+        Path fixture = Path.of("src/test/resources/io/nvmeof/control/operated-node");
+        Program.run("cp", "-r", fixture.resolve("state"), own).orThrow();
+        try (LocalService node = new LocalService(own).start()) {
+            Map<String, String> reader = Map.of(
+                    "Authorization",
+                    "Bearer "
+                            + Files.readString(fixture.resolve("reader-token")).strip());
+
+            assertThat(node.api()
+                            .put("/config", Files.readString(fixture.resolve("document.json")))
+                            .get("changes"))
+                    .isEmpty();
+            assertThat(node.api().get("/hosts/h").at("/status/hasKey").asBoolean())
+                    .isTrue();
+            assertThat(node.api()
+                            .send("GET", "/drain", "", reader)
+                            .json()
+                            .get("drained")
+                            .asBoolean())
+                    .isTrue();
+            node.api().delete("/drain");
+            assertThat(node.api().get("/audit").findValuesAsText("kind"))
+                    .containsExactly("host", "subsystem", "namespace", "token", "drain", "drain");
         }
     }
 }

@@ -137,7 +137,7 @@ class AuditLogTest {
                 .isSorted()
                 .endsWith(400L)
                 .doesNotContain(1L);
-        assertThat(log.find(new AuditQuery(null, 2, "alice", "UPLOAD", "v39")))
+        assertThat(log.find(new AuditQuery(null, 2, "alice", "upload", "v39")))
                 .extracting(AuditEntry::subject)
                 .containsExactly("v398", "v399");
     }

@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -122,7 +123,11 @@ class CommandLineIT {
         archive[1 << 20] ^= 1;
         Files.write(folder.resolve("damaged.tar"), archive);
         assertRefused("restore damaged damaged.tar", 2, "checksum");
-        assertRefused("export damaged" + FOR_HOST, 4, "has not finished");
+        assertRefused("export damaged" + FOR_HOST, 3, "no volume");
+        assertRefused("export seeded --image none.raw" + FOR_HOST, 1, "none.raw");
+        one.api().put("/volumes/cut", Map.of("size", data.length, "labels", Map.of("nvmeof.io/unfinished", "restore")));
+        assertRefused("export cut" + FOR_HOST, 4, "has not finished");
+        cli.run("restore cut golden.raw");
     }
 
     @Test
@@ -237,14 +242,75 @@ class CommandLineIT {
                                 "/subsystems/obstacle",
                                 "{\"namespaces\": [{\"nsid\": 1, \"backend\": {\"type\": \"volume\", \"volume\": \"stays\"}}]}");
                 try (var _ = TcpWire.connect(atTwo, HOST, nqn)) {
-                    assertThat(move.await().text()).contains("in use", "Hosts go on as before");
+                    assertThat(move.await().text()).contains("in use", "stays where it was", "remove it there");
                 }
             }
             old.io().ok(READ);
             two.api().delete("/subsystems/obstacle");
+            cli.run("--target two rm stays");
+
+            beginMove("stays").close();
             cli.run("move stays --to two --abort");
             assertThat(two.api().send("GET", "/subsystems/" + nqn, "").status()).isEqualTo(404);
+
+            beginMove("stays").close();
+            cli.run("move stays --to two --abort --force");
+            assertThat(one.api().get("/volumes/stays").path("labels")).isEmpty();
         }
+    }
+
+    @Test
+    void aRunThatWakesAfterAnotherHasHandedOverDoesNotResumeTheOldTarget() throws IOException {
+        String nqn = export("raced");
+        // The stalled run reaches the new target through a relay, which holds back its upload.
+        try (Relay relay = new Relay(two.address(), "PUT /api/v1/volumes/raced/data");
+                HostController old = TcpWire.connect(atOne, HOST, nqn)) {
+            cli.name("slow", relay.address(), LocalService.TOKEN);
+            try (Program stalled = cli.start("move raced --to slow", Map.of())) {
+                Wait.until("the move waits for the host", () -> stalled.text().contains("nvme connect"));
+                try (HostController next = TcpWire.connect(atTwo, HOST, nqn)) {
+                    Wait.until("the copy has begun", relay::isHolding);
+                    assertRefused("move raced --to two --wait 0", 1, "not every host has found it");
+                    next.io().ok(Cmd.write(1, 0, Rig.filled(4096, 8)));
+
+                    relay.release();
+
+                    assertThat(stalled.await().text()).contains("left half way");
+                    assertThat(old.io().status(READ)).isEqualTo(Status.ANA_INACCESSIBLE);
+                    assertThat(next.io().ok(READ).bytes()).containsOnly(8);
+                }
+            }
+        }
+        assertRefused("backup raced stale.tar", 4, "out of date");
+        cli.run("--target two backup raced raced.tar");
+    }
+
+    @Test
+    void aKilledMoveKeepsOthersOffAndItsRepeatTakesTodaysHosts() {
+        String nqn = export("claimed");
+        cli.run("export claimed --host revoked");
+        try (var _ = TcpWire.connect(atOne, HOST, nqn)) {
+            beginMove("claimed").close();
+        }
+        assertRefused("move claimed --to one", 4, "another target");
+        one.api().delete("/subsystems/" + nqn + "/hosts/revoked");
+
+        cli.run("move claimed --to two");
+
+        assertThat(two.api().get("/subsystems/" + nqn + "/hosts").findValuesAsText("hostNqn"))
+                .containsExactly(HOST.nqn());
+    }
+
+    @Test
+    void anotherMovesCopyIsNotTakenForThisVolumes() {
+        one.api().put("/volumes/twin", Map.of("size", "1MiB"));
+        two.api()
+                .put(
+                        "/volumes/twin",
+                        Map.of("size", "1MiB", "labels", Map.of("nvmeof.io/unfinished", "move " + UUID.randomUUID())));
+
+        assertRefused("move twin --to two", 4, "already");
+        assertRefused("move twin --to two --abort", 4, "no move");
     }
 
     @Test

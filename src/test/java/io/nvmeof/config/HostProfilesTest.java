@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What documents, files and deletions do to the hosts under {@code /hosts}. */
@@ -101,5 +102,38 @@ class HostProfilesTest {
                 () -> Edits.config("{'hosts': [{'hostNqn': 'h', 'limits': " + limits + "}]}"),
                 ConfigException.Kind.INVALID,
                 "hosts[0].limits");
+    }
+
+    @Test
+    void theApiSuspendsAFilesHostOverReloads() {
+        String file = "hosts: [{hostNqn: h, groups: [db]}]";
+        String put = "{'hosts': [{'hostNqn': 'h', 'groups': ['db'], 'suspended': %s}]}";
+
+        Configuration suspended =
+                Edits.load(Edits.put(Edits.load(Configuration.EMPTY, file), put.formatted(true)), file);
+
+        assertThat(host(suspended).suspended()).isTrue();
+        assertThat(host(Edits.load(Edits.put(suspended, put.formatted(false)), file))
+                        .suspended())
+                .isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        'allowAnyHost': true  | KEY               | ``  | true
+        'hostGroups': ['web'] | 'groups': ['web'] | KEY | true
+        'hostGroups': ['web'] | 'groups': ['db']  | KEY | false
+        'hostGroups': ['web'] | 'groups': ['web'], KEY | KEY | false
+        """)
+    void anEntryThatIsLeftOutStaysIfItsHostWouldGetInWithNoKey(
+            String access, String profile, String entry, boolean stays) {
+        String key = "'dhchapKey': '" + Edits.key(1) + "'";
+        String document = "{'hosts': [{'hostNqn': 'h', " + profile + "}], 'subsystems': [{'nqn': 's', " + access
+                + ", 'hosts': [%s]}]}";
+        Configuration before = Edits.config(
+                document.formatted("{'hostNqn': 'h', " + entry + "}").replace("KEY", key));
+
+        assertThat(Edits.put(before, document.formatted("").replace("KEY", key)).host("s", "h") != null)
+                .isEqualTo(stays);
     }
 }

@@ -11,10 +11,12 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
+import java.security.cert.CertificateException;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLHandshakeException;
 
 /** One target's API. It uses the JDK's older HTTP client, as the newer one takes longer to start than a command may. */
 public final class Client {
@@ -28,7 +30,9 @@ public final class Client {
     private static final byte[] NO_BODY = {};
 
     /** @param tag the object's ETag */
-    public record Tagged(Node object, String tag) {}
+    public record Tagged(Node object, String tag) {
+        public static final Tagged MISSING = new Tagged(Node.NOTHING, "");
+    }
 
     /** A body that is still arriving. */
     public record Download(InputStream bytes, long length) {}
@@ -73,7 +77,7 @@ public final class Client {
             return read(path);
         } catch (Failure e) {
             if (e.status() == 404) {
-                return new Tagged(Node.NOTHING, "");
+                return Tagged.MISSING;
             }
             throw e;
         }
@@ -108,6 +112,14 @@ public final class Client {
                 }
             }
         }
+    }
+
+    /** For an {@link #edit} that must not make the object. */
+    public static Node existing(Node object) {
+        if (!object.exists()) {
+            throw Failure.refused("the object has been deleted meanwhile");
+        }
+        return object;
     }
 
     private Tagged put(String path, Node body, Map<String, String> headers) {
@@ -192,6 +204,12 @@ public final class Client {
     }
 
     private Failure unreachable(Exception cause) {
+        if (cause instanceof SSLHandshakeException && cause.getCause() instanceof CertificateException) {
+            return new Failure(
+                    Failure.Exit.FAILED,
+                    "the certificate of " + endpoint
+                            + " is not trusted, or is for another name; give its issuer's with --ca-file or NVMEOF_API_CA_FILE");
+        }
         String reason = cause instanceof UnknownHostException ? "its name is not known" : cause.getMessage();
         return new Failure(Failure.Exit.UNAVAILABLE, "no answer from the target at " + endpoint + ": " + reason);
     }

@@ -46,7 +46,7 @@ public final class Failure extends RuntimeException {
             case 408, 503 -> Exit.UNAVAILABLE;
             default -> Exit.FAILED;
         };
-        return new Failure(exit, status, detail.replace("force=true", "--force"));
+        return new Failure(exit, status, detail.replace("force=true", "--force").replace("format=raw", "--raw"));
     }
 
     public static Failure refused(String message) {

@@ -5,6 +5,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -24,7 +25,10 @@ public final class SecretFiles {
                             .findFirst()
                             .orElseThrow(() -> Failure.usage(file + " is empty"));
         } catch (IOException e) {
-            throw Failure.ofFile("read", file, e);
+            // A bare word may be the secret itself.
+            throw file.getParent() == null && e instanceof NoSuchFileException
+                    ? Failure.usage("there is no such file; the option takes the name of a file, and not the secret")
+                    : Failure.ofFile("read", file, e);
         }
     }
 }

@@ -6,6 +6,7 @@ import io.nvmeof.cli.output.Units;
 import io.nvmeof.config.field.Limits;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -68,6 +69,11 @@ public final class ApplyCommand extends Task {
             byte[] bytes = in.readNBytes(Limits.DOCUMENT_BYTES + 1);
             if (bytes.length > Limits.DOCUMENT_BYTES) {
                 throw Failure.usage(file + " is larger than " + Units.bytes(Limits.DOCUMENT_BYTES));
+            }
+            if (new String(bytes, StandardCharsets.ISO_8859_1).contains("${")) {
+                throw Failure.usage(
+                        file
+                                + " has a variable, which only the target's own files may have; fill it in first, as envsubst does");
             }
             return bytes;
         } catch (IOException e) {

@@ -40,6 +40,10 @@ public final class HostCommands {
                 .edit(Client.path("hosts", Fields.trim(hostNqn)), change)
                 .object();
         show(host, List.of(host), task.terminal());
+        if (host.number("status", "connections") == 0
+                && (host.is("suspended") || host.at("limits").exists())) {
+            task.terminal().note("No host of exactly this NQN is connected. nvmeof top shows those that are.");
+        }
     }
 
     @Command(

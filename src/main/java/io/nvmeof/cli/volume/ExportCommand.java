@@ -68,6 +68,9 @@ public final class ExportCommand extends Task {
                 ? subsystem.text("nqn")
                 : NQN_PREFIX + name + ":"
                         + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
+        if (MoveClaim.on(volume).isPresent()) {
+            throw Failure.refused(name + " is being moved; finish that, or abort it");
+        }
         Node access = accessTo(nqn, subsystem);
         if (subsystem.exists()) {
             checkRepeated(volume, subsystem);
@@ -118,6 +121,8 @@ public final class ExportCommand extends Task {
                 && subsystem.texts("hostGroups").containsAll(groups);
         if (makesVolume() && !(sameHosts && fits(volume))) {
             throw taken();
+        } else if (makesVolume()) {
+            terminal().note(name + " was there already, and keeps its data.");
         } else if (!sameHosts && subsystem.list("namespaces").size() > 1) {
             throw Failure.refused(name + " shares the subsystem " + subsystem.text("nqn")
                     + " with other disks, which a new host would get too");
@@ -128,6 +133,9 @@ public final class ExportCommand extends Task {
         return (options.size == null || Sizes.bytes("--size", options.size) == volume.number("size"))
                 && (options.pool == null || options.pool.equals(volume.text("pool")))
                 && (options.blockSize == null || options.blockSize == volume.number("blockSize"))
+                && (image == null
+                        || options.size != null
+                        || ImageFile.at(image).diskBytes(options.blockSize) == volume.number("size"))
                 && (from == null || ImageName.parse(from).asSource().equals(volume.at("source")));
     }
 

@@ -36,6 +36,14 @@ record ImageFile(Path path, long length) {
         return path.toString().toLowerCase(Locale.ROOT).endsWith(".tar");
     }
 
+    /** The query of its upload. Without one, the target refuses what looks like another format. */
+    String format(boolean raw) {
+        if (isArchive(path)) {
+            return "?format=tar";
+        }
+        return raw ? "?format=raw" : "";
+    }
+
     /** The size of a volume that holds it. */
     long diskBytes(@Nullable Integer blockSize) {
         try (InputStream in = Files.newInputStream(path)) {

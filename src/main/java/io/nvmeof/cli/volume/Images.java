@@ -12,6 +12,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 
 /** The long work on one target's volumes: its own copies, and uploads. */
@@ -60,11 +61,15 @@ public record Images(Client api, Terminal terminal) {
         }
     }
 
-    /** Returns the volume, unless a command has left it unfinished. */
+    /** Returns the volume, unless a command has left it without its present data. One that hosts are served has that. */
     static Node requireFinished(Node volume) {
-        if (volume.at("labels", UNFINISHED).exists()) {
+        if (MoveClaim.on(volume).filter(MoveClaim::done).isPresent()) {
+            throw Failure.refused(
+                    volume.text("name") + " has moved, and its data here is out of date; repeat the move to finish it");
+        } else if (volume.at("labels", UNFINISHED).exists()
+                && volume.list("status", "usedBy").stream().noneMatch(user -> user.is("enabled"))) {
             throw Failure.refused("the " + volume.text("labels", UNFINISHED) + " that made " + volume.text("name")
-                    + " has not finished; repeat it, or remove the volume");
+                    + " has not finished; repeat it");
         }
         return volume;
     }
@@ -96,15 +101,22 @@ public record Images(Client api, Terminal terminal) {
                     unfinished(options.size == null ? options.spec().with("size", bytes) : options.spec(), RESTORE));
         }
         try (InputStream in = Files.newInputStream(file.path())) {
-            upload(volume, new Client.Download(in, file.length()), ImageFile.isArchive(file.path()));
+            upload(volume, new Client.Download(in, file.length()), file.format(options.raw), Map.of());
         } catch (IOException e) {
             throw Failure.ofFile("read", file.path(), e);
+        } catch (Failure e) {
+            // The file is not what it should be, so there is nothing to go on with.
+            if (!present.exists() && e.exit() == Failure.Exit.USAGE) {
+                api.delete(volume.path());
+            }
+            throw e;
         }
         return finish(volume);
     }
 
     /** @throws IOException if the source fails */
-    void upload(ImageName volume, Client.Download source, boolean archive) throws IOException {
+    void upload(ImageName volume, Client.Download source, String query, Map<String, String> conditions)
+            throws IOException {
         byte[] buffer = new byte[(int) Math.min(PART_BYTES, source.length())];
         try (ProgressBar bar = terminal.progress("Sending " + volume)) {
             for (long sent = 0; sent < source.length(); ) {
@@ -114,19 +126,21 @@ public record Images(Client api, Terminal terminal) {
                     throw new EOFException("the data has ended early");
                 }
                 String range = "bytes " + sent + "-" + (sent + bytes - 1) + "/" + source.length();
+                Map<String, String> headers = new HashMap<>(conditions);
+                headers.putAll(Map.of("Content-Type", "application/octet-stream", "Content-Range", range));
                 sendPart(
-                        volume.path() + "/data" + (archive ? "?format=tar" : ""),
-                        range,
+                        volume.path() + "/data" + query,
+                        headers,
                         bytes == buffer.length ? buffer : Arrays.copyOf(buffer, bytes));
                 sent += bytes;
             }
         }
     }
 
-    private void sendPart(String path, String range, byte[] part) {
+    private void sendPart(String path, Map<String, String> headers, byte[] part) {
         for (int attempt = 1; ; attempt++) {
             try {
-                api.send("PUT", path, Map.of("Content-Type", "application/octet-stream", "Content-Range", range), part);
+                api.send("PUT", path, headers, part);
                 return;
             } catch (Failure e) {
                 if (e.exit() != Failure.Exit.UNAVAILABLE || attempt == ATTEMPTS) {

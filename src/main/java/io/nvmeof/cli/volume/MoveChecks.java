@@ -61,6 +61,10 @@ record MoveChecks(Client from, Client to, Node volume, Node subsystem) {
                     host + " needs a key; give it to the other target with: nvmeof --target NAME host "
                             + Units.word(host) + " --key-file FILE");
             refuseIf(
+                    listed && old.at("limits").exists() && !next.at("limits").exists(),
+                    host + " has a limit here and none there; set one with: nvmeof --target NAME limit --host "
+                            + Units.word(host));
+            refuseIf(
                     (listed || subsystem.is("allowAnyHost")) && old.is("suspended") != next.is("suspended"),
                     host + " is suspended on only one of the targets");
         }

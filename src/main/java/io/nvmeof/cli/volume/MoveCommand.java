@@ -32,7 +32,10 @@ public final class MoveCommand extends Task {
             description = "How long to wait for hosts to connect there, 600 by default.")
     int waitSeconds = 600;
 
-    @Option(names = "--force", description = "Although it has snapshots, which are deleted.")
+    @Option(
+            names = "--force",
+            description =
+                    "Although it has snapshots, which are deleted. With --abort: without asking the other target.")
     boolean force;
 
     @Option(names = "--abort", description = "Give up a move that was cut off, and serve the volume where it was.")
@@ -45,7 +48,11 @@ public final class MoveCommand extends Task {
     protected void run() {
         Move move = new Move(api(), new Client(namedTargets().get(to)), new ImageName(name, null), terminal());
         if (abort) {
-            move.abort();
+            if (force) {
+                move.abandon();
+            } else {
+                move.abort();
+            }
             terminal().result(Node.object().with("volume", name).with("moved", false), name + " stays where it was.");
         } else {
             move.run(pool, choice, Duration.ofSeconds(waitSeconds), force);

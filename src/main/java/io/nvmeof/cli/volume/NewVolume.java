@@ -18,6 +18,11 @@ public final class NewVolume {
     @Nullable
     Integer blockSize;
 
+    @Option(
+            names = "--raw",
+            description = "Take a file as a raw image although it starts like qcow2 or another format.")
+    boolean raw;
+
     Node spec() {
         return Node.object().with("size", size).with("pool", pool).with("blockSize", blockSize);
     }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nvmeof.config.Configuration;
 import io.nvmeof.config.HostConfig;
+import io.nvmeof.config.HostProfile;
 import io.nvmeof.config.ListenerConfig;
 import io.nvmeof.config.NamespaceConfig;
 import io.nvmeof.config.NamespaceKey;
@@ -260,23 +261,37 @@ public final class Draft {
         keepLockedHosts();
     }
 
-    /** Where any host may connect, a host's entry is all that guards its name, so leaving it out must not remove it. */
+    /** Where a host may connect without its entry, that may be all that asks for its key, so leaving it out must not remove it. */
     void keepLockedHosts() {
         for (SubsystemConfig old : before.subsystems().values()) {
             SubsystemConfig next = subsystems.get(old.nqn());
-            if (!old.allowAnyHost() || next == null || !next.allowAnyHost()) {
+            if (next == null || !((old.allowAnyHost() && next.allowAnyHost()) || next.hostGroups() != null)) {
                 continue;
             }
             editMembers(
                     old.nqn(),
                     (_, hosts) -> old.hosts().forEach((hostNqn, host) -> {
-                        if (host.authRequired() && hosts.putIfAbsent(hostNqn, host) == null) {
-                            warn(ObjectKey.ofHost(old.nqn(), hostNqn)
-                                    + " stays, or allowAnyHost would let it in with no key;"
-                                    + " to remove it, first list it with dhchapKey: null");
+                        if (!hosts.containsKey(hostNqn)
+                                && getsInWithoutItsKey(host, old.allowAnyHost() && next.allowAnyHost(), next)) {
+                            hosts.put(hostNqn, host);
+                            warn(ObjectKey.ofHost(old.nqn(), hostNqn) + " stays, or "
+                                    + (next.allowAnyHost() ? "allowAnyHost" : "its group")
+                                    + " would let it in with no key; to remove it, "
+                                    + (host.authRequired() ? "first list it with dhchapKey: null" : "DELETE it"));
                         }
                     }));
         }
+    }
+
+    private boolean getsInWithoutItsKey(HostConfig entry, boolean anyHost, SubsystemConfig subsystem) {
+        HostProfile profile = policies.hosts().get(entry.hostNqn());
+        boolean hasOwnKey = profile != null && profile.access().authRequired();
+        if (profile != null
+                && subsystem.hostGroups() != null
+                && !Collections.disjoint(profile.groups(), subsystem.hostGroups())) {
+            return entry.authRequired() && !hasOwnKey;
+        }
+        return anyHost && (entry.authRequired() || hasOwnKey);
     }
 
     /** Replaces each object that {@code spec} lists. */

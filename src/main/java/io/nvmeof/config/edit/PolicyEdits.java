@@ -1,7 +1,10 @@
 package io.nvmeof.config.edit;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nvmeof.config.HostConfig;
 import io.nvmeof.config.HostProfile;
+import io.nvmeof.config.Memo;
 import io.nvmeof.config.ObjectKey;
 import io.nvmeof.config.SubsystemConfig;
 import io.nvmeof.config.TokenConfig;
@@ -20,7 +23,27 @@ public record PolicyEdits(Draft draft) {
             Nqns.checkNew("hostNqn", hostNqn);
         }
         HostProfile host = HostProfile.from(hostNqn, spec, old, draft.now, file);
-        draft.policies = draft.policies.with(Draft.admitted(old, host, ObjectKey.ofHostProfile(hostNqn)));
+        ObjectKey key = ObjectKey.ofHostProfile(hostNqn);
+        if (file == null && old != null && old.file() != null && spec.suspended() != null) {
+            old = suspendOverItsFile(key, old, spec.suspended());
+        }
+        if (old != null && old.suspended() && spec.suspended() == null) {
+            draft.warn(key + " is no longer suspended");
+        }
+        draft.policies = draft.policies.with(Draft.admitted(old, host, key));
+    }
+
+    /** A noisy host cannot wait for a file to be edited. It lasts over reloads, as any field does that the file has never stated. */
+    private HostProfile suspendOverItsFile(ObjectKey key, HostProfile host, boolean suspended) {
+        if (host.suspended() != suspended) {
+            Memo memo = draft.memos.of(key);
+            ObjectNode inherited = memo.inherited() == null
+                    ? JsonNodeFactory.instance.objectNode()
+                    : memo.inherited().deepCopy();
+            draft.memos.put(
+                    memo.withInherited(suspended ? inherited.put("suspended", true) : inherited.without("suspended")));
+        }
+        return new HostProfile(host.access(), host.groups(), suspended, host.limits(), host.file());
     }
 
     /** A document with no such list leaves them all as they are, so that one which knows nothing of them lifts no limit. */

@@ -93,6 +93,7 @@ public final class NvmetImport {
                 attributes.integer("cntlid_max"),
                 null,
                 null,
+                null,
                 disks,
                 hosts.allowedBy(nqn, subsystem));
     }

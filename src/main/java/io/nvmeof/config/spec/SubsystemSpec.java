@@ -16,6 +16,7 @@ public record SubsystemSpec(
         @Nullable Integer controllerIdMax,
         @Nullable List<String> hostGroups,
         @Nullable Boolean suspended,
+        @Nullable String suspendedBy,
         @Nullable List<NamespaceSpec> namespaces,
         @Nullable List<HostSpec> hosts) {
 
@@ -31,6 +32,7 @@ public record SubsystemSpec(
                 controllerIdMax,
                 hostGroups,
                 suspended,
+                suspendedBy,
                 newNamespaces,
                 newHosts);
     }
@@ -46,11 +48,12 @@ public record SubsystemSpec(
                 controllerIdMax,
                 hostGroups,
                 suspended,
+                suspendedBy,
                 namespaces,
                 hosts);
     }
 
     public boolean hasOnlyMembers() {
-        return equals(new SubsystemSpec(nqn, null, null, null, null, null, null, null, null, namespaces, hosts));
+        return equals(new SubsystemSpec(nqn, null, null, null, null, null, null, null, null, null, namespaces, hosts));
     }
 }

@@ -89,8 +89,8 @@ class ConfigStoreTest {
 
     @Test
     void aNewerVersionIsNamed() throws IOException {
-        Files.writeString(folder.file(StateFolder.CONFIG), "{\"version\":6,\"anything\":[]}");
-        assertRefused(store::load, CONFLICT, "version 6", "newer");
+        Files.writeString(folder.file(StateFolder.CONFIG), "{\"version\":8,\"anything\":[]}");
+        assertRefused(store::load, CONFLICT, "version 8", "newer");
     }
 
     @Test
