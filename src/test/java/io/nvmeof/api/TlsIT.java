@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nvmeof.cli.Installed;
 import io.nvmeof.lab.FreePorts;
 import io.nvmeof.lab.Jvm;
 import io.nvmeof.lab.LocalService;
@@ -21,6 +22,7 @@ import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,17 @@ final class TlsIT {
             assertThat(client.send(request.build(), HttpResponse.BodyHandlers.ofString())
                             .statusCode())
                     .isEqualTo(201);
+            Installed cli = new Installed(folder, URI.create("https://127.0.0.1:" + port), LocalService.TOKEN);
+            assertThat(cli.attempt("ls").err()).contains("is not trusted", "--ca-file");
+            cli.start(
+                            "ls",
+                            Map.of(
+                                    "NVMEOF_API_CA_FILE",
+                                    pem(
+                                            "CERTIFICATE",
+                                            keys.getCertificate("api").getEncoded())))
+                    .await()
+                    .orThrow();
             assertThatThrownBy(() -> service.api().get("/version")).hasCauseInstanceOf(ConnectException.class);
         }
     }

@@ -13,11 +13,11 @@ import java.util.List;
 import java.util.Map;
 
 /** The command line of the unpacked package, in a folder of its own, led to one target. */
-final class Installed {
+public final class Installed {
     private final Path folder;
     private final Map<String, String> environment;
 
-    Installed(Path folder, URI target, String token) {
+    public Installed(Path folder, URI target, String token) {
         this.folder = folder;
         Program.run("tar", "-xzf", Release.TARBALL, "-C", folder, "--strip-components=1")
                 .orThrow();
@@ -33,7 +33,7 @@ final class Installed {
     }
 
     /** @param line words with single spaces between them */
-    Program start(String line, Map<String, String> more) {
+    public Program start(String line, Map<String, String> more) {
         Map<String, String> all = new HashMap<>(environment);
         all.putAll(more);
         List<String> launcher = Executable.command()
@@ -42,7 +42,7 @@ final class Installed {
         return new Program(folder, all, launcher, List.of(line.split(" ", -1)));
     }
 
-    Result attempt(String line) {
+    public Result attempt(String line) {
         return start(line, Map.of()).await();
     }
 

@@ -17,6 +17,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
 
 /** One target's API. It uses the JDK's older HTTP client, as the newer one takes longer to start than a command may. */
 public final class Client {
@@ -38,6 +40,9 @@ public final class Client {
     public record Download(InputStream bytes, long length) {}
 
     private final Endpoint endpoint;
+
+    /** One for all requests, which can then share a connection. */
+    private @Nullable SSLSocketFactory tls;
 
     public Client(Endpoint endpoint) {
         this.endpoint = endpoint;
@@ -166,10 +171,17 @@ public final class Client {
     }
 
     private HttpURLConnection open(String method, String path, Map<String, String> headers) throws IOException {
+        if (tls == null && endpoint.url().startsWith("https:")) {
+            tls = endpoint.caFile() == null
+                    ? (SSLSocketFactory) SSLSocketFactory.getDefault()
+                    : Trust.in(endpoint.caFile());
+            // Or each connection would first load all of the JDK's certificates, for nothing.
+            HttpsURLConnection.setDefaultSSLSocketFactory(tls);
+        }
         var connection = (HttpURLConnection)
                 URI.create(endpoint.url() + "/api/v1" + path).toURL().openConnection(Proxy.NO_PROXY);
-        if (endpoint.caFile() != null && connection instanceof HttpsURLConnection secure) {
-            secure.setSSLSocketFactory(Trust.in(endpoint.caFile()));
+        if (tls != null && connection instanceof HttpsURLConnection secure) {
+            secure.setSSLSocketFactory(tls);
         }
         connection.setRequestMethod(method);
         connection.setInstanceFollowRedirects(false);
