@@ -1235,6 +1235,7 @@ paths:
         - {$ref: '#/components/parameters/merge'}
         - {$ref: '#/components/parameters/format'}
         - {name: force, in: query, description: 'Apply it although it leaves nothing.', schema: {type: boolean, default: false}}
+        - {name: values, in: query, description: Give each change its old and new values., schema: {type: boolean, default: false}}
         - {$ref: '#/components/parameters/If-Match'}
       requestBody:
         required: true
@@ -2113,8 +2114,8 @@ components:
           type: array
           description: Those that an update changes.
           items: {type: string}
-        before: {$ref: '#/components/schemas/Values', description: Only in a dry run.}
-        after: {$ref: '#/components/schemas/Values', description: Only in a dry run.}
+        before: {$ref: '#/components/schemas/Values', description: Only with values=true.}
+        after: {$ref: '#/components/schemas/Values', description: Only with values=true.}
     Connection:
       type: object
       description: A host's controller.

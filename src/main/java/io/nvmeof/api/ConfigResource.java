@@ -65,7 +65,7 @@ public final class ConfigResource {
 
     @PUT
     public Response put(RoutingContext context) {
-        Call call = Call.of(context, "dryRun", "merge", "format", "force");
+        Call call = Call.of(context, "dryRun", "merge", "format", "force", "values");
         boolean dryRun = call.flag("dryRun");
         boolean merge = call.flag("merge");
         Optional<String> format = call.parameter("format");
@@ -146,6 +146,7 @@ public final class ConfigResource {
 
     private Response apply(Call call, Set<ChangeOption> options, Consumer<Draft> edit) {
         boolean dryRun = options.contains(ChangeOption.DRY_RUN);
+        boolean withValues = call.flag("values");
         Consumer<Draft> checked = draft -> {
             call.checkConditions(draft.before()::spec);
             edit.accept(draft);
@@ -154,7 +155,7 @@ public final class ConfigResource {
         Result result = new Result(
                 dryRun,
                 Changes.differences(outcome.before(), outcome.after()).stream()
-                        .map(dryRun ? Changes.Difference::withValues : Changes.Difference::change)
+                        .map(withValues ? Changes.Difference::withValues : Changes.Difference::change)
                         .iterator(),
                 outcome.warnings());
         return Replies.json(200, result)

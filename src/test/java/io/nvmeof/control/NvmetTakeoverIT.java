@@ -47,7 +47,7 @@ final class NvmetTakeoverIT extends GuestTest {
     void stopBothTargets() {
         host.disconnectAll();
         nvmet.clear();
-        api.put("/config", Map.of("listeners", List.of(), "referrals", List.of(), "subsystems", List.of()));
+        api.put("/config?force=true", Map.of("listeners", List.of(), "referrals", List.of(), "subsystems", List.of()));
     }
 
     @Test

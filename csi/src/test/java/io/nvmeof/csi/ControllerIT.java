@@ -121,6 +121,9 @@ class ControllerIT {
                 RESOURCE_EXHAUSTED,
                 "in the zones [a]");
         assertRefused(() -> driver.create(claim("d", MIB, "rdma")), RESOURCE_EXHAUSTED, "a listener for rdma");
+        east.api().put("/drain", "");
+        assertRefused(() -> driver.create(in("a", "d")), RESOURCE_EXHAUSTED, "not drained");
+        east.api().delete("/drain");
         assertRefused(() -> driver.create(claim("d", 1L << 55, "tcp")), RESOURCE_EXHAUSTED, "bytes free");
         assertRefused(
                 () -> driver.create(claim("d", MIB, "tcp").putParameters("transport", "tcp")),

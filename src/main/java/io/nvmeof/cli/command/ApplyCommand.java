@@ -38,18 +38,14 @@ public final class ApplyCommand extends Task {
                 file.toString().toLowerCase(Locale.ROOT).endsWith(".json") ? "application/json" : "application/yaml";
         Node result = api().send(
                         "PUT",
-                        "/config?dryRun=" + dryRun + "&merge=" + merge + "&force=" + force,
+                        "/config?dryRun=" + dryRun + "&merge=" + merge + "&force=" + force + "&values=true",
                         Map.of("Content-Type", type),
                         read())
                 .object();
         terminal().result(result, () -> {
             for (Node change : result.list("changes")) {
                 String holder = change.at("subsystem").exists() ? change.text("subsystem") + "/" : "";
-                terminal()
-                        .line(change.text("action") + " " + change.text("kind") + " " + holder + change.text("name")
-                                + (dryRun || change.list("fields").isEmpty()
-                                        ? ""
-                                        : ": " + String.join(", ", change.texts("fields"))));
+                terminal().line(change.text("action") + " " + change.text("kind") + " " + holder + change.text("name"));
                 valuesOf(change).forEach(value -> terminal().line("    " + value));
             }
             result.texts("warnings").forEach(warning -> terminal().note("warning: " + warning));

@@ -36,7 +36,7 @@ record Placement(Targets targets) {
         if (found.isEmpty()) {
             throw refuse(
                     RESOURCE_EXHAUSTED,
-                    "no target has a listener for %s and %d bytes free in a pool '%s'%s"
+                    "no target that is not drained has a listener for %s and %d bytes free in a pool '%s'%s"
                             .formatted(
                                     String.join(" or ", parameters.transports()),
                                     bytes,
@@ -69,12 +69,19 @@ record Placement(Targets targets) {
                 .toList();
     }
 
+    private static boolean isDrained(Target target) {
+        return target.find("/drain")
+                .filter(drain -> drain.path("drained").asBoolean())
+                .isPresent();
+    }
+
     private static Optional<Offer> offerOf(Target target, Parameters parameters) {
         return target.find("/pools/" + parameters.pool())
                 .map(pool -> pool.path("status"))
                 .filter(status -> status.path("state").asText().equals("available")
                         && status.path("freeBytes").asLong(1) > 0
                         && !Routes.to(target, parameters).isEmpty())
+                .filter(_ -> !isDrained(target))
                 .map(status -> new Offer(
                         status.path("freeBytes").asLong(),
                         status.path("provisionedBytes").asLong()));
