@@ -9,6 +9,7 @@ import io.nvmeof.cli.output.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -62,7 +63,8 @@ final class Move {
             }
             requireOwnCopy();
             if (!isServed(there)) {
-                check(volume, dropsSnapshots);
+                check(volume, dropsSnapshots)
+                        .forEach(host -> terminal.note(host + " has a limit on this target, and none on the other."));
                 transfer(there, choice, patience);
             }
             MoveClaim.change(from, name, claim, claim.asDone());
@@ -85,8 +87,8 @@ final class Move {
         return subsystem == null ? Client.Tagged.MISSING : to.find(subsystem.path());
     }
 
-    private void check(Node present, boolean dropsSnapshots) {
-        new MoveChecks(from, to, present, subsystem == null ? Node.NOTHING : from.get(subsystem.path()))
+    private List<String> check(Node present, boolean dropsSnapshots) {
+        return new MoveChecks(from, to, present, subsystem == null ? Node.NOTHING : from.get(subsystem.path()))
                 .run(dropsSnapshots);
     }
 

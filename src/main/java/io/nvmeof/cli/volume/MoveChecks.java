@@ -4,7 +4,9 @@ import io.nvmeof.cli.client.Client;
 import io.nvmeof.cli.client.Failure;
 import io.nvmeof.cli.client.Node;
 import io.nvmeof.cli.output.Units;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -13,7 +15,8 @@ import java.util.stream.Stream;
 
 /** What keeps a volume from being moved. All of it is looked for before anything is changed. */
 record MoveChecks(Client from, Client to, Node volume, Node subsystem) {
-    void run(boolean dropsSnapshots) {
+    /** Returns the hosts that have a limit on the old target, and none on the new. */
+    List<String> run(boolean dropsSnapshots) {
         Node namespace = subsystem.list("namespaces").stream().findFirst().orElse(Node.NOTHING);
         refuseIf(
                 !dropsSnapshots && !volume.list("snapshots").isEmpty(),
@@ -31,10 +34,11 @@ record MoveChecks(Client from, Client to, Node volume, Node subsystem) {
                 .forEach(object -> refuseIf(
                         object.at("status", "file").exists(),
                         "the file " + object.text("status", "file") + " defines a part of it"));
-        if (subsystem.exists()) {
-            refuseIf(to.get("/drain").is("drained"), "the other target is drained");
-            checkHosts(profilesOf(from), profilesOf(to));
+        if (!subsystem.exists()) {
+            return List.of();
         }
+        refuseIf(to.get("/drain").is("drained"), "the other target is drained");
+        return checkHosts(profilesOf(from), profilesOf(to));
     }
 
     private static Map<String, Node> profilesOf(Client api) {
@@ -42,12 +46,13 @@ record MoveChecks(Client from, Client to, Node volume, Node subsystem) {
     }
 
     /** No key can be read, so none can be copied. The other target must let in the same hosts, and on no easier terms. */
-    private void checkHosts(Map<String, Node> here, Map<String, Node> there) {
+    private List<String> checkHosts(Map<String, Node> here, Map<String, Node> there) {
         Map<String, Node> entries =
                 subsystem.list("hosts").stream().collect(Collectors.toMap(host -> host.text("hostNqn"), host -> host));
         Set<String> hosts = new TreeSet<>(entries.keySet());
         hosts.addAll(here.keySet());
         hosts.addAll(there.keySet());
+        List<String> unlimited = new ArrayList<>();
         for (String host : hosts) {
             Node entry = entries.getOrDefault(host, Node.NOTHING);
             Node old = here.getOrDefault(host, Node.NOTHING);
@@ -60,14 +65,14 @@ record MoveChecks(Client from, Client to, Node volume, Node subsystem) {
                     listed && (entry.is("authRequired") || old.is("authRequired")) && !next.is("authRequired"),
                     host + " needs a key; give it to the other target with: nvmeof --target NAME host "
                             + Units.word(host) + " --key-file FILE");
-            refuseIf(
-                    listed && old.at("limits").exists() && !next.at("limits").exists(),
-                    host + " has a limit here and none there; set one with: nvmeof --target NAME limit --host "
-                            + Units.word(host));
+            if (listed && old.at("limits").exists() && !next.at("limits").exists()) {
+                unlimited.add(host);
+            }
             refuseIf(
                     (listed || subsystem.is("allowAnyHost")) && old.is("suspended") != next.is("suspended"),
                     host + " is suspended on only one of the targets");
         }
+        return unlimited;
     }
 
     private boolean isInAGroup(Node profile) {
