@@ -41,6 +41,8 @@ class NativeMetadataTest {
             "-march=x86-64-v2",
             // The executable keeps the encoding of file names that its builder ran with.
             "-ELC_ALL=C.UTF-8",
+            // For the command line.
+            "--enable-url-protocols=http,https",
             "-H:+UnlockExperimentalVMOptions",
             "-H:+SharedArenaSupport",
             // What jvm.options gives the JVM.

@@ -206,4 +206,25 @@ class CephPoolIT extends PoolCases {
                     .allSatisfy(data -> assertThat(data.join()).hasSize(4096));
         }
     }
+
+    @Test
+    void aDrainedTargetGivesUpItsTurn() {
+        node.create("a", "ceph", VolumeNode.content(4096, 1));
+        node.put("/subsystems/turns", SHARED);
+        try (var _ = node.connect("turns")) {
+            awaitState("turns", "available");
+
+            node.put("/drain", "");
+            awaitState("turns", "standby");
+
+            node.delete("/drain");
+            awaitState("turns", "available");
+        }
+    }
+
+    private void awaitState(String nqn, String state) {
+        Wait.until(
+                "the namespace is " + state,
+                () -> node.namespace(nqn).at("/status/state").asText().equals(state));
+    }
 }

@@ -2,6 +2,7 @@ package io.nvmeof.cli.client;
 
 import java.io.IOException;
 import java.io.StringReader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -23,7 +24,7 @@ public final class DefaultTarget {
         this.environment = environment;
         try {
             if (Files.isReadable(serviceSettings)) {
-                service.load(new StringReader(Files.readString(serviceSettings)));
+                service.load(new StringReader(new String(Files.readAllBytes(serviceSettings), StandardCharsets.UTF_8)));
             }
         } catch (IOException e) {
             throw Failure.ofFile("read", serviceSettings, e);
