@@ -286,6 +286,23 @@ class CommandLineIT {
     }
 
     @Test
+    void aHostThatIsRevokedDuringTheCopyEndsTheMoveAndLeavesNoOneWaiting() throws IOException {
+        String nqn = export("edited");
+        try (Relay relay = new Relay(two.address(), "PUT /api/v1/volumes/edited/data")) {
+            cli.name("slow", relay.address(), LocalService.TOKEN);
+            try (Program move = cli.start("move edited --to slow", Map.of())) {
+                Wait.until("the copy has begun", relay::isHolding);
+                one.api().delete("/subsystems/" + nqn + "/hosts/" + HOST.nqn());
+                relay.release();
+
+                assertThat(move.await().text()).contains("stays where it was");
+            }
+        }
+        assertThat(one.api().get("/subsystems/" + nqn).has("suspended")).isFalse();
+        assertThat(two.api().send("GET", "/subsystems/" + nqn, "").status()).isEqualTo(404);
+    }
+
+    @Test
     void aKilledMoveKeepsOthersOffAndItsRepeatTakesTodaysHosts() {
         String nqn = export("claimed");
         cli.run("export claimed --host revoked");

@@ -34,8 +34,7 @@ final class Move {
     /** Null for a volume that is not exported. */
     private final @Nullable MovingSubsystem subsystem;
 
-    /** The subsystem as this run has suspended it, until it hands over. */
-    private Client.@Nullable Tagged paused;
+    private final String ownSuspension;
 
     /** An interrupt sets it from another thread. */
     private boolean givenUp;
@@ -47,6 +46,7 @@ final class Move {
         this.terminal = terminal;
         volume = from.get(name.path());
         claim = MoveClaim.on(volume).orElseGet(MoveClaim::fresh);
+        ownSuspension = claim.work() + ", run " + UUID.randomUUID();
         subsystem = volume.list("status", "usedBy").stream()
                 .findFirst()
                 .map(user -> new MovingSubsystem(
@@ -175,14 +175,16 @@ final class Move {
         to.create(moving.namespacePath(), moved.with("enabled", false));
         to.post(moving.namespacePath() + "/adopt");
         Client.Tagged disabled = to.read(moving.namespacePath());
+        if (!from.read(moving.path()).tag().equals(suspended.tag())) {
+            throw Failure.refused("the subsystem has changed during the copy");
+        }
         handOver(moving, suspended);
         to.replace(moving.namespacePath(), disabled, moved);
     }
 
     private synchronized Client.Tagged pause(MovingSubsystem moving) {
         Client.Tagged now = from.read(moving.path());
-        // Another run of this move may have come further meanwhile, and a suspension that is not this move's is not for
-        // it to end.
+        // Another run of this move may have come further meanwhile.
         boolean asAtTheStart =
                 now.object().text("suspendedBy").equals(moving.old().text("suspendedBy"));
         boolean own = !now.object().is("suspended") || claim.hasSuspended(now.object());
@@ -193,16 +195,14 @@ final class Move {
                 || !MoveClaim.on(from.get(name.path())).equals(Optional.of(claim))) {
             throw Failure.refused("the move has been interrupted, or another has come between");
         }
-        paused = moving.suspend(now, claim.work() + ", run " + UUID.randomUUID());
-        return paused;
+        return moving.suspend(now, ownSuspension);
     }
 
     private synchronized void handOver(MovingSubsystem moving, Client.Tagged suspended) {
         if (givenUp) {
             throw new Failure(Failure.Exit.FAILED, "interrupted");
         }
-        moving.suspend(suspended, suspended.object().text("suspendedBy") + MoveClaim.HANDED_OVER);
-        paused = null;
+        moving.suspend(suspended, ownSuspension + MoveClaim.HANDED_OVER);
     }
 
     private void copyData() {
@@ -268,12 +268,12 @@ final class Move {
         givenUp = true;
         String hosts = "Hosts may be waiting.";
         try {
-            if (subsystem != null && paused != null) {
-                // First, so that hosts need not wait for a new target that may be dead. It fails if another run has
-                // taken over.
-                subsystem.suspend(paused, null);
+            Client.Tagged now = oldSubsystem();
+            if (subsystem != null && now.object().text("suspendedBy").equals(ownSuspension)) {
+                // First, so that hosts need not wait for a new target that may be dead.
+                now = subsystem.suspend(now, null);
             }
-            Node here = oldSubsystem().object();
+            Node here = now.object();
             if (!here.is("suspended")) {
                 hosts = "Hosts go on as before.";
             } else if (claim.hasSuspended(here) && !claim.hasHandedOver(here)) {
