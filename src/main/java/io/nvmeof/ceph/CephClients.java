@@ -30,9 +30,8 @@ public final class CephClients {
             // land.
             Map.entry("client_mount_timeout", "5"),
             Map.entry("rados_mon_op_timeout", "10"),
-            // The thread that ends an open locks the image once more. With a second thread, librbd 16 can close and
-            // free
-            // the image before that, and abort the process.
+            // The thread that ends an open locks the image once more. With a second thread, librbd 16 can close
+            // and free the image before that, and abort the process.
             Map.entry("librados_thread_count", "1"),
             Map.entry("rbd_op_threads", "1"),
             Map.entry("rbd_cache", "false"),

@@ -81,7 +81,7 @@ public final class Nvmeof {
     }
 
     /** Returns the exit status. */
-    public static int run(Root root, PrintWriter out, PrintWriter err, String... arguments) {
+    private static int run(Root root, PrintWriter out, PrintWriter err, String... arguments) {
         CommandLine line = new CommandLine(root);
         addCommands(line, List.of(arguments));
         line.getCommandSpec().version("nvmeof " + Nvmeof.class.getPackage().getImplementationVersion());

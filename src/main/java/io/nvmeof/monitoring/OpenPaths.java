@@ -40,7 +40,6 @@ final class OpenPaths {
 
     private BitSet openGroups(SubsystemConfig subsystem) {
         BitSet open = new BitSet();
-
         for (String listener : subsystem.listeners() == null ? groupsByListener.keySet() : subsystem.listeners()) {
             BitSet groups = groupsByListener.get(listener);
             if (groups != null) {

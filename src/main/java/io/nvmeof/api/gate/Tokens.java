@@ -5,10 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nvmeof.config.TokenConfig;
 import io.nvmeof.config.field.ConfigException;
-import io.nvmeof.config.field.Fields;
 import io.nvmeof.config.field.IoErrors;
+import io.nvmeof.config.field.Secrets;
 import io.nvmeof.config.store.StateFolder;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -23,7 +22,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** The bearer tokens that open the API. Their file is read at each check, so a change takes effect at once. */
 public final class Tokens {
@@ -128,11 +126,7 @@ public final class Tokens {
         if (bytes.length > MAX_FILE_BYTES) {
             throw conflict("it is larger than " + MAX_FILE_BYTES + " bytes");
         }
-        List<String> tokens = new UnicodeReader(new ByteArrayInputStream(bytes))
-                .readAllLines().stream()
-                        .map(Fields::trim)
-                        .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                        .toList();
+        List<String> tokens = Secrets.linesOf(bytes);
         if (tokens.isEmpty()) {
             throw conflict("it holds no token");
         }

@@ -1,5 +1,6 @@
 package io.nvmeof.cli.client;
 
+import io.nvmeof.config.field.Addresses;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.StandardCharsets;
@@ -8,7 +9,6 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +58,7 @@ public final class DefaultTarget {
 
     private String ownUrl() {
         String host = setting("QUARKUS_HTTP_HOST")
-                .filter(address -> !Set.of("0.0.0.0", "::").contains(address))
+                .filter(address -> !Addresses.isWildcard(address))
                 .orElse("127.0.0.1");
         String authority = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
         return setting("QUARKUS_HTTP_INSECURE_REQUESTS").orElse("enabled").equalsIgnoreCase("enabled")

@@ -53,10 +53,6 @@ public record Node(JsonValue value) {
                 (field.exists() ? builder().add(name, field.value) : builder().remove(name)).build());
     }
 
-    public Node withNull(String name) {
-        return new Node(builder().addNull(name).build());
-    }
-
     public Node without(String name) {
         return with(name, null);
     }

@@ -1,13 +1,11 @@
 package io.nvmeof.cli.client;
 
-import io.nvmeof.config.field.Fields;
-import java.io.ByteArrayInputStream;
+import io.nvmeof.config.field.Secrets;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Tokens and keys come from files, since arguments show in every process list. */
 public final class SecretFiles {
@@ -18,12 +16,9 @@ public final class SecretFiles {
     /** The first line that is neither blank nor a comment. The file {@code -} is the standard input. */
     public static String read(Path file) {
         try (InputStream in = file.toString().equals("-") ? System.in : Files.newInputStream(file)) {
-            return new UnicodeReader(new ByteArrayInputStream(in.readNBytes(MOST_BYTES)))
-                    .readAllLines().stream()
-                            .map(Fields::trim)
-                            .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                            .findFirst()
-                            .orElseThrow(() -> Failure.usage(file + " is empty"));
+            return Secrets.linesOf(in.readNBytes(MOST_BYTES)).stream()
+                    .findFirst()
+                    .orElseThrow(() -> Failure.usage(file + " is empty"));
         } catch (IOException e) {
             // A bare word may be the secret itself.
             throw file.getParent() == null && e instanceof NoSuchFileException

@@ -36,22 +36,20 @@ public final class AuditCommand extends Task {
         terminal()
                 .result(
                         entries,
-                        () -> terminal()
-                                .table(
-                                        "ID TIME ACTOR ADDRESS ACTION KIND SUBJECT DETAILS",
-                                        entries.list(),
-                                        entry -> List.of(
-                                                entry.text("id"),
-                                                entry.text("time"),
-                                                entry.text("actor"),
-                                                entry.text("address"),
-                                                entry.text("action"),
-                                                entry.text("kind"),
-                                                entry.text("subject"),
-                                                String.join(
-                                                        "; ",
-                                                        entry.text("action").equals("update")
-                                                                ? ApplyCommand.valuesOf(entry)
-                                                                : entry.texts("options")))));
+                        "ID TIME ACTOR ADDRESS ACTION KIND SUBJECT DETAILS",
+                        entries.list(),
+                        entry -> List.of(
+                                entry.text("id"),
+                                entry.text("time"),
+                                entry.text("actor"),
+                                entry.text("address"),
+                                entry.text("action"),
+                                entry.text("kind"),
+                                entry.text("subject"),
+                                String.join(
+                                        "; ",
+                                        entry.text("action").equals("update")
+                                                ? ApplyCommand.valuesOf(entry)
+                                                : entry.texts("options"))));
     }
 }

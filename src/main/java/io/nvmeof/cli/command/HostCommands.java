@@ -23,16 +23,15 @@ public final class HostCommands {
     private static void show(Node result, List<Node> hosts, Terminal out) {
         out.result(
                 result,
-                () -> out.table(
-                        "HOST CONNECTIONS STATE KEY GROUPS LIMITS",
-                        hosts,
-                        host -> List.of(
-                                host.text("hostNqn"),
-                                host.text("status", "connections"),
-                                host.is("suspended") ? "suspended" : "active",
-                                host.is("status", "hasKey") ? "yes" : "no",
-                                String.join(",", host.texts("groups")),
-                                Units.limits(host.at("limits")))));
+                "HOST CONNECTIONS STATE KEY GROUPS LIMITS",
+                hosts,
+                host -> List.of(
+                        host.text("hostNqn"),
+                        host.text("status", "connections"),
+                        host.is("suspended") ? "suspended" : "active",
+                        host.is("status", "hasKey") ? "yes" : "no",
+                        String.join(",", host.texts("groups")),
+                        Units.limits(host.at("limits"))));
     }
 
     static void edit(Task task, String hostNqn, UnaryOperator<Node> change) {

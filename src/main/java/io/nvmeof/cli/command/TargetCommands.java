@@ -60,11 +60,9 @@ public final class TargetCommands {
             terminal()
                     .result(
                             Node.of(targets),
-                            () -> terminal()
-                                    .table(
-                                            "NAME URL",
-                                            targets,
-                                            target -> List.of(target.text("name"), target.text("url"))));
+                            "NAME URL",
+                            targets,
+                            target -> List.of(target.text("name"), target.text("url")));
         }
     }
 

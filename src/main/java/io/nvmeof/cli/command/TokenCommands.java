@@ -40,14 +40,10 @@ public final class TokenCommands {
             terminal()
                     .result(
                             tokens,
-                            () -> terminal()
-                                    .table(
-                                            "NAME ROLE CREATED",
-                                            tokens.list(),
-                                            token -> List.of(
-                                                    token.text("name"),
-                                                    token.text("role"),
-                                                    token.text("status", "createdAt"))));
+                            "NAME ROLE CREATED",
+                            tokens.list(),
+                            token ->
+                                    List.of(token.text("name"), token.text("role"), token.text("status", "createdAt")));
         }
     }
 

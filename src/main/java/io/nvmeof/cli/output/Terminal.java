@@ -31,6 +31,11 @@ public record Terminal(PrintWriter out, PrintWriter err, boolean json, boolean i
         result(value, () -> line(sentence));
     }
 
+    /** For a person, the items as a {@link #table}. */
+    public void result(Node value, String headings, List<Node> items, Function<Node, List<String>> cells) {
+        result(value, () -> table(headings, items, cells));
+    }
+
     public void line(String text) {
         out.println(LogText.escape(text));
     }

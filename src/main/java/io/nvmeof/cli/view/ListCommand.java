@@ -41,19 +41,15 @@ public final class ListCommand extends Task {
         terminal()
                 .result(
                         Node.of(rows),
-                        () -> terminal()
-                                .table(
-                                        "NAME SIZE STATE LIMITS NAMESPACE HOSTS",
-                                        rows,
-                                        row -> List.of(
-                                                row.text("name"),
-                                                Units.bytes(row.number("sizeBytes")),
-                                                row.text("state"),
-                                                Units.limits(row.at("limits")),
-                                                row.at("nsid").exists()
-                                                        ? row.text("subsystem") + "/" + row.text("nsid")
-                                                        : "",
-                                                String.join(", ", row.texts("hosts")))));
+                        "NAME SIZE STATE LIMITS NAMESPACE HOSTS",
+                        rows,
+                        row -> List.of(
+                                row.text("name"),
+                                Units.bytes(row.number("sizeBytes")),
+                                row.text("state"),
+                                Units.limits(row.at("limits")),
+                                row.at("nsid").exists() ? row.text("subsystem") + "/" + row.text("nsid") : "",
+                                String.join(", ", row.texts("hosts"))));
     }
 
     private void listSnapshots(String volume) {
@@ -61,13 +57,11 @@ public final class ListCommand extends Task {
         terminal()
                 .result(
                         snapshots,
-                        () -> terminal()
-                                .table(
-                                        "SNAPSHOT SIZE STATE",
-                                        snapshots.list(),
-                                        snapshot -> List.of(
-                                                volume + "@" + snapshot.text("name"),
-                                                Units.bytes(snapshot.number("status", "sizeBytes")),
-                                                snapshot.text("status", "state"))));
+                        "SNAPSHOT SIZE STATE",
+                        snapshots.list(),
+                        snapshot -> List.of(
+                                volume + "@" + snapshot.text("name"),
+                                Units.bytes(snapshot.number("status", "sizeBytes")),
+                                snapshot.text("status", "state")));
     }
 }

@@ -52,16 +52,14 @@ public final class TopCommand extends Task {
         terminal()
                 .result(
                         Node.of(rates),
-                        () -> terminal()
-                                .table(
-                                        "HOST IOPS READ/S WRITTEN/S ERRORS DISKS",
-                                        rates,
-                                        use -> List.of(
-                                                use.text("host"),
-                                                use.text("iops"),
-                                                Units.bytes(use.number("readBytesPerSecond")),
-                                                Units.bytes(use.number("writtenBytesPerSecond")),
-                                                use.text("errors"),
-                                                String.join(", ", use.texts("disks")))));
+                        "HOST IOPS READ/S WRITTEN/S ERRORS DISKS",
+                        rates,
+                        use -> List.of(
+                                use.text("host"),
+                                use.text("iops"),
+                                Units.bytes(use.number("readBytesPerSecond")),
+                                Units.bytes(use.number("writtenBytesPerSecond")),
+                                use.text("errors"),
+                                String.join(", ", use.texts("disks"))));
     }
 }

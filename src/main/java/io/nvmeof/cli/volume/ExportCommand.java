@@ -83,9 +83,7 @@ public final class ExportCommand extends Task {
                     "namespaces", List.of(Node.object().with("nsid", 1).with("backend", backend)));
         }
         HostPaths paths = new HostPaths(api(), terminal());
-        List<Node> listeners = paths.listeners(choice).stream()
-                .filter(listener -> subsystem.admits("listeners", listener.text("name")))
-                .toList();
+        List<Node> listeners = paths.listenersOf(subsystem, choice);
         merge(access, "");
         show(
                 nqn,

@@ -4,10 +4,10 @@ import io.nvmeof.cli.client.Client;
 import io.nvmeof.cli.client.Node;
 import io.nvmeof.cli.output.Terminal;
 import io.nvmeof.cli.output.Units;
+import io.nvmeof.config.field.Addresses;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -33,8 +33,15 @@ record HostPaths(Client api, Terminal terminal) {
         String address;
     }
 
+    /** The chosen listeners that serve a subsystem, which may be missing. */
+    List<Node> listenersOf(Node subsystem, Choice choice) {
+        return listeners(choice).stream()
+                .filter(listener -> subsystem.admits("listeners", listener.text("name")))
+                .toList();
+    }
+
     /** Returns the listeners that fit, after making one if there is none. */
-    List<Node> listeners(Choice choice) {
+    private List<Node> listeners(Choice choice) {
         String wanted = choice.transport == null ? "" : choice.transport.name().toLowerCase(Locale.ROOT);
         List<Node> fitting = api.get("/listeners").list().stream()
                 .filter(listener ->
@@ -79,7 +86,7 @@ record HostPaths(Client api, Terminal terminal) {
     private String addressOf(Node listener, Choice choice) {
         String bound = listener.text("address");
         String advertised = listener.at("advertisedAddress").exists() ? listener.text("advertisedAddress") : bound;
-        if (!Set.of("0.0.0.0", "::").contains(advertised)) {
+        if (!Addresses.isWildcard(advertised)) {
             return advertised;
         } else if (choice.address != null) {
             return choice.address;

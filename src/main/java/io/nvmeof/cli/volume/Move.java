@@ -88,8 +88,7 @@ final class Move {
     }
 
     private List<String> check(Node present, boolean dropsSnapshots) {
-        return new MoveChecks(from, to, present, subsystem == null ? Node.NOTHING : from.get(subsystem.path()))
-                .run(dropsSnapshots);
+        return new MoveChecks(from, to, present, oldSubsystem().object()).run(dropsSnapshots);
     }
 
     private void begin(Client.Tagged there, @Nullable String pool, boolean dropsSnapshots) {

@@ -75,9 +75,7 @@ record MovingSubsystem(Client from, Client to, Node old, Terminal terminal) {
      */
     void openNewPath(Client.Tagged there, HostPaths.Choice choice, Duration patience) {
         HostPaths paths = new HostPaths(to, terminal);
-        List<Node> listeners = paths.listeners(choice).stream()
-                .filter(listener -> old.admits("listeners", listener.text("name")))
-                .toList();
+        List<Node> listeners = paths.listenersOf(old, choice);
         long range = there.object().exists() ? rangeOf(there.object().number("controllerIdMin")) : divideIds();
         to.replace(path(), there, withIds(withoutState(old).with("namespaces", List.of()), range));
         if (!awaitHosts(_ -> true, Duration.ZERO)) {

@@ -79,8 +79,8 @@ public final class Changes {
                     change.subsystem,
                     change.name,
                     change.fields,
-                    old == null ? change.before : valuesOf(old),
-                    next == null ? change.after : valuesOf(next));
+                    old == null ? null : valuesOf(old),
+                    next == null ? null : valuesOf(next));
         }
 
         private ObjectNode valuesOf(Owned<?> object) {

@@ -265,14 +265,14 @@ public final class Draft {
     void keepLockedHosts() {
         for (SubsystemConfig old : before.subsystems().values()) {
             SubsystemConfig next = subsystems.get(old.nqn());
-            if (next == null || !((old.allowAnyHost() && next.allowAnyHost()) || next.hostGroups() != null)) {
+            boolean anyHost = old.allowAnyHost() && next != null && next.allowAnyHost();
+            if (next == null || (!anyHost && next.hostGroups() == null)) {
                 continue;
             }
             editMembers(
                     old.nqn(),
                     (_, hosts) -> old.hosts().forEach((hostNqn, host) -> {
-                        if (!hosts.containsKey(hostNqn)
-                                && getsInWithoutItsKey(host, old.allowAnyHost() && next.allowAnyHost(), next)) {
+                        if (!hosts.containsKey(hostNqn) && getsInWithoutItsKey(host, anyHost, next)) {
                             hosts.put(hostNqn, host);
                             warn(ObjectKey.ofHost(old.nqn(), hostNqn) + " stays, or "
                                     + (next.allowAnyHost() ? "allowAnyHost" : "its group")

@@ -1,10 +1,13 @@
 package io.nvmeof.config.field;
 
 import io.nvmeof.nvme.DhchapKey;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Finds a key that was pasted where none belongs, so that it is neither stored as a name nor repeated. */
 public final class Secrets {
@@ -59,5 +62,14 @@ public final class Secrets {
         if (holdsKey(text)) {
             throw ConfigException.invalid(field, MISPLACED);
         }
+    }
+
+    /** The lines of a file of tokens or keys, without blank ones and comments. */
+    public static List<String> linesOf(byte[] file) throws IOException {
+        return new UnicodeReader(new ByteArrayInputStream(file))
+                .readAllLines().stream()
+                        .map(Fields::trim)
+                        .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                        .toList();
     }
 }

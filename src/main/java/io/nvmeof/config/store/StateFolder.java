@@ -116,8 +116,11 @@ public final class StateFolder implements Closeable {
 
     /** @param content is given the new file, which is still empty */
     void replace(Path file, Function<Path, List<byte[]>> content) throws IOException {
+        var _ = write(file, () -> stageAndMove(file, content));
+    }
+
+    private static Path stageAndMove(Path file, Function<Path, List<byte[]>> content) throws IOException {
         Path staging = Path.of(file + STAGING_SUFFIX);
-        writers.put(Thread.currentThread(), System.nanoTime());
         try {
             Files.deleteIfExists(staging);
             try (FileChannel channel = FileChannel.open(staging, Set.of(CREATE_NEW, WRITE), OWNER_ONLY)) {
@@ -130,13 +133,11 @@ public final class StateFolder implements Closeable {
             }
             Files.move(staging, file, StandardCopyOption.ATOMIC_MOVE);
             sync(requireNonNull(file.getParent()));
+            return file;
         } catch (IOException e) {
-            failures.accept(file, e);
             // What was written of it may be what has filled the disk.
             var _ = staging.toFile().delete();
             throw e;
-        } finally {
-            writers.remove(Thread.currentThread());
         }
     }
 
@@ -145,7 +146,11 @@ public final class StateFolder implements Closeable {
      * file does not reach that far or start with {@code oldHeader}: someone has deleted or replaced it.
      */
     boolean amend(Path file, byte[] oldHeader, long offset, byte[] part, byte[] header) throws IOException {
-        writers.put(Thread.currentThread(), System.nanoTime());
+        return write(file, () -> overwrite(file, oldHeader, offset, part, header));
+    }
+
+    private static boolean overwrite(Path file, byte[] oldHeader, long offset, byte[] part, byte[] header)
+            throws IOException {
         try (FileChannel channel = FileChannel.open(file, READ, WRITE, LinkOption.NOFOLLOW_LINKS)) {
             if (channel.size() < offset + part.length
                     || !Arrays.equals(Channels.newInputStream(channel).readNBytes(oldHeader.length), oldHeader)) {
@@ -158,11 +163,6 @@ public final class StateFolder implements Closeable {
             return true;
         } catch (FileSystemException cannotOpen) {
             return false;
-        } catch (IOException e) {
-            failures.accept(file, e);
-            throw e;
-        } finally {
-            writers.remove(Thread.currentThread());
         }
     }
 
@@ -171,7 +171,7 @@ public final class StateFolder implements Closeable {
         T run() throws IOException;
     }
 
-    /** Runs any other kind of write, so that its silence and its failure are noticed too. */
+    /** Runs a write, so that its silence and its failure are noticed too. */
     public <T> T write(Path file, Write<T> write) throws IOException {
         writers.put(Thread.currentThread(), System.nanoTime());
         try {
